@@ -1,0 +1,1 @@
+//! Grades the evidence of a run against its contract.

@@ -1,0 +1,1 @@
+//! Prose to a contract, and a contract to prose.

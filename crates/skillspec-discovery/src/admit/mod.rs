@@ -1,0 +1,1 @@
+//! Whether a skill may enter the library.

@@ -1,0 +1,1 @@
+//! What a library costs in a client's listing.

@@ -1,0 +1,3 @@
+//! Audits skills: rules, score, fixes, reach and budget.
+
+pub mod budget;

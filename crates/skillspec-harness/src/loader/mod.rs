@@ -1,0 +1,1 @@
+//! Each client's form of a compiled skill.

@@ -1,0 +1,1 @@
+//! Skill use in each client's transcripts.

@@ -1,0 +1,1 @@
+//! The skill catalogue, usage store and prompt router.

@@ -1,0 +1,1 @@
+//! Shell lines as the commands that they run.

@@ -1,0 +1,3 @@
+//! Guided runs: run directory, ledger, gates and verdicts on tool calls.
+
+pub mod enforce;

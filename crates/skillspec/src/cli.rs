@@ -1,0 +1,64 @@
+//! The command line, and the way to each group of commands.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+use skillspec_harness::Harness;
+
+use crate::env::Env;
+use crate::error::CliError;
+use crate::{
+    Status, admit, audit, author, budget, contract, discover, enforce, library, run, schema,
+};
+
+#[derive(Parser)]
+#[command(name = "skillspec", version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Audit(audit::Command),
+    #[command(flatten)]
+    Budget(budget::Command),
+    #[command(flatten)]
+    Contract(contract::Command),
+    Schema(schema::Args),
+    #[command(flatten)]
+    Author(author::Command),
+    #[command(flatten)]
+    Run(run::Command),
+    #[command(flatten)]
+    Enforce(enforce::Command),
+    #[command(flatten)]
+    Discover(discover::Command),
+    #[command(flatten)]
+    Library(library::Command),
+    #[command(flatten)]
+    Admit(admit::Command),
+}
+
+pub(crate) fn run() -> Result<Status, CliError> {
+    let command = Cli::parse().command;
+    let env = &Env::read()?;
+    match command {
+        Command::Audit(command) => audit::run(command, env),
+        Command::Budget(command) => budget::run(command, env),
+        Command::Contract(command) => contract::run(command, env),
+        Command::Schema(args) => schema::run(&args),
+        Command::Author(command) => author::run(command, env),
+        Command::Run(command) => run::run(command, env),
+        Command::Enforce(command) => enforce::run(command, env),
+        Command::Discover(command) => discover::run(command, env),
+        Command::Library(command) => library::run(command, env),
+        Command::Admit(command) => admit::run(command, env),
+    }
+}
+
+/// For `#[arg(value_parser = harness_parser())]`.
+pub(crate) fn harness_parser() -> impl TypedValueParser<Value = Harness> {
+    PossibleValuesParser::new(Harness::ALL.iter().map(|h| h.id()))
+        .try_map(|id| id.parse::<Harness>())
+}

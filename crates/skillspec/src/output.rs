@@ -1,0 +1,136 @@
+//! Everything that reaches stdout and stderr. Colour follows the terminal and `NO_COLOR`.
+
+use std::fmt::Arguments;
+use std::io::{self, Write};
+use std::sync::OnceLock;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::error::CliError;
+
+/// Writes to stdout. Text from users' files goes through [`crate::escape::terminal`] first.
+macro_rules! out {
+    ($($arg:tt)*) => { $crate::output::styled(format_args!($($arg)*)) };
+}
+
+/// [`out!`] with a line feed.
+macro_rules! outln {
+    () => { out!("\n") };
+    ($($arg:tt)*) => { out!("{}\n", format_args!($($arg)*)) };
+}
+
+/// Writes a line to stderr.
+macro_rules! notice {
+    ($($arg:tt)*) => { $crate::output::to_stderr(format_args!($($arg)*)) };
+}
+
+/// Use as `{BAD}text{BAD:#}`.
+pub(crate) mod style {
+    use anstyle::{AnsiColor, Style};
+
+    pub(crate) const BOLD: Style = Style::new().bold();
+    pub(crate) const DIM: Style = Style::new().dimmed();
+    pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+    pub(crate) const WARN: Style = AnsiColor::Yellow.on_default().bold();
+    pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+}
+
+/// The first failed write to stdout. Later output is dropped, and the command runs to its end.
+static WRITE_ERROR: OnceLock<io::Error> = OnceLock::new();
+
+fn write_with(write: impl FnOnce() -> io::Result<()>) {
+    if WRITE_ERROR.get().is_none()
+        && let Err(error) = write()
+    {
+        let _ = WRITE_ERROR.set(error);
+    }
+}
+
+pub(crate) fn styled(text: Arguments<'_>) {
+    write_with(|| anstream::stdout().write_all(text.to_string().as_bytes()));
+}
+
+/// Writes exact bytes to stdout: a generated file, or a protocol's answer.
+pub(crate) fn raw(bytes: impl AsRef<[u8]>) {
+    write_with(|| io::stdout().write_all(bytes.as_ref()));
+}
+
+pub(crate) fn to_stderr(text: Arguments<'_>) {
+    let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+/// Flushes stdout. A closed pipe is not an error; a full disk is.
+pub(crate) fn finish() -> Result<(), CliError> {
+    write_with(|| io::stdout().flush());
+    match WRITE_ERROR.get() {
+        Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(CliError::write("the output".as_ref(), error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A JSON report: an object that [`json`] prints with a `schema` key in front.
+pub(crate) trait Document: Serialize + JsonSchema {
+    /// The format's name and version, such as `skillspec.doctor/v1`.
+    const SCHEMA: &'static str;
+}
+
+#[derive(Serialize)]
+struct Versioned<'a, T> {
+    schema: &'static str,
+    #[serde(flatten)]
+    document: &'a T,
+}
+
+pub(crate) fn json<T: Document>(document: &T) {
+    json_value(&Versioned { schema: T::SCHEMA, document });
+}
+
+/// One document of a JSON lines stream.
+pub(crate) fn json_line<T: Document>(document: &T) {
+    emit(serde_json::to_vec(&Versioned { schema: T::SCHEMA, document }));
+}
+
+/// JSON whose shape someone else fixed, such as SARIF, or that has its own `schema` key.
+pub(crate) fn json_value(value: &impl Serialize) {
+    emit(serde_json::to_vec_pretty(value));
+}
+
+fn emit(json: serde_json::Result<Vec<u8>>) {
+    write_with(|| {
+        let mut bytes = json?;
+        bytes.push(b'\n');
+        io::stdout().write_all(&bytes)
+    });
+}
+
+/// A bar on stderr, or a spinner without a `total`. It draws only on a terminal, and
+/// disappears when dropped.
+pub(crate) fn progress(doing: &str, total: Option<usize>) -> ProgressBar {
+    if !io::IsTerminal::is_terminal(&io::stderr()) {
+        return ProgressBar::hidden();
+    }
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total as u64), "{msg} {bar:30} {pos}/{len}"),
+        None => (ProgressBar::new_spinner(), "{spinner} {msg}"),
+    };
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style);
+    }
+    bar.set_message(crate::escape::line(doing).into_owned());
+    bar.enable_steady_tick(std::time::Duration::from_millis(120));
+    bar
+}
+
+/// `1 skill`, `1,204 skills`.
+pub(crate) fn count(n: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
+}
+
+/// `68,089`.
+pub(crate) fn number(n: usize) -> String {
+    indicatif::HumanCount(n as u64).to_string()
+}

@@ -1,0 +1,86 @@
+//! A diagnostic as a compiler shows it.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use skillspec_parser::{Position, Source, Span};
+
+use crate::escape;
+
+/// A longer span is cut, so that a finding about a whole section does not print the section.
+const MAX_LINES: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+/// What the terminal, SARIF and CI annotations show of a finding or a contract error.
+pub(crate) struct Diagnostic<'a> {
+    pub(crate) severity: Severity,
+    pub(crate) code: &'a str,
+    pub(crate) message: &'a str,
+    pub(crate) help: Option<&'a str>,
+    pub(crate) file: &'a str,
+    pub(crate) start: Option<Position>,
+}
+
+impl Diagnostic<'_> {
+    /// Renders with styles, for `outln!` or `notice!`, quoting `excerpt` if there is one.
+    pub(crate) fn render(&self, excerpt: Option<(&Source, Span)>) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Info => Level::INFO,
+        };
+        let file = escape::line(self.file);
+        let title = level.primary_title(escape::terminal(self.message)).id(self.code);
+        let mut group = Group::with_title(title);
+        group = match (excerpt, self.start) {
+            (Some((source, span)), _) => group.element(quote(source, span).path(file)),
+            (None, Some(at)) => {
+                group.element(Origin::path(file).line(at.line).char_column(at.column))
+            }
+            (None, None) => group.element(Origin::path(file)),
+        };
+        if let Some(help) = self.help {
+            group = group.element(Level::HELP.message(escape::terminal(help)));
+        }
+        Renderer::styled().render(&[group])
+    }
+
+    /// The workflow command that makes GitHub Actions annotate the line.
+    pub(crate) fn github_annotation(&self) -> String {
+        let data = |text: &str| escape::terminal(text).replace('%', "%25").replace('\n', "%0A");
+        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+        let level = match self.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "notice",
+        };
+        let at = self.start.map(|at| format!(",line={},col={}", at.line, at.column));
+        let help = self.help.map(|help| format!("\nhelp: {help}"));
+        format!(
+            "::{level} file={}{},title={}::{}",
+            property(self.file),
+            at.unwrap_or_default(),
+            property(self.code),
+            data(&format!("{}{}", self.message, help.unwrap_or_default()))
+        )
+    }
+}
+
+fn quote(source: &Source, span: Span) -> Snippet<'static, annotate_snippets::Annotation<'static>> {
+    let text = source.text();
+    let start = text.floor_char_boundary(span.start);
+    let first = source.line(start);
+    let last = source.line(span.end.saturating_sub(1).max(start)).min(first + MAX_LINES - 1);
+    let lines = Span::new(source.line_span(first).start, source.line_span(last).end);
+    let end = text.floor_char_boundary(span.end.clamp(start, lines.end));
+    let [before, marked, after] =
+        [lines.start..start, start..end, end..lines.end].map(|part| escape::terminal(&text[part]));
+    let marked_range = before.len()..before.len() + marked.len();
+    Snippet::source(format!("{before}{marked}{after}"))
+        .line_start(first)
+        .annotation(AnnotationKind::Primary.span(marked_range))
+}

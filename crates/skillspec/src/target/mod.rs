@@ -1,0 +1,1 @@
+//! A command-line target as a folder on disk.

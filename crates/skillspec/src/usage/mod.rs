@@ -1,0 +1,5 @@
+//! `library usage`.
+
+pub(crate) fn schemas() -> Vec<crate::schema::Format> {
+    Vec::new()
+}

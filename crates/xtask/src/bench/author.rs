@@ -1,0 +1,5 @@
+//! The author group.
+
+use super::Bench;
+
+pub(super) fn run(_bench: &Bench) {}

@@ -1,0 +1,5 @@
+//! The discover group.
+
+use super::Bench;
+
+pub(super) fn run(_bench: &Bench) {}

@@ -1,0 +1,5 @@
+//! The enforce group.
+
+use super::Bench;
+
+pub(super) fn run(_bench: &Bench) {}

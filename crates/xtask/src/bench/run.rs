@@ -1,0 +1,5 @@
+//! The run group.
+
+use super::Bench;
+
+pub(super) fn run(_bench: &Bench) {}

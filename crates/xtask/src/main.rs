@@ -1,0 +1,46 @@
+//! `cargo xtask`: generators and benchmarks.
+
+#![allow(clippy::print_stdout, clippy::print_stderr)]
+
+mod bench;
+
+use std::process::{Command, ExitCode};
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Task {
+    /// Rewrite the generated schemas and docs pages
+    Generate,
+    /// Measure the release binary against its targets and peers
+    Bench(bench::Args),
+}
+
+fn main() -> ExitCode {
+    match Task::parse() {
+        Task::Generate => {
+            must_run(cargo(["test", "--workspace", "generated_"]).env("SKILLSPEC_BLESS", "1"));
+            ExitCode::SUCCESS
+        }
+        Task::Bench(args) => bench::run(args),
+    }
+}
+
+fn cargo<const N: usize>(args: [&str; N]) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.args(args).current_dir(xtask::repo());
+    command
+}
+
+fn must_run(command: &mut Command) {
+    let status = command.status().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(status.success(), "{command:?} failed");
+}
+
+/// Builds the release binary and returns its path.
+fn release_binary() -> std::path::PathBuf {
+    must_run(&mut cargo(["build", "--release", "--locked"]));
+    let target =
+        xtask::path_from("CARGO_TARGET_DIR").unwrap_or_else(|| xtask::repo().join("target"));
+    target.join("release").join(format!("skillspec{}", std::env::consts::EXE_SUFFIX))
+}

@@ -1,0 +1,177 @@
+//! The real binary in a sealed home.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fmt, fs};
+
+/// A temporary `home/` with a `project/` inside, and a cleared environment.
+pub struct Sandbox {
+    binary: PathBuf,
+    root: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+/// A [`Sandbox`] for the binary under test.
+#[macro_export]
+macro_rules! sandbox {
+    () => {
+        $crate::Sandbox::new(env!("CARGO_BIN_EXE_skillspec"))
+    };
+}
+
+impl Sandbox {
+    pub fn new(binary: impl Into<PathBuf>) -> Self {
+        let folder = tempfile::tempdir().expect("make a temporary folder");
+        let root = if cfg!(windows) {
+            folder.path().to_owned()
+        } else {
+            folder.path().canonicalize().expect("resolve it")
+        };
+        let sandbox = Self { binary: binary.into(), root, _folder: folder };
+        fs::create_dir_all(sandbox.project()).expect("make the project");
+        fs::create_dir_all(sandbox.root.join("tmp")).expect("make the temporary folder");
+        sandbox
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.root.join("home")
+    }
+
+    /// The working directory of every command.
+    pub fn project(&self) -> PathBuf {
+        self.home().join("project")
+    }
+
+    /// The commands' `TMPDIR`.
+    pub fn temp(&self) -> PathBuf {
+        self.root.join("tmp")
+    }
+
+    /// A path from the project, or from the home if it starts with `~/`.
+    pub fn path(&self, path: &str) -> PathBuf {
+        path.strip_prefix("~/")
+            .map_or_else(|| self.project().join(path), |rest| self.home().join(rest))
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
+        crate::write(&self.path(path), content);
+        self
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("read {path}: {error}"))
+    }
+
+    pub fn copy(&self, folder: &Path, to: &str) -> &Self {
+        crate::copy_tree(folder, &self.path(to));
+        self
+    }
+
+    /// Any program, sealed, with the binary first on `PATH`.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let folders = self
+            .binary
+            .parent()
+            .map(Path::to_owned)
+            .into_iter()
+            .chain(env::split_paths(&inherited));
+        let mut command = Command::new(program);
+        command.env_clear().current_dir(self.project()).stdin(Stdio::null());
+        command.env("PATH", env::join_paths(folders).expect("join PATH"));
+        command.envs([
+            ("HOME", self.home()),
+            ("USERPROFILE", self.home()),
+            ("TMPDIR", self.temp()),
+        ]);
+        command.envs(env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+        command.env("GIT_CONFIG_NOSYSTEM", "1");
+        for role in ["AUTHOR", "COMMITTER"] {
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.com");
+        }
+        command
+    }
+
+    /// The binary with `args`, not yet run. Set `SKILLSPEC_NOW_MS` on it for a fixed clock.
+    pub fn command<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Command {
+        let mut command = self.program(&self.binary);
+        command.args(args);
+        command
+    }
+
+    pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Output {
+        run(&mut self.command(args))
+    }
+
+    /// Runs a line with `sh`.
+    pub fn shell(&self, line: &str) -> Output {
+        run(self.program("sh").args(["-c", line]))
+    }
+
+    /// Exit code, stdout and stderr for a snapshot, with the home written as `~`.
+    pub fn transcript(&self, output: &Output) -> String {
+        output.to_string().replace(&*self.home().to_string_lossy(), "~")
+    }
+}
+
+pub struct Output {
+    /// -1 after a signal.
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{self}");
+        self
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{self}"))
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "exit {}\n{}", self.code, self.stdout)?;
+        if self.stderr.is_empty() { Ok(()) } else { write!(f, "--- stderr\n{}", self.stderr) }
+    }
+}
+
+impl From<std::process::Output> for Output {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+}
+
+pub fn run(command: &mut Command) -> Output {
+    command.output().unwrap_or_else(|error| panic!("{command:?}: {error}")).into()
+}
+
+pub fn run_with_input(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let (mut stdin, input) = (child.stdin.take().expect("piped"), input.as_ref());
+    std::thread::scope(|scope| {
+        // The program may exit without reading all of it.
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().expect("wait for the program").into()
+    })
+}

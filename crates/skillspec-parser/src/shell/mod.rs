@@ -1,1 +1,113 @@
 //! Shell lines as the commands that they run.
+//!
+//! tree-sitter-bash finds the structure of a line. Words are then decoded from
+//! the original text, and whatever runs another command (`sudo`, `sh -c`,
+//! `xargs`, a heredoc fed to a shell) is followed to that command.
+
+mod arguments;
+mod lex;
+mod nested;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod walk;
+mod word;
+mod wrappers;
+
+use std::ops::Range;
+
+pub use arguments::{Argument, Arguments};
+pub use word::{Piece, Word};
+
+/// The longest line that [`parse`] reads.
+pub const MAX_BYTES: usize = 256 * 1024;
+/// How deeply groups, substitutions, wrappers and inner scripts may nest.
+pub const MAX_DEPTH: usize = 64;
+
+/// A line that is past a limit, and so was not read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum ShellError {
+    #[error("the shell line is longer than {MAX_BYTES} bytes")]
+    TooLong,
+    #[error("the shell line nests more than {MAX_DEPTH} levels deep")]
+    TooDeep,
+    #[error("the shell line is too intricate to read")]
+    TooIntricate,
+}
+
+/// Every command of a line, inner ones included.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Script {
+    pub commands: Vec<Command>,
+    /// The first syntax error. With one, `commands` is a best effort.
+    pub error: Option<Range<usize>>,
+}
+
+/// One simple command.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Command {
+    /// Its bytes in the line. Inside an inner script, those of the word that holds the script.
+    pub span: Range<usize>,
+    /// The program and its arguments; empty for a bare assignment or redirection.
+    pub words: Vec<Word>,
+    pub assignments: Vec<(String, Word)>,
+    pub redirects: Vec<Redirect>,
+    /// It does nothing but run the commands that name it as their `parent`.
+    pub wrapper: bool,
+    /// The commands of the pipeline stage before this one.
+    pub piped_from: Vec<usize>,
+    /// The command that runs this one, or whose word this one computes.
+    pub parent: Option<usize>,
+    /// `parent` runs this command (`sudo X`), rather than taking its output (`echo $(X)`).
+    pub wrapped: bool,
+    /// The `cd` targets in force, in order.
+    pub directories: Vec<Word>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Redirect {
+    pub kind: RedirectKind,
+    /// The file, or the text itself for [`RedirectKind::Text`].
+    pub target: Word,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RedirectKind {
+    Read,
+    Write,
+    /// A heredoc or here-string.
+    Text,
+}
+
+const BUILTINS: &str = ". : [ [[ alias bg break builtin cd command continue declare dirs disown echo eval exec \
+    exit export false fg getopts hash jobs kill let local mapfile popd printf pushd pwd read readarray readonly \
+    return set shift shopt source test time trap true type typeset ulimit umask unalias unset wait";
+
+impl Command {
+    /// The program's base name (`git` for `/usr/bin/git` or `$BIN/git`), unless that is computed.
+    pub fn program(&self) -> Option<&str> {
+        self.words.first()?.base_name()
+    }
+
+    pub fn args(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// Whether the shell itself provides the program.
+    pub fn is_builtin(&self) -> bool {
+        self.words.first().and_then(Word::literal).is_some_and(|name| listed(BUILTINS, name))
+    }
+}
+
+/// Reads a line, or a whole script, without running any of it.
+pub fn parse(line: &str) -> Result<Script, ShellError> {
+    if line.len() > MAX_BYTES {
+        return Err(ShellError::TooLong);
+    }
+    walk::script(line)
+}
+
+/// Whether `name` is in a list of names separated by spaces.
+pub fn listed(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == name)
+}

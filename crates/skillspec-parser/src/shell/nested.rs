@@ -1,0 +1,236 @@
+//! What a line's commands do to those after them: run them, set variables, change directory.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::wrappers::{self, Inner};
+use super::{
+    Argument, Arguments, Command, MAX_DEPTH, RedirectKind, Script, ShellError, Word, walk,
+};
+
+/// Units of parser work for a line and all its inner scripts.
+const FUEL: usize = 40_000;
+const MAX_COMMANDS: usize = 20_000;
+/// How many commands of a pipeline stage, and how many `cd`s, each command remembers.
+const MAX_REMEMBERED: usize = 16;
+
+/// Where a command stands among the others.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Context {
+    pub(super) parent: Option<usize>,
+    pub(super) wrapped: bool,
+    pub(super) input: Vec<usize>,
+    pub(super) depth: usize,
+}
+
+impl Context {
+    pub(super) fn deeper(&self) -> Result<Self, ShellError> {
+        // One level of nesting is up to three nodes of the tree.
+        (self.depth < 3 * MAX_DEPTH)
+            .then(|| Self { depth: self.depth + 1, ..self.clone() })
+            .ok_or(ShellError::TooDeep)
+    }
+
+    /// The context of a substitution in the words of command `parent`.
+    pub(super) fn computing(&self, parent: usize) -> Self {
+        Self { parent: Some(parent), wrapped: false, input: Vec::new(), depth: self.depth + 2 }
+    }
+
+    fn run_by(&self, parent: usize) -> Self {
+        Self {
+            parent: Some(parent),
+            wrapped: true,
+            input: self.input.clone(),
+            depth: self.depth + 2,
+        }
+    }
+}
+
+pub(super) struct Reader {
+    pub(super) script: Script,
+    pub(super) fuel: usize,
+    pub(super) directories: Vec<Word>,
+    variables: BTreeMap<String, Vec<Word>>,
+}
+
+impl Reader {
+    pub(super) fn new() -> Self {
+        Self {
+            script: Script::default(),
+            fuel: FUEL,
+            directories: Vec::new(),
+            variables: BTreeMap::new(),
+        }
+    }
+
+    /// The latest commands added since there were `first` of them.
+    pub(super) fn since(&self, first: usize) -> Vec<usize> {
+        let end = self.script.commands.len();
+        (first.max(end.saturating_sub(MAX_REMEMBERED))..end).collect()
+    }
+
+    /// Notes values that `name` may have. Earlier ones stay, as either branch of an `if` may have run.
+    pub(super) fn set(&mut self, name: &str, values: Vec<Word>) {
+        let values: Vec<Word> =
+            values.into_iter().flat_map(|value| self.resolve(value).values().to_vec()).collect();
+        let known = self.variables.entry(name.to_owned()).or_default();
+        known.extend(values);
+        known.truncate(256);
+    }
+
+    fn resolve(&self, word: Word) -> Word {
+        word.resolved(|name| self.variables.get(name).map(Vec::as_slice))
+    }
+
+    pub(super) fn add(
+        &mut self,
+        mut command: Command,
+        context: &Context,
+    ) -> Result<usize, ShellError> {
+        let targets =
+            command.redirects.iter_mut().filter(|redirect| redirect.kind != RedirectKind::Text);
+        let mut size = self.directories.iter().map(|word| word.text().len()).sum::<usize>();
+        for word in command.words.iter_mut().chain(targets.map(|redirect| &mut redirect.target)) {
+            *word = self.resolve(std::mem::take(word));
+            size += word.values().iter().map(|value| 32 + value.text().len()).sum::<usize>();
+            self.fuel = self.fuel.checked_sub(size / 512).ok_or(ShellError::TooIntricate)?;
+            size %= 512;
+        }
+        if self.script.commands.len() == MAX_COMMANDS {
+            return Err(ShellError::TooIntricate);
+        }
+        command.parent = context.parent;
+        command.wrapped = context.wrapped;
+        command.piped_from.clone_from(&context.input);
+        command.directories.clone_from(&self.directories);
+        self.script.commands.push(command);
+        Ok(self.script.commands.len() - 1)
+    }
+
+    /// Applies command `index`, and adds the commands that it runs.
+    pub(super) fn follow(&mut self, index: usize, context: &Context) -> Result<(), ShellError> {
+        let command = self.script.commands[index].clone();
+        self.assign(&command);
+        self.change_directory(&command);
+        let Some(runs) = wrappers::runs(&command, &|| self.input_of(index)) else { return Ok(()) };
+        self.script.commands[index].wrapper = runs.only;
+        for (name, value) in command.assignments.iter().cloned().chain(runs.assignments) {
+            self.set(&name, vec![value]);
+        }
+        let outside = self.directories.clone();
+        self.directories.extend(runs.directory);
+        let context = context.run_by(index).deeper()?;
+        for inner in runs.inner {
+            match inner {
+                Inner::Words(words) => self.inner_command(words, &command.span, &context)?,
+                Inner::Script(words) => self.inner_script(&words, &command.span, &context)?,
+            }
+        }
+        if !matches!(command.program(), Some("eval" | "builtin" | "command" | "time")) {
+            self.directories = outside;
+        }
+        Ok(())
+    }
+
+    fn inner_command(
+        &mut self,
+        words: Vec<Word>,
+        outer: &Range<usize>,
+        context: &Context,
+    ) -> Result<(), ShellError> {
+        let start =
+            words.first().map_or(outer.start, |word| word.span.start.clamp(outer.start, outer.end));
+        let index =
+            self.add(Command { span: start..outer.end, words, ..Command::default() }, context)?;
+        self.follow(index, context)
+    }
+
+    /// Expansions stay in the text, so that `eval "git $X"` reads as `git $X`.
+    fn inner_script(
+        &mut self,
+        words: &[Word],
+        outer: &Range<usize>,
+        context: &Context,
+    ) -> Result<(), ShellError> {
+        let span = match words {
+            [word] if !word.span.is_empty() => word.span.clone(),
+            _ => outer.clone(),
+        };
+        let source = words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
+        walk::read(self, &source, Some(span), &Context { input: Vec::new(), ..context.clone() })
+    }
+
+    fn assign(&mut self, command: &Command) {
+        let assignments = match command.program() {
+            None if command.words.is_empty() => command.assignments.clone(),
+            Some("export" | "local" | "declare" | "readonly" | "typeset") => {
+                command.args().iter().filter_map(Word::assignment).collect()
+            }
+            Some("read") => {
+                let names = command.args().iter().filter_map(Word::literal);
+                names.map(|name| (name.to_owned(), Word::unknown(command.span.clone()))).collect()
+            }
+            _ => return,
+        };
+        for (name, value) in assignments {
+            self.set(&name, vec![value]);
+        }
+    }
+
+    fn change_directory(&mut self, command: &Command) {
+        let Some(program @ ("cd" | "pushd" | "popd")) = command.program() else { return };
+        let target = Arguments::new(command.args(), "").find_map(|argument| match argument {
+            Argument::Operand(word) => Some(word.clone()),
+            Argument::Option { .. } => None,
+        });
+        if program == "popd" || target.as_ref().is_some_and(|word| word.text() == "-") {
+            self.directories.pop();
+        } else if self.directories.len() < MAX_REMEMBERED {
+            self.directories.push(target.unwrap_or_else(|| Word::quoted("~")));
+        } else {
+            self.directories = vec![Word::unknown(command.span.clone())];
+        }
+    }
+
+    /// The standard input of command `index`: its text where the line spells that out, an
+    /// unknown word where another command computes it, and nothing for a file or the terminal.
+    fn input_of(&self, index: usize) -> Option<Word> {
+        let command = &self.script.commands[index];
+        if let Some(redirect) =
+            command.redirects.iter().rfind(|redirect| redirect.kind != RedirectKind::Write)
+        {
+            let target = &redirect.target;
+            return match redirect.kind {
+                RedirectKind::Text => Some(target.clone()),
+                _ => target.text().starts_with("<(").then(|| Word::unknown(target.span.clone())),
+            };
+        }
+        match (command.parent.filter(|_| command.wrapped), command.piped_from.as_slice()) {
+            (Some(parent), _) => self.input_of(parent),
+            (None, []) => None,
+            (None, [source]) => {
+                Some(self.output_of(*source).unwrap_or_else(|| Word::unknown(command.span.clone())))
+            }
+            (None, _) => Some(Word::unknown(command.span.clone())),
+        }
+    }
+
+    fn output_of(&self, index: usize) -> Option<Word> {
+        let command = &self.script.commands[index];
+        let mut texts: Vec<&str> = command.args().iter().map(Word::text).collect();
+        match command.program()? {
+            "cat" if texts.is_empty() => {
+                let text =
+                    command.redirects.iter().rfind(|redirect| redirect.kind == RedirectKind::Text);
+                return text.map(|redirect| redirect.target.clone());
+            }
+            "echo" => texts.retain(|text| !matches!(*text, "-e" | "-n")),
+            "printf" if matches!(texts[..], ["%s" | "%s\\n", _]) => texts = texts.split_off(1),
+            "printf" if texts.len() == 1 => {}
+            _ => return None,
+        }
+        let mut word = Word::quoted(&texts.join(" ").replace("\\n", "\n"));
+        word.span = command.span.clone();
+        (!texts.is_empty()).then_some(word)
+    }
+}

@@ -1,0 +1,110 @@
+//! Runs the tree-sitter grammar within a budget.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::{ControlFlow, Range};
+
+use tree_sitter::{Node, ParseOptions, Parser, Tree};
+
+use super::ShellError;
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new({
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar suits this tree-sitter");
+        parser
+    });
+}
+
+/// Parses `source`, spending `fuel` as it goes.
+pub(super) fn parse(source: &str, fuel: &mut usize) -> Result<Tree, ShellError> {
+    let text = for_grammar(source);
+    *fuel = fuel.checked_sub(1 + text.len() / 64).ok_or(ShellError::TooIntricate)?;
+    PARSER.with_borrow_mut(|parser| {
+        let mut spend = |state: &tree_sitter::ParseState| {
+            // Error recovery costs far more for each step than parsing does.
+            *fuel = fuel.saturating_sub(if state.has_error() { 40 } else { 1 });
+            if *fuel == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let options = ParseOptions::new().progress_callback(&mut spend);
+        let tree = parser.parse_with_options(
+            &mut |at, _| text.get(at..).unwrap_or_default(),
+            None,
+            Some(options),
+        );
+        parser.reset();
+        tree.ok_or(ShellError::TooIntricate)
+    })
+}
+
+/// A copy with the same offsets and structure, without the bytes that the grammar mishandles.
+fn for_grammar(source: &str) -> Vec<u8> {
+    let mut text = source.as_bytes().to_vec();
+    for at in 0..text.len() {
+        let before = at.checked_sub(1).map(|at| text[at]);
+        let after = text.get(at + 1).copied();
+        text[at] = match text[at] {
+            // Its scanner indexes C character tables with whole code points.
+            0 | 0x80.. => b'x',
+            // It takes `\git` at the start of a line for an argument of the line before.
+            b'\\' if before == Some(b'\n') && after.is_some_and(|b| b.is_ascii_alphanumeric()) => {
+                b'x'
+            }
+            // It lacks `<>`; the operator is read from the source.
+            b'<' if after == Some(b'>') && before != Some(b'\\') => b'>',
+            byte => byte,
+        };
+    }
+    if !text.ends_with(b"\n") {
+        text.push(b'\n');
+    }
+    text
+}
+
+/// What one pass over a tree finds.
+#[derive(Default)]
+pub(super) struct Survey<'t> {
+    /// `$(…)`, `<(…)` and `>(…)` by the offset of their first byte.
+    pub(super) substitutions: BTreeMap<usize, Node<'t>>,
+    pub(super) error: Option<Range<usize>>,
+}
+
+pub(super) fn survey<'t>(tree: &'t Tree, source: &str) -> Survey<'t> {
+    let mut survey = Survey::default();
+    if !tree.root_node().has_error() && !source.contains('(') {
+        return survey;
+    }
+    let mut cursor = tree.walk();
+    loop {
+        let node = cursor.node();
+        let range = within(node, source);
+        if node.is_error() || node.is_missing() {
+            survey.error.get_or_insert(range);
+        } else if matches!(node.kind(), "command_substitution" | "process_substitution") {
+            // Inside a string, the node begins at the blanks before it.
+            let text = source[range.clone()].trim_start();
+            if text.len() > 2 && text.as_bytes()[1] == b'(' && !text.starts_with("$((") {
+                survey.substitutions.insert(range.end - text.len(), node);
+            }
+        }
+        if cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                survey.error =
+                    survey.error.or(tree.root_node().has_error().then_some(0..source.len()));
+                return survey;
+            }
+        }
+    }
+}
+
+/// The node's bytes, as a range that `source` can be sliced by.
+pub(super) fn within(node: Node, source: &str) -> Range<usize> {
+    source.floor_char_boundary(node.start_byte())..source.ceil_char_boundary(node.end_byte())
+}
+
+pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+}

@@ -1,0 +1,390 @@
+//! Walks the syntax tree of a script and collects its simple commands.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use super::lex::{Lexer, Substitution, Words};
+use super::nested::{Context, Reader};
+use super::tree::{self, Survey, children, within};
+use super::{Command, Redirect, RedirectKind, Script, ShellError, Word};
+
+type Step = Result<(), ShellError>;
+
+pub(super) fn script(line: &str) -> Result<Script, ShellError> {
+    let mut reader = Reader::new();
+    read(&mut reader, line, None, &Context::default())?;
+    Ok(reader.script)
+}
+
+/// Adds the commands of `source`. An inner script has a `holder`: the span of the word it came from.
+pub(super) fn read(
+    reader: &mut Reader,
+    source: &str,
+    holder: Option<Range<usize>>,
+    context: &Context,
+) -> Step {
+    let tree = tree::parse(source, &mut reader.fuel)?;
+    let mut walker = Walker { survey: tree::survey(&tree, source), reader, source, holder };
+    if let Some(error) = walker.survey.error.clone() {
+        let span = walker.place(error);
+        walker.reader.script.error.get_or_insert(span);
+    }
+    walker.statement(tree.root_node(), Vec::new(), context)
+}
+
+struct Walker<'a, 't> {
+    reader: &'a mut Reader,
+    source: &'a str,
+    survey: Survey<'t>,
+    holder: Option<Range<usize>>,
+}
+
+/// The redirections of a command, and what the grammar files under them that is not theirs.
+#[derive(Default)]
+struct Redirections<'t> {
+    redirects: Vec<Redirect>,
+    substitutions: Vec<Substitution>,
+    /// Arguments written after a redirection.
+    arguments: Vec<Range<usize>>,
+    /// The rest of a heredoc's first line: `| next` or `&& next`.
+    tails: Vec<Node<'t>>,
+}
+
+impl<'t> Walker<'_, 't> {
+    /// The grammar hangs a trailing redirection on a whole list or pipeline, so `redirects`
+    /// are handed down to the last command, which is the one that they belong to.
+    fn statement(&mut self, node: Node<'t>, redirects: Vec<Node<'t>>, context: &Context) -> Step {
+        let context = &context.deeper()?;
+        match node.kind() {
+            "list" | "redirected_statement" | "negated_command" => {
+                self.list(node, redirects, context)
+            }
+            "pipeline" => self.pipeline(node, redirects, context),
+            "command" | "declaration_command" | "unset_command" | "variable_assignments" => {
+                self.simple(children(node), Some(node), redirects, context)
+            }
+            "variable_assignment" => self.simple(vec![node], None, redirects, context),
+            "file_redirect" | "herestring_redirect" | "heredoc_redirect" => {
+                self.simple(Vec::new(), None, [vec![node], redirects].concat(), context)
+            }
+            "string"
+            | "raw_string"
+            | "ansi_c_string"
+            | "concatenation"
+            | "expansion"
+            | "regex"
+            | "word"
+            | "command_substitution"
+            | "process_substitution" => {
+                let found = self
+                    .lex(&[within(node, self.source)])
+                    .into_iter()
+                    .flat_map(|line| line.substitutions);
+                self.substitutions(found.collect(), context)
+            }
+            _ => self.compound(node, redirects, context),
+        }
+    }
+
+    /// Lists lean left, so a long one is unrolled rather than recursed into.
+    fn list(
+        &mut self,
+        mut node: Node<'t>,
+        mut redirects: Vec<Node<'t>>,
+        context: &Context,
+    ) -> Step {
+        let mut later = Vec::new();
+        loop {
+            let mut parts = children(node);
+            match (node.kind(), parts.len()) {
+                ("list", 2..) => {
+                    later.extend(
+                        parts.drain(1..).rev().map(|part| (part, std::mem::take(&mut redirects))),
+                    );
+                }
+                ("redirected_statement" | "negated_command", 1..) => {
+                    redirects.splice(0..0, parts.drain(1..));
+                }
+                ("list" | "redirected_statement" | "negated_command", _) => {
+                    break self.compound(node, redirects, context)?;
+                }
+                _ => break self.statement(node, redirects, context)?,
+            }
+            node = parts[0];
+        }
+        later
+            .into_iter()
+            .rev()
+            .try_for_each(|(part, redirects)| self.statement(part, redirects, context))
+    }
+
+    fn pipeline(
+        &mut self,
+        node: Node<'t>,
+        mut redirects: Vec<Node<'t>>,
+        context: &Context,
+    ) -> Step {
+        let mut context = context.clone();
+        let mut stages = children(node);
+        stages.reverse();
+        while let Some(stage) = stages.pop() {
+            if stage.kind() == "pipeline" {
+                stages.extend(children(stage).into_iter().rev());
+                continue;
+            }
+            let first = self.reader.script.commands.len();
+            let own = if stages.is_empty() { std::mem::take(&mut redirects) } else { Vec::new() };
+            if stage.kind() == "command" {
+                self.in_subshell(|walker| walker.statement(stage, own, &context))?;
+            } else {
+                // The grammar can put `cd x && a >f` whole into the first stage of `cd x && a >f | b`.
+                self.statement(stage, own, &context)?;
+            }
+            context.input = self.reader.since(first);
+        }
+        Ok(())
+    }
+
+    fn compound(&mut self, node: Node<'t>, redirects: Vec<Node<'t>>, context: &Context) -> Step {
+        let mut found = self.redirections(redirects);
+        let tails = std::mem::take(&mut found.tails);
+        let first = self.reader.script.commands.len();
+        if !found.redirects.is_empty() {
+            self.emit(Words::default(), found, context)?;
+        }
+        if node.kind() == "for_statement" {
+            self.loop_variable(node);
+        }
+        let body = |walker: &mut Self| {
+            children(node)
+                .into_iter()
+                .try_for_each(|child| walker.statement(child, Vec::new(), context))
+        };
+        if node.kind() == "subshell" { self.in_subshell(body) } else { body(self) }?;
+        self.tails(tails, first, context)
+    }
+
+    fn loop_variable(&mut self, node: Node<'t>) {
+        let Some(name) = node.child_by_field_name("variable") else { return };
+        let ranges: Vec<_> = node
+            .children_by_field_name("value", &mut node.walk())
+            .map(|value| within(value, self.source))
+            .collect();
+        let values =
+            self.lex(&ranges).into_iter().flat_map(|line| line.words).flat_map(Word::expand_braces);
+        self.reader.set(&self.source[within(name, self.source)], values.collect());
+    }
+
+    fn simple(
+        &mut self,
+        parts: Vec<Node<'t>>,
+        whole: Option<Node<'t>>,
+        outer: Vec<Node<'t>>,
+        context: &Context,
+    ) -> Step {
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        let mut redirects = Vec::new();
+        let mut start =
+            whole.or(parts.first().copied()).map_or(0, |node| within(node, self.source).start);
+        let end = whole.or(parts.last().copied()).map_or(0, |node| within(node, self.source).end);
+        for part in parts {
+            let array = part.child_by_field_name("value").filter(|value| value.kind() == "array");
+            let aside = array.unwrap_or(part);
+            if part.kind().ends_with("_redirect") {
+                redirects.push(part);
+            } else if array.is_some() || part.kind() == "subshell" {
+                self.statement(aside, Vec::new(), context)?;
+            } else {
+                continue;
+            }
+            let gap = within(aside, self.source);
+            ranges.push(start..gap.start);
+            start = gap.end;
+        }
+        ranges.push(start..end);
+        redirects.extend(outer);
+        let mut found = self.redirections(redirects);
+        ranges.append(&mut found.arguments);
+        ranges.sort_by_key(|range| range.start);
+
+        let mut lines = self.lex(&ranges);
+        let last = lines.pop().unwrap_or_default();
+        for line in lines {
+            self.emit(line, Redirections::default(), context)?;
+        }
+        let (first, tails) = (self.reader.script.commands.len(), std::mem::take(&mut found.tails));
+        self.emit(last, found, context)?;
+        self.tails(tails, first, context)
+    }
+
+    fn emit(&mut self, line: Words, mut found: Redirections, context: &Context) -> Step {
+        let mut command = Command { redirects: found.redirects, ..Command::default() };
+        let spans =
+            line.words.iter().chain(command.redirects.iter().map(|redirect| &redirect.target));
+        let span = spans
+            .take(line.words.len().max(1))
+            .map(|word| word.span.clone())
+            .reduce(|a, b| a.start..b.end);
+        let Some(span) = span else { return Ok(()) };
+        command.span = span;
+        for word in line.words {
+            match word.assignment().filter(|_| command.words.is_empty()) {
+                Some(assignment) => command.assignments.push(assignment),
+                None => command.words.extend(word.expand_braces()),
+            }
+        }
+        let index = self.reader.add(command, context)?;
+        found.substitutions.extend(line.substitutions);
+        self.substitutions(found.substitutions, &context.computing(index))?;
+        self.reader.follow(index, context)
+    }
+
+    fn tails(&mut self, tails: Vec<Node<'t>>, first: usize, context: &Context) -> Step {
+        tails.into_iter().try_for_each(|tail| {
+            let input = if tail.kind() == "pipeline"
+                && self.source[within(tail, self.source)].starts_with('|')
+            {
+                self.reader.since(first)
+            } else {
+                Vec::new()
+            };
+            self.statement(tail, Vec::new(), &Context { input, ..context.clone() })
+        })
+    }
+
+    fn redirections(&mut self, mut nodes: Vec<Node<'t>>) -> Redirections<'t> {
+        let mut found = Redirections::default();
+        nodes.reverse();
+        while let Some(node) = nodes.pop() {
+            match node.kind() {
+                "heredoc_redirect" => {
+                    nodes.extend(self.heredoc(node, &mut found).into_iter().rev())
+                }
+                "file_redirect" | "herestring_redirect" => self.file_redirect(node, &mut found),
+                _ => found.tails.push(node),
+            }
+        }
+        found
+    }
+
+    fn file_redirect(&mut self, node: Node<'t>, found: &mut Redirections) {
+        let range = within(node, self.source);
+        let text = self.source[range.clone()]
+            .trim_start()
+            .trim_start_matches(|c: char| c.is_ascii_digit());
+        let operator = &text[..text.bytes().take_while(|b| b"<>&|".contains(b)).count()];
+        let after = range.end - text.len() + operator.len();
+        let Some(line) = self.lex_in_place(after..range.end).into_iter().next() else { return };
+        let Some(mut target) = line.words.into_iter().next() else { return };
+        let end = target.span.end;
+        found.arguments.push(end..range.end);
+        found
+            .substitutions
+            .extend(line.substitutions.into_iter().filter(|inner| inner.span.end <= end));
+        target.span = self.place(target.span.clone());
+        let descriptor = operator.ends_with('&')
+            && target.text().bytes().all(|b| b.is_ascii_digit() || b == b'-');
+        let kinds: &[RedirectKind] = match operator {
+            _ if descriptor => &[],
+            "<<<" => &[RedirectKind::Text],
+            "<>" => &[RedirectKind::Read, RedirectKind::Write],
+            "<" | "<&" => &[RedirectKind::Read],
+            _ => &[RedirectKind::Write],
+        };
+        found.redirects.extend(kinds.iter().map(|&kind| Redirect { kind, target: target.clone() }));
+    }
+
+    /// Returns the further redirections on the heredoc's first line.
+    fn heredoc(&mut self, node: Node<'t>, found: &mut Redirections<'t>) -> Vec<Node<'t>> {
+        let (mut expands, mut more) = (true, Vec::new());
+        for part in children(node) {
+            let range = within(part, self.source);
+            match part.kind() {
+                "heredoc_start" => expands = !self.source[range].contains(['\'', '"', '\\']),
+                "heredoc_body" => {
+                    let end_of = |start| self.end_of(start);
+                    let mut lexer = Lexer::new(self.source, &end_of);
+                    lexer.heredoc(range, expands);
+                    for line in self.placed(lexer.finish()) {
+                        found.substitutions.extend(line.substitutions);
+                        let texts = line.words.into_iter();
+                        found.redirects.extend(
+                            texts.map(|target| Redirect { kind: RedirectKind::Text, target }),
+                        );
+                    }
+                }
+                "heredoc_end" | "file_descriptor" => {}
+                "file_redirect" | "herestring_redirect" => more.push(part),
+                "word"
+                | "number"
+                | "string"
+                | "raw_string"
+                | "ansi_c_string"
+                | "concatenation"
+                | "expansion"
+                | "simple_expansion"
+                | "command_substitution" => found.arguments.push(range),
+                _ => found.tails.push(part),
+            }
+        }
+        more
+    }
+
+    fn substitutions(&mut self, found: Vec<Substitution>, context: &Context) -> Step {
+        found.into_iter().try_for_each(|inner| {
+            self.in_subshell(|walker| match walker.survey.substitutions.get(&inner.span.start) {
+                Some(&node) => walker.compound(node, Vec::new(), context),
+                None => {
+                    let mut body = walker.source[inner.body].to_owned();
+                    if inner.backquoted {
+                        body = body
+                            .replace("\\\\", "\0")
+                            .replace("\\`", "`")
+                            .replace("\\$", "$")
+                            .replace('\0', "\\");
+                    }
+                    let holder = walker.place(inner.span);
+                    read(walker.reader, &body, Some(holder), context)
+                }
+            })
+        })
+    }
+
+    fn in_subshell(&mut self, body: impl FnOnce(&mut Self) -> Step) -> Step {
+        let directories = self.reader.directories.clone();
+        body(self)?;
+        self.reader.directories = directories;
+        Ok(())
+    }
+
+    fn end_of(&self, start: usize) -> Option<usize> {
+        self.survey.substitutions.get(&start).map(|node| within(*node, self.source).end)
+    }
+
+    fn lex(&self, ranges: &[Range<usize>]) -> Vec<Words> {
+        let end_of = |start| self.end_of(start);
+        let mut lexer = Lexer::new(self.source, &end_of);
+        ranges.iter().for_each(|range| lexer.words(range.clone()));
+        self.placed(lexer.finish())
+    }
+
+    /// Like [`Self::lex`], but spans stay offsets into this script.
+    fn lex_in_place(&self, range: Range<usize>) -> Vec<Words> {
+        let end_of = |start| self.end_of(start);
+        let mut lexer = Lexer::new(self.source, &end_of);
+        lexer.words(range);
+        lexer.finish()
+    }
+
+    fn placed(&self, mut lines: Vec<Words>) -> Vec<Words> {
+        for word in lines.iter_mut().flat_map(|line| &mut line.words) {
+            word.span = self.place(word.span.clone());
+        }
+        lines
+    }
+
+    fn place(&self, range: Range<usize>) -> Range<usize> {
+        self.holder.clone().unwrap_or(range)
+    }
+}

@@ -1,0 +1,329 @@
+//! The programs that run another command, and where they keep it.
+
+use super::{Argument, Arguments, Command, Word, listed};
+
+/// What a command runs.
+#[derive(Default)]
+pub(super) struct Runs {
+    pub(super) inner: Vec<Inner>,
+    /// The command has no job but this.
+    pub(super) only: bool,
+    pub(super) directory: Option<Word>,
+    pub(super) assignments: Vec<(String, Word)>,
+}
+
+pub(super) enum Inner {
+    Words(Vec<Word>),
+    /// Words that a shell joins and parses again.
+    Script(Vec<Word>),
+}
+
+/// A program whose arguments end in a command.
+struct Prefix {
+    programs: &'static str,
+    /// One of these must be its first operand, if there are any.
+    subcommands: &'static str,
+    valued: &'static str,
+    /// How many operands of its own come before the command.
+    operands: usize,
+}
+
+const fn prefix(
+    programs: &'static str,
+    subcommands: &'static str,
+    valued: &'static str,
+    operands: usize,
+) -> Prefix {
+    Prefix { programs, subcommands, valued, operands }
+}
+
+const UV: &str = "-p -w --python --with --with-editable --with-requirements --from --project --directory --package \
+    --extra --group --env-file --index --index-url";
+
+#[rustfmt::skip]
+const PREFIXES: &[Prefix] = &[
+    prefix("sudo doas", "", "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot", 0),
+    prefix("env", "", "-u -C -S -a --unset --chdir --split-string --argv0", 0),
+    prefix("command builtin nohup setsid unbuffer chronic busybox coproc noglob cross-env corepack", "", "", 0),
+    prefix("exec", "", "-a", 0),
+    prefix("time", "", "-f -o --format --output", 0),
+    prefix("timeout gtimeout", "", "-s -k --signal --kill-after", 1),
+    prefix("nice ionice", "", "-n -c --adjustment --class --classdata", 0),
+    prefix("stdbuf", "", "-i -o -e --input --output --error", 0),
+    prefix("caffeinate", "", "-t -w", 0),
+    prefix("chroot taskset chrt", "", "--userspec --groups", 1),
+    prefix("flock", "", "-w -E --wait --timeout --conflict-exit-code", 1),
+    prefix("strace ltrace", "", "-e -o -p -s -u -E -P", 0),
+    prefix("xvfb-run", "", "-n -s -e -f --server-num --server-args", 0),
+    prefix("watch", "", "-n --interval", 0),
+    prefix("xargs", "", "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars", 0),
+    prefix("parallel", "", "-j -n -N -a -I --jobs", 0),
+    prefix("npx pnpx bunx", "", "-p -c -w --package --call --workspace", 0),
+    prefix("npm pnpm yarn bun", "exec dlx x", "-p -c -C -w -F --package --call --prefix --dir --cwd --filter", 0),
+    prefix("uvx", "", UV, 0),
+    prefix("uv", "run", UV, 0),
+    prefix("poetry pipenv pdm pipx hatch rye pixi op doppler", "run", "-C -e --spec --directory --env-file", 0),
+    prefix("conda mamba micromamba", "run", "-n -p --name --prefix --cwd", 0),
+    prefix("bundle asdf rbenv pyenv", "exec", "", 0),
+    prefix("direnv aws-vault", "exec", "", 1),
+    prefix("rustup", "run", "", 1),
+];
+
+const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish";
+
+/// `input` gives the command's standard input, where the line has a say in it.
+pub(super) fn runs(command: &Command, input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
+    let program = match command.words.first()?.values() {
+        [value] => value
+            .base_name()
+            .or_else(|| matches!(value.text(), "$SHELL" | "${SHELL}" | "$BASH").then_some("sh")),
+        _ => command.program(),
+    }?;
+    let args = command.args();
+    match program {
+        _ if listed(SHELLS, program) => shell(args, input),
+        "source" | "." => script_file(args, input),
+        "eval" => only(Inner::Script(
+            args.iter().skip_while(|word| word.text() == "--").cloned().collect(),
+        )),
+        "trap" if args.len() > 1 && !args[0].text().starts_with('-') => {
+            only(Inner::Script(args[..1].to_vec()))
+        }
+        "su" | "runuser" | "script" => only(Inner::Script(vec![option(args, "-c --command")?])),
+        "find" | "fd" => find(program, args),
+        "git" => git(args),
+        "skillspec" | "mise" | "dotenv" => after_dashes(args),
+        _ if program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "python" => {
+            module(args)
+        }
+        _ => prefixed(
+            program,
+            PREFIXES.iter().find(|row| listed(row.programs, program))?,
+            args,
+            input,
+        ),
+    }
+}
+
+fn only(inner: Inner) -> Option<Runs> {
+    let (Inner::Words(words) | Inner::Script(words)) = &inner;
+    (!words.is_empty()).then(|| Runs { inner: vec![inner], only: true, ..Runs::default() })
+}
+
+/// The value of the first of the options `names`.
+fn option(args: &[Word], names: &str) -> Option<Word> {
+    Arguments::new(args, names).find_map(|argument| match argument {
+        Argument::Option { name, value } if listed(names, &name) => value,
+        _ => None,
+    })
+}
+
+/// The options before the first operand, and the words from that operand on.
+fn leading<'a>(args: &'a [Word], valued: &'a str) -> (Vec<(String, Option<Word>)>, &'a [Word]) {
+    let (mut options, mut arguments) = (Vec::new(), Arguments::new(args, valued));
+    loop {
+        match arguments.next() {
+            Some(Argument::Option { name, value }) => options.push((name, value)),
+            Some(Argument::Operand(_)) => {
+                return (options, &args[args.len() - arguments.rest().len() - 1..]);
+            }
+            None => return (options, &[]),
+        }
+    }
+}
+
+fn prefixed(
+    program: &str,
+    row: &Prefix,
+    args: &[Word],
+    input: &dyn Fn() -> Option<Word>,
+) -> Option<Runs> {
+    let (mut options, mut rest) = leading(args, row.valued);
+    if !row.subcommands.is_empty() {
+        rest.first().filter(|word| listed(row.subcommands, word.text()))?;
+        let (more, after) = leading(&rest[1..], row.valued);
+        options.extend(more);
+        rest = after;
+    }
+    let has = |names: &str| options.iter().any(|(name, _)| listed(names, name));
+    let value = |names: &str| {
+        options.iter().find(|(name, _)| listed(names, name)).and_then(|(_, value)| value.clone())
+    };
+    rest = rest.get(row.operands..)?;
+    let mut assignments = Vec::new();
+    while let Some(word) = rest.first() {
+        match word.assignment() {
+            Some(assignment) => assignments.push(assignment),
+            None if matches!(word.text(), "-" | "--" | "!" | "{") => {}
+            None => break,
+        }
+        rest = &rest[1..];
+    }
+    let mut words = rest.to_vec();
+    let inner = match program {
+        "command" if has("-v -V") => return None,
+        "sudo" if has("-l -e --list --edit") => return None,
+        "env" if has("-S --split-string") => {
+            Inner::Script(value("-S --split-string").into_iter().chain(words).collect())
+        }
+        "npx" | "npm" if has("-c --call") => Inner::Script(vec![value("-c --call")?]),
+        "flock" if matches!(words.first()?.text(), "-c" | "--command") => {
+            Inner::Script(words.split_off(1))
+        }
+        "watch" => Inner::Script(words),
+        "parallel" => Inner::Script(
+            words.into_iter().take_while(|word| !word.text().starts_with(":::")).collect(),
+        ),
+        "xargs" => {
+            let placeholder = value("-I -J --replace")
+                .or_else(|| has("-i --replace").then(|| Word::quoted("{}")));
+            Inner::Words(xargs(words, placeholder, input())?)
+        }
+        _ => Inner::Words(without_version(words)),
+    };
+    let directory = value(match program {
+        "sudo" => "-D --chdir",
+        "env" => "-C --chdir",
+        _ => "--directory --cwd --dir",
+    });
+    Some(Runs { directory, assignments, ..only(inner)? })
+}
+
+/// `npx tool@1.2` runs `tool`.
+fn without_version(mut words: Vec<Word>) -> Vec<Word> {
+    let versioned = words.first().and_then(Word::literal).and_then(|text| text.rsplit_once('@'));
+    if let Some((name, _)) =
+        versioned.filter(|(name, version)| !name.is_empty() && !version.contains('/'))
+    {
+        let mut bare = Word::quoted(name);
+        bare.span = words[0].span.clone();
+        words[0] = bare;
+    }
+    words
+}
+
+fn xargs(
+    mut words: Vec<Word>,
+    placeholder: Option<Word>,
+    input: Option<Word>,
+) -> Option<Vec<Word>> {
+    let end = words.last()?.span.end;
+    let text = input
+        .as_ref()
+        .and_then(Word::literal)
+        .filter(|text| !text.contains(['$', '`']))
+        .unwrap_or_default();
+    let items: Vec<Word> = text.split_whitespace().map(Word::quoted).collect();
+    match placeholder {
+        Some(placeholder) => {
+            words = words.iter().map(|word| word.filled(placeholder.text(), &items)).collect()
+        }
+        None => words.push(Word::unknown(end..end).with_values(items)),
+    }
+    Some(words)
+}
+
+fn shell(args: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
+    // `+x` is written like an operand, but is an option as `-x` is.
+    let minus =
+        |word: &Word| word.text().strip_prefix('+').map(|flags| Word::quoted(&format!("-{flags}")));
+    let args: Vec<Word> =
+        args.iter().map(|word| minus(word).unwrap_or_else(|| word.clone())).collect();
+    let (options, rest) = leading(&args, "-o -O --rcfile --init-file");
+    let has = |names: &str| options.iter().any(|(name, _)| listed(names, name));
+    match rest.first().map(Word::text) {
+        _ if has("-n --version --help") => None,
+        Some(_) if has("-c") => only(Inner::Script(rest[..1].to_vec())),
+        Some(_) if !has("-s") => script_file(rest, input),
+        _ => only(Inner::Script(vec![input()?])),
+    }
+}
+
+/// `sh deploy.sh` runs `deploy.sh`.
+fn script_file(words: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
+    let file = words.first()?;
+    match file.text() {
+        "-" | "/dev/stdin" => only(Inner::Script(vec![input()?])),
+        text if text.starts_with("<(") => {
+            only(Inner::Words(vec![Word::unknown(file.span.clone())]))
+        }
+        // Whatever file a computed name turns out to be, it is a script and no other program.
+        _ => file.base_name().and_then(|_| only(Inner::Words(words.to_vec()))),
+    }
+}
+
+/// `python -m pip` runs `pip`.
+fn module(args: &[Word]) -> Option<Runs> {
+    let mut arguments = Arguments::new(args, "-m -c -W -X");
+    loop {
+        match arguments.next()? {
+            Argument::Option { name, value } if name == "-m" => {
+                return only(Inner::Words(
+                    value.into_iter().chain(arguments.rest().iter().cloned()).collect(),
+                ));
+            }
+            Argument::Option { name, .. } if name != "-c" => {}
+            _ => return None,
+        }
+    }
+}
+
+fn after_dashes(args: &[Word]) -> Option<Runs> {
+    let at = args.iter().position(|word| word.text() == "--")?;
+    args[..at]
+        .iter()
+        .find(|word| listed("check exec x run -e", word.text()))
+        .or(args.first().filter(|_| at == 0))?;
+    match &args[at + 1..] {
+        [line] => only(Inner::Script(vec![line.clone()])),
+        words => only(Inner::Words(words.to_vec())),
+    }
+}
+
+fn find(program: &str, args: &[Word]) -> Option<Runs> {
+    let starts =
+        if program == "find" { "-exec -execdir -ok -okdir" } else { "-x -X --exec --exec-batch" };
+    let found = if program == "find" { found_files(args) } else { Vec::new() };
+    let commands = args.split(|word| listed(starts, word.text())).skip(1).map(|rest| {
+        let words = rest.iter().take_while(|word| !matches!(word.text(), ";" | "+"));
+        words.map(|word| word.filled("{}", &found)).collect::<Vec<_>>()
+    });
+    let inner: Vec<Inner> = commands.filter(|words| !words.is_empty()).map(Inner::Words).collect();
+    (!inner.is_empty()).then(|| Runs { inner, ..Runs::default() })
+}
+
+/// A file that `find` could report from each starting folder: `src/*.js` for `find src -name '*.js'`.
+fn found_files(args: &[Word]) -> Vec<Word> {
+    let negated = args.iter().any(|word| listed("! -not -prune", word.text()));
+    let name = args.windows(2).find(|pair| !negated && listed("-name -iname", pair[0].text()));
+    let name = name.map_or("*", |pair| pair[1].text());
+    let folders = args
+        .iter()
+        .map_while(|word| word.literal().filter(|text| !text.starts_with(['-', '(', '!'])));
+    folders.map(|folder| Word::quoted(&format!("{folder}/{name}"))).collect()
+}
+
+fn git(args: &[Word]) -> Option<Runs> {
+    let (options, rest) = leading(args, "-C -c --git-dir --work-tree --namespace");
+    let (subcommand, rest) = rest.split_first()?;
+    let alias = options.iter().filter_map(|(_, value)| value.as_ref()).find_map(|value| {
+        value.text().strip_prefix("alias.")?.strip_prefix(subcommand.text())?.strip_prefix('=')
+    });
+    let after = |word: &str| {
+        Some(leading(&rest[rest.iter().position(|arg| arg.text() == word)? + 1..], "").1.to_vec())
+    };
+    let inner = match (alias, subcommand.text()) {
+        (Some(alias), _) => {
+            let line =
+                alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
+            Inner::Script(
+                std::iter::once(Word::quoted(&line)).chain(rest.iter().cloned()).collect(),
+            )
+        }
+        (None, "submodule") => Inner::Script(after("foreach")?),
+        (None, "bisect") => Inner::Words(after("run")?),
+        (None, "rebase") => Inner::Script(vec![option(rest, "-x --exec")?]),
+        _ => return None,
+    };
+    Some(Runs { only: false, ..only(inner)? })
+}

@@ -7,6 +7,7 @@
 mod arguments;
 mod lex;
 mod nested;
+mod patch;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -17,6 +18,7 @@ mod wrappers;
 use std::ops::Range;
 
 pub use arguments::{Argument, Arguments};
+pub use patch::patched_files;
 pub use word::{Piece, Word};
 
 /// The longest line that [`parse`] reads.

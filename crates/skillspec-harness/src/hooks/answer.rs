@@ -1,0 +1,115 @@
+//! What a hook prints. Clients run the call when an answer is the least bit off, so each has one exact form.
+
+use serde_json::{Value, json};
+
+use super::{Event, EventKind};
+use crate::Harness;
+
+/// Clients cut longer text, or swap it for a short preview.
+const MAX_CHARS: usize = 9_500;
+
+/// There is no "allow": it would skip the user's own permission prompts.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Answer {
+    #[default]
+    Nothing,
+    Deny(String),
+    /// A denial where the client [cannot ask](Event::can_ask).
+    Ask(String),
+    /// Text for the model.
+    Context(String),
+    /// The agent must not stop yet.
+    Continue(String),
+}
+
+impl Event {
+    /// Whether the client puts a hook's question to the user.
+    pub fn can_ask(&self) -> bool {
+        matches!(self.client, Harness::Claude | Harness::Copilot)
+    }
+
+    /// Whether the client passes on [`Answer::Context`] for this event.
+    pub fn takes_context(&self) -> bool {
+        match self.kind {
+            EventKind::SessionStart(_) => true,
+            EventKind::AfterCall(_, ref outcome) => !outcome.failure_event,
+            EventKind::Prompt { .. } => !matches!(self.client, Harness::Cursor | Harness::Copilot),
+            _ => false,
+        }
+    }
+
+    /// Whether a session start follows each compaction.
+    pub fn restarts_after_compaction(&self) -> bool {
+        matches!(self.client, Harness::Claude | Harness::Codex)
+    }
+
+    /// The hook's whole output, to go with exit code 0. `None` where the answer does not apply.
+    pub fn render(&self, answer: &Answer) -> Option<String> {
+        let before_call = matches!(self.kind, EventKind::BeforeCall(_) | EventKind::Unreadable(_));
+        let json = match answer {
+            Answer::Ask(reason) if before_call && self.can_ask() => {
+                self.permission("ask", cut(reason))
+            }
+            Answer::Ask(reason) | Answer::Deny(reason) if before_call => {
+                self.permission("deny", cut(reason))
+            }
+            Answer::Context(text) if self.takes_context() => self.context(cut(text)),
+            Answer::Continue(reason) if matches!(self.kind, EventKind::Stop { .. }) => {
+                match self.client {
+                    Harness::Cursor => json!({ "followup_message": cut(reason) }),
+                    Harness::Gemini => json!({ "decision": "deny", "reason": cut(reason) }),
+                    _ => json!({ "decision": "block", "reason": cut(reason) }),
+                }
+            }
+            _ => return None,
+        };
+        Some(format!("{json}\n"))
+    }
+
+    fn permission(&self, decision: &str, reason: &str) -> Value {
+        let nested = json!({
+            "hookEventName": "PreToolUse",
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        });
+        match self.client {
+            Harness::Gemini => json!({ "decision": decision, "reason": reason }),
+            Harness::Cursor => {
+                json!({ "permission": decision, "user_message": reason, "agent_message": reason })
+            }
+            // The command line reads the top level, and the editor the nested form.
+            Harness::Copilot => json!({
+                "permissionDecision": decision,
+                "permissionDecisionReason": reason,
+                "hookSpecificOutput": nested,
+            }),
+            _ => json!({ "hookSpecificOutput": nested }),
+        }
+    }
+
+    fn context(&self, text: &str) -> Value {
+        let event = match (&self.kind, self.client) {
+            (EventKind::Prompt { .. }, Harness::Gemini) => "BeforeAgent",
+            (EventKind::Prompt { .. }, _) => "UserPromptSubmit",
+            (EventKind::AfterCall(..), Harness::Gemini) => "AfterTool",
+            (EventKind::AfterCall(..), _) => "PostToolUse",
+            _ => "SessionStart",
+        };
+        match self.client {
+            Harness::Cursor => json!({ "additional_context": text }),
+            Harness::Copilot => json!({ "additionalContext": text }),
+            _ => {
+                json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
+            }
+        }
+    }
+}
+
+fn cut(text: &str) -> &str {
+    let mut units = 0;
+    let end = text.find(|c: char| {
+        units += c.len_utf16();
+        units > MAX_CHARS
+    });
+    &text[..end.unwrap_or(text.len())]
+}

@@ -1,0 +1,82 @@
+//! What a client tells a hook, in terms that hold for every client.
+
+use std::path::PathBuf;
+
+use super::Outcome;
+use crate::Harness;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Event {
+    /// The client that sent it, which may be running another client's hooks.
+    pub client: Harness,
+    /// Subagents share it with the agent that started them.
+    pub session: Option<String>,
+    /// The subagent, if one is acting.
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    /// Where the call runs. It follows the agent's `cd`, and may lie outside the project.
+    pub cwd: Option<PathBuf>,
+    /// The folder that the client was opened in, if the payload says.
+    pub workspace: Option<PathBuf>,
+    pub kind: EventKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum EventKind {
+    SessionStart(StartSource),
+    /// The conversation is about to be compacted.
+    Compact,
+    /// `from_user` is false for the client's own notifications.
+    Prompt {
+        text: String,
+        from_user: bool,
+    },
+    /// The user's `/name`.
+    SkillInvoked {
+        name: String,
+    },
+    BeforeCall(ToolCall),
+    AfterCall(ToolCall, Outcome),
+    /// The agent wants to end its turn.
+    Stop {
+        /// A hook has already made it go on once.
+        continued: bool,
+        /// It has asked the user something, or is waiting for a background task.
+        waiting: bool,
+    },
+    SessionEnd,
+    /// A payload that cannot be read, and that may have announced a call.
+    Unreadable(String),
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StartSource {
+    Startup,
+    Resume,
+    Compact,
+    Clear,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ToolCall {
+    /// The client's name for the tool. MCP tools are `mcp__server__tool` wherever the client names the server.
+    pub name: String,
+    pub id: Option<String>,
+    pub actions: Vec<Action>,
+    /// The tool only organises the conversation: to-do lists, questions, subagents.
+    pub housekeeping: bool,
+    /// The SHA-256 of its input where no action stands for that.
+    pub input_sha256: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Action {
+    Shell(String),
+    Read(String),
+    Write(String),
+    /// A URL; empty for a web search, which may reach any host.
+    Fetch(String),
+    /// The model activates a skill.
+    Skill(String),
+}

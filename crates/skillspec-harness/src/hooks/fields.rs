@@ -1,0 +1,56 @@
+//! The top-level fields of a JSON object, decoded only on demand.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+#[derive(Default)]
+pub(super) struct Fields<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'a> Fields<'a> {
+    /// The fields up to the first fault, and that fault: a cut-off payload still names its session.
+    pub(super) fn salvage(json: &'a str) -> (Self, Option<serde_json::Error>) {
+        let mut fields = Self::default();
+        let mut reader = serde_json::Deserializer::from_str(json);
+        let fault = reader.deserialize_map(&mut fields).and_then(|()| reader.end()).err();
+        (fields, fault)
+    }
+
+    /// The first of `keys`, separated by spaces, that is present and not null.
+    pub(super) fn raw(&self, keys: &str) -> Option<&'a str> {
+        keys.split(' ').find_map(|key| {
+            let (_, value) = self.0.iter().rfind(|(name, _)| name == key)?;
+            Some(value.get()).filter(|json| *json != "null")
+        })
+    }
+
+    pub(super) fn get<T: Deserialize<'a>>(&self, keys: &str) -> Option<T> {
+        keys.split(' ').find_map(|key| serde_json::from_str(self.raw(key)?).ok())
+    }
+
+    /// The first of `keys` that holds a string other than the empty one.
+    pub(super) fn text(&self, keys: &str) -> Option<String> {
+        keys.split(' ').find_map(|key| self.get::<String>(key).filter(|text| !text.is_empty()))
+    }
+
+    /// The fields of the object under `keys`; none if it is anything else.
+    pub(super) fn object(&self, keys: &str) -> Fields<'a> {
+        self.raw(keys).map(|json| Self::salvage(json).0).unwrap_or_default()
+    }
+}
+
+impl<'a> Visitor<'a> for &mut Fields<'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(())
+    }
+}

@@ -1,12 +1,26 @@
 //! Reads Agent Skills: bytes in, a skill with spans out. Nothing here judges a skill.
 
+pub mod fields;
 pub mod files;
+mod frontmatter;
+pub mod obligations;
+mod outline;
 pub mod shell;
+mod skill;
 mod source;
 mod span;
 mod suggest;
+pub mod tokens;
+mod walk;
 pub mod yaml;
 
+pub use frontmatter::{Field, Frontmatter, Problem, ProblemKind, Syntax};
+pub use obligations::Obligation;
+pub use outline::{Block, BlockKind, CodeBlock, CodeSpan, Heading, Link, Outline, slug};
+pub use skill::{SKILL_FILE, Skill};
 pub use source::{Encoding, Source};
 pub use span::{Position, Span};
 pub use suggest::nearest;
+pub use walk::{
+    Bundle, BundledFile, MAX_WALK_DEPTH, Walk, WalkOptions, WalkProblem, WalkProblemKind, walk,
+};

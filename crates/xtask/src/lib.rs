@@ -27,8 +27,12 @@ pub fn shared() -> Option<PathBuf> {
 /// Fails if the repository's file `path` differs from `fresh`. `cargo xtask generate` runs the
 /// tests named `generated_…` so that they write the file instead.
 pub fn assert_generated(path: &str, fresh: &str) {
+    assert_generated_bytes(path, fresh.as_bytes());
+}
+
+pub fn assert_generated_bytes(path: &str, fresh: &[u8]) {
     let file = repo().join(path);
-    if fs::read_to_string(&file).is_ok_and(|stored| stored == fresh) {
+    if fs::read(&file).is_ok_and(|stored| stored == fresh) {
         return;
     }
     assert!(

@@ -1,0 +1,176 @@
+//! The sentences of English prose that demand or forbid something.
+
+use crate::{Outline, Span};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Obligation {
+    /// The sentence.
+    pub span: Span,
+    pub kind: Kind,
+    /// "Must", "never" and "do not" are hard; "should", "avoid" and "make sure" are not.
+    pub hard: bool,
+    /// The words that make it one.
+    pub marker: Span,
+    /// The index of its block in the outline.
+    pub block: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Demand,
+    Prohibition,
+}
+
+struct Marker {
+    words: &'static str,
+    kind: Kind,
+    hard: bool,
+    /// It counts only where it opens a clause: "never push", but not "it never fails".
+    imperative: bool,
+}
+
+const fn marker(words: &'static str, kind: Kind, hard: bool, imperative: bool) -> Marker {
+    Marker { words, kind, hard, imperative }
+}
+
+/// A longer phrase stands before its prefix.
+const MARKERS: &[Marker] = &[
+    marker("must not", Kind::Prohibition, true, false),
+    marker("must never", Kind::Prohibition, true, false),
+    marker("mustn't", Kind::Prohibition, true, false),
+    marker("must", Kind::Demand, true, false),
+    marker("shall not", Kind::Prohibition, true, false),
+    marker("shall", Kind::Demand, true, false),
+    marker("should never", Kind::Prohibition, true, false),
+    marker("should not", Kind::Prohibition, false, false),
+    marker("shouldn't", Kind::Prohibition, false, false),
+    marker("should", Kind::Demand, false, false),
+    marker("never", Kind::Prohibition, true, true),
+    marker("do not", Kind::Prohibition, true, true),
+    marker("don't", Kind::Prohibition, true, true),
+    marker("don’t", Kind::Prohibition, true, true),
+    marker("under no circumstances", Kind::Prohibition, true, false),
+    marker("avoid", Kind::Prohibition, false, true),
+    marker("always", Kind::Demand, true, true),
+    marker("make sure", Kind::Demand, false, true),
+    marker("ensure", Kind::Demand, false, true),
+];
+
+/// Whether a marker starts with these two letters, by their low five bits.
+const OPENINGS: [u32; 32] = {
+    let mut table = [0; 32];
+    let mut n = 0;
+    while n < MARKERS.len() {
+        let bytes = MARKERS[n].words.as_bytes();
+        table[(bytes[0] & 31) as usize] |= 1 << (bytes[1] & 31);
+        n += 1;
+    }
+    table
+};
+
+/// Every such sentence, once. Code, questions and quoted speech do not count.
+pub fn find(text: &str, outline: &Outline) -> Vec<Obligation> {
+    let mut found = Vec::new();
+    for (block, prose) in outline.blocks.iter().enumerate() {
+        if markers(text, prose.span).next().is_none() {
+            continue;
+        }
+        for span in sentences(text, prose.span).filter(|span| !text[span.range()].ends_with('?')) {
+            let counts = |(at, marker): &(Span, &Marker)| {
+                let before = &text[text
+                    .floor_char_boundary(at.start.saturating_sub(400))
+                    .max(span.start)..at.start];
+                !outline.in_code_span(at.start)
+                    && !in_quotes(before)
+                    && (!marker.imperative || opens_clause(before))
+            };
+            let strongest =
+                markers(text, span).filter(counts).min_by_key(|(_, marker)| !marker.hard);
+            found.extend(strongest.map(|(marker, m)| Obligation {
+                span,
+                kind: m.kind,
+                hard: m.hard,
+                marker,
+                block,
+            }));
+        }
+    }
+    found
+}
+
+fn markers(text: &str, span: Span) -> impl Iterator<Item = (Span, &'static Marker)> {
+    let bytes = &text.as_bytes()[span.range()];
+    let joins = |byte: Option<&u8>| {
+        byte.is_some_and(|b| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'/'))
+    };
+    let openings = bytes
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| OPENINGS[usize::from(pair[0] & 31)] >> (pair[1] & 31) & 1 == 1);
+    openings.filter(move |(at, _)| !joins(bytes[..*at].last())).filter_map(move |(at, _)| {
+        MARKERS.iter().find_map(|marker| {
+            let end = phrase_end(bytes, at, marker.words).filter(|&end| !joins(bytes.get(end)))?;
+            Some((Span::new(at, end).shifted(span.start), marker))
+        })
+    })
+}
+
+/// Matches `phrase` in any letter case, also across a wrapped line.
+fn phrase_end(bytes: &[u8], start: usize, phrase: &str) -> Option<usize> {
+    phrase.bytes().try_fold(start, |at, wanted| {
+        let length = match wanted {
+            b' ' => bytes[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count(),
+            _ => usize::from(bytes.get(at)?.to_ascii_lowercase() == wanted),
+        };
+        (length > 0).then_some(at + length)
+    })
+}
+
+fn in_quotes(before: &str) -> bool {
+    before.matches('"').count() % 2 == 1 || before.rfind('“') > before.rfind('”')
+}
+
+fn opens_clause(before: &str) -> bool {
+    let before = before.trim_end_matches([' ', '\n', '*', '_']);
+    let word = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let leads = ["and", "but", "so", "then", "please", "also", "just"];
+    // After a code span the marker describes it: "`foo` never fails".
+    (word.is_empty() && !before.ends_with('`'))
+        || leads.iter().any(|lead| word.eq_ignore_ascii_case(lead))
+}
+
+/// The sentences of a block of prose. A line that starts with bold text starts one too.
+pub fn sentences(text: &str, span: Span) -> impl Iterator<Item = Span> {
+    let mut start = span.start;
+    std::iter::from_fn(move || {
+        let rest = text.get(start..span.end)?.trim_start_matches([' ', '\n', '\t', '>']);
+        let begin = span.end - rest.len();
+        start = begin + sentence_length(rest);
+        (!rest.is_empty()).then(|| Span::new(begin, start))
+    })
+}
+
+fn sentence_length(text: &str) -> usize {
+    let mut in_code = false;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'`' => in_code = !in_code,
+            b'\n'
+                if text[at + 1..].starts_with("**")
+                    && !text[..at].ends_with(char::is_lowercase) =>
+            {
+                return at;
+            }
+            b'.' | b'!' | b'?' if !in_code => {
+                let rest = text[at + 1..].trim_start_matches(['*', '_', ')', '"']);
+                let abbreviated =
+                    ["e.g", "i.e", " vs", " cf"].iter().any(|short| text[..at].ends_with(short));
+                if rest.starts_with([' ', '\n']) && !abbreviated {
+                    return text.len() - rest.len();
+                }
+            }
+            _ => {}
+        }
+    }
+    text.len()
+}

@@ -1,0 +1,163 @@
+//! Text to terms: the one analysis that skills and prompts both go through.
+//!
+//! Words are folded (case, accents, compatibility forms), stop words are dropped and the rest is
+//! stemmed. Scripts that are written without spaces become overlapping pairs of characters.
+
+mod stop;
+mod unspaced;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use tantivy::tokenizer::{RawTokenizer, Stemmer, TextAnalyzer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+pub use stop::is_stop_word;
+pub(crate) use unspaced::is_unspaced;
+
+/// Anything longer is a hash or encoded data.
+const MAX_WORD_BYTES: usize = 64;
+
+/// A term and the bytes that it came from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Word {
+    pub term: String,
+    pub range: Range<usize>,
+}
+
+/// The terms of `text`, in order and with repeats.
+pub fn terms(text: &str) -> Vec<String> {
+    words(text).into_iter().map(|word| word.term).collect()
+}
+
+/// [`terms`], with their places.
+pub fn words(text: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    Analyzer::default().each(text, |term, range| words.push(Word { term: term.into(), range }));
+    words
+}
+
+/// Remembers the stems that it has worked out, so bulk work should keep one per thread.
+pub struct Analyzer {
+    stemmer: TextAnalyzer,
+    /// From a word as written to its term, which is empty for a stop word.
+    known: FxHashMap<Box<str>, Box<str>>,
+}
+
+impl Default for Analyzer {
+    fn default() -> Self {
+        let stemmer = TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::default());
+        Self { stemmer: stemmer.build(), known: FxHashMap::default() }
+    }
+}
+
+impl Analyzer {
+    /// Calls `emit` with each term of `text` and the bytes that it came from.
+    pub fn each(&mut self, text: &str, mut emit: impl FnMut(&str, Range<usize>)) {
+        let mut at = 0;
+        while let Some(skipped) = text[at..].find(char::is_alphanumeric) {
+            let start = at + skipped;
+            let rest = &text[start..];
+            if rest.starts_with(is_unspaced) {
+                at = start + run(rest, is_unspaced);
+                unspaced::pairs(&text[start..at], start, &mut emit);
+                continue;
+            }
+            at = start + word_length(rest);
+            let word = &text[start..at];
+            if word.len() > MAX_WORD_BYTES {
+                continue;
+            }
+            let term = match self.known.get(word) {
+                Some(term) => term,
+                None => {
+                    let term = self.term(word);
+                    &*self.known.entry(word.into()).or_insert(term)
+                }
+            };
+            if !term.is_empty() {
+                emit(term, start..at);
+            }
+        }
+    }
+
+    fn term(&mut self, word: &str) -> Box<str> {
+        let folded = fold(word);
+        if is_stop_word(&folded) {
+            return Box::default();
+        }
+        let mut stems = self.stemmer.token_stream(&folded);
+        stems.next().map(|token| token.text.as_str().into()).unwrap_or_default()
+    }
+}
+
+fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !belongs(c)).unwrap_or(text.len())
+}
+
+/// The length of the word at the start of `text`. `C++` and `F#` keep their signs.
+fn word_length(text: &str) -> usize {
+    let length = run(text, |c| {
+        c.is_ascii_alphanumeric()
+            || !c.is_ascii() && !is_unspaced(c) && (c.is_alphanumeric() || is_combining_mark(c))
+    });
+    let sign = ["++", "#"].into_iter().find(|sign| length == 1 && text[1..].starts_with(sign));
+    length + sign.filter(|_| text.starts_with(char::is_alphabetic)).map_or(0, str::len)
+}
+
+/// Lower case, without accents, and with ligatures and full-width forms spelled plainly.
+pub(crate) fn fold(word: &str) -> String {
+    if word.is_ascii() {
+        return word.to_ascii_lowercase();
+    }
+    let mut folded = String::with_capacity(word.len());
+    for c in word.nfkd().flat_map(char::to_lowercase) {
+        match c {
+            '\u{300}'..='\u{36f}' | ' ' => {}
+            'ß' => folded.push_str("ss"),
+            'æ' => folded.push_str("ae"),
+            'œ' => folded.push_str("oe"),
+            'ø' => folded.push('o'),
+            'ł' => folded.push('l'),
+            'đ' => folded.push('d'),
+            'ı' => folded.push('i'),
+            'ς' => folded.push('σ'),
+            _ => folded.push(c),
+        }
+    }
+    folded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_folded_and_stemmed() {
+        assert_eq!(terms("Deploying the PDFs to Go"), ["deploy", "pdfs", "go"]);
+        assert_eq!(terms("C++, C# and R: don't"), ["c++", "c#", "r"]);
+        assert_eq!(terms("Résumé STRAßE ｐｄｆ"), terms("resume strasse pdf"));
+        assert_eq!(terms("re\u{301}sume\u{301}"), terms("résumé"));
+    }
+
+    #[test]
+    fn unspaced_scripts_become_pairs() {
+        assert_eq!(terms("我的数据库PDF"), ["数据", "据库", "pdf"]);
+        assert_eq!(terms("請求書を作成してください"), ["請求", "求書", "作成"]);
+        assert_eq!(terms("ﾃﾞｰﾀ"), terms("データ"));
+        assert_eq!(terms(&"배포".nfd().collect::<String>()), ["배포"]);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(xtask::seeded!(256))]
+
+        #[test]
+        fn every_term_is_one_word_with_a_place_in_the_text(text in "(\\PC|[ぁ-ヿ一-丯ｦ-ﾟ+# ]){0,40}") {
+            for word in words(&text) {
+                assert!(text.get(word.range).is_some_and(|source| !source.is_empty()));
+                assert!(!word.term.is_empty() && !word.term.contains(' '));
+            }
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Which skills were used, by which model and with what outcome. Prompt text is never kept.
+//!
+//! A skill counts once per agent session, however many of `load`, the hook, a run and the
+//! client's transcript report it.
+
+mod schema;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rusqlite::{Connection, params};
+use skillspec_harness::Machine;
+use skillspec_harness::transcripts::{self, Cursor};
+use skillspec_parser::files::slashed;
+
+pub use summary::{Filter, SkillUse};
+
+use crate::error::Stored;
+use crate::{Error, Places};
+
+const FILE: &str = "usage.sqlite";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Loaded,
+    /// The router named this one skill. If it is not loaded in that session, it is a miss.
+    Suggested,
+}
+
+/// Who saw it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Load,
+    Hook,
+    Run,
+    Transcript,
+    Route,
+}
+
+/// The verdict on a run of the skill's contract.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Pass,
+    Fail,
+    Unproven,
+}
+
+#[derive(Debug, Clone)]
+pub struct Event {
+    /// As the client lists it: `name` or `plugin:name`.
+    pub skill: String,
+    pub kind: Kind,
+    pub source: Source,
+    /// Unix seconds.
+    pub at: i64,
+    pub session: Option<String>,
+    pub model: Option<String>,
+    pub domain: Option<String>,
+    pub outcome: Option<Outcome>,
+}
+
+impl Event {
+    pub fn new(skill: impl Into<String>, kind: Kind, source: Source, at: i64) -> Self {
+        let skill = skill.into();
+        Self { skill, kind, source, at, session: None, model: None, domain: None, outcome: None }
+    }
+}
+
+/// Adds one event to the user's store, or to the project's when that cannot be written.
+pub fn record(places: &Places, event: &Event) -> Result<(), Error> {
+    let mut result = Ok(());
+    for file in places.each(FILE) {
+        result = schema::open(&file).and_then(|db| insert(&db, &places.project, event));
+        if result.is_ok() {
+            break;
+        }
+    }
+    result
+}
+
+/// The record of use on this machine.
+pub struct Usage {
+    db: Connection,
+}
+
+impl Usage {
+    /// The user's store, which takes over what this project kept while the home was read-only.
+    /// If it cannot be written now, this is [`Usage::preview`].
+    pub fn open(places: &Places) -> Result<Self, Error> {
+        let files = places.each(FILE);
+        let db = match schema::open(&files[0]).and_then(schema::writable) {
+            Ok(db) => db,
+            Err(newer @ Error::Newer { .. }) => return Err(newer),
+            Err(_) => return Self::preview(places),
+        };
+        for spare in files[1..].iter().filter(|file| file.exists()) {
+            // Moved aside first, so that its counts cannot be added twice.
+            let taken = spare.with_extension("taken");
+            if fs::rename(spare, &taken).is_ok() {
+                let _ = match schema::absorb(&db, &taken) {
+                    Ok(()) => fs::remove_file(&taken),
+                    Err(_) => fs::rename(&taken, spare),
+                };
+            }
+        }
+        Ok(Self { db })
+    }
+
+    /// A copy in memory. Nothing on disk is created or changed.
+    pub fn preview(places: &Places) -> Result<Self, Error> {
+        let db = schema::in_memory()?;
+        for file in places.each(FILE).iter().filter(|file| file.exists()) {
+            // A damaged store counts as empty, as it does when it is opened for writing.
+            if let Err(newer @ Error::Newer { .. }) = schema::absorb(&db, file) {
+                return Err(newer);
+            }
+        }
+        Ok(Self { db })
+    }
+
+    pub fn record(&mut self, project: &Path, event: &Event) -> Result<(), Error> {
+        insert(&self.db, project, event)
+    }
+
+    /// Reads what the clients' transcripts have gained since the last call, and returns the
+    /// number of activations in it.
+    pub fn read_transcripts(&mut self, machine: &Machine) -> Result<usize, Error> {
+        let cursors = self.cursors().stored()?;
+        let read: Vec<_> = transcripts::find(machine)
+            .into_par_iter()
+            .filter_map(|transcript| {
+                let key = slashed(&transcript.path);
+                let known = cursors.get(&key).cloned().unwrap_or_default();
+                let mut cursor = known.clone();
+                let found = transcript.read(&mut cursor).ok()?;
+                (cursor != known).then_some((key, cursor, found))
+            })
+            .collect();
+        let batch = self.db.transaction().stored()?;
+        let mut count = 0;
+        for (key, cursor, found) in read {
+            count += found.len();
+            for used in found {
+                let event = Event {
+                    session: Some(used.session),
+                    model: used.model,
+                    ..Event::new(used.skill, Kind::Loaded, Source::Transcript, used.at)
+                };
+                insert(&batch, &used.folder.unwrap_or_default(), &event)?;
+            }
+            let cursor = serde_json::to_string(&cursor).stored()?;
+            batch.execute("REPLACE INTO transcripts VALUES (?, ?)", [key, cursor]).stored()?;
+        }
+        batch.commit().stored()?;
+        Ok(count)
+    }
+
+    fn cursors(&self) -> rusqlite::Result<HashMap<String, Cursor>> {
+        let mut select = self.db.prepare("SELECT path, cursor FROM transcripts")?;
+        let rows = select.query_map([], |row| {
+            Ok((row.get(0)?, serde_json::from_str(&row.get::<_, String>(1)?).unwrap_or_default()))
+        })?;
+        rows.collect()
+    }
+}
+
+fn insert(db: &Connection, project: &Path, event: &Event) -> Result<(), Error> {
+    let project = slashed(project);
+    let [passed, failed, unproven] =
+        [Outcome::Pass, Outcome::Fail, Outcome::Unproven].map(|o| event.outcome == Some(o));
+    // Outside a session, a verdict belongs to the latest run that has none yet.
+    if event.session.is_none() && event.outcome.is_some() {
+        let close = "UPDATE events SET passed = ?, failed = ?, unproven = ? WHERE rowid = (
+            SELECT rowid FROM events WHERE skill = ? AND project = ? AND source = 'run'
+            AND session IS NULL AND passed + failed + unproven = 0 ORDER BY at DESC LIMIT 1)";
+        let values = params![passed, failed, unproven, event.skill, project];
+        if db.execute(close, values).stored()? > 0 {
+            return Ok(());
+        }
+    }
+    let kind = match event.kind {
+        Kind::Loaded => "loaded",
+        Kind::Suggested => "suggested",
+    };
+    let source = match event.source {
+        Source::Load => "load",
+        Source::Hook => "hook",
+        Source::Run => "run",
+        Source::Transcript => "transcript",
+        Source::Route => "route",
+    };
+    let Event { skill, session, at, model, domain, .. } = event;
+    let sql = format!("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?) {}", schema::MERGE);
+    let values =
+        params![skill, kind, session, project, at, source, model, domain, passed, failed, unproven];
+    db.prepare_cached(&sql).and_then(|mut add| add.execute(values)).map(drop).stored()
+}

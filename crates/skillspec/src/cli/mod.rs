@@ -1,6 +1,13 @@
 //! The command line, and the way to each group of commands.
 
+mod help;
+mod manual;
+mod replaced;
+
+use std::ffi::OsString;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 use skillspec_harness::Harness;
 
@@ -38,10 +45,21 @@ enum Command {
     Library(library::Command),
     #[command(flatten)]
     Admit(admit::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 pub(crate) fn run() -> Result<Status, CliError> {
-    let command = Cli::parse().command;
+    let args: Vec<OsString> = std::env::args_os().collect();
+    if args.len() < 2 {
+        out!("{}", help::welcome());
+        return Ok(Status::Done);
+    }
+    replaced::check(&args[1..])?;
+    let command = match Cli::try_parse_from(&args) {
+        Ok(cli) => cli.command,
+        Err(error) => return Ok(explain(error, &args)),
+    };
     let env = &Env::read()?;
     match command {
         Command::Audit(command) => audit::run(command, env),
@@ -54,7 +72,18 @@ pub(crate) fn run() -> Result<Status, CliError> {
         Command::Discover(command) => discover::run(command, env),
         Command::Library(command) => library::run(command, env),
         Command::Admit(command) => admit::run(command, env),
+        Command::Manual(command) => manual::run(command),
     }
+}
+
+/// Prints help, the version or a usage error. The grouped help is only put together here,
+/// off the path that every other command takes.
+fn explain(mut error: clap::Error, args: &[OsString]) -> Status {
+    if error.kind() == ErrorKind::DisplayHelp {
+        error = help::grouped().try_get_matches_from(args).err().unwrap_or(error);
+    }
+    let _ = error.print();
+    if error.use_stderr() { Status::Protocol(2) } else { Status::Done }
 }
 
 /// For `#[arg(value_parser = harness_parser())]`.

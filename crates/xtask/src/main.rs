@@ -1,9 +1,12 @@
-//! `cargo xtask`: generators and benchmarks.
+//! `cargo xtask`: generators, benchmarks and packaging.
 
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
 mod bench;
+mod dist;
+mod notices;
 
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use clap::Parser;
@@ -14,6 +17,8 @@ enum Task {
     Generate,
     /// Measure the release binary against its targets and peers
     Bench(bench::Args),
+    /// Build the release archives and their checksums in `target/dist`
+    Dist,
 }
 
 fn main() -> ExitCode {
@@ -23,6 +28,10 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Task::Bench(args) => bench::run(args),
+        Task::Dist => {
+            dist::run();
+            ExitCode::SUCCESS
+        }
     }
 }
 
@@ -38,9 +47,11 @@ fn must_run(command: &mut Command) {
 }
 
 /// Builds the release binary and returns its path.
-fn release_binary() -> std::path::PathBuf {
+fn release_binary() -> PathBuf {
     must_run(&mut cargo(["build", "--release", "--locked"]));
-    let target =
-        xtask::path_from("CARGO_TARGET_DIR").unwrap_or_else(|| xtask::repo().join("target"));
-    target.join("release").join(format!("skillspec{}", std::env::consts::EXE_SUFFIX))
+    target_dir().join("release").join(format!("skillspec{}", std::env::consts::EXE_SUFFIX))
+}
+
+fn target_dir() -> PathBuf {
+    xtask::path_from("CARGO_TARGET_DIR").unwrap_or_else(|| xtask::repo().join("target"))
 }

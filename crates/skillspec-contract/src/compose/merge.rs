@@ -1,0 +1,133 @@
+//! Lays one YAML tree over another.
+
+use std::ops::Range;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+use skillspec_parser::yaml::{Node, Value};
+
+use crate::cursor::spelling;
+
+/// The lists of names that add up.
+const ADDITIVE: [&str; 8] = [
+    "forbid",
+    "forbid_before_decision",
+    "permission_required_for",
+    "requires",
+    "checks",
+    "elicit",
+    "after_success",
+    "review_required",
+];
+/// The maps that mean something only as a whole.
+const WHOLE: [&str; 4] = ["when", "expect", "source", "provenance"];
+/// A requirement has one of these, so stating one replaces the inherited one.
+const EVIDENCE: [&str; 4] = ["check", "exists", "changed", "used"];
+
+pub(super) struct Merge<'a> {
+    pub(super) weakens: &'a IndexMap<String, String>,
+    /// The offsets of the parent's files.
+    pub(super) inherited: Range<usize>,
+    /// Whether the upper tree is a fragment, which drops nothing from a list that adds up.
+    pub(super) is_fragment: bool,
+}
+
+impl Merge<'_> {
+    /// `over` laid on `base`, both being the value of `field`.
+    pub(super) fn node(&self, base: Node, over: Node, field: &str) -> Node {
+        let value = match (base.value, over.value) {
+            (Value::Map(base), Value::Map(over)) if !WHOLE.contains(&field) => {
+                Value::Map(self.map(base, over, field))
+            }
+            (Value::List(base), Value::List(over)) => Value::List(match field {
+                "routes" | "rules" | "phases" | "choices" | "options" => {
+                    self.items(base, over, field, "id")
+                }
+                "jumps" => self.items(base, over, field, "when"),
+                "tests" => self.items(base, over, field, "name"),
+                _ if ADDITIVE.contains(&field) => self.names(base, over),
+                _ => over,
+            }),
+            (_, over) => over,
+        };
+        Node { span: over.span, value }
+    }
+
+    fn map(
+        &self,
+        mut base: Vec<(Node, Node)>,
+        over: Vec<(Node, Node)>,
+        field: &str,
+    ) -> Vec<(Node, Node)> {
+        let is_evidence =
+            |(key, _): &(Node, Node)| key.text().is_some_and(|key| EVIDENCE.contains(&key));
+        if field == "requirement" && over.iter().any(is_evidence) {
+            base.retain(|entry| !is_evidence(entry));
+        }
+        let name = |key: &Node| spelling(key).unwrap_or_default().to_owned();
+        let mut merged: IndexMap<_, _> =
+            base.into_iter().map(|entry| (name(&entry.0), Some(entry))).collect();
+        for (key, value) in over {
+            let name = name(&key);
+            // In a map of ids the key is the author's, and must not be taken for a field.
+            let inner = match field {
+                "requirements" => "requirement",
+                "tools" | "states" | "elicitations" | "dependencies" | "imports" | "resources"
+                | "code" | "artifacts" | "recipes" | "commands" | "snippets" => "",
+                _ => &name,
+            };
+            let value = match merged.get_mut(&name).and_then(Option::take) {
+                Some((_, under)) => self.node(under, value, inner),
+                None => value,
+            };
+            merged.insert(name, Some((key, value)));
+        }
+        merged.into_values().flatten().collect()
+    }
+
+    /// Merges items that have the same `identity`, and keeps the order of `base`. A new item goes
+    /// last, except that a new phase goes before the next inherited phase that `over` names.
+    fn items(&self, base: Vec<Node>, over: Vec<Node>, field: &str, identity: &str) -> Vec<Node> {
+        let id = |item: &Node| item.get(identity).and_then(Node::text).map(str::to_owned);
+        let mut positions: FxHashMap<_, _> =
+            base.iter().enumerate().filter_map(|(index, item)| Some((id(item)?, index))).collect();
+        let mut slots: Vec<Vec<Node>> = base.into_iter().map(|item| vec![item]).collect();
+        let mut new = Vec::new();
+        for item in over {
+            let Some(slot) =
+                id(&item).and_then(|id| positions.remove(&id)).map(|at| &mut slots[at])
+            else {
+                new.push(item);
+                continue;
+            };
+            let merged = slot.pop().map(|under| self.node(under, item, ""));
+            if field == "phases" {
+                slot.append(&mut new);
+            }
+            slot.extend(merged);
+        }
+        slots.into_iter().flatten().chain(new).collect()
+    }
+
+    /// Both lists together. A name that `over` leaves out is dropped if `weakens` names it, or if
+    /// `over` adds nothing to the parent's list and so can only have been written to drop it.
+    fn names(&self, mut base: Vec<Node>, mut over: Vec<Node>) -> Vec<Node> {
+        let names = |list: &[Node]| -> IndexSet<String> {
+            list.iter().filter_map(Node::text).map(str::to_owned).collect()
+        };
+        let (had, stated) = (names(&base), names(&over));
+        let only_omits = stated.is_subset(&had);
+        base.retain(|item| {
+            let Some(name) =
+                item.text().filter(|name| !self.is_fragment && !stated.contains(*name))
+            else {
+                return true;
+            };
+            !(self.weakens.contains_key(name)
+                || (only_omits && self.inherited.contains(&item.span.start)))
+        });
+        over.retain(|item| item.text().is_none_or(|name| !had.contains(name)));
+        base.append(&mut over);
+        base
+    }
+}

@@ -1,0 +1,250 @@
+//! Losses in the entry, routes and phases.
+//!
+//! What is compared is what is in force at each gate, so moving a forbid outward loses nothing.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Loss, LossKind};
+use crate::faults::listed;
+use crate::model::{Boundary, BoundaryDefault, Handoff, Phase, Route, Spec, ToolName};
+
+/// The entry, a route outside its phases, or a phase.
+#[derive(Clone, Copy)]
+pub(super) struct Gate<'a> {
+    spec: &'a Spec,
+    route: Option<&'a Route>,
+    phase: Option<&'a Phase>,
+}
+
+impl<'a> Gate<'a> {
+    /// The route's gates: itself, then each phase.
+    pub(super) fn all_of(spec: &'a Spec, route: &'a Route) -> impl Iterator<Item = Self> {
+        let phases = [None].into_iter().chain(route.phases().iter().map(Some));
+        phases.map(move |phase| Self { spec, route: Some(route), phase })
+    }
+
+    /// The entry, then every route's gates.
+    pub(super) fn all(spec: &'a Spec) -> impl Iterator<Item = Self> {
+        let routes = spec.routes.iter().flat_map(|route| Self::all_of(spec, route));
+        [Self { spec, route: None, phase: None }].into_iter().chain(routes)
+    }
+
+    fn boundaries(self) -> impl DoubleEndedIterator<Item = &'a Boundary> {
+        let of_route = self.route.and_then(|route| route.tool_boundary.as_ref());
+        let of_phase = self.phase.and_then(|phase| phase.tool_boundary.as_ref());
+        [self.spec.entry_boundary(), of_route, of_phase].into_iter().flatten()
+    }
+
+    pub(super) fn forbids(self) -> IndexSet<&'a ToolName> {
+        let handoffs =
+            [self.route.map(|route| &route.handoff), self.phase.map(|phase| &phase.handoff)];
+        let handed =
+            handoffs.into_iter().flatten().flatten().flat_map(|handoff: &Handoff| &handoff.forbid);
+        let own = self.phase.into_iter().flat_map(|phase| &phase.forbid);
+        self.boundaries().flat_map(|boundary| &boundary.forbid).chain(own).chain(handed).collect()
+    }
+
+    pub(super) fn asks(self) -> IndexSet<&'a ToolName> {
+        self.boundaries().flat_map(|boundary| &boundary.permission_required_for).collect()
+    }
+
+    pub(super) fn allows(self) -> IndexSet<&'a ToolName> {
+        self.boundaries().flat_map(|boundary| &boundary.allow).collect()
+    }
+
+    fn default(self) -> Option<BoundaryDefault> {
+        self.boundaries().rev().find_map(|boundary| boundary.default)
+    }
+
+    pub(super) fn denies_by_default(self) -> bool {
+        self.default() == Some(BoundaryDefault::Deny)
+    }
+
+    fn label(self) -> String {
+        match (self.route, self.phase) {
+            (Some(route), Some(phase)) => format!("{}/{}", route.id, phase.id),
+            (Some(route), None) => route.id.to_string(),
+            (None, _) => "entry".to_owned(),
+        }
+    }
+
+    fn path(self) -> Vec<&'a str> {
+        match (self.route, self.phase) {
+            (Some(route), Some(phase)) => {
+                vec!["routes", &route.id, "execution_plan", "phases", &phase.id]
+            }
+            (Some(route), None) => vec!["routes", &route.id],
+            (None, _) => vec!["entry", "tool_boundary"],
+        }
+    }
+}
+
+/// A kind of loss, the name lost, and what a message says of it.
+type Lack<'a> = (LossKind, &'a str, &'static str);
+
+fn lacks<'a>(old: Gate<'a>, new: Gate<'a>) -> IndexSet<Lack<'a>> {
+    let (forbids, asks) = (new.forbids(), new.asks());
+    let mut lacks = IndexSet::new();
+    for name in old.forbids().difference(&forbids) {
+        lacks.insert((LossKind::Forbid, name.as_str(), "is no longer forbidden"));
+    }
+    for name in old.asks().difference(&asks).filter(|name| !forbids.contains(*name)) {
+        lacks.insert((LossKind::Permission, name.as_str(), "no longer needs permission"));
+    }
+    if old.denies_by_default() && !new.denies_by_default()
+        || old.default().is_none()
+            && !old.allows().is_empty()
+            && new.default() == Some(BoundaryDefault::Allow)
+    {
+        lacks.insert((LossKind::Allow, "default", "is no longer `deny`"));
+    }
+    // An `allow` list with no stated default still tells the agent to keep to it.
+    let allowed = old.allows();
+    if old.denies_by_default() || (old.default().is_none() && !allowed.is_empty()) {
+        for name in new.allows().difference(&allowed) {
+            lacks.insert((LossKind::Allow, name.as_str(), "is newly allowed"));
+        }
+        // The user is asked before the default is applied, so a new gate opens what it names.
+        for name in asks.difference(&old.asks()).filter(|name| {
+            old.denies_by_default() && !allowed.contains(*name) && !forbids.contains(*name)
+        }) {
+            lacks.insert((LossKind::Allow, name.as_str(), "is asked about instead of denied"));
+        }
+    }
+    lacks
+}
+
+/// Losses with the gates that have them, so that one cause is one loss.
+#[derive(Default)]
+struct Found<'a>(IndexMap<Lack<'a>, Vec<Gate<'a>>>);
+
+impl<'a> Found<'a> {
+    fn add(&mut self, lacks: impl IntoIterator<Item = Lack<'a>>, gate: Gate<'a>) {
+        lacks.into_iter().for_each(|lack| self.0.entry(lack).or_default().push(gate));
+    }
+}
+
+pub(super) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
+    let entry = |spec| Gate { spec, route: None, phase: None };
+    let mut found = Found::default();
+    let everywhere = lacks(entry(old), entry(new));
+    found.add(everywhere.iter().copied(), entry(new));
+    let routes: FxHashMap<_, _> = old.routes.iter().map(|route| (&route.id, route)).collect();
+    for route in &new.routes {
+        // A new route must keep to the old entry, which it can undo with a boundary of its own.
+        let before = Gate { route: routes.get(&route.id).copied(), ..entry(old) };
+        let after = Gate { route: Some(route), ..entry(new) };
+        let outer = &everywhere | &lacks(before, after);
+        found.add(outer.difference(&everywhere).copied(), after);
+        phases(before, after, &outer, &mut found);
+    }
+    let losses = found.0.into_iter().map(|((kind, name, what), gates)| {
+        let places: IndexSet<_> = gates.iter().map(|gate| gate.label()).collect();
+        Loss::new(kind, name, format!("`{name}` {what} in {}", listed(places)), &gates[0].path())
+    });
+    losses.collect()
+}
+
+fn phases<'a>(old: Gate<'a>, new: Gate<'a>, outer: &IndexSet<Lack<'a>>, found: &mut Found<'a>) {
+    let phases = |gate: Gate<'a>| gate.route.map_or(&[][..], Route::phases);
+    let (before, after) = (phases(old), phases(new));
+    let old_gate = |index: usize| Gate { phase: before.get(index), ..old };
+    let new_gate = |index: usize| Gate { phase: after.get(index), ..new };
+    let places = counterparts(before, after);
+
+    // A phase that is gone is answered for by the next one that is left, or else by the route.
+    let mut deadlines = vec![after.len(); before.len() + 1];
+    for index in (0..before.len()).rev() {
+        deadlines[index] =
+            places[index].map_or(deadlines[index + 1], |place| place.min(deadlines[index + 1]));
+    }
+    let mut proven: FxHashMap<&str, usize> = FxHashMap::default();
+    for (index, phase) in after.iter().enumerate().rev() {
+        proven.extend(demands(phase).map(|name| (name, index)));
+    }
+    for (index, phase) in before.iter().enumerate() {
+        let gate = new_gate(places[index].unwrap_or(deadlines[index]));
+        found.add(lacks(old_gate(index), gate).difference(outer).copied(), gate);
+        let lost = demands(phase).filter_map(|name| match proven.get(name) {
+            None => Some((LossKind::Requirement, name, "is no longer required")),
+            Some(&at) if at >= deadlines[index + 1] => {
+                Some((LossKind::Requirement, name, "is required later than it was"))
+            }
+            Some(_) => None,
+        });
+        found.add(lost, gate);
+    }
+
+    // A new phase must not open what the old phases on both sides of it keep shut.
+    let origins: FxHashMap<_, _> =
+        places.iter().enumerate().filter_map(|(from, to)| Some(((*to)?, from))).collect();
+    let mut previous = None;
+    for index in 0..after.len() {
+        if let Some(&origin) = origins.get(&index) {
+            previous = Some(origin);
+            continue;
+        }
+        let next = previous.map_or(0, |previous| previous + 1);
+        let mut opened = lacks(old_gate(next), new_gate(index));
+        if let Some(previous) = previous {
+            opened = &opened & &lacks(old_gate(previous), new_gate(index));
+        }
+        found.add(opened.difference(outer).copied(), new_gate(index));
+    }
+    found.add(dropped_checks(old, new), new);
+    shortcuts(before, new, found);
+}
+
+fn demands(phase: &Phase) -> impl Iterator<Item = &str> {
+    phase.requires.iter().map(|name| name.as_str()).chain(phase.checks.iter().map(String::as_str))
+}
+
+/// Where each old phase now stands: by its id, or by its position if it was only renamed.
+fn counterparts(before: &[Phase], after: &[Phase]) -> Vec<Option<usize>> {
+    let places: FxHashMap<_, _> =
+        after.iter().enumerate().map(|(index, phase)| (&phase.id, index)).collect();
+    let old_ids: FxHashSet<_> = before.iter().map(|phase| &phase.id).collect();
+    let renamed =
+        |index: usize| after.get(index).filter(|phase| !old_ids.contains(&phase.id)).map(|_| index);
+    before
+        .iter()
+        .enumerate()
+        .map(|(index, phase)| places.get(&phase.id).copied().or_else(|| renamed(index)))
+        .collect()
+}
+
+fn dropped_checks<'a>(old: Gate<'a>, new: Gate<'a>) -> impl Iterator<Item = Lack<'a>> {
+    let checks = |gate: Gate<'a>| gate.route.into_iter().flat_map(|route| &route.checks);
+    let kept: FxHashSet<_> = checks(new).collect();
+    let dropped = checks(old).filter(move |check| !kept.contains(check));
+    dropped.map(|check| (LossKind::Requirement, check.as_str(), "is no longer checked"))
+}
+
+/// New jumps forward, which leave behind what the old phases on the way require.
+fn shortcuts<'a>(before: &[Phase], new: Gate<'a>, found: &mut Found<'a>) {
+    let after = new.route.map_or(&[][..], Route::phases);
+    let old: FxHashMap<_, _> = before.iter().map(|phase| (&phase.id, phase)).collect();
+    let places: FxHashMap<_, _> =
+        after.iter().enumerate().map(|(index, phase)| (&phase.id, index)).collect();
+    for (index, phase) in after.iter().enumerate() {
+        let old_jumps = old.get(&phase.id).map_or(&[][..], |phase| &phase.jumps);
+        for jump in phase
+            .jumps
+            .iter()
+            .filter(|jump| old_jumps.iter().all(|old| old.to_phase != jump.to_phase))
+        {
+            let skipped =
+                places.get(&jump.to_phase).and_then(|&to| after.get(index..to)).unwrap_or_default();
+            if skipped
+                .iter()
+                .filter_map(|phase| old.get(&phase.id))
+                .any(|phase| demands(phase).next().is_some())
+            {
+                let lack =
+                    (LossKind::Requirement, jump.when.as_str(), "is a new jump past requirements");
+                found.add([lack], Gate { phase: Some(phase), ..new });
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Losses in the rules: what they attach to an input, and where they send it.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::gates::Gate;
+use super::{Loss, LossKind};
+use crate::faults::listed;
+use crate::model::{Predicate, Route, Rule, Spec};
+use crate::phrase::Words;
+
+/// The most rule evaluations that are spent on sample inputs.
+const PROBE_BUDGET: usize = 2_000_000;
+
+/// What a rule attaches to an input, each with what a message says when it is lost.
+fn attached(rule: &Rule) -> impl Iterator<Item = (LossKind, &str, &'static str)> {
+    let forbids = rule.forbid.iter().map(|name| (LossKind::Forbid, name.as_str(), "forbidden"));
+    let questions = rule.elicit.iter().map(|name| (LossKind::Permission, name.as_str(), "asked"));
+    forbids.chain(questions).chain(
+        rule.after_success.iter().map(|name| (LossKind::Requirement, name.as_str(), "scheduled")),
+    )
+}
+
+pub(super) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
+    let by_id: FxHashMap<_, _> = new.rules.iter().map(|rule| (&rule.id, rule)).collect();
+    let mut attaching: FxHashMap<_, Vec<&Rule>> = FxHashMap::default();
+    for rule in &new.rules {
+        attached(rule).for_each(|item| attaching.entry(item).or_default().push(rule));
+    }
+    let always = new.entry_boundary().map_or(&[][..], |boundary| &boundary.forbid);
+    let mut lost = Vec::new();
+    for rule in old.rules.iter().filter(|rule| by_id.get(&rule.id) != Some(rule)) {
+        let (id, examples) = (&rule.id, rule.when.examples());
+        for item @ (kind, name, what) in attached(rule).filter(|_| !examples.is_empty()) {
+            if kind == LossKind::Forbid && always.iter().any(|forbid| forbid == name) {
+                continue;
+            }
+            let holders = attaching.get(&item).map_or(&[][..], Vec::as_slice);
+            let covering = holders.iter().filter(|holder| covers(&holder.when, &rule.when));
+            let Some(heir) = covering.min_by_key(|heir| widened(rule, heir).count()) else {
+                let example = examples
+                    .iter()
+                    .find(|input| !holders.iter().any(|holder| holder.when.matches(input)));
+                let inputs = example.map_or("some inputs".to_owned(), |input| format!("{input:?}"));
+                let message =
+                    format!("`{name}` is no longer {what} for {inputs}, as the rule `{id}` had it");
+                lost.push(Loss::new(kind, name, message, &["rules", id]));
+                continue;
+            };
+            for name in widened(rule, heir).filter(|_| kind == LossKind::Forbid) {
+                let message =
+                    format!("`{name}` is a new exception to the forbids of the rule `{id}`");
+                lost.push(Loss::new(
+                    LossKind::Allow,
+                    name,
+                    message,
+                    &["rules", &heir.id, "allow", name],
+                ));
+            }
+        }
+    }
+    let mut seen = FxHashSet::default();
+    lost.retain(|loss| seen.insert(loss.message.clone()));
+    lost
+}
+
+fn widened<'a>(old: &Rule, new: &'a Rule) -> impl Iterator<Item = &'a str> {
+    new.allow.keys().filter(|name| !old.allow.contains_key(*name)).map(|name| name.as_str())
+}
+
+/// Whether `new` matches every input that `old` does.
+fn covers(new: &Predicate, old: &Predicate) -> bool {
+    // The input may have a phrase's plural, which another phrase need not match.
+    let implies = |said: &String, wanted: &[String]| {
+        let said = said.trim();
+        let forms = [
+            said.to_owned(),
+            format!("{said}{}", if said.ends_with(['s', 'S']) { "" } else { "s" }),
+        ];
+        said.is_empty() || forms.iter().all(|form| Words::new(form).first_of(wanted).is_some())
+    };
+    let has_conditions = new.groups().next().is_some() || new.signals().next().is_some();
+    has_conditions
+        && new.signals().all(|wanted| {
+            old.signals().any(|s| (s.field, s.wanted) == (wanted.field, wanted.wanted))
+        })
+        && new.groups().all(|(_, wanted)| {
+            old.groups().any(|(_, said)| said.iter().all(|phrase| implies(phrase, wanted)))
+        })
+}
+
+/// Inputs that `spec` was written for: its tests', the empty one, and its rules' phrases.
+pub(crate) fn probes(spec: &Spec, other: &Spec) -> IndexSet<String> {
+    let cost =
+        1 + [spec, other].iter().map(|spec| spec.rules.len() + spec.routes.len()).sum::<usize>();
+    let unchanged: FxHashMap<_, _> = other.rules.iter().map(|rule| (&rule.id, rule)).collect();
+    let (same, changed): (Vec<_>, Vec<_>) =
+        spec.rules.iter().partition(|rule| unchanged.get(&rule.id) == Some(rule));
+    let tested = spec.tests.iter().map(|test| test.input.clone());
+    let phrases = changed.into_iter().chain(same).flat_map(|rule| rule.when.examples());
+    tested.chain([String::new()]).chain(phrases).take(PROBE_BUDGET / cost).collect()
+}
+
+/// The old routes whose inputs now take a route that lacks some of their safeguards.
+pub(crate) fn reroutes(old: &Spec, new: &Spec) -> Vec<Loss> {
+    let mut seen = FxHashSet::default();
+    let mut lost = Vec::new();
+    for input in probes(old, new) {
+        let (before, after) = (old.decide(&input), new.decide(&input));
+        let Some(from) = before.route.as_ref().and_then(|id| old.route(id)) else { continue };
+        if before.route == after.route || !seen.insert((&from.id, after.route.clone())) {
+            continue;
+        }
+        let to = after.route.as_ref().and_then(|id| new.route(id));
+        let kept = to.map(|to| safeguards(new, to)).unwrap_or_default();
+        let missing: Vec<_> =
+            safeguards(old, from).difference(&kept).map(|(_, name)| *name).collect();
+        if !missing.is_empty() {
+            let input = if input.is_empty() {
+                "an input that no rule matches".to_owned()
+            } else {
+                format!("{input:?}")
+            };
+            let target = to.map_or("no route".to_owned(), |to| format!("`{}`", to.id));
+            let message = format!(
+                "{input} now takes {target} instead of `{}`, and so escapes {}",
+                from.id,
+                listed(missing)
+            );
+            let rule =
+                after.route_selection.as_ref().and_then(|selection| selection.rule_id.as_deref());
+            let path = rule.map_or(["routes", to.map_or("", |to| &to.id)], |rule| ["rules", rule]);
+            lost.push(Loss::new(LossKind::Route, &from.id, message, &path));
+        }
+    }
+    lost
+}
+
+/// Everything that guards some part of `route`.
+fn safeguards<'a>(spec: &'a Spec, route: &'a Route) -> IndexSet<(LossKind, &'a str)> {
+    let required = route.phases().iter().flat_map(|phase| &phase.requires);
+    let mut all: IndexSet<_> =
+        required.map(|name| (LossKind::Requirement, name.as_str())).collect();
+    for gate in Gate::all_of(spec, route) {
+        all.extend(gate.forbids().into_iter().map(|name| (LossKind::Forbid, name.as_str())));
+        all.extend(gate.asks().into_iter().map(|name| (LossKind::Permission, name.as_str())));
+        all.extend(gate.denies_by_default().then_some((LossKind::Allow, "default: deny")));
+    }
+    all
+}

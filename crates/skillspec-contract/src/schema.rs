@@ -1,0 +1,61 @@
+//! The contract's JSON Schema, for editors and other implementations.
+
+use serde_json::Value;
+
+use crate::model::Spec;
+
+/// The JSON Schema of `skill.spec.yml`. It describes shape only: validation checks much more.
+pub fn json_schema() -> Value {
+    let mut schema = schemars::schema_for!(Spec).to_value();
+    schema["title"] = "skillspec contract".into();
+    // A contract that is composed may state only what it changes, so it can lack required fields.
+    let whole = take_required(&mut schema);
+    let composed =
+        serde_json::json!({ "anyOf": [{ "required": ["extends"] }, { "required": ["include"] }] });
+    schema["required"] = serde_json::json!(["schema", "id"]);
+    schema["if"] = composed;
+    schema["else"] = whole.unwrap_or(Value::Bool(true));
+    schema
+}
+
+/// Removes every `required` from `root` and its definitions, and returns a schema of those alone.
+fn take_required(root: &mut Value) -> Option<Value> {
+    let demands = demands(root, root);
+    root.as_object_mut()?.shift_remove("required");
+    for definition in root["$defs"].as_object_mut()?.values_mut() {
+        definition.as_object_mut()?.shift_remove("required");
+    }
+    demands
+}
+
+/// What `schema` requires at any depth, with its references to `root` followed.
+fn demands(schema: &Value, root: &Value) -> Option<Value> {
+    if let Some(reference) = schema["$ref"].as_str() {
+        return demands(root.pointer(reference.strip_prefix('#')?)?, root);
+    }
+    if let Some(optional) = schema["anyOf"].get(0) {
+        return demands(optional, root);
+    }
+    let mut found = serde_json::Map::new();
+    found.extend(schema.get("required").map(|required| ("required".to_owned(), required.clone())));
+    for keyword in ["items", "additionalProperties"] {
+        found.extend(
+            schema.get(keyword).and_then(|inner| Some((keyword.to_owned(), demands(inner, root)?))),
+        );
+    }
+    // A step is one of several maps, and so has the properties of all of them.
+    let forms = schema["oneOf"].as_array().into_iter().flatten().chain([schema]);
+    let properties = forms.filter_map(|form| form["properties"].as_object()).flatten();
+    let properties: serde_json::Map<_, _> = properties
+        .filter_map(|(name, inner)| Some((name.clone(), demands(inner, root)?)))
+        .collect();
+    if !properties.is_empty() {
+        found.insert("properties".to_owned(), properties.into());
+    }
+    (!found.is_empty()).then(|| found.into())
+}
+
+#[test]
+fn generated_contract_schema() {
+    xtask::assert_generated("schema/skill.spec.schema.json", &format!("{:#}\n", json_schema()));
+}

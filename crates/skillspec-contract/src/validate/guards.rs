@@ -1,0 +1,80 @@
+//! Tools and requirements.
+
+use super::{Checker, Kind};
+use crate::cursor::At;
+use crate::diagnostic::Code;
+use crate::faults::listed;
+use crate::model::Requirement;
+
+impl Checker<'_> {
+    pub(super) fn guards(&mut self, at: At<'_>) {
+        let spec = self.spec;
+        self.only_in_v1(at, &["tools", "requirements"]);
+        for (_, tool, at) in self.section(&spec.tools, at, "tools") {
+            for (field, patterns) in tool.patterns() {
+                at.key(field)
+                    .each(patterns)
+                    .for_each(|(pattern, at)| self.pattern(field, pattern, at));
+            }
+        }
+        for (_, requirement, at) in self.section(&spec.requirements, at, "requirements") {
+            self.requirement(requirement, at);
+        }
+    }
+
+    fn pattern(&mut self, field: &str, pattern: &str, at: At<'_>) {
+        if pattern.trim().is_empty() {
+            self.report(
+                Code::InvalidPattern,
+                at,
+                format!("a `{field}` pattern is blank"),
+                "give it a value",
+            );
+        }
+    }
+
+    fn requirement(&mut self, requirement: &Requirement, at: At<'_>) {
+        let evidence = [
+            ("check", requirement.check.as_deref()),
+            ("exists", requirement.exists.as_deref()),
+            ("changed", requirement.changed.as_deref()),
+            ("used", requirement.used.as_deref()),
+        ];
+        let given: Vec<_> =
+            evidence.into_iter().filter_map(|(field, value)| Some((field, value?))).collect();
+        if let [_, (second, _), ..] = given[..] {
+            let message = format!(
+                "a requirement has one kind of evidence, not {}",
+                listed(given.iter().map(|g| g.0))
+            );
+            self.report(
+                Code::ConflictingFields,
+                at.key(second).name(),
+                message,
+                "split it into two requirements",
+            );
+        }
+        for (field, value) in given {
+            if !self.not_blank(value, at, field) {
+                continue;
+            }
+            match field {
+                "used" => self.reference(Kind::Tool, value, at.key(field)),
+                "exists" | "changed" => self.glob(value, at.key(field)),
+                _ => {}
+            }
+        }
+    }
+
+    fn glob(&mut self, glob: &str, at: At<'_>) {
+        if let Err(error) = globset::Glob::new(glob) {
+            let message = format!("`{glob}` is not a glob: {}", error.kind());
+            self.report(
+                Code::InvalidPattern,
+                at,
+                message,
+                "write a path with `*`, `**`, `?`, `[a-z]` or `{a,b}`",
+            );
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Warnings: parts of a valid contract that can have no effect.
+
+use rustc_hash::FxHashSet;
+
+use super::{Checker, Kind};
+use crate::cursor::At;
+use crate::diagnostic::Code;
+use crate::model::{Boundary, Handoff, Predicate, ToolName};
+use crate::phrase::Words;
+
+impl Checker<'_> {
+    pub(super) fn lints(&mut self, at: At<'_>) {
+        let spec = self.spec;
+        // What is reachable depends on the whole contract, so errors would give false alarms.
+        if !self.faults.has_errors() {
+            self.reachability(at);
+        }
+        self.unbound_in_boundary(spec.entry_boundary(), at.key("entry"));
+        for (route, at) in at.key("routes").each(&spec.routes) {
+            self.unbound_in_boundary(route.tool_boundary.as_ref(), at);
+            self.unbound_in_handoff(route.handoff.as_ref(), at);
+            for (phase, at) in at.key("execution_plan").key("phases").each(route.phases()) {
+                self.unbound_in(&phase.forbid, at.key("forbid"));
+                self.unbound_in_boundary(phase.tool_boundary.as_ref(), at);
+                self.unbound_in_handoff(phase.handoff.as_ref(), at);
+            }
+        }
+        for (rule, at) in at.key("rules").each(&spec.rules) {
+            self.unbound_in(&rule.forbid, at.key("forbid"));
+            at.key("allow")
+                .each_entry(&rule.allow)
+                .for_each(|(name, _, at)| self.unbound(name, at.name()));
+        }
+    }
+
+    fn reachability(&mut self, at: At<'_>) {
+        let spec = self.spec;
+        let ranked = spec.ranked();
+        let mut reached: FxHashSet<_> = ranked.first().into_iter().collect();
+        for (rule, at) in at.key("rules").each(&spec.rules) {
+            match contradiction(&rule.when) {
+                None => reached.extend(rule.prefer.as_ref().or(rule.route_order.first())),
+                Some((why, help)) => {
+                    let message = format!("the rule `{}` can never match: {why}", rule.id);
+                    self.report(Code::RuleNeverMatches, at.key("id"), message, help);
+                }
+            }
+        }
+        let choices = spec.elicitations.values().flat_map(|question| &question.choices);
+        reached.extend(choices.filter_map(|choice| choice.route.as_ref()));
+        reached.extend(
+            spec.routes
+                .iter()
+                .flat_map(|route| route.phases())
+                .filter_map(|phase| phase.route.as_ref()),
+        );
+        for (route, at) in at.key("routes").each(&spec.routes) {
+            if !reached.contains(&route.id) {
+                let help =
+                    format!("add a rule with `prefer: {}`, or give it the lowest `rank`", route.id);
+                self.report(
+                    Code::UnreachableRoute,
+                    at.key("id"),
+                    format!("nothing leads to the route `{}`", route.id),
+                    help,
+                );
+            }
+        }
+    }
+
+    fn unbound_in_boundary(&mut self, boundary: Option<&Boundary>, at: At<'_>) {
+        if let Some(boundary) = boundary {
+            let at = at.key("tool_boundary");
+            self.unbound_in(&boundary.allow, at.key("allow"));
+            self.unbound_in(&boundary.forbid, at.key("forbid"));
+            self.unbound_in(&boundary.permission_required_for, at.key("permission_required_for"));
+        }
+    }
+
+    fn unbound_in_handoff(&mut self, handoff: Option<&Handoff>, at: At<'_>) {
+        self.unbound_in(
+            handoff.map_or(&[], |handoff| &handoff.forbid),
+            at.key("handoff").key("forbid"),
+        );
+    }
+
+    fn unbound_in(&mut self, names: &[ToolName], at: At<'_>) {
+        at.each(names).for_each(|(name, at)| self.unbound(name, at));
+    }
+
+    fn unbound(&mut self, name: &str, at: At<'_>) {
+        let tools = &self.declared[Kind::Tool as usize];
+        if self.is_v0(at) || tools.contains(name) {
+            return;
+        }
+        let help = match self.faults.nearest(name, tools.iter().copied()) {
+            Some(tool) => format!("did you mean `{tool}`?"),
+            None => format!(
+                "bind it, as in `tools: {{ {name}: {{ run: [git push] }} }}`, or give it only a `description` to mark it as advice"
+            ),
+        };
+        self.report(
+            Code::UnboundTool,
+            at,
+            format!("`{name}` is bound to no calls, so it is only advice"),
+            help,
+        );
+    }
+}
+
+/// Why no input can meet `when`, and what to do about it.
+fn contradiction(when: &Predicate) -> Option<(String, &'static str)> {
+    if when.groups().next().is_none() && when.signals().next().is_none() {
+        let help =
+            "add `when: { user_says_any: [...] }`; what holds for every input belongs in `entry`";
+        return Some(("it has no conditions".to_owned(), help));
+    }
+    for (field, phrases) in when.groups() {
+        let usable = || phrases.iter().filter(|phrase| !phrase.trim().is_empty());
+        if usable().next().is_none() {
+            return Some((
+                format!("a list in `{field}` has no phrase"),
+                "add a phrase, or remove the list",
+            ));
+        }
+        for signal in when.signals().filter(|signal| !signal.wanted) {
+            if usable().all(|phrase| Words::new(phrase).first_of(signal.phrases).is_some()) {
+                let why = format!("each of its phrases makes `{}` true", signal.field);
+                return Some((why, "remove that condition, or use other phrases"));
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,297 @@
+//! The checks on a contract's meaning, once its shape has been read.
+
+mod dialogue;
+mod guards;
+mod lints;
+mod materials;
+mod scenarios;
+mod steering;
+mod work;
+
+use std::borrow::Borrow;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use skillspec_parser::yaml::Node;
+
+use crate::cursor::At;
+use crate::diagnostic::Code;
+use crate::faults::{Faults, Files};
+use crate::model::{Spec, Version, is_identifier};
+pub(crate) use materials::import_order;
+
+pub(crate) fn validate(spec: &Spec, tree: &Node, files: &Files, faults: &mut Faults, warn: bool) {
+    let mut checker =
+        Checker { spec, files, faults, declared: Kind::ALL.map(|kind| kind.declared(spec)) };
+    let at = At::new(tree);
+    checker.identifier(&spec.id, at.key("id"));
+    checker.not_blank(&spec.title, at, "title");
+    checker.not_blank(&spec.description, at, "description");
+    let mut library = crate::prose::Library::new(crate::load::folder_of(&files.0[0].path));
+    checker.steering(at, &mut library);
+    checker.guards(at);
+    checker.dialogue(at);
+    checker.materials(at);
+    checker.work(at);
+    checker.scenarios(at);
+    if warn {
+        checker.lints(at);
+    }
+}
+
+type Names<'a> = IndexSet<&'a str, FxBuildHasher>;
+
+/// A kind of item that a name can refer to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Route,
+    Rule,
+    Tool,
+    /// What a phase can require: a requirement or an action.
+    Requirement,
+    State,
+    Elicitation,
+    Dependency,
+    Import,
+    Resource,
+    Code,
+    Artifact,
+    Recipe,
+    Command,
+    Snippet,
+    /// A command, code block or recipe.
+    Runnable,
+    /// A runnable or a closure.
+    Action,
+}
+
+impl Kind {
+    const ALL: [Self; 16] = {
+        use Kind::*;
+        [
+            Route,
+            Rule,
+            Tool,
+            Requirement,
+            State,
+            Elicitation,
+            Dependency,
+            Import,
+            Resource,
+            Code,
+            Artifact,
+            Recipe,
+            Command,
+            Snippet,
+            Runnable,
+            Action,
+        ]
+    };
+
+    /// What a message calls it, and where it is declared.
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Route => ("route", "`routes`"),
+            Self::Rule => ("rule", "`rules`"),
+            Self::Tool => ("tool", "`tools`"),
+            Self::Requirement => ("requirement", "`requirements`"),
+            Self::State => ("state", "`states`"),
+            Self::Elicitation => ("elicitation", "`elicitations`"),
+            Self::Dependency => ("dependency", "`dependencies`"),
+            Self::Import => ("import", "`imports`"),
+            Self::Resource => ("resource", "`resources`"),
+            Self::Code => ("code block", "`code`"),
+            Self::Artifact => ("artifact", "`artifacts`"),
+            Self::Recipe => ("recipe", "`recipes`"),
+            Self::Command => ("command", "`commands`"),
+            Self::Snippet => ("snippet", "`snippets`"),
+            Self::Runnable => ("command, code block or recipe", "`commands`, `code` or `recipes`"),
+            Self::Action => ("action", "`commands`, `recipes`, `code` or `closures`"),
+        }
+    }
+
+    fn declared(self, spec: &Spec) -> Names<'_> {
+        fn keys<K: Borrow<str>, V>(map: &IndexMap<K, V>) -> Names<'_> {
+            map.keys().map(Borrow::borrow).collect()
+        }
+        match self {
+            Self::Route => spec.routes.iter().map(|route| route.id.as_str()).collect(),
+            Self::Rule => spec.rules.iter().map(|rule| rule.id.as_str()).collect(),
+            Self::Tool => keys(&spec.tools),
+            Self::Requirement => &keys(&spec.requirements) | &Self::Action.declared(spec),
+            Self::State => keys(&spec.states),
+            Self::Elicitation => keys(&spec.elicitations),
+            Self::Dependency => keys(&spec.dependencies),
+            Self::Import => keys(&spec.imports),
+            Self::Resource => keys(&spec.resources),
+            Self::Code => keys(&spec.code),
+            Self::Artifact => keys(&spec.artifacts),
+            Self::Recipe => keys(&spec.recipes),
+            Self::Command => keys(&spec.commands),
+            Self::Snippet => keys(&spec.snippets),
+            Self::Runnable => &(&keys(&spec.commands) | &keys(&spec.code)) | &keys(&spec.recipes),
+            Self::Action => &Self::Runnable.declared(spec) | &keys(&spec.closures),
+        }
+    }
+}
+
+struct Checker<'a> {
+    spec: &'a Spec,
+    files: &'a Files,
+    faults: &'a mut Faults,
+    declared: [Names<'a>; Kind::ALL.len()],
+}
+
+impl<'a> Checker<'a> {
+    fn report(
+        &mut self,
+        code: Code,
+        at: At<'_>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        if self.was_read(at) {
+            self.faults.add(code, at.span, message, help);
+        }
+    }
+
+    /// Whether the model holds what the author wrote here, and not a placeholder.
+    fn was_read(&self, at: At<'_>) -> bool {
+        !self.faults.is_unread(at.span)
+    }
+
+    /// Whether the text at this place was written for v0, here or in a parent.
+    fn is_v0(&self, at: At<'_>) -> bool {
+        self.files.of(at.span).is_v0
+    }
+
+    fn only_in_v1(&mut self, at: At<'_>, fields: &[&str]) {
+        for field in fields {
+            let at = at.key(field);
+            if at.is_present() && self.is_v0(at.name()) {
+                let message = format!("`{field}` is not part of skillspec/v0");
+                self.report(Code::NeedsV1, at.name(), message, "write `schema: skillspec/v1`");
+            }
+        }
+    }
+
+    fn required_in_v0(&mut self, is_given: bool, at: At<'_>, field: &str) {
+        if !is_given && self.spec.schema == Version::V0 {
+            let message = format!("missing field `{field}`, which skillspec/v0 requires");
+            self.report(Code::MissingField, at, message, "add it, or write `schema: skillspec/v1`");
+        }
+    }
+
+    fn identifier(&mut self, id: &str, at: At<'_>) {
+        if is_identifier(id) {
+            return;
+        }
+        let keep = |c: char| {
+            if c.is_ascii_alphanumeric() || ".-".contains(c) { c.to_ascii_lowercase() } else { '_' }
+        };
+        let fixed: String = id.trim().chars().map(keep).collect();
+        let help = if is_identifier(&fixed) {
+            format!("write `{fixed}`")
+        } else {
+            "start with a lower-case letter, and go on with those, digits, `_`, `.` or `-`"
+                .to_owned()
+        };
+        self.report(Code::InvalidId, at, format!("`{id}` is not a valid id"), help);
+    }
+
+    /// Checks that the `id` of each item is well formed and its own.
+    fn ids<T>(&mut self, items: &[T], at: At<'_>, noun: &str, id: fn(&T) -> &str) {
+        let mut seen = FxHashSet::default();
+        for (item, at) in at.each(items) {
+            let id = id(item);
+            self.identifier(id, at.key("id"));
+            if !seen.insert(id) {
+                let message = format!("another {noun} already has the id `{id}`");
+                self.report(
+                    Code::DuplicateId,
+                    at.key("id"),
+                    message,
+                    "rename one, or merge the two",
+                );
+            }
+        }
+    }
+
+    /// The entries of the map in `at`'s `field`, whose keys are checked to be ids.
+    fn section<'t, K: Borrow<str>, V>(
+        &mut self,
+        map: &'a IndexMap<K, V>,
+        at: At<'t>,
+        field: &str,
+    ) -> Vec<(&'a K, &'a V, At<'t>)> {
+        let entries = at.key(field).each_entry(map);
+        entries.inspect(|(id, _, at)| self.identifier((*id).borrow(), at.name())).collect()
+    }
+
+    fn not_blank(&mut self, text: &str, at: At<'_>, field: &str) -> bool {
+        let is_blank = text.trim().is_empty();
+        if is_blank {
+            self.report(
+                Code::EmptyValue,
+                at.key(field),
+                format!("`{field}` is blank"),
+                "give it a value",
+            );
+        }
+        !is_blank
+    }
+
+    fn not_empty(&mut self, text: Option<&String>, at: At<'_>, field: &str) {
+        if text.is_some_and(String::is_empty) {
+            self.report(
+                Code::EmptyValue,
+                at.key(field),
+                format!("`{field}` is empty"),
+                "give it a value, or leave it out",
+            );
+        }
+    }
+
+    fn reference(&mut self, kind: Kind, name: &str, at: At<'_>) {
+        let declared = &self.declared[kind as usize];
+        if !declared.contains(name) {
+            let (noun, section) = kind.words();
+            let help = self.faults.suggest(
+                name,
+                declared.iter().copied(),
+                &format!("declare it under {section}"),
+            );
+            self.report(Code::UnknownReference, at, format!("there is no {noun} `{name}`"), help);
+        }
+    }
+
+    /// Checks the optional name in `at`'s `field`.
+    fn refers(&mut self, kind: Kind, name: Option<&impl Borrow<str>>, at: At<'_>, field: &str) {
+        if let Some(name) = name {
+            self.reference(kind, name.borrow(), at.key(field));
+        }
+    }
+
+    /// Checks the list of names in `at`'s `field`.
+    fn all_refer(&mut self, kind: Kind, names: &[impl Borrow<str>], at: At<'_>, field: &str) {
+        if !names.is_empty() {
+            at.key(field)
+                .each(names)
+                .for_each(|(name, at)| self.reference(kind, name.borrow(), at));
+        }
+    }
+
+    /// Checks a name against the few that one route or question has.
+    fn one_of(
+        &mut self,
+        name: &str,
+        names: &Names<'_>,
+        at: At<'_>,
+        message: impl FnOnce() -> String,
+    ) {
+        if !names.contains(name) && !names.is_empty() && !names.contains("") {
+            let help = self.faults.suggest(name, names.iter().copied(), "add it");
+            self.report(Code::UnknownReference, at, message(), help);
+        }
+    }
+}

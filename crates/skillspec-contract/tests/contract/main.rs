@@ -1,0 +1,3 @@
+//! The contract library, through its public interface.
+
+mod real;

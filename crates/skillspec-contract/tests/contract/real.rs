@@ -1,0 +1,77 @@
+//! Contracts and decisions from the shared data set.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use skillspec_contract::Contract;
+
+/// The 11 v0 contracts.
+fn v0_contracts(shared: &Path) -> Vec<PathBuf> {
+    let folders = fs::read_dir(shared.join("v0/specs")).unwrap().map(|entry| entry.unwrap().path());
+    folders.filter(|folder| folder.is_dir()).collect()
+}
+
+fn all_contracts(shared: &Path) -> Vec<Contract> {
+    let others = ["example", "v0/release-example"].map(|folder| shared.join(folder));
+    let folders = v0_contracts(shared).into_iter().chain(others);
+    folders
+        .map(|folder| Contract::load(&folder).unwrap_or_else(|error| panic!("{error}")))
+        .collect()
+}
+
+fn json_lines(file: &Path) -> Vec<Value> {
+    fs::read_to_string(file)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+#[test]
+fn all_405_reference_decisions_match() {
+    let Some(shared) = xtask::shared() else { return };
+    let mut contracts = BTreeMap::new();
+    let rows = json_lines(&shared.join("v0/decisions.jsonl"));
+    for row in &rows {
+        let file = shared.join("v0").join(row["spec"].as_str().unwrap());
+        let contract =
+            contracts.entry(file).or_insert_with_key(|file| Contract::load(file).unwrap());
+        let decision = contract.decide(row["input"].as_str().unwrap());
+        let mut actual = serde_json::to_value(&decision).unwrap();
+        actual["matched_rules"] =
+            decision.matched_rules.iter().map(|rule| rule.id.as_str()).collect();
+        for key in
+            ["route", "route_order", "forbid", "allow", "elicit", "after_success", "matched_rules"]
+        {
+            assert_eq!(actual[key], row[key], "{key} of {row}");
+        }
+    }
+    assert_eq!(rows.len(), 405);
+}
+
+#[test]
+fn snapshots_and_yaml_read_back_to_the_same_contract() {
+    let Some(shared) = xtask::shared() else { return };
+    for contract in all_contracts(&shared) {
+        let snapshot = serde_json::to_string(&contract).unwrap();
+        assert_eq!(serde_json::from_str::<Contract>(&snapshot).unwrap(), contract);
+        assert_eq!(Contract::parse(&contract.to_yaml(), contract.path()).unwrap(), contract);
+    }
+}
+
+#[test]
+fn a_second_yaml_reader_gives_the_same_model_and_the_schema_accepts_it() {
+    let Some(shared) = xtask::shared() else { return };
+    let schema = jsonschema::validator_for(&skillspec_contract::json_schema()).unwrap();
+    for contract in all_contracts(&shared) {
+        let json: Value =
+            serde_yaml::from_str(&fs::read_to_string(contract.path()).unwrap()).unwrap();
+        schema.validate(&json).unwrap_or_else(|error| panic!("{}: {error}", contract.id));
+        assert_eq!(
+            &serde_json::from_value::<skillspec_contract::Spec>(json).unwrap(),
+            contract.spec()
+        );
+    }
+}

@@ -31,4 +31,36 @@ impl Machine {
         .into_iter()
         .find_map(|(client, name)| Some((client, self.var(name)?)))
     }
+
+    /// The user's state folder, which may not exist yet or be read-only.
+    pub fn state_dir(&self) -> Option<PathBuf> {
+        self.folder("SKILLSPEC_HOME", ".skillspec")
+    }
+
+    /// The folder that the variable `name` holds, else `default` under the home folder.
+    pub(crate) fn folder(&self, name: &str, default: &str) -> Option<PathBuf> {
+        let named =
+            self.var(name).map(|folder| skillspec_parser::files::normalize(&self.cwd.join(folder)));
+        named.or_else(|| self.in_home(default))
+    }
+
+    pub(crate) fn in_home(&self, path: &str) -> Option<PathBuf> {
+        Some(self.home.as_ref()?.join(path))
+    }
+
+    /// The working directory and its parents up to the repository's root, nearest first.
+    /// The home folder is left out: what lies there is the user's, not a project's.
+    pub(crate) fn project_folders(&self) -> Vec<&Path> {
+        if !self.cwd.is_absolute() {
+            return Vec::new();
+        }
+        let top = self.repository().unwrap_or(&self.cwd);
+        let inside = self.cwd.ancestors().take_while(|folder| folder.starts_with(top));
+        inside.take_while(|folder| Some(*folder) != self.home.as_deref()).collect()
+    }
+
+    /// The outermost of the project's folders.
+    pub fn project(&self) -> Option<&Path> {
+        self.project_folders().last().copied()
+    }
 }

@@ -1,0 +1,247 @@
+//! The record of every file that `library compile` changed, and how to get each one back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skillspec_parser::files::sha256;
+
+use super::step::Step;
+use super::{ChangeError, Edit, content};
+use crate::{Harness, Machine};
+
+const SCHEMA: &str = "skillspec.manifest/v1";
+
+type Content = Option<Vec<u8>>;
+
+/// The compile that made an edit.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Owner {
+    pub harness: Harness,
+    /// Set for an edit that concerns only that project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<PathBuf>,
+}
+
+/// Some of the edits in a manifest.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Selection {
+    All,
+    /// One client's, in every project.
+    Client(Harness),
+    /// One client's for the user, and for this project if there is one.
+    Here(Owner),
+}
+
+impl Selection {
+    pub fn includes(&self, owner: &Owner) -> bool {
+        match self {
+            Self::All => true,
+            Self::Client(harness) => owner.harness == *harness,
+            Self::Here(here) => {
+                owner.harness == here.harness
+                    && (owner.project.is_none() || owner.project == here.project)
+            }
+        }
+    }
+}
+
+/// One version of a file that was written, or was about to be.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The hash before; `None` if there was no file.
+    before: Option<String>,
+    after: String,
+    /// The file before was the first `head` bytes of the file after, `middle`, and its last `tail`.
+    head: usize,
+    middle: Bytes,
+    tail: usize,
+    steps: Vec<Step>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Bytes {
+    Text(String),
+    Raw(Vec<u8>),
+}
+
+impl Record {
+    /// Makes the edits to a file with this content; returns their record and the new content.
+    pub fn make(
+        path: &Path,
+        before: Option<&[u8]>,
+        edits: Vec<(Owner, Edit)>,
+    ) -> Result<(Self, Vec<u8>), ChangeError> {
+        let (mut content, mut steps) = (before.map(<[u8]>::to_vec), Vec::new());
+        for (owner, edit) in edits {
+            let (step, bytes) = Step::make(owner, edit, path, content)?;
+            steps.push(step);
+            content = Some(bytes);
+        }
+        let (old, new) = (before.unwrap_or_default(), content.unwrap_or_default());
+        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        let tail = old[head..]
+            .iter()
+            .rev()
+            .zip(new[head..].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let middle = String::from_utf8(old[head..old.len() - tail].to_vec());
+        let middle = middle.map_or_else(|error| Bytes::Raw(error.into_bytes()), Bytes::Text);
+        Ok((
+            Self { before: before.map(sha256), after: sha256(&new), head, middle, tail, steps },
+            new,
+        ))
+    }
+
+    pub fn edits(&self) -> impl Iterator<Item = (&Owner, &Edit)> {
+        self.steps.iter().map(|step| (&step.owner, &step.edit))
+    }
+
+    /// Whether `bytes` are exactly what was written.
+    pub fn wrote(&self, bytes: &[u8]) -> bool {
+        self.after == sha256(bytes)
+    }
+
+    /// Whether every edit still stands in a file with these bytes, whatever else has changed.
+    pub fn stands(&self, path: &Path, bytes: &[u8]) -> bool {
+        let edits = || self.edits().map(|(owner, edit)| (owner.clone(), edit.clone())).collect();
+        self.wrote(bytes)
+            || Self::make(path, Some(bytes), edits()).is_ok_and(|(_, again)| again == bytes)
+    }
+
+    /// The exact bytes that `written` replaced; `None` if the record is damaged.
+    fn original(&self, written: &[u8]) -> Option<Content> {
+        let Some(before) = &self.before else { return Some(None) };
+        let middle = match &self.middle {
+            Bytes::Text(text) => text.as_bytes(),
+            Bytes::Raw(bytes) => bytes,
+        };
+        let tail = &written[written.len().checked_sub(self.tail)?..];
+        let bytes = [written.get(..self.head)?, middle, tail].concat();
+        (sha256(&bytes) == *before).then_some(Some(bytes))
+    }
+}
+
+/// Every change that is in force. It is saved before any of them is made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    schema: String,
+    /// Files were being written when this was saved, so each may be in its old state or its new.
+    pub pending: bool,
+    /// By path with links resolved. A file has several records only while it is pending, oldest first.
+    pub files: BTreeMap<PathBuf, Vec<Record>>,
+    /// The folders that were made for those files.
+    pub folders: BTreeSet<PathBuf>,
+}
+
+impl Default for Manifest {
+    fn default() -> Self {
+        Self {
+            schema: SCHEMA.to_owned(),
+            pending: false,
+            files: BTreeMap::new(),
+            folders: BTreeSet::new(),
+        }
+    }
+}
+
+impl Manifest {
+    /// Where the manifest is kept; `None` without a home folder.
+    pub fn path(machine: &Machine) -> Option<PathBuf> {
+        Some(machine.state_dir()?.join("library/manifest.json"))
+    }
+
+    /// The machine's manifest; an empty one if nothing was compiled.
+    pub fn read(machine: &Machine) -> Result<Self, ChangeError> {
+        let Some(path) = Self::path(machine) else { return Ok(Self::default()) };
+        content(&path)?.map_or_else(|| Ok(Self::default()), |bytes| Self::parse(&path, &bytes))
+    }
+
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, ChangeError> {
+        #[derive(Deserialize)]
+        struct Header {
+            schema: String,
+        }
+        let invalid = |message: String| ChangeError::Manifest { path: path.to_owned(), message };
+        match serde_json::from_slice::<Self>(bytes) {
+            Ok(manifest) if manifest.schema == SCHEMA => Ok(manifest),
+            parsed => Err(invalid(match (serde_json::from_slice::<Header>(bytes), parsed) {
+                (Ok(Header { schema }), _) if schema != SCHEMA => {
+                    format!("this version reads `{SCHEMA}`, not `{schema}`")
+                }
+                (_, parsed) => parsed.err().map(|error| error.to_string()).unwrap_or_default(),
+            })),
+        }
+    }
+
+    /// The edits in force in one file, in order.
+    pub fn edits(&self, path: &Path) -> impl Iterator<Item = (&Owner, &Edit)> {
+        self.files.get(path).and_then(|records| records.last()).into_iter().flat_map(Record::edits)
+    }
+
+    /// Whether any selected edit was made to the file, or was about to be.
+    pub fn concerns(&self, path: &Path, selection: &Selection) -> bool {
+        self.files
+            .get(path)
+            .into_iter()
+            .flatten()
+            .flat_map(Record::edits)
+            .any(|(owner, _)| selection.includes(owner))
+    }
+
+    /// The file with every edit taken back: the exact bytes from before if it is as it was written,
+    /// and otherwise its present content less the edits that still stand.
+    pub fn undo(&self, path: &Path, current: Option<&[u8]>) -> Result<Content, ChangeError> {
+        let (Some(records), Some(current)) = (self.files.get(path), current) else {
+            return Ok(current.map(<[u8]>::to_vec));
+        };
+        let hash = sha256(current);
+        if let Some(original) = records
+            .iter()
+            .rev()
+            .filter(|record| record.after == hash)
+            .find_map(|r| r.original(current))
+        {
+            return Ok(original);
+        }
+        let mut content = Some(current.to_vec());
+        if records.iter().any(|record| record.before.as_ref() == Some(&hash)) {
+            return Ok(content);
+        }
+        for step in records.iter().flat_map(|record| &record.steps).rev() {
+            content = content.map(|bytes| step.reverse(path, bytes)).transpose()?.flatten();
+        }
+        let created = records.iter().any(|record| record.before.is_none());
+        let is_hollow = |bytes: &Vec<u8>| {
+            bytes.iter().all(|byte| byte.is_ascii_whitespace() || b"{}".contains(byte))
+        };
+        Ok(content.filter(|bytes| !(created && is_hollow(bytes))))
+    }
+
+    /// The file without the selected edits; `None` if none of them is in it.
+    pub(crate) fn content_without(
+        &self,
+        path: &Path,
+        selection: &Selection,
+    ) -> Result<Option<Content>, ChangeError> {
+        if !self.concerns(path, selection) {
+            return Ok(None);
+        }
+        let original = self.undo(path, content(path)?.as_deref())?;
+        let others = self.edits(path).filter(|(owner, _)| !selection.includes(owner));
+        let others: Vec<_> = others.map(|(owner, edit)| (owner.clone(), edit.clone())).collect();
+        Ok(Some(if others.is_empty() {
+            original
+        } else {
+            Some(Record::make(path, original.as_deref(), others)?.1)
+        }))
+    }
+
+    /// The files in which the YAML key `wanted` was replaced.
+    pub(crate) fn files_setting<'a>(&'a self, wanted: &'a str) -> impl Iterator<Item = &'a Path> {
+        let sets = move |(_, edit): (&Owner, &Edit)| matches!(edit, Edit::Block { key, .. } if key == wanted);
+        self.files.keys().map(PathBuf::as_path).filter(move |path| self.edits(path).any(sets))
+    }
+}

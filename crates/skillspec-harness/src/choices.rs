@@ -1,0 +1,96 @@
+//! Which skills their authors and users want suggested, whatever `library compile` has hidden.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use skillspec_parser::{Skill, Source};
+
+use crate::changes::{Manifest, Selection};
+use crate::view::resolve;
+use crate::visibility::Rules;
+use crate::{Harness, Machine, Root, View, Visibility, is_facade};
+
+/// The visibility settings of every client on this machine, less what `library compile` did.
+pub struct Choices {
+    machine: Machine,
+    manifest: Manifest,
+    clients: Vec<(Harness, Vec<Root>, Rules)>,
+    descriptions: HashMap<PathBuf, String>,
+}
+
+impl Choices {
+    /// Reads the settings. A file that cannot be read counts as empty.
+    pub fn read(machine: &Machine) -> Self {
+        let manifest = Manifest::read(machine).unwrap_or_default();
+        let view = View::without(machine, &manifest, &Selection::All);
+        let read = |&harness: &Harness| {
+            (harness, harness.client().roots(&view), harness.client().rules(&view))
+        };
+        let clients = Harness::ALL.iter().map(read).collect();
+        let original = |path: &Path| {
+            let skill = Skill::parse(path.to_owned(), Source::decode(view.bytes(path)?));
+            let parts = [skill.description(), skill.frontmatter().text("when_to_use")];
+            Some((path.to_owned(), parts.into_iter().flatten().collect::<Vec<_>>().join(" ")))
+        };
+        let descriptions = manifest.files_setting("description").filter_map(original).collect();
+        Self { machine: machine.clone(), manifest, clients, descriptions }
+    }
+
+    /// The files whose change can alter an answer.
+    pub fn files(machine: &Machine) -> Vec<PathBuf> {
+        let settings = Harness::ALL.iter().flat_map(|harness| harness.settings_files(machine));
+        settings.chain(Manifest::path(machine)).collect()
+    }
+
+    /// False for a facade, and for a skill that its author or user made manual-only or turned off.
+    pub fn routable(&self, path: &Path, skill: &Skill) -> bool {
+        let view = View::without(&self.machine, &self.manifest, &Selection::All);
+        let original = view
+            .undone(path)
+            .flatten()
+            .map(|bytes| Skill::parse(path.to_owned(), Source::decode(bytes)));
+        let skill = original.as_ref().unwrap_or(skill);
+        let real = resolve(path);
+        let allowed = |(harness, roots, rules): &(Harness, Vec<Root>, Rules)| {
+            let client = harness.client();
+            let root = roots.iter().find(|root| path.starts_with(&root.path));
+            let plugin = root.and_then(|root| root.plugin.as_deref());
+            let id = client.id(client.name(skill), plugin);
+            // One client's wildcard must not silence the skills that it merely shares with another.
+            let own = root.is_some_and(|root| self.is_own(*harness, root));
+            let chosen = match root {
+                _ if own => Some(rules.visibility(&id, &real, plugin.is_some())),
+                None if self.is_installed(path) => None,
+                _ => rules.named(&id, &real, plugin.is_some()),
+            };
+            client.authored(&view, skill).max(chosen.unwrap_or(Visibility::Listed))
+                < Visibility::Manual
+                && !(own && rules.refuses(&id))
+        };
+        !is_facade(skill)
+            && skill.frontmatter().flag("disable-model-invocation") != Some(true)
+            && self.clients.iter().all(allowed)
+    }
+
+    /// The author's description of a skill whose description `library compile` shortened.
+    pub fn description(&self, path: &Path) -> Option<&str> {
+        if self.descriptions.is_empty() {
+            None
+        } else {
+            self.descriptions.get(&resolve(path)).map(String::as_str)
+        }
+    }
+
+    fn is_installed(&self, path: &Path) -> bool {
+        self.clients.iter().flat_map(|(_, roots, _)| roots).any(|root| path.starts_with(&root.path))
+    }
+
+    fn is_own(&self, harness: Harness, root: &Root) -> bool {
+        root.plugin.is_some()
+            || root
+                .path
+                .parent()
+                .is_some_and(|folder| folder.ends_with(harness.client().facts().project_marker))
+            || harness.config_dir(&self.machine).is_some_and(|folder| root.path.starts_with(folder))
+    }
+}

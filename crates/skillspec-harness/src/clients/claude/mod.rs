@@ -1,0 +1,292 @@
+//! Claude Code.
+
+mod listing;
+mod plugins;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use skillspec_parser::{Skill, files};
+
+use super::{Client, Facts, declared_visibility};
+use crate::changes::{Change, Edit, block};
+use crate::listing::cut;
+use crate::loading::{Quirk, one_line, quirks};
+use crate::roots::strings;
+use crate::visibility::Rules;
+use crate::{
+    Concealment, Entry, Harness, Installed, Limits, Listing, Machine, Outcome, Retention, Root,
+    Scope, View, Visibility,
+};
+
+pub(super) struct Claude;
+
+const OVERRIDES: &str = "skillOverrides";
+
+impl Claude {
+    /// The user's settings, then the project's: later ones win.
+    fn layer_files(&self, machine: &Machine) -> Vec<PathBuf> {
+        let project =
+            machine.project_folders().into_iter().rev().map(|folder| folder.join(".claude"));
+        let project = project
+            .flat_map(|folder| [folder.join("settings.json"), folder.join("settings.local.json")]);
+        self.file_for(machine, Scope::User).into_iter().chain(project).collect()
+    }
+
+    fn layers(&self, view: &View) -> Vec<Value> {
+        self.layer_files(view.machine).iter().map(|file| view.settings(file)).collect()
+    }
+
+    /// The settings file that is the user's alone and applies wherever a skill of `scope` does.
+    fn file_for(&self, machine: &Machine, scope: Scope) -> Option<PathBuf> {
+        match scope {
+            Scope::Project => Some(machine.project()?.join(".claude/settings.local.json")),
+            Scope::User | Scope::Plugin => Some(self.config_dir(machine)?.join("settings.json")),
+        }
+    }
+
+    fn set_override(&self, view: &View, skill: &Installed, value: &str) -> Option<Change> {
+        let file = self.file_for(view.machine, skill.scope).filter(|_| skill.plugin.is_none())?;
+        Some(Change::entry(file, &[OVERRIDES], &skill.id, value.into()))
+    }
+}
+
+impl Client for Claude {
+    fn harness(&self) -> Harness {
+        Harness::Claude
+    }
+
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            measured: Some("2.1.358"),
+            project_marker: ".claude",
+            project_root: ".claude/skills",
+            reads_dot_folders: true,
+            fields: &[
+                "name",
+                "description",
+                "when_to_use",
+                "arguments",
+                "argument-hint",
+                "disable-model-invocation",
+                "user-invocable",
+                "allowed-tools",
+                "disallowed-tools",
+                "model",
+                "effort",
+                "context",
+                "agent",
+                "background",
+                "shell",
+                "hooks",
+                "paths",
+            ],
+            fields_are_known: true,
+            description_addition: Some("when_to_use"),
+            retention: Some(Retention { each: 5_000, shared: 25_000 }),
+            hiding: Some("Claude Code refuses `/name` for a skill that is turned off."),
+            ..Facts::SPECIFICATION
+        }
+    }
+
+    fn config_dir(&self, machine: &Machine) -> Option<PathBuf> {
+        machine.folder("CLAUDE_CONFIG_DIR", ".claude")
+    }
+
+    fn roots(&self, view: &View) -> Vec<Root> {
+        let mut roots: Vec<Root> =
+            self.user_root(view.machine).map(Root::user).into_iter().collect();
+        roots.extend(Root::in_project(view.machine, &[".claude/skills"]));
+        roots.extend(plugins::roots(view, "skills"));
+        roots
+    }
+
+    fn command_roots(&self, view: &View) -> Vec<Root> {
+        let mut roots: Vec<Root> = self
+            .config_dir(view.machine)
+            .map(|folder| Root::user(folder.join("commands")))
+            .into_iter()
+            .collect();
+        roots.extend(Root::in_project(view.machine, &[".claude/commands"]));
+        roots.extend(plugins::roots(view, "commands"));
+        roots
+    }
+
+    fn settings_files(&self, machine: &Machine) -> Vec<PathBuf> {
+        self.layer_files(machine).into_iter().chain(plugins::registry(machine)).collect()
+    }
+
+    fn outcome(&self, quirk: Quirk) -> Outcome {
+        match quirk {
+            Quirk::FileName => Outcome::Skipped,
+            Quirk::ByteOrderMark
+            | Quirk::LegacyEncoding
+            | Quirk::RepeatedKey
+            | Quirk::NoName
+            | Quirk::LongName => Outcome::Loaded,
+            _ => Outcome::Misread,
+        }
+    }
+
+    fn name<'a>(&self, skill: &'a Skill) -> &'a str {
+        skill.folder_name()
+    }
+
+    fn alias(&self, skill: &Installed) -> Option<String> {
+        let name = skill
+            .skill
+            .declared_name()
+            .filter(|_| !skill.command && !loses_fields(&quirks(&skill.skill)))?;
+        Some(self.id(name, skill.plugin.as_deref())).filter(|alias| *alias != skill.id)
+    }
+
+    fn description(&self, skill: &Skill, quirks: &[Quirk]) -> String {
+        let has = |wanted: &[Quirk]| quirks.iter().any(|quirk| wanted.contains(quirk));
+        if has(&[Quirk::NotAtStart, Quirk::Unclosed]) {
+            return first_line(skill.source().text());
+        }
+        if loses_fields(quirks) || has(&[Quirk::NoDescription, Quirk::DescriptionNotText]) {
+            return first_line(skill.body());
+        }
+        let description = skill.description().unwrap_or_default();
+        match (description.split_once(" --- "), skill.frontmatter().text("when_to_use")) {
+            (Some((kept, _)), _) => one_line(kept),
+            (None, Some(when)) => one_line(&format!("{description} - {when}")),
+            (None, None) => one_line(description),
+        }
+    }
+
+    fn authored(&self, _view: &View, skill: &Skill) -> Visibility {
+        if loses_fields(&quirks(skill)) {
+            Visibility::Listed
+        } else {
+            declared_visibility(self.facts(), skill)
+        }
+    }
+
+    fn rules(&self, view: &View) -> Rules {
+        let mut rules = Rules::default();
+        rules.spare_plugins = true;
+        for layer in self.layers(view) {
+            for (id, value) in layer[OVERRIDES].as_object().into_iter().flatten() {
+                match value.as_str() {
+                    Some("on") => rules.add_id(id, Visibility::Listed),
+                    Some("name-only") => rules.add_id(id, Visibility::NameOnly),
+                    Some("user-invocable-only") => rules.add_id(id, Visibility::Manual),
+                    Some("off") => rules.add_id(id, Visibility::Off),
+                    _ => {}
+                }
+            }
+            let denied = strings(&layer["permissions"]["deny"]).into_iter();
+            let denied = denied.filter_map(|rule| rule.strip_prefix("Skill(")?.strip_suffix(')'));
+            rules.refused.extend(denied.map(|pattern| pattern.trim_end_matches(" *").to_owned()));
+        }
+        rules
+    }
+
+    /// Skills, then commands; then the plugins' commands, then their skills.
+    fn sort(&self, skills: &mut [Installed]) {
+        skills
+            .sort_by_key(|skill| (skill.plugin.is_some(), skill.command != skill.plugin.is_some()));
+    }
+
+    fn limits(&self, view: &View, skills: &[Installed]) -> Limits {
+        listing::limits(view, skills)
+    }
+
+    fn budget(&self, limits: &Limits) -> Option<usize> {
+        listing::budget(limits)
+    }
+
+    fn line(&self, limits: &Limits, entry: &Entry) -> String {
+        listing::line(limits, entry)
+    }
+
+    fn list(&self, limits: &Limits, entries: &[Entry]) -> Listing {
+        listing::list(limits, entries)
+    }
+
+    /// Settings have no effect on a plugin's skills, so those get the author's own flag.
+    fn hide(&self, view: &View, skill: &Installed, may_edit: bool) -> Option<Concealment> {
+        const KEY: &str = "disable-model-invocation";
+        let change = self.set_override(view, skill, "user-invocable-only").or_else(|| {
+            let edit = Edit::Block { key: KEY.to_owned(), text: format!("{KEY}: true\n") };
+            (may_edit && block::is_editable(&skill.skill))
+                .then(|| Change { path: skill.real.clone(), edit })
+        })?;
+        Some(Concealment { change, visibility: Visibility::Manual })
+    }
+
+    fn list_by_name(&self, view: &View, skill: &Installed) -> Option<Change> {
+        self.set_override(view, skill, "name-only")
+    }
+
+    /// Reading outside the project needs permission, even in the client's own folder.
+    fn grants(&self, view: &View, hidden: &[&Installed]) -> Vec<Change> {
+        let outside: Vec<_> = hidden.iter().filter(|skill| skill.scope != Scope::Project).collect();
+        let folders: BTreeSet<&Path> =
+            outside.iter().flat_map(|skill| readable_folders(skill)).collect();
+        let reads = folders.into_iter().map(|folder| read_rule(view.machine, folder));
+        let rules = ["Bash(skillspec route:*)", "Bash(skillspec load:*)"]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(reads);
+        let file = self
+            .file_for(view.machine, if outside.is_empty() { Scope::Project } else { Scope::User });
+        rules
+            .filter_map(|rule| {
+                Some(Change::item(file.clone()?, &["permissions", "allow"], rule.into()))
+            })
+            .collect()
+    }
+
+    fn make_room(&self, view: &View, limits: &Limits, demand: usize) -> Option<(Change, Limits)> {
+        let (fraction, limits) = listing::fraction_for(view, limits, demand)?;
+        let file = self.file_for(view.machine, Scope::User)?;
+        Some((Change::entry(file, &[], listing::FRACTION, fraction.into()), limits))
+    }
+}
+
+/// Whether the client fails to read the frontmatter, and so loses every field.
+fn loses_fields(quirks: &[Quirk]) -> bool {
+    use Quirk::*;
+    quirks.iter().any(|quirk| {
+        matches!(
+            quirk,
+            Utf16
+                | Toml
+                | NotAtStart
+                | Unclosed
+                | ColonOnContinuation
+                | UnterminatedQuote
+                | InvalidYaml
+        )
+    })
+}
+
+/// What stands in for a missing description.
+fn first_line(text: &str) -> String {
+    let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+    cut(line.trim_start_matches('#').trim_start(), 100, "...")
+}
+
+/// The skill's root, and where it is a link, the folder that the link leads to.
+fn readable_folders(skill: &Installed) -> impl Iterator<Item = &Path> {
+    let target = skill.real.parent().filter(|folder| !folder.starts_with(&skill.root));
+    let target = target.map(|folder| {
+        folder.parent().filter(|parent| parent.ends_with("skills")).unwrap_or(folder)
+    });
+    [skill.root.as_path()].into_iter().chain(target)
+}
+
+/// Rules take `~/path` or `//absolute/path`, in the syntax of `.gitignore`.
+fn read_rule(machine: &Machine, folder: &Path) -> String {
+    let spelled = match machine.home.as_ref().and_then(|home| folder.strip_prefix(home).ok()) {
+        Some(inside) => format!("~/{}", files::slashed(inside)),
+        None => format!("/{}", files::slashed(folder)),
+    };
+    let literal =
+        ['*', '?', '[', ']'].iter().fold(spelled, |text, &c| text.replace(c, &format!("\\{c}")));
+    format!("Read({literal}/**)")
+}

@@ -1,0 +1,89 @@
+//! Claude Code's enabled plugins.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use super::Claude;
+use crate::clients::Client;
+use crate::roots::declared_paths;
+use crate::{Machine, Root, View};
+
+const MANIFEST: &str = ".claude-plugin/plugin.json";
+
+pub(super) fn registry(machine: &Machine) -> Option<PathBuf> {
+    Some(Claude.config_dir(machine)?.join("plugins/installed_plugins.json"))
+}
+
+/// The folders of `kind`, `skills` or `commands`, in every enabled plugin.
+pub(super) fn roots(view: &View, kind: &str) -> Vec<Root> {
+    let mut roots = Vec::new();
+    for (name, folder, entry) in enabled(view) {
+        let manifest = view.settings(&folder.join(MANIFEST));
+        let name = manifest["name"].as_str().unwrap_or(&name);
+        let (own, listed) =
+            (declared_paths(&folder, &manifest[kind]), declared_paths(&folder, &entry[kind]));
+        // Plugins that share one repository each take only the skills that their entry lists.
+        let default = (listed.is_empty() || !manifest.is_null()).then(|| folder.join(kind));
+        for root in
+            default.into_iter().chain(own).chain(listed).map(|path| Root::plugin(path, name))
+        {
+            if !roots.contains(&root) {
+                roots.push(root);
+            }
+        }
+    }
+    roots
+}
+
+/// The name, folder and marketplace entry of each.
+fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
+    let Some(registry) = registry(view.machine).filter(|file| file.exists()) else {
+        return Vec::new();
+    };
+    let mut switches = Map::new();
+    for mut layer in Claude.layers(view) {
+        if let Some(Value::Object(table)) = layer.get_mut("enabledPlugins").map(Value::take) {
+            switches.extend(table);
+        }
+    }
+    let installed = view.settings(&registry);
+    let markets = view.settings(&registry.with_file_name("known_marketplaces.json"));
+    let mut catalogues = Map::new();
+    let on = switches.iter().filter(|(_, on)| **on == true);
+    on.filter_map(|(key, _)| {
+        let (name, market) = key.split_once('@')?;
+        let install = install_here(view.machine, &installed["plugins"][key])?;
+        let location = markets[market]["installLocation"].as_str().map(Path::new);
+        let catalogue = catalogues.entry(market).or_insert_with(|| {
+            location
+                .map(|folder| view.settings(&folder.join(".claude-plugin/marketplace.json")))
+                .unwrap_or_default()
+        });
+        let mut entries = catalogue["plugins"].as_array().into_iter().flatten();
+        let entry = entries.find(|entry| entry["name"] == name).cloned().unwrap_or_default();
+        // A marketplace that is a local folder is read in place, not from the cache.
+        let local = location.filter(|_| markets[market]["source"]["source"] == "directory");
+        let folder = local.and_then(|folder| declared_paths(folder, &entry["source"]).pop());
+        Some((
+            name.to_owned(),
+            folder.or_else(|| install["installPath"].as_str().map(PathBuf::from))?,
+            entry,
+        ))
+    })
+    .collect()
+}
+
+/// This project's installation of a plugin, else the user's.
+fn install_here<'a>(machine: &Machine, installs: &'a Value) -> Option<&'a Value> {
+    let Some(installs) = installs.as_array() else {
+        return installs.is_object().then_some(installs);
+    };
+    let here = |install: &&Value| {
+        install["projectPath"].as_str().is_some_and(|project| machine.cwd.starts_with(project))
+    };
+    installs
+        .iter()
+        .find(here)
+        .or_else(|| installs.iter().find(|install| install["projectPath"].is_null()))
+}

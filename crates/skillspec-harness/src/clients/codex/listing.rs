@@ -1,0 +1,170 @@
+//! Codex's listing: descriptions shrink evenly, then go, and then skills are dropped.
+
+use std::path::Path;
+
+use skillspec_parser::files;
+
+use super::Codex;
+use crate::clients::Client;
+use crate::listing::BuiltIn;
+use crate::view::resolve;
+use crate::{Entry, Fate, Harness, Limits, Line, Listing, Scope, Unit, View};
+
+const DEFAULT_WINDOW: usize = 272_000;
+/// The most tokens that the settings can give the listing.
+const MAX_BUDGET: usize = 10_000;
+/// The text around the table of roots and the entries, without and with descriptions.
+const FRAME_CHARS: [usize; 2] = [339, 353];
+/// The tokens of the table of roots that are not charged to the budget.
+const FREE_TABLE_TOKENS: usize = 28;
+const BUILT_INS: [(&str, usize); 4] =
+    [("imagegen", 570), ("openai-docs", 624), ("skill-creator", 106), ("skill-installer", 225)];
+
+pub(super) fn limits(view: &View) -> Limits {
+    let (config, rules) = (Codex.config(view), Codex.rules(view));
+    let number = |value: &serde_json::Value| {
+        value.as_u64().and_then(|n| usize::try_from(n).ok()).filter(|n| *n > 0)
+    };
+    let window = number(&config["model_context_window"]).unwrap_or(DEFAULT_WINDOW);
+    let root = Codex.config_dir(view.machine).unwrap_or_default().join("skills/.system");
+    let enabled = |name: &str| {
+        config["skills"]["bundled"]["enabled"] != false
+            && (config.is_null()
+                || rules
+                    .visibility(name, &resolve(&root.join(name).join("SKILL.md")), false)
+                    .is_listed())
+    };
+    let built_ins = BUILT_INS.into_iter().filter(|(name, _)| enabled(name));
+    Limits {
+        context_window: window,
+        model_window: window,
+        enabled: config["skills"]["include_instructions"] != false,
+        descriptions: config["features"]["omit_skill_descriptions"] == false,
+        description_cap: Some(1024),
+        share: Some(0.02),
+        fixed: number(&config["skills"]["max_context_tokens"]).map(|tokens| tokens.min(MAX_BUDGET)),
+        built_ins: built_ins
+            .map(|(name, description_chars)| BuiltIn { name, description_chars, protected: false })
+            .collect(),
+        built_in_root: root,
+        ..Limits::none(Harness::Codex)
+    }
+}
+
+/// An entry in the parts that the budget treats differently.
+struct Parts {
+    head: String,
+    description: String,
+    tail: String,
+}
+
+impl Parts {
+    fn new(limits: &Limits, entry: &Entry, root: usize) -> Self {
+        let inside = files::slashed(entry.path.strip_prefix(&entry.root).unwrap_or(&entry.path));
+        Self {
+            head: format!("- {}: ", entry.id),
+            description: limits.capped(entry, "...").unwrap_or_default(),
+            tail: format!("(file: r{root}/{inside})"),
+        }
+    }
+
+    /// The line with the first `bytes` of the description.
+    fn line(&self, bytes: usize) -> String {
+        [
+            self.head.as_str(),
+            &self.description[..bytes],
+            if bytes > 0 { " " } else { "" },
+            &self.tail,
+        ]
+        .concat()
+    }
+
+    fn cost(&self, bytes: usize) -> usize {
+        (self.head.len() + bytes + usize::from(bytes > 0) + self.tail.len() + 1).div_ceil(4)
+    }
+}
+
+pub(super) fn line(limits: &Limits, entry: &Entry) -> String {
+    let parts = Parts::new(limits, entry, 0);
+    parts.line(parts.description.len())
+}
+
+pub(super) fn list(limits: &Limits, entries: &[Entry]) -> Listing {
+    let own: Vec<Entry> =
+        limits.built_ins.iter().map(|skill| skill.entry(&limits.built_in_root)).collect();
+    let mut order: Vec<usize> = (0..entries.len()).collect();
+    order.sort_by_key(|&at| (entries[at].scope != Scope::Project, &entries[at].id));
+    let mut roots: Vec<&Path> = Vec::new();
+    let mut parts = Vec::new();
+    for entry in own.iter().chain(order.iter().map(|&at| &entries[at])) {
+        let known = roots.iter().rposition(|root| root.as_os_str() == entry.root.as_os_str());
+        roots.extend(known.is_none().then_some(entry.root.as_path()));
+        parts.push(Parts::new(limits, entry, known.unwrap_or(roots.len() - 1)));
+    }
+    let rows = roots
+        .iter()
+        .enumerate()
+        .map(|(n, root)| format!("- `r{n}` = `{}`\n", root.display()).len());
+    let table: usize = rows.sum();
+    let budget = limits
+        .budget()
+        .unwrap_or(usize::MAX)
+        .saturating_sub(table.div_ceil(4).saturating_sub(FREE_TABLE_TOKENS));
+    let mut lines: Vec<Line> = parts
+        .iter()
+        .zip(allot(&parts, budget))
+        .map(|(parts, bytes)| outcome(parts, bytes))
+        .collect();
+    let sent = lines
+        .iter()
+        .filter(|line| line.fate != Fate::Dropped)
+        .map(|line| line.sent.chars().count() + 1);
+    let chars = if parts.is_empty() {
+        0
+    } else {
+        FRAME_CHARS[usize::from(limits.descriptions)] + table + sent.sum::<usize>()
+    };
+    let own_cost = lines.drain(..own.len()).map(|line| Unit::Tokens.cost(&line.whole)).sum();
+    let mut lines: Vec<_> = order.into_iter().zip(lines).collect();
+    lines.sort_by_key(|(at, _)| *at);
+    limits.listing(
+        lines.into_iter().map(|(_, line)| line).collect(),
+        chars,
+        Some(budget.saturating_sub(own_cost)),
+    )
+}
+
+fn outcome(parts: &Parts, bytes: Option<usize>) -> Line {
+    let fate = match bytes {
+        None => Fate::Dropped,
+        Some(bytes) if bytes == parts.description.len() => Fate::Whole,
+        Some(0) => Fate::NameOnly,
+        Some(_) => Fate::Shortened,
+    };
+    Line {
+        fate,
+        whole: parts.line(parts.description.len()),
+        sent: bytes.map(|n| parts.line(n)).unwrap_or_default(),
+    }
+}
+
+/// The bytes of its description that each entry keeps; `None` for one that is dropped.
+fn allot(entries: &[Parts], budget: usize) -> Vec<Option<usize>> {
+    let mut spare = budget;
+    let mut spend = |tokens: usize| spare.checked_sub(tokens).map(|rest| spare = rest).is_some();
+    let mut kept: Vec<Option<usize>> =
+        entries.iter().map(|entry| spend(entry.cost(0)).then_some(0)).collect();
+    // Each entry in turn gains one character, until none can.
+    let mut growing = kept.iter().all(Option::is_some);
+    while std::mem::take(&mut growing) {
+        for (entry, bytes) in entries.iter().zip(kept.iter_mut().flatten()) {
+            if let Some(next) =
+                entry.description[*bytes..].chars().next().map(|c| *bytes + c.len_utf8())
+                && spend(entry.cost(next) - entry.cost(*bytes))
+            {
+                (*bytes, growing) = (next, true);
+            }
+        }
+    }
+    kept
+}

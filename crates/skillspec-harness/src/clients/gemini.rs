@@ -1,0 +1,100 @@
+//! Gemini CLI.
+
+use std::path::PathBuf;
+
+use super::{Client, Facts};
+use crate::changes::Change;
+use crate::loading::Quirk;
+use crate::roots::{children, file_name, strings};
+use crate::visibility::Rules;
+use crate::{Concealment, Harness, Installed, Machine, Outcome, Root, Scope, View, Visibility};
+
+pub(super) struct Gemini;
+
+impl Gemini {
+    fn settings_file(&self, machine: &Machine, scope: Scope) -> Option<PathBuf> {
+        let folder = if scope == Scope::Project {
+            machine.project()?.join(".gemini")
+        } else {
+            self.config_dir(machine)?
+        };
+        Some(folder.join("settings.json"))
+    }
+}
+
+impl Client for Gemini {
+    fn harness(&self) -> Harness {
+        Harness::Gemini
+    }
+
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            measured: Some("0.72.0"),
+            project_marker: ".gemini",
+            project_root: ".gemini/skills",
+            fields_are_known: true,
+            hiding: Some(
+                "Gemini CLI can only turn a skill off, so it cannot be activated by name, and its \
+                 files outside the project must be read through the shell.",
+            ),
+            ..Facts::SPECIFICATION
+        }
+    }
+
+    fn config_dir(&self, machine: &Machine) -> Option<PathBuf> {
+        Some(machine.folder("GEMINI_CLI_HOME", "")?.join(".gemini"))
+    }
+
+    fn roots(&self, view: &View) -> Vec<Root> {
+        let mut roots = Root::in_project(view.machine, &[".agents/skills", ".gemini/skills"]);
+        roots.extend(Root::in_home(view.machine, &[".agents/skills"]));
+        if let Some(folder) = self.config_dir(view.machine) {
+            roots.push(Root::user(folder.join("skills")));
+            let extensions =
+                children(&folder.join("extensions")).into_iter().filter(|path| path.is_dir());
+            roots.extend(
+                extensions.map(|path| Root::plugin(path.join("skills"), &file_name(&path))),
+            );
+        }
+        roots
+    }
+
+    fn settings_files(&self, machine: &Machine) -> Vec<PathBuf> {
+        [Scope::User, Scope::Project]
+            .into_iter()
+            .filter_map(|scope| self.settings_file(machine, scope))
+            .collect()
+    }
+
+    fn outcome(&self, quirk: Quirk) -> Outcome {
+        match quirk {
+            Quirk::ColonOnContinuation => Outcome::Loaded,
+            // It falls back to reading the name and description line by line.
+            Quirk::UnterminatedQuote | Quirk::DescriptionNotText | Quirk::InvalidYaml => {
+                Outcome::Misread
+            }
+            other => other.by_specification(),
+        }
+    }
+
+    /// An extension's skills keep their bare names.
+    fn id(&self, name: &str, _plugin: Option<&str>) -> String {
+        name.to_owned()
+    }
+
+    fn rules(&self, view: &View) -> Rules {
+        let mut rules = Rules::default();
+        for file in self.settings_files(view.machine) {
+            for name in strings(&view.settings(&file)["skills"]["disabled"]) {
+                rules.add_id(name, Visibility::Off);
+            }
+        }
+        rules
+    }
+
+    fn hide(&self, view: &View, skill: &Installed, _may_edit: bool) -> Option<Concealment> {
+        let file = self.settings_file(view.machine, skill.scope)?;
+        let change = Change::item(file, &["skills", "disabled"], skill.id.as_str().into());
+        Some(Concealment { change, visibility: Visibility::Off })
+    }
+}

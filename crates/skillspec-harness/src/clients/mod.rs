@@ -1,0 +1,202 @@
+//! One module for each client. [`Client`]'s defaults are those of a client that follows the
+//! specification and has no listing budget.
+
+mod amp;
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod opencode;
+mod windsurf;
+
+use std::path::PathBuf;
+
+use skillspec_parser::Skill;
+
+use crate::changes::Change;
+use crate::loading::Quirk;
+use crate::visibility::Rules;
+use crate::{
+    Concealment, Entry, Fate, Harness, Installed, Limits, Line, Listing, Machine, Outcome,
+    Retention, Root, Unit, View, Visibility,
+};
+
+/// What is true of a client whatever its settings.
+pub(crate) struct Facts {
+    /// The version that was measured.
+    pub(crate) measured: Option<&'static str>,
+    /// The client's own folder in a project.
+    pub(crate) project_marker: &'static str,
+    /// Where skills are installed in a project.
+    pub(crate) project_root: &'static str,
+    /// How many folders below a root a skill may lie.
+    pub(crate) depth: usize,
+    pub(crate) reads_dot_folders: bool,
+    pub(crate) follows_file_links: bool,
+    /// Two skills of one name are both listed.
+    pub(crate) lists_namesakes: bool,
+    pub(crate) fields: &'static [&'static str],
+    /// Whether `fields` is all that it acts on.
+    pub(crate) fields_are_known: bool,
+    /// A field that is listed after the description.
+    pub(crate) description_addition: Option<&'static str>,
+    pub(crate) unit: Unit,
+    pub(crate) sends_frontmatter: bool,
+    pub(crate) retention: Option<Retention>,
+    /// `None` if it cannot hide a skill; else what turning one off costs the user.
+    pub(crate) hiding: Option<&'static str>,
+}
+
+impl Facts {
+    const SPECIFICATION: Self = Self {
+        measured: None,
+        project_marker: ".agents",
+        project_root: ".agents/skills",
+        depth: 1,
+        reads_dot_folders: false,
+        follows_file_links: true,
+        lists_namesakes: false,
+        fields: &["name", "description"],
+        fields_are_known: false,
+        description_addition: None,
+        unit: Unit::Characters,
+        sends_frontmatter: false,
+        retention: None,
+        hiding: None,
+    };
+}
+
+pub(crate) trait Client: Sync {
+    fn harness(&self) -> Harness;
+
+    fn facts(&self) -> &'static Facts;
+
+    fn config_dir(&self, machine: &Machine) -> Option<PathBuf>;
+
+    fn user_root(&self, machine: &Machine) -> Option<PathBuf> {
+        Some(self.config_dir(machine)?.join("skills"))
+    }
+
+    /// In order of precedence.
+    fn roots(&self, view: &View) -> Vec<Root>;
+
+    /// Folders of one-file commands that are listed with the skills.
+    fn command_roots(&self, _view: &View) -> Vec<Root> {
+        Vec::new()
+    }
+
+    fn settings_files(&self, _machine: &Machine) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn outcome(&self, quirk: Quirk) -> Outcome {
+        quirk.by_specification()
+    }
+
+    fn name<'a>(&self, skill: &'a Skill) -> &'a str {
+        skill.name()
+    }
+
+    fn id(&self, name: &str, plugin: Option<&str>) -> String {
+        plugin.map_or_else(|| name.to_owned(), |plugin| format!("{plugin}:{name}"))
+    }
+
+    fn alias(&self, _skill: &Installed) -> Option<String> {
+        None
+    }
+
+    fn description(&self, skill: &Skill, _quirks: &[Quirk]) -> String {
+        skill.description().unwrap_or_default().to_owned()
+    }
+
+    /// The visibility that the skill's own files ask of this client.
+    fn authored(&self, _view: &View, skill: &Skill) -> Visibility {
+        declared_visibility(self.facts(), skill)
+    }
+
+    fn rules(&self, _view: &View) -> Rules {
+        Rules::default()
+    }
+
+    /// From order of precedence to the order of the listing.
+    fn sort(&self, _skills: &mut [Installed]) {}
+
+    fn limits(&self, _view: &View, _skills: &[Installed]) -> Limits {
+        Limits::none(self.harness())
+    }
+
+    fn budget(&self, limits: &Limits) -> Option<usize> {
+        Some((limits.context_window as f64 * limits.share?).round() as usize)
+    }
+
+    /// The element that the specification's integration guide proposes.
+    fn line(&self, _limits: &Limits, entry: &Entry) -> String {
+        format!(
+            "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>",
+            entry.id,
+            entry.description.as_deref().unwrap_or_default(),
+            entry.path.display(),
+        )
+    }
+
+    fn list(&self, limits: &Limits, entries: &[Entry]) -> Listing {
+        let whole = |entry| {
+            let whole = self.line(limits, entry);
+            Line { fate: Fate::Whole, sent: whole.clone(), whole }
+        };
+        let lines: Vec<Line> = entries.iter().map(whole).collect();
+        let chars = lines.iter().map(|line| line.sent.chars().count() + 1).sum();
+        limits.listing(lines, chars, None)
+    }
+
+    fn hide(&self, _view: &View, _skill: &Installed, _may_edit: bool) -> Option<Concealment> {
+        None
+    }
+
+    fn list_by_name(&self, _view: &View, _skill: &Installed) -> Option<Change> {
+        None
+    }
+
+    fn grants(&self, _view: &View, _hidden: &[&Installed]) -> Vec<Change> {
+        Vec::new()
+    }
+
+    fn make_room(
+        &self,
+        _view: &View,
+        _limits: &Limits,
+        _demand: usize,
+    ) -> Option<(Change, Limits)> {
+        None
+    }
+}
+
+fn declared_visibility(facts: &Facts, skill: &Skill) -> Visibility {
+    const MANUAL: &str = "disable-model-invocation";
+    let frontmatter = skill.frontmatter();
+    if facts.fields.contains(&MANUAL) && frontmatter.flag(MANUAL) == Some(true) {
+        Visibility::Manual
+    } else if facts.fields.contains(&"paths")
+        && frontmatter.list("paths").iter().any(|glob| glob != "**")
+    {
+        Visibility::Conditional
+    } else {
+        Visibility::Listed
+    }
+}
+
+impl Harness {
+    pub(crate) fn client(self) -> &'static dyn Client {
+        match self {
+            Self::Claude => &claude::Claude,
+            Self::Codex => &codex::Codex,
+            Self::Gemini => &gemini::Gemini,
+            Self::OpenCode => &opencode::OpenCode,
+            Self::Cursor => &cursor::Cursor,
+            Self::Copilot => &copilot::Copilot,
+            Self::Windsurf => &windsurf::Windsurf,
+            Self::Amp => &amp::Amp,
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Everything that one client finds on this machine, in the order in which it lists it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use skillspec_parser::{Skill, Source};
+
+use crate::changes::{Change, Edit, block};
+use crate::clients::Facts;
+use crate::loading::{Quirk, quirks};
+use crate::roots::{children, file_name};
+use crate::view::resolve;
+use crate::visibility::Rules;
+use crate::{
+    Concealment, Entry, Harness, Limits, Listing, Loading, Machine, Problem, Root, Scope, View,
+    Visibility,
+};
+
+/// A skill in one of a client's roots.
+#[derive(Debug)]
+pub struct Installed {
+    pub skill: Skill,
+    /// The file as the client reaches it.
+    pub path: PathBuf,
+    /// The file with its links resolved.
+    pub real: PathBuf,
+    pub root: PathBuf,
+    /// As it is listed and invoked: `name` or `plugin:name`.
+    pub id: String,
+    pub scope: Scope,
+    pub plugin: Option<String>,
+    /// A one-file command that the client lists among its skills.
+    pub command: bool,
+    pub loading: Loading,
+    /// Another skill of the same name takes its place.
+    pub shadowed: bool,
+    pub visibility: Visibility,
+    /// The user's settings name this skill and turn it on.
+    pub pinned: bool,
+    /// The client lists it, but the user's settings forbid activating it.
+    pub refused: bool,
+}
+
+impl Installed {
+    /// Whether the client offers it to the model when a session starts.
+    pub fn is_listed(&self) -> bool {
+        self.loading.loads() && !self.shadowed && self.visibility.is_listed()
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+}
+
+/// What one client finds.
+#[derive(Debug)]
+pub struct Inventory {
+    pub harness: Harness,
+    pub skills: Vec<Installed>,
+    pub limits: Limits,
+    pub problems: Vec<Problem>,
+}
+
+/// A file to read, and the name that it has if it is a command.
+struct Found<'a> {
+    path: PathBuf,
+    root: &'a Root,
+    command: Option<String>,
+}
+
+impl Harness {
+    /// Reads the client's settings and skills. Files that cannot be read become `problems`.
+    pub fn inventory(self, machine: &Machine) -> Inventory {
+        self.inventory_in(&View::new(machine))
+    }
+
+    /// As [`inventory`](Self::inventory), for the files as `view` shows them.
+    pub fn inventory_in(self, view: &View) -> Inventory {
+        let client = self.client();
+        let (roots, command_roots, rules) =
+            (client.roots(view), client.command_roots(view), client.rules(view));
+        let mut found = Vec::new();
+        for root in &roots {
+            let mut paths = Vec::new();
+            find_skills(&root.path, 0, client.facts(), &mut HashSet::new(), &mut paths);
+            if root.plugin.is_some() && root.path.join("SKILL.md").is_file() {
+                paths = vec![root.path.join("SKILL.md")];
+            }
+            found.extend(paths.into_iter().map(|path| Found { path, root, command: None }));
+        }
+        command_roots.iter().for_each(|root| find_commands(&root.path, "", root, &mut found));
+        let mut skills: Vec<Installed> =
+            found.into_par_iter().filter_map(|found| self.read(view, &rules, found)).collect();
+        let mut files = HashSet::new();
+        skills.retain(|skill| files.insert(skill.real.clone()));
+        let mut ids = HashSet::new();
+        for skill in skills.iter_mut().filter(|skill| skill.loading.loads()) {
+            skill.shadowed = !client.facts().lists_namesakes && !ids.insert(skill.id.clone());
+        }
+        client.sort(&mut skills);
+        let limits = client.limits(view, &skills);
+        Inventory { harness: self, skills, limits, problems: view.problems() }
+    }
+
+    fn read(self, view: &View, rules: &Rules, found: Found) -> Option<Installed> {
+        let skill = match view.undone(&found.path) {
+            Some(bytes) => Skill::parse(found.path.clone(), Source::decode(bytes?)),
+            None => {
+                Skill::read(&found.path).map_err(|error| view.report(&found.path, &error)).ok()?
+            }
+        };
+        let Found { path, root, command } = found;
+        let mut quirks = quirks(&skill);
+        quirks.retain(|quirk| command.is_none() || *quirk != Quirk::FileName);
+        let loading = self.load_with(&skill, &quirks);
+        let (real, in_plugin) = (resolve(&path), root.plugin.is_some());
+        let id =
+            self.client().id(command.as_ref().unwrap_or(&loading.name), root.plugin.as_deref());
+        let mut visibility =
+            self.client().authored(view, &skill).max(rules.visibility(&id, &real, in_plugin));
+        if command.is_some() && in_plugin && quirks.contains(&Quirk::NoDescription) {
+            visibility = visibility.max(Visibility::Manual);
+        }
+        Some(Installed {
+            pinned: rules.named(&id, &real, in_plugin) == Some(Visibility::Listed),
+            refused: rules.refuses(&id),
+            root: root.path.clone(),
+            scope: root.scope,
+            plugin: root.plugin.clone(),
+            command: command.is_some(),
+            shadowed: false,
+            skill,
+            path,
+            real,
+            id,
+            loading,
+            visibility,
+        })
+    }
+}
+
+impl Inventory {
+    /// The skills that the client offers to the model when a session starts.
+    pub fn listed(&self) -> impl Iterator<Item = &Installed> {
+        self.skills.iter().filter(|skill| skill.is_listed())
+    }
+
+    /// The listing entry of one skill.
+    pub fn entry(&self, skill: &Installed) -> Entry {
+        let described = skill.visibility != Visibility::NameOnly;
+        let client = self.harness.client();
+        Entry {
+            alias: client.alias(skill).filter(|_| described),
+            description: described.then(|| skill.loading.description.clone()),
+            ..Entry::new(&skill.id, "", skill.scope, &skill.root, &skill.path)
+        }
+    }
+
+    /// The listing that the client sends. Its lines match [`listed`](Self::listed).
+    pub fn listing(&self) -> Listing {
+        self.limits.list(&self.listed().map(|skill| self.entry(skill)).collect::<Vec<_>>())
+    }
+
+    /// The change that takes `skill` out of the listing, if the client has a control for it.
+    /// A file of the skill is changed only if `may_edit`.
+    pub fn hide(&self, view: &View, skill: &Installed, may_edit: bool) -> Option<Concealment> {
+        self.harness.client().hide(view, skill, may_edit)
+    }
+
+    /// The change of settings that lists `skill` by name alone, if the client has one.
+    pub fn list_by_name(&self, view: &View, skill: &Installed) -> Option<Change> {
+        self.harness.client().list_by_name(view, skill)
+    }
+
+    /// The changes that make `description` all that the client lists for `skill`.
+    /// `None` if its frontmatter is too irregular to edit safely.
+    pub fn describe(&self, skill: &Installed, description: &str) -> Option<Vec<Change>> {
+        let edit = |key: &str, text| Change {
+            path: skill.real.clone(),
+            edit: Edit::Block { key: key.to_owned(), text },
+        };
+        let addition = self.harness.client().facts().description_addition;
+        let addition = addition.filter(|key| skill.skill.frontmatter().get(key).is_some());
+        let mut changes = vec![edit(
+            "description",
+            format!("description: {}\n", serde_json::Value::from(description)),
+        )];
+        changes.extend(addition.map(|key| edit(key, String::new())));
+        block::is_editable(&skill.skill).then_some(changes)
+    }
+
+    /// The permissions that the model needs to find, load and read the `hidden` skills.
+    pub fn grants(&self, view: &View, hidden: &[&Installed]) -> Vec<Change> {
+        self.harness.client().grants(view, hidden)
+    }
+
+    /// The change of settings that gives a listing of `demand` units room on the client's smallest
+    /// models, if it needs one and the client has one.
+    pub fn make_room(&self, view: &View, demand: usize) -> Option<(Change, Limits)> {
+        self.harness.client().make_room(view, &self.limits, demand)
+    }
+}
+
+fn find_skills(
+    folder: &Path,
+    depth: usize,
+    facts: &Facts,
+    seen: &mut HashSet<PathBuf>,
+    out: &mut Vec<PathBuf>,
+) {
+    let file = folder.join("SKILL.md");
+    if depth > 0 && file.is_file() && (facts.follows_file_links || !file.is_symlink()) {
+        out.push(file);
+    }
+    if depth == facts.depth
+        || ((depth == 0 || folder.is_symlink()) && !seen.insert(resolve(folder)))
+    {
+        return;
+    }
+    for child in children(folder) {
+        if (facts.reads_dot_folders || !file_name(&child).starts_with('.'))
+            && !child.ends_with("SKILL.md")
+        {
+            find_skills(&child, depth + 1, facts, seen, out);
+        }
+    }
+}
+
+/// A command in a subfolder is named `folder:command`.
+fn find_commands<'a>(path: &Path, prefix: &str, root: &'a Root, out: &mut Vec<Found<'a>>) {
+    const MAX_DEPTH: usize = 4;
+    let entries = if path.is_file() { vec![path.to_owned()] } else { children(path) };
+    for path in entries {
+        let name = format!("{prefix}{}", file_name(&path));
+        if path.is_dir() && prefix.matches(':').count() < MAX_DEPTH {
+            find_commands(&path, &format!("{name}:"), root, out);
+        } else if let Some(name) = name.strip_suffix(".md") {
+            out.push(Found { path, root, command: Some(name.to_owned()) });
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! The skill listing that a client sends to its model, and what it cuts to stay within budget.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use crate::{Harness, Machine, Scope, View};
+
+/// What a client counts against its budget.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    /// Terminal columns: a CJK character is two.
+    Characters,
+    /// Four bytes each, rounded up on each line.
+    Tokens,
+}
+
+impl Unit {
+    /// The cost of one line of a listing, with its line feed.
+    pub fn cost(self, line: &str) -> usize {
+        match self {
+            Self::Characters if line.is_ascii() => line.len() + 1,
+            Self::Characters => line.width() + 1,
+            Self::Tokens => (line.len() + 1).div_ceil(4),
+        }
+    }
+
+    /// The characters of English text in one unit.
+    pub fn chars(self) -> usize {
+        match self {
+            Self::Characters => 1,
+            Self::Tokens => 4,
+        }
+    }
+}
+
+/// A skill that asks for a place in the listing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub id: String,
+    /// A second name that the client shows.
+    pub alias: Option<String>,
+    /// `None` for a skill that is listed by name on purpose.
+    pub description: Option<String>,
+    pub scope: Scope,
+    pub root: PathBuf,
+    pub path: PathBuf,
+}
+
+impl Entry {
+    pub fn new(id: &str, description: &str, scope: Scope, root: &Path, path: &Path) -> Self {
+        let (id, description) = (id.to_owned(), Some(description.to_owned()));
+        Self { id, alias: None, description, scope, root: root.to_owned(), path: path.to_owned() }
+    }
+
+    /// The entry of a skill that would be installed as `root/name`.
+    pub fn at(root: &Path, scope: Scope, name: &str, description: &str) -> Self {
+        Self::new(name, description, scope, root, &root.join(name).join("SKILL.md"))
+    }
+}
+
+/// One of the client's own skills. Only the length of its description matters here.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct BuiltIn {
+    pub(crate) name: &'static str,
+    pub(crate) description_chars: usize,
+    /// It keeps its description however full the listing is.
+    pub(crate) protected: bool,
+}
+
+impl BuiltIn {
+    pub(crate) fn entry(&self, root: &Path) -> Entry {
+        Entry::at(root, Scope::User, self.name, &"x".repeat(self.description_chars))
+    }
+}
+
+/// A client's listing budget, under the user's settings.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Limits {
+    pub harness: Harness,
+    /// In tokens. Set it to ask about another model.
+    pub context_window: usize,
+    /// Whether the client sends a listing at all.
+    pub enabled: bool,
+    /// Whether it sends descriptions.
+    pub descriptions: bool,
+    pub description_cap: Option<usize>,
+    /// The window of the model that the settings choose.
+    pub(crate) model_window: usize,
+    /// The listing's share of the window, in units per token; `None` if it has no limit.
+    pub(crate) share: Option<f64>,
+    /// A budget in units that the user set instead.
+    pub(crate) fixed: Option<usize>,
+    pub(crate) built_ins: Vec<BuiltIn>,
+    pub(crate) built_in_root: PathBuf,
+    /// How much the client's own record of use favours a skill.
+    pub(crate) favour: HashMap<String, f64>,
+}
+
+/// What happens to an entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fate {
+    /// Listed as it would be with room to spare.
+    Whole,
+    Shortened,
+    /// It lost its description.
+    NameOnly,
+    Dropped,
+}
+
+/// One entry's part of a listing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Line {
+    pub fate: Fate,
+    /// As it would be sent with room to spare.
+    pub whole: String,
+    /// As it is sent; empty if it is dropped.
+    pub sent: String,
+}
+
+/// A predicted listing.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// One for each entry, in the order given.
+    pub lines: Vec<Line>,
+    /// The length of all that is sent, the client's own skills and framing included.
+    pub chars: usize,
+    /// The units that the entries need whole.
+    pub demand: usize,
+    /// The units that the client leaves for them; `None` if it has no limit.
+    pub room: Option<usize>,
+}
+
+impl Listing {
+    /// Whether every entry is whole.
+    pub fn fits(&self) -> bool {
+        self.lines.iter().all(|line| line.fate == Fate::Whole)
+    }
+}
+
+/// What is left of an activated skill after the conversation is compacted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Retention {
+    /// The leading tokens of one body.
+    pub each: usize,
+    /// The tokens that all bodies share.
+    pub shared: usize,
+}
+
+impl Limits {
+    /// No limit: every description is sent whole.
+    pub(crate) fn none(harness: Harness) -> Self {
+        Self {
+            harness,
+            context_window: 200_000,
+            enabled: true,
+            descriptions: true,
+            description_cap: None,
+            model_window: 200_000,
+            share: None,
+            fixed: None,
+            built_ins: Vec::new(),
+            built_in_root: PathBuf::new(),
+            favour: HashMap::new(),
+        }
+    }
+
+    pub fn unit(&self) -> Unit {
+        self.harness.client().facts().unit
+    }
+
+    /// The whole listing's budget in units; `None` if the client has no known limit.
+    pub fn budget(&self) -> Option<usize> {
+        self.fixed.or_else(|| self.harness.client().budget(self))
+    }
+
+    /// [`budget`](Self::budget) in characters of English text.
+    pub fn budget_chars(&self) -> Option<usize> {
+        Some(self.budget()?.saturating_mul(self.unit().chars()))
+    }
+
+    /// The characters that the client's own skills take.
+    pub fn built_in_chars(&self) -> usize {
+        self.built_ins
+            .iter()
+            .map(|skill| self.line(&skill.entry(&self.built_in_root)).len() + 1)
+            .sum()
+    }
+
+    /// The line of one entry when there is room to spare.
+    pub fn line(&self, entry: &Entry) -> String {
+        self.harness.client().line(self, entry)
+    }
+
+    /// What the client sends for these entries, given in its own order.
+    pub fn list(&self, entries: &[Entry]) -> Listing {
+        if self.enabled {
+            return self.harness.client().list(self, entries);
+        }
+        let dropped =
+            |entry| Line { fate: Fate::Dropped, whole: self.line(entry), sent: String::new() };
+        self.listing(entries.iter().map(dropped).collect(), 0, Some(0))
+    }
+
+    pub(crate) fn listing(&self, lines: Vec<Line>, chars: usize, room: Option<usize>) -> Listing {
+        let demand = lines.iter().map(|line| self.unit().cost(&line.whole)).sum();
+        Listing { lines, chars, demand, room }
+    }
+
+    /// The entry's description as far as the cap allows, with `ellipsis` where it is cut.
+    pub(crate) fn capped(&self, entry: &Entry, ellipsis: &str) -> Option<String> {
+        let text = entry.description.as_ref().filter(|_| self.descriptions)?;
+        Some(self.description_cap.map_or_else(|| text.clone(), |cap| cut(text, cap, ellipsis)))
+    }
+}
+
+/// At most `cap` characters, the ellipsis included.
+pub(crate) fn cut(text: &str, cap: usize, ellipsis: &str) -> String {
+    if text.chars().nth(cap).is_none() {
+        return text.to_owned();
+    }
+    text.chars()
+        .take(cap.saturating_sub(ellipsis.chars().count()))
+        .chain(ellipsis.chars())
+        .collect()
+}
+
+impl Harness {
+    /// The limits of a fresh installation with its default model.
+    pub fn default_limits(self) -> Limits {
+        let nowhere = Machine::default();
+        self.client().limits(&View::new(&nowhere), &[])
+    }
+
+    /// The listing line of a skill under default settings.
+    pub fn entry(self, name: &str, description: &str) -> String {
+        self.default_limits().line(&Entry::at(Path::new("skills"), Scope::User, name, description))
+    }
+
+    /// What compaction keeps of an activated skill; `None` if that is not known.
+    pub fn retention(self) -> Option<Retention> {
+        self.client().facts().retention
+    }
+
+    /// Whether the client has a control that takes a skill out of its listing.
+    pub fn can_hide(self) -> bool {
+        self.client().facts().hiding.is_some()
+    }
+
+    /// What the user loses when a skill is turned off rather than made manual, as a sentence.
+    pub fn cost_of_turning_off(self) -> Option<&'static str> {
+        self.client().facts().hiding
+    }
+
+    /// Whether the frontmatter is sent along with the body when a skill is activated.
+    pub fn sends_frontmatter(self) -> bool {
+        self.client().facts().sends_frontmatter
+    }
+}

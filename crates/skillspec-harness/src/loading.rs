@@ -1,0 +1,265 @@
+//! What a client makes of a `SKILL.md`: whether it loads, and which fields it acts on.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_parser::yaml::Kind;
+use skillspec_parser::{Encoding, ProblemKind, Skill, Syntax, fields};
+
+use crate::Harness;
+
+/// The key under `metadata` that marks a facade. Its value is the domain.
+pub const FACADE_KEY: &str = "skillspec-facade";
+
+/// From best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Loaded,
+    /// It loads, with a description that is cut or not the author's.
+    Misread,
+    Skipped,
+}
+
+/// One client's reading of one skill.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Loading {
+    pub outcome: Outcome,
+    /// Why it is misread or skipped, as a clause: "it starts with a byte-order mark".
+    pub reason: Option<&'static str>,
+    /// The name that the client lists.
+    pub name: String,
+    /// The description that the client lists, before any cap.
+    pub description: String,
+}
+
+impl Loading {
+    pub fn loads(&self) -> bool {
+        self.outcome != Outcome::Skipped
+    }
+}
+
+/// A trait of a file that some client stumbles over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quirk {
+    FileName,
+    Utf16,
+    LegacyEncoding,
+    ByteOrderMark,
+    NoFrontmatter,
+    Toml,
+    NotAtStart,
+    Unclosed,
+    ColonOnContinuation,
+    UnterminatedQuote,
+    InvalidYaml,
+    RepeatedKey,
+    NoDescription,
+    DescriptionNotText,
+    NoName,
+    LongName,
+    CutByComment,
+    DashesInDescription,
+}
+
+impl Quirk {
+    fn reason(self) -> &'static str {
+        match self {
+            Self::FileName => "the file is not named exactly `SKILL.md`",
+            Self::Utf16 => "it is saved as UTF-16",
+            Self::LegacyEncoding => "it is not saved as UTF-8",
+            Self::ByteOrderMark => "it starts with a byte-order mark",
+            Self::NoFrontmatter => "it has no frontmatter",
+            Self::Toml => "its frontmatter is TOML",
+            Self::NotAtStart => "its frontmatter does not start on the first line",
+            Self::Unclosed => "its frontmatter has no closing `---`",
+            Self::ColonOnContinuation => "a value that runs over several lines needs quotes",
+            Self::UnterminatedQuote => "a quote in its frontmatter is never closed",
+            Self::InvalidYaml => "its frontmatter is not valid YAML",
+            Self::RepeatedKey => "its frontmatter repeats a key",
+            Self::NoDescription => "it has no description",
+            Self::DescriptionNotText => "its description is not text",
+            Self::NoName => "it has no name",
+            Self::LongName => "its name is longer than 64 characters",
+            Self::CutByComment => "` #` cuts its unquoted description short",
+            Self::DashesInDescription => "`---` cuts its description short",
+        }
+    }
+
+    /// What follows from the specification, for a client that was not measured.
+    pub(crate) fn by_specification(self) -> Outcome {
+        match self {
+            Self::ByteOrderMark | Self::LegacyEncoding | Self::RepeatedKey | Self::LongName => {
+                Outcome::Loaded
+            }
+            Self::DashesInDescription => Outcome::Loaded,
+            Self::CutByComment => Outcome::Misread,
+            _ => Outcome::Skipped,
+        }
+    }
+}
+
+pub(crate) fn quirks(skill: &Skill) -> Vec<Quirk> {
+    let frontmatter = skill.frontmatter();
+    let description = frontmatter.get("description");
+    let mut found = Vec::new();
+    found.extend((!skill.path().ends_with("SKILL.md")).then_some(Quirk::FileName));
+    found.extend(match skill.source().encoding() {
+        Encoding::Utf8 => None,
+        Encoding::Utf8Bom => Some(Quirk::ByteOrderMark),
+        Encoding::Legacy { .. } => Some(Quirk::LegacyEncoding),
+        _ => Some(Quirk::Utf16),
+    });
+    found.extend((frontmatter.syntax == Some(Syntax::Toml)).then_some(Quirk::Toml));
+    found.extend(frontmatter.problems.iter().filter_map(|problem| match problem.kind {
+        ProblemKind::NoFrontmatter => Some(Quirk::NoFrontmatter),
+        ProblemKind::NotAtStart => Some(Quirk::NotAtStart),
+        ProblemKind::Unclosed => Some(Quirk::Unclosed),
+        ProblemKind::PaddedFence | ProblemKind::UnquotedValue { continuation: false } => None,
+        ProblemKind::UnquotedValue { continuation: true } => Some(Quirk::ColonOnContinuation),
+        ProblemKind::UnterminatedQuote => Some(Quirk::UnterminatedQuote),
+        ProblemKind::RepeatedKey => Some(Quirk::RepeatedKey),
+        ProblemKind::CutByComment => {
+            let line = |offset| skill.source().line(offset);
+            description
+                .filter(|field| line(field.value.span.end) == line(problem.span.start))
+                .map(|_| Quirk::CutByComment)
+        }
+        _ => Some(Quirk::InvalidYaml),
+    }));
+    found.extend(match (description.map(|field| field.value.kind()), skill.description()) {
+        (Some(Kind::List | Kind::Map), _) => Some(Quirk::DescriptionNotText),
+        (_, None | Some("")) => Some(Quirk::NoDescription),
+        (_, Some(text)) => text.contains(" --- ").then_some(Quirk::DashesInDescription),
+    });
+    found.extend(match skill.declared_name() {
+        None => Some(Quirk::NoName),
+        Some(name) => (name.chars().count() > 64).then_some(Quirk::LongName),
+    });
+    found
+}
+
+impl Harness {
+    /// What this client makes of `skill`.
+    pub fn load(self, skill: &Skill) -> Loading {
+        self.load_with(skill, &quirks(skill))
+    }
+
+    pub(crate) fn load_with(self, skill: &Skill, quirks: &[Quirk]) -> Loading {
+        let client = self.client();
+        // The first quirk with the worst outcome is the cause; later ones often follow from it.
+        let worst = quirks
+            .iter()
+            .rev()
+            .map(|&quirk| (client.outcome(quirk), quirk))
+            .max_by_key(|pair| pair.0);
+        let worst = worst.filter(|(outcome, _)| *outcome != Outcome::Loaded);
+        Loading {
+            outcome: worst.map_or(Outcome::Loaded, |(outcome, _)| outcome),
+            reason: worst.map(|(_, quirk)| quirk.reason()),
+            name: client.name(skill).to_owned(),
+            description: client.description(skill, quirks),
+        }
+    }
+
+    /// The frontmatter keys that this client acts on.
+    pub fn fields(self) -> &'static [&'static str] {
+        self.client().facts().fields
+    }
+
+    /// Whether another client acts on this frontmatter key and this one is known not to.
+    pub fn ignores(self, field: &str) -> bool {
+        self.client().facts().fields_are_known
+            && !self.fields().contains(&field)
+            && Self::ALL.iter().any(|other| other.fields().contains(&field))
+    }
+
+    /// The version whose behaviour was measured; `None` if it is taken from documentation.
+    pub fn measured(self) -> Option<&'static str> {
+        self.client().facts().measured
+    }
+
+    /// The most characters of a description that the client lists by default.
+    pub fn description_cap(self) -> Option<usize> {
+        self.default_limits().description_cap
+    }
+}
+
+/// Whether the specification or any client gives this frontmatter key a meaning.
+pub fn is_known_field(key: &str) -> bool {
+    fields::known(key).is_some()
+}
+
+/// Whether `library compile` generated this skill.
+pub fn is_facade(skill: &Skill) -> bool {
+    skill.frontmatter().get("metadata").is_some_and(|field| field.value.get(FACADE_KEY).is_some())
+}
+
+/// Whether the skill does more when its client activates it than when its file is read.
+pub fn needs_activation(skill: &Skill) -> bool {
+    let frontmatter = skill.frontmatter();
+    let runs_command = |body: &str| {
+        body.match_indices("!`").any(|(at, _)| {
+            body[..at].chars().next_back().is_none_or(char::is_whitespace)
+                && body[at + 2..]
+                    .lines()
+                    .next()
+                    .is_some_and(|rest| rest.find('`').is_some_and(|end| end > 0))
+        })
+    };
+    frontmatter.text("context") == Some("fork")
+        || frontmatter.text("model").is_some_and(|model| model != "inherit")
+        || ["hooks", "disallowed-tools"].iter().any(|key| frontmatter.get(key).is_some())
+        || runs_command(skill.body())
+        || skill.body().contains("\n```!")
+}
+
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use skillspec_parser::Source;
+
+    use super::*;
+
+    /// The first letter of the outcome in Claude Code, Codex, Gemini CLI and OpenCode.
+    fn outcomes(text: &str) -> String {
+        let skill = Skill::parse("a/SKILL.md".into(), Source::decode(text.into()));
+        Harness::ALL[..4]
+            .iter()
+            .map(|harness| format!("{:?}", harness.load(&skill).outcome).remove(0))
+            .collect()
+    }
+
+    #[test]
+    fn outcomes_match_the_measured_clients() {
+        let long_name = format!("---\nname: {}\ndescription: d\n---\n", "n".repeat(65));
+        for (text, expected) in [
+            ("---\r\nname: a\r\ndescription: Use when: asked\r\nextra: 1\r\n---\r\n", "LLLL"),
+            ("\u{feff}---\nname: a\ndescription: d\n---\n", "LSLL"),
+            ("---\nname: a\ndescription: one\n  two: three\n---\n", "MSLS"),
+            ("---\nname: a\ndescription: \"open\n---\n", "MSMS"),
+            ("\n---\nname: a\ndescription: d\n---\n", "MSSS"),
+            ("---\nname: a\ndescription: d\n", "MSSS"),
+            ("---\nname: a\n---\nBody\n", "MSSS"),
+            ("Body\n", "MSSS"),
+            ("---\ndescription: d\n---\n", "LLSS"),
+            (&long_name, "LSLL"),
+            ("---\nname: a\ndescription: d\ndescription: e\n---\n", "LSLS"),
+            ("---\nname: a\ndescription: Fixes issue #1 fast\n---\n", "MMMM"),
+            ("---\nname: a\ndescription: one --- two\n---\n", "MLLL"),
+            ("---\nname: a\ndescription: [one, two]\n---\n", "MSMS"),
+        ] {
+            assert_eq!(outcomes(text), expected, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn only_fields_that_some_client_acts_on_are_ignored() {
+        assert!(Harness::Codex.ignores("model"));
+        assert!(!Harness::Claude.ignores("model"));
+        assert!(!Harness::Codex.ignores("license"));
+        assert!(!Harness::Amp.ignores("model"));
+    }
+}

@@ -1,0 +1,131 @@
+//! The folders in which a client looks for skills.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use skillspec_parser::files;
+
+use crate::{Harness, Machine, View};
+
+/// Whose a skill is.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    Project,
+    User,
+    Plugin,
+}
+
+/// A folder of skills. It need not exist.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Root {
+    pub path: PathBuf,
+    pub scope: Scope,
+    /// The plugin that brings it.
+    pub plugin: Option<String>,
+}
+
+impl Root {
+    pub(crate) fn user(path: PathBuf) -> Self {
+        Self { path, scope: Scope::User, plugin: None }
+    }
+
+    pub(crate) fn plugin(path: PathBuf, name: &str) -> Self {
+        Self { path, scope: Scope::Plugin, plugin: Some(name.to_owned()) }
+    }
+
+    /// Each of `paths` in the home folder.
+    pub(crate) fn in_home(machine: &Machine, paths: &[&str]) -> Vec<Self> {
+        paths.iter().filter_map(|path| machine.in_home(path)).map(Self::user).collect()
+    }
+
+    /// Each of `paths` in each of the project's folders, nearest first.
+    pub(crate) fn in_project(machine: &Machine, paths: &[&str]) -> Vec<Self> {
+        let folders = machine.project_folders().into_iter();
+        folders
+            .flat_map(|folder| {
+                paths.iter().map(|path| Self {
+                    path: folder.join(path),
+                    scope: Scope::Project,
+                    plugin: None,
+                })
+            })
+            .collect()
+    }
+}
+
+impl Harness {
+    /// Whether the client's own folder exists, for the user or in the project.
+    pub fn is_present(self, machine: &Machine) -> bool {
+        let own = self.client().facts().project_marker;
+        self.config_dir(machine).is_some_and(|folder| folder.is_dir())
+            || machine.project_folders().iter().any(|folder| folder.join(own).is_dir())
+    }
+
+    /// The folder of the user's settings for this client.
+    pub fn config_dir(self, machine: &Machine) -> Option<PathBuf> {
+        self.client().config_dir(machine)
+    }
+
+    /// Where a skill is installed for the user.
+    pub fn user_root(self, machine: &Machine) -> Option<PathBuf> {
+        self.client().user_root(machine)
+    }
+
+    /// Where a skill is installed in `project`.
+    pub fn project_root(self, project: &Path) -> PathBuf {
+        project.join(self.client().facts().project_root)
+    }
+
+    /// The root of `scope` that the fewest other clients read.
+    pub fn own_root(self, machine: &Machine, scope: Scope) -> Option<PathBuf> {
+        match scope {
+            Scope::Project => {
+                Some(machine.project()?.join(self.client().facts().project_marker).join("skills"))
+            }
+            Scope::User | Scope::Plugin => Some(self.config_dir(machine)?.join("skills")),
+        }
+    }
+
+    /// Every root that the client reads, enabled plugins included. Where two skills have one
+    /// name, the earlier root wins. No skill is opened.
+    pub fn roots(self, machine: &Machine) -> Vec<Root> {
+        self.client().roots(&View::new(machine))
+    }
+
+    /// The files that decide which roots are read and which skills are visible.
+    pub fn settings_files(self, machine: &Machine) -> Vec<PathBuf> {
+        self.client().settings_files(machine)
+    }
+}
+
+/// What lies in `folder`, by name with case ignored.
+pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort_by_cached_key(|path| (file_name(path).to_lowercase(), path.clone()));
+    paths
+}
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A setting that is one string or a list of them.
+pub(crate) fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
+        other => other.as_str().into_iter().collect(),
+    }
+}
+
+/// The paths that a plugin's manifest declares, less any that leave the plugin.
+pub(crate) fn declared_paths(plugin: &Path, value: &Value) -> Vec<PathBuf> {
+    let paths = strings(value).into_iter().map(|path| files::normalize(&plugin.join(path)));
+    paths.filter(|path| path.starts_with(files::normalize(plugin))).collect()
+}

@@ -1,0 +1,171 @@
+//! JSON with comments and trailing commas.
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
+use jsonc_parser::errors::ParseError;
+use serde_json::{Map, Value};
+use skillspec_parser::files;
+
+use super::{Document, Mismatch, Syntax};
+
+/// Comments and trailing commas, and none of the further liberties that no client takes.
+const OPTIONS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub(super) struct Json(CstRootNode);
+
+pub(super) fn value(text: &str) -> Result<Value, Syntax> {
+    let parsed = serde_json::from_str::<Value>(text)
+        .map(Some)
+        .or_else(|_| jsonc_parser::parse_to_serde_value::<Option<Value>>(text, &OPTIONS))
+        .map_err(syntax)?;
+    match parsed {
+        None => Ok(Value::Object(Default::default())),
+        Some(table @ Value::Object(_)) => Ok(table),
+        Some(_) => Err(not_an_object()),
+    }
+}
+
+fn syntax(error: ParseError) -> Syntax {
+    (error.line_display(), error.column_display(), error.kind().to_string())
+}
+
+fn not_an_object() -> Syntax {
+    (1, 1, "the settings are not a JSON object".to_owned())
+}
+
+impl Json {
+    pub(super) fn parse(text: &str) -> Result<Self, Syntax> {
+        let root = CstRootNode::parse(if text.trim().is_empty() { "{}\n" } else { text }, &OPTIONS)
+            .map_err(syntax)?;
+        root.object_value_or_create().ok_or_else(not_an_object)?;
+        Ok(Self(root))
+    }
+
+    /// The deepest node on the way to `keys`, and the number of keys that lead to it.
+    fn descend(&self, keys: &[&str]) -> (CstNode, usize) {
+        let mut node: CstNode = self.0.object_value_or_set().into();
+        for (depth, key) in keys.iter().enumerate() {
+            match child(&node, key) {
+                Some(next) => node = next,
+                None => return (node, depth),
+            }
+        }
+        (node, keys.len())
+    }
+
+    fn find(&self, keys: &[&str]) -> Option<CstNode> {
+        let (node, depth) = self.descend(keys);
+        (depth == keys.len()).then_some(node)
+    }
+}
+
+impl Document for Json {
+    fn get(&self, keys: &[&str]) -> Option<Value> {
+        self.find(keys)?.to_serde_value()
+    }
+
+    fn set(&mut self, keys: &[&str], value: &Value) -> Result<(), Mismatch> {
+        let Some((_, parents)) = keys.split_last() else { return Err(Mismatch::table(0)) };
+        let (node, depth) = self.descend(parents);
+        let key = keys[depth];
+        let nested = keys[depth + 1..].iter().rfold(input(value), |inner, key| {
+            CstInputValue::Object(vec![((*key).to_owned(), inner)])
+        });
+        match (node.as_object(), node.as_array(), child(&node, key)) {
+            (Some(object), _, None) => _ = object.append(key, nested),
+            (Some(_), _, Some(old)) => {
+                let property = old.parent().and_then(|parent| parent.as_object_prop());
+                property.ok_or(Mismatch::table(depth))?.set_value(nested);
+            }
+            (_, Some(array), Some(old)) => {
+                array.insert(old.element_index().ok_or(Mismatch::list(depth))?, nested);
+                old.remove();
+            }
+            _ => return Err(Mismatch::table(depth)),
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, keys: &[&str], item: &Value) -> Result<(), Mismatch> {
+        match self.find(keys) {
+            Some(node) => {
+                _ = node.as_array().ok_or(Mismatch::list(keys.len()))?.append(input(item))
+            }
+            None => self.set(keys, &Value::Array(vec![item.clone()]))?,
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, keys: &[&str]) -> bool {
+        let Some(node) = self.find(keys).filter(|_| !keys.is_empty()) else { return false };
+        match node.parent().and_then(|parent| parent.as_object_prop()) {
+            Some(property) => property.remove(),
+            None => node.remove(),
+        }
+        true
+    }
+
+    fn text(&self) -> String {
+        self.0.to_string()
+    }
+
+    /// Each append costs a pass over the table, so one stand-in is appended and then written over.
+    fn extend(&mut self, keys: &[&str], entries: &Map<String, Value>) -> Result<(), Mismatch> {
+        let mut plain = Vec::new();
+        for (key, value) in entries {
+            match value {
+                Value::Array(_) | Value::Object(_) => {
+                    self.set(&[keys, &[key.as_str()]].concat(), value)?
+                }
+                _ => plain.push(format!("{}: {value}", Value::from(key.as_str()))),
+            }
+        }
+        if plain.is_empty() {
+            return Ok(());
+        }
+        let stand_in = format!("skillspec-{}", files::sha256(self.text().as_bytes()));
+        self.set(&[keys, &[stand_in.as_str()]].concat(), &Value::Null)?;
+        let (text, property) = (self.text(), format!("\"{stand_in}\": null"));
+        let (before, after) = text.split_once(&property).ok_or(Mismatch::table(keys.len()))?;
+        let margin = &before[before.trim_end().len()..];
+        let margin = margin.rfind("\r\n").or(margin.rfind('\n')).map_or(" ", |at| &margin[at..]);
+        let joined = [before, &plain.join(&format!(",{margin}")), after].concat();
+        *self = Self::parse(&joined).map_err(|_| Mismatch::table(keys.len()))?;
+        Ok(())
+    }
+}
+
+/// Of two properties with one name, clients read the last.
+fn child(node: &CstNode, key: &str) -> Option<CstNode> {
+    if let Some(object) = node.as_object() {
+        let mut properties = object.properties().into_iter();
+        return properties
+            .rfind(|property| property.decoded_name().as_deref() == Some(key))?
+            .value();
+    }
+    node.as_array()?.elements().into_iter().nth(key.parse().ok()?)
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(table) => CstInputValue::Object(
+            table.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
+    }
+}

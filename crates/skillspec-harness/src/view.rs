@@ -1,0 +1,99 @@
+//! The machine's files, as they are or as they would be without `library compile`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+use skillspec_parser::files::{self, ReadError};
+
+use crate::changes::{Manifest, Selection};
+use crate::{Machine, settings};
+
+/// The largest settings file or manifest that is read.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// A file that could not be used. Reading goes on without it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct Problem {
+    pub path: PathBuf,
+    /// Names the file too.
+    pub message: String,
+}
+
+/// How the client modules read files.
+pub struct View<'a> {
+    pub(crate) machine: &'a Machine,
+    undone: Option<(&'a Manifest, &'a Selection)>,
+    problems: Mutex<Vec<Problem>>,
+}
+
+impl<'a> View<'a> {
+    /// The files as they are.
+    pub fn new(machine: &'a Machine) -> Self {
+        Self { machine, undone: None, problems: Mutex::default() }
+    }
+
+    /// The files as they would be if the selected changes were undone.
+    pub fn without(machine: &'a Machine, manifest: &'a Manifest, selection: &'a Selection) -> Self {
+        Self {
+            undone: (!manifest.files.is_empty()).then_some((manifest, selection)),
+            ..Self::new(machine)
+        }
+    }
+
+    /// The content of `path` if undoing changes it; the inner `None` is a file that would not exist.
+    pub(crate) fn undone(&self, path: &Path) -> Option<Option<Vec<u8>>> {
+        let (manifest, selection) = self.undone?;
+        manifest
+            .content_without(&resolve(path), selection)
+            .map_err(|error| self.report(path, &error))
+            .ok()?
+    }
+
+    pub(crate) fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
+        self.undone(path).unwrap_or_else(|| {
+            read_if_present(path).map_err(|error| self.report(path, &error)).ok()?
+        })
+    }
+
+    /// A JSON or TOML file; null if it is missing or broken.
+    pub(crate) fn settings(&self, path: &Path) -> Value {
+        let parse = |bytes: Vec<u8>| {
+            settings::value_of(path, &bytes).map_err(|error| self.report(path, &error)).ok()
+        };
+        self.bytes(path).and_then(parse).unwrap_or_default()
+    }
+
+    pub(crate) fn report(&self, path: &Path, error: &dyn std::fmt::Display) {
+        let problem = Problem { path: path.to_owned(), message: error.to_string() };
+        self.problems.lock().unwrap_or_else(PoisonError::into_inner).push(problem);
+    }
+
+    pub(crate) fn problems(&self) -> Vec<Problem> {
+        let mut problems = self.problems.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        problems.sort();
+        problems.dedup();
+        problems
+    }
+}
+
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, ReadError> {
+    match files::read(path, MAX_BYTES) {
+        Err(ReadError::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::NotADirectory => {
+            Ok(None)
+        }
+        Err(error) if error.is_not_found() => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// `path` with the links resolved in as much of it as exists.
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolve(parent).join(name),
+        _ => path.to_owned(),
+    })
+}

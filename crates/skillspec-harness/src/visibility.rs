@@ -1,0 +1,131 @@
+//! Who can reach a skill, and the settings that decide it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::changes::Change;
+
+/// How visible a skill is, from most to least.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Visibility {
+    Listed,
+    /// Listed without its description.
+    NameOnly,
+    /// Listed once a file that matches its `paths` is touched.
+    Conditional,
+    /// Not listed; the user can still invoke it by name.
+    Manual,
+    Off,
+}
+
+impl Visibility {
+    /// Whether it is in the listing when a session starts.
+    pub fn is_listed(self) -> bool {
+        self <= Self::NameOnly
+    }
+}
+
+/// How a client's own control takes a skill out of the listing.
+#[derive(Debug, Clone)]
+pub struct Concealment {
+    pub change: Change,
+    /// [`Visibility::Off`] where the user can no longer invoke it by name.
+    pub visibility: Visibility,
+}
+
+/// One client's visibility settings. Of the rules that match a skill, the last one added wins.
+#[derive(Debug, Default)]
+pub(crate) struct Rules {
+    ids: HashMap<String, (usize, Visibility)>,
+    paths: HashMap<PathBuf, (usize, Visibility)>,
+    patterns: Vec<(String, (usize, Visibility))>,
+    added: usize,
+    /// Whether rules by id leave plugin skills alone.
+    pub(crate) spare_plugins: bool,
+    /// Patterns of skills that stay listed, though the client refuses to activate them.
+    pub(crate) refused: Vec<String>,
+}
+
+impl Rules {
+    fn next(&mut self, visibility: Visibility) -> (usize, Visibility) {
+        self.added += 1;
+        (self.added, visibility)
+    }
+
+    pub(crate) fn add_id(&mut self, id: &str, visibility: Visibility) {
+        let rule = self.next(visibility);
+        self.ids.insert(id.to_owned(), rule);
+    }
+
+    /// `path` is a `SKILL.md` with its links resolved.
+    pub(crate) fn add_path(&mut self, path: PathBuf, visibility: Visibility) {
+        let rule = self.next(visibility);
+        self.paths.insert(path, rule);
+    }
+
+    /// `*` in `pattern` stands for any text.
+    pub(crate) fn add_pattern(&mut self, pattern: &str, visibility: Visibility) {
+        if pattern.contains('*') {
+            let rule = self.next(visibility);
+            self.patterns.push((pattern.to_owned(), rule));
+        } else {
+            self.add_id(pattern, visibility);
+        }
+    }
+
+    fn naming(&self, id: &str, real: &Path, in_plugin: bool) -> Option<(usize, Visibility)> {
+        let by_id = self.ids.get(id).filter(|_| !(in_plugin && self.spare_plugins));
+        by_id.max(self.paths.get(real)).copied()
+    }
+
+    /// What a rule that names this very skill says.
+    pub(crate) fn named(&self, id: &str, real: &Path, in_plugin: bool) -> Option<Visibility> {
+        self.naming(id, real, in_plugin).map(|(_, visibility)| visibility)
+    }
+
+    pub(crate) fn visibility(&self, id: &str, real: &Path, in_plugin: bool) -> Visibility {
+        let by_pattern =
+            self.patterns.iter().rfind(|(pattern, _)| matches(pattern, id)).map(|(_, rule)| *rule);
+        self.naming(id, real, in_plugin)
+            .max(by_pattern)
+            .map_or(Visibility::Listed, |(_, visibility)| visibility)
+    }
+
+    pub(crate) fn refuses(&self, id: &str) -> bool {
+        self.refused.iter().any(|pattern| matches(pattern, id))
+    }
+}
+
+fn matches(pattern: &str, text: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let rest = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    rest.and_then(|rest| {
+        middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
+    })
+    .is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_matching_rule_wins() {
+        let mut rules = Rules::default();
+        rules.add_pattern("internal-one", Visibility::Listed);
+        rules.add_pattern("int*-*", Visibility::Off);
+        rules.add_pattern("internal-two", Visibility::Listed);
+        let of = |id| rules.visibility(id, Path::new("/x"), false);
+        assert_eq!(
+            ["internal-one", "internal-two", "internal"].map(of),
+            [Visibility::Off, Visibility::Listed, Visibility::Listed]
+        );
+    }
+}

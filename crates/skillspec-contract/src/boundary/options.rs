@@ -1,0 +1,158 @@
+//! What is known of common programs' options, so that a value is never taken for an option or a subcommand.
+
+use skillspec_parser::shell::listed;
+
+use super::programs;
+
+/// Options that take a value: programs, their subcommands (none for "before the subcommand,
+/// and after any that is not listed"), and the options.
+#[rustfmt::skip]
+const VALUED: &[(&str, &str, &str)] = &[
+    ("git", "commit", "-m -F -C -c -t --message --file --author --date --reuse-message --reedit-message --fixup --squash \
+        --template --cleanup --trailer"),
+    ("git", "push", "-o --push-option --repo --receive-pack --exec"),
+    ("git", "tag merge notes stash", "-m -F -s -X --message --file --strategy --strategy-option --sort --format --points-at"),
+    ("git", "log show diff shortlog whatchanged rev-list blame", "-n -S -G -L --max-count --grep --author --committer --since \
+        --until --after --before --date --skip --output"),
+    ("git", "grep", "-e -f -A -B -C -m"),
+    ("git", "checkout switch worktree", "-b -B -c -C --orphan --create"),
+    ("git", "restore", "-s --source"),
+    ("git", "clean", "-e --exclude"),
+    ("git", "rebase cherry-pick revert", "-x -X -m --exec --onto --strategy"),
+    ("git", "clone fetch pull", "-b -o -c -j --branch --origin --config --depth --jobs --filter --reference"),
+    ("git", "", "-C -c --git-dir --work-tree --namespace --config-env"),
+    ("gh glab", "", "-R -t -b -B -H -X -q -F --repo --title --body --body-file --notes --base --head --method --jq --json \
+        --field --raw-field --header --label --search --hostname"),
+    ("npm", "", "-w -C -m --workspace --prefix --registry --tag --access --otp --loglevel --userconfig --cache --message"),
+    ("pnpm", "", "-C -F --dir --filter --registry --tag --access --otp --loglevel --reporter"),
+    ("yarn bun", "", "--cwd --filter --registry --tag --access --otp"),
+    ("cargo", "", "-p -C -Z -F -j --package --manifest-path --config --color --features --target --registry --token"),
+    ("pip uv", "", "-r -c -e -i -t --requirement --index-url --extra-index-url --python --cache-dir --log --proxy --directory \
+        --project"),
+    ("docker podman", "compose", "-f -p --file --project-name --profile --env-file --project-directory"),
+    ("docker podman", "run exec create", "-e -v -p -w -u -l --env --volume --publish --name --workdir --user --network --env-file"),
+    ("docker podman", "", "-H -c --host --context --config --log-level"),
+    ("docker-compose", "", "-f -p --file --project-name --profile --env-file --project-directory"),
+    ("kubectl oc helm", "", "-n -l -o -c -s --namespace --context --kube-context --kubeconfig --cluster --user --server --token \
+        --as --selector --output --container --filename --values --set"),
+    ("aws", "", "--profile --region --output --endpoint-url --query --color"),
+    ("gcloud az", "", "-g -n -o --project --account --configuration --format --zone --region --subscription --resource-group"),
+    ("terraform tofu", "", "--var --var-file --target --state --out"),
+    ("make", "", "-C -f -I -o -W --directory --file --makefile"),
+    ("systemctl", "", "-H -M -t -p --host --machine --type --property"),
+    ("apt apt-get", "", "-o -t -c"),
+    ("go", "", "-C -o --run --tags --ldflags"),
+    ("find", "", "--name --iname --path --ipath --regex --type --newer --mtime --size --maxdepth --mindepth --printf"),
+];
+
+/// Spellings of one option: programs, subcommands (none for any), and the spellings.
+const SYNONYMS: &[(&str, &str, &str)] = &[
+    ("rm cp", "", "-r -R --recursive"),
+    ("chmod chown chgrp", "", "-R --recursive"),
+    ("rm cp mv ln", "", "-f --force"),
+    ("git", "push clean checkout switch branch tag add rm mv fetch worktree", "-f --force"),
+    ("git", "push branch tag", "-d --delete"),
+    ("git", "commit", "-n --no-verify"),
+    ("git", "commit", "-a --all"),
+    ("git", "add", "-A --all"),
+    ("git", "rebase add", "-i --interactive"),
+    ("sed", "", "-i --in-place"),
+    ("curl gh", "", "-X --request --method"),
+    ("curl", "", "-k --insecure"),
+    ("curl", "", "-d --data"),
+    ("npm pnpm yarn bun", "", "-g --global"),
+    ("npm docker podman", "", "-f --force"),
+    ("kubectl oc helm", "", "-n --namespace"),
+    ("kubectl oc helm", "", "-A --all-namespaces"),
+];
+
+/// Other names of a subcommand, the usual one first.
+const ALIASES: &[(&str, &str)] = &[
+    ("npm", "install i add"),
+    ("npm", "uninstall un remove rm"),
+    ("npm", "run run-script"),
+    ("npm pnpm", "test t"),
+    ("pnpm bun", "install i"),
+    ("cargo", "build b"),
+    ("cargo", "test t"),
+    ("cargo", "run r"),
+];
+
+/// Options that take no value in any common program.
+const SWITCHES: &str = "-v -vv -q -y -h --verbose --quiet --silent --debug --yes --help --json --force --dry-run \
+    --global --recursive --offline --locked --all";
+
+/// Words that are subcommands far more often than the value of an option.
+const VERBS: &str = "run exec help get describe show list ls view info status log logs diff add install search config";
+
+/// Programs whose long options have one dash.
+const ONE_DASH: &str = "find go terraform tofu terragrunt packer vault consul nomad java javac openssl ffmpeg \
+    xcodebuild sqlite3 convert magick";
+
+/// `python3.12` and `git.exe` as `python` and `git`.
+pub(super) fn program_name(name: &str) -> &str {
+    let name = name.strip_suffix(".exe").or_else(|| name.strip_suffix(".cmd")).unwrap_or(name);
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    if matches!(stem, "python" | "pip") { stem } else { name }
+}
+
+/// The options of `program` that take a value, if it is a known one.
+pub(super) fn valued(program: &str, subcommand: Option<&str>) -> Option<&'static str> {
+    let applies = |subcommands: &str| {
+        subcommands.is_empty() || subcommand.is_some_and(|name| listed(subcommands, name))
+    };
+    match VALUED
+        .iter()
+        .find(|(programs, subcommands, _)| listed(programs, program) && applies(subcommands))
+    {
+        // Git's own options end at the subcommand.
+        Some((_, "", _)) if program == "git" && subcommand.is_some() => Some(""),
+        Some((_, _, options)) => Some(options),
+        None => programs::find(program).map(|known| known.valued),
+    }
+}
+
+/// Whether `operand`, written right after `option`, could be the value of it.
+pub(super) fn may_be_value(program: &str, option: &str, operand: &str) -> bool {
+    let switch = listed(SWITCHES, option) || option.starts_with("--no-");
+    !switch
+        && program != "git"
+        && !listed(VERBS, operand)
+        && !(program == "npm" && option.len() == 2)
+}
+
+/// Whether a word such as `-delete` is one option, rather than a cluster such as `-rf`.
+pub(super) fn is_long(program: &str, word: &str) -> bool {
+    let name = word.split('=').next().and_then(|name| name.strip_prefix('-')).unwrap_or_default();
+    let wordy = || name.len() > 4 && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
+    name.len() > 1
+        && !name.starts_with('-')
+        && (listed(ONE_DASH, program) || (wordy() && valued(program, None).is_none()))
+}
+
+/// Whether the option `given` is the one that a pattern calls `wanted`.
+pub(super) fn same_option(
+    program: &str,
+    subcommand: Option<&str>,
+    wanted: &str,
+    given: &str,
+) -> bool {
+    // Git takes any unambiguous start of a long option.
+    let shortened = program == "git"
+        && given.len() > 4
+        && wanted.strip_prefix(given).is_some_and(|rest| !rest.contains('-'));
+    shortened
+        || SYNONYMS.iter().any(|(programs, subcommands, spellings)| {
+            listed(spellings, wanted)
+                && listed(spellings, given)
+                && listed(programs, program)
+                && (subcommands.is_empty()
+                    || subcommand.is_some_and(|name| listed(subcommands, name)))
+        })
+}
+
+pub(super) fn usual_subcommand<'a>(program: &str, name: &'a str) -> &'a str {
+    let row =
+        ALIASES.iter().find(|(programs, names)| listed(programs, program) && listed(names, name));
+    row.and_then(|(_, names)| names.split(' ').next()).unwrap_or(name)
+}

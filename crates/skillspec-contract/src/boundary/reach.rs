@@ -1,0 +1,134 @@
+//! A tool call taken apart into what it does.
+
+use std::path::Path;
+
+use skillspec_parser::shell::{self, Command, Word};
+
+use super::command::Invocation;
+use super::host::Host;
+use super::path::{self, Extent};
+use super::touch::{Touch, Toucher};
+use super::{Call, Match, Place, programs};
+
+/// Past this many files and hosts in one call, the rest are not looked for.
+const MAX_TOUCHES: usize = 50_000;
+
+/// The commands, files and hosts of one tool call. It does not depend on any contract.
+#[derive(Debug, Clone, Default)]
+pub struct Reach {
+    /// The client's name for the tool.
+    pub(super) tool: Option<String>,
+    pub(super) commands: Vec<Run>,
+    /// What the tool itself and the redirections touch.
+    pub(super) touches: Vec<Touch>,
+    /// Why a shell line could not be read.
+    pub(super) unreadable: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Run {
+    pub(super) call: Invocation,
+    pub(super) text: String,
+    /// What its arguments name.
+    pub(super) touches: Vec<Touch>,
+    /// It only runs other commands.
+    pub(super) wrapper: bool,
+    /// The command that runs it.
+    pub(super) run_by: Option<usize>,
+}
+
+impl Reach {
+    /// What the client's `tool` does when it makes all of `calls`.
+    pub fn of(tool: Option<&str>, calls: &[Call], place: &Place) -> Self {
+        let mut reach = Self { tool: tool.map(str::to_owned), ..Self::default() };
+        let mut toucher = Toucher::new(place);
+        for call in calls {
+            match call {
+                Call::Run(line) => reach.add_line(line, place),
+                Call::Read(path) => toucher.read(&Word::quoted(path)),
+                Call::Write(path) => toucher.write(&Word::quoted(path), Extent::Itself),
+                Call::Fetch(url) if url.starts_with("file://") => toucher.fetch(&Word::quoted(url)),
+                Call::Fetch(url) => toucher.found.push(Touch::Fetch(Host::of(url))),
+                Call::Tool(name) => reach.tool = Some(name.clone()),
+            }
+        }
+        reach.touches.append(&mut toucher.found);
+        reach
+    }
+
+    fn add_line(&mut self, line: &str, place: &Place) {
+        let commands = match shell::parse(line) {
+            Ok(shell::Script { error: None, commands }) => commands,
+            Ok(_) => return self.unreadable = Some("the shell line has a syntax error".to_owned()),
+            Err(limit) => return self.unreadable = Some(limit.to_string()),
+        };
+        // Where each of `commands` is in `self.commands`, which leaves out those with no words.
+        let (mut indexes, mut touched) = (Vec::new(), 0);
+        for command in &commands {
+            let run_by =
+                command.parent.filter(|_| command.wrapped).and_then(|parent| indexes[parent]);
+            indexes.push((!command.words.is_empty()).then_some(self.commands.len()));
+            touched += self.add_command(command, run_by, place);
+            if touched + self.touches.len() > MAX_TOUCHES {
+                return self.unreadable = Some("the shell line names too many files".to_owned());
+            }
+        }
+    }
+
+    /// Returns how many files and hosts its arguments name.
+    fn add_command(&mut self, command: &Command, run_by: Option<usize>, place: &Place) -> usize {
+        let mut toucher = Toucher::new(place);
+        command.directories.iter().for_each(|folder| toucher.enter(folder));
+        toucher.redirects(command);
+        self.touches.append(&mut toucher.found);
+        let Some(program) = command.words.first() else { return 0 };
+        let mut call = Invocation::new(&command.words);
+        if program.literal().is_some_and(|text| text.contains('/')) {
+            call.file = Some(toucher.cwd.join(program, place).path().to_owned());
+        }
+        toucher.arguments(command, &call);
+        let text = command.words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
+        let count = toucher.found.len();
+        self.commands.push(Run {
+            call,
+            text,
+            touches: toucher.found,
+            wrapper: command.wrapper,
+            run_by,
+        });
+        count
+    }
+
+    pub(super) fn all_touches(&self) -> impl Iterator<Item = &Touch> {
+        self.touches.iter().chain(self.commands.iter().flat_map(|run| &run.touches))
+    }
+
+    /// Whether the call is sure to write to `path` or below it, or to remove a folder above it.
+    pub fn writes(&self, path: &Path) -> bool {
+        let mut pattern = None;
+        self.all_touches().any(|touch| match touch {
+            Touch::Write(location, extent) => {
+                location
+                    .touches(*extent, pattern.get_or_insert_with(|| path::Pattern::exactly(path)))
+                    == Match::Yes
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether the call does nothing but read files in or below `folders`.
+    pub fn only_reads(&self, folders: &[&Path]) -> bool {
+        let inside = |touch: &Touch| match touch {
+            Touch::Read(file) => {
+                folders.iter().any(|folder| file.lies_within(&path::Pattern::exactly(folder)))
+            }
+            _ => false,
+        };
+        let plain = |run: &Run| {
+            run.call.name().and_then(programs::find).is_some_and(|program| program.plain)
+        };
+        self.all_touches().next().is_some()
+            && self.all_touches().all(inside)
+            && self.commands.iter().all(plain)
+    }
+}

@@ -1,0 +1,301 @@
+//! The files and hosts that one command's arguments name.
+
+use skillspec_parser::shell::{Command, RedirectKind, Word, listed, patched_files};
+
+use super::command::Invocation;
+use super::host::{self, Host};
+use super::path::{Extent, Location};
+use super::programs::{self, Operands, Program};
+use super::{Place, git};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Touch {
+    Read(Location),
+    Write(Location, Extent),
+    Fetch(Host),
+}
+
+/// Collects what words name, from one working directory.
+pub(super) struct Toucher<'a> {
+    pub(super) place: &'a Place,
+    pub(super) cwd: Location,
+    pub(super) found: Vec<Touch>,
+}
+
+impl<'a> Toucher<'a> {
+    pub(super) fn new(place: &'a Place) -> Self {
+        Self { place, cwd: Location::working_directory(place), found: Vec::new() }
+    }
+
+    pub(super) fn enter(&mut self, folder: &Word) {
+        self.cwd = self.cwd.join(&folder.values()[folder.values().len() - 1], self.place);
+    }
+
+    fn locate(&self, word: &Word) -> Vec<Location> {
+        let files = word.values().iter().filter(|value| !matches!(value.text(), "" | "-"));
+        let files = files
+            .filter(|value| !value.text().starts_with("<(") && !value.text().starts_with(">("));
+        files
+            .map(|value| self.cwd.join(value, self.place))
+            .filter(|location| !location.is_stream())
+            .collect()
+    }
+
+    pub(super) fn read(&mut self, word: &Word) {
+        self.locate(word).into_iter().for_each(|location| self.read_at(location));
+    }
+
+    pub(super) fn write(&mut self, word: &Word, extent: Extent) {
+        self.locate(word).into_iter().for_each(|location| self.write_at(location, extent));
+    }
+
+    fn read_at(&mut self, location: Location) {
+        self.found
+            .extend(location.on_disk(Extent::Itself, self.place).into_iter().map(Touch::Read));
+    }
+
+    fn write_at(&mut self, location: Location, extent: Extent) {
+        self.found.extend(
+            location.on_disk(extent, self.place).into_iter().map(|path| Touch::Write(path, extent)),
+        );
+    }
+
+    pub(super) fn fetch(&mut self, address: &Word) {
+        for value in address.values() {
+            match value.prefix().strip_prefix("file://") {
+                Some(_) => self.read(&value.skip("file://".len())),
+                None => self.found.push(Touch::Fetch(Host::of_word(value))),
+            }
+        }
+    }
+
+    pub(super) fn redirects(&mut self, command: &Command) {
+        for redirect in &command.redirects {
+            let socket = ["/dev/tcp/", "/dev/udp/"]
+                .iter()
+                .find(|device| redirect.target.prefix().starts_with(**device));
+            match (redirect.kind, socket) {
+                (RedirectKind::Text, _) => {}
+                (_, Some(device)) => self.fetch(&redirect.target.skip(device.len())),
+                (RedirectKind::Read, _) => self.read(&redirect.target),
+                (RedirectKind::Write, _) => self.write(&redirect.target, Extent::Itself),
+            }
+        }
+    }
+
+    /// Writes the files of a patch that the line spells out.
+    pub(super) fn patch(&mut self, command: &Command) {
+        let texts = command.redirects.iter().filter(|redirect| redirect.kind == RedirectKind::Text);
+        for text in texts.map(|redirect| &redirect.target).chain(command.args()) {
+            patched_files(text.text())
+                .into_iter()
+                .for_each(|file| self.write(&Word::quoted(file), Extent::Itself));
+        }
+    }
+
+    pub(super) fn arguments(&mut self, command: &Command, call: &Invocation) {
+        let Some(name) = call.name() else { return };
+        let operands: Vec<&Word> = call.operands.iter().map(|operand| &operand.word).collect();
+        match name {
+            "git" => git::touch(self, command, call),
+            "apply_patch" | "applypatch" => self.patch(command),
+            "patch" => {
+                self.patch(command);
+                operands.iter().take(1).for_each(|file| self.write(file, Extent::Itself));
+            }
+            "dd" => self.dd(&operands),
+            "tar" | "gtar" => self.tar(command, call),
+            "find" if call.has("--delete") => self.find_delete(call),
+            "curl" => self.curl(call),
+            "ruff" if call.subcommand() == Some("format") && !call.has("--check --diff") => {
+                operands[1..].iter().for_each(|path| self.write(path, Extent::Parts));
+            }
+            "skillspec" => call.values("--out").for_each(|out| self.write(out, Extent::Itself)),
+            _ => {}
+        }
+        if let Some(program) = programs::find(name) {
+            call.values(program.reads).for_each(|file| self.read(file));
+            call.values(program.writes).for_each(|file| self.write(file, Extent::Itself));
+            self.operands(program, call, files(name, program, call, operands));
+        }
+    }
+
+    fn operands(&mut self, program: &Program, call: &Invocation, words: Vec<&Word>) {
+        let toggled = call.has(program.toggles);
+        let extent = if program.plain && !call.has("-R --recursive") {
+            Extent::Itself
+        } else {
+            Extent::Parts
+        };
+        if matches!(program.operands, Operands::Copy | Operands::Move | Operands::Link) {
+            return self.transfer(program.operands, call, words);
+        }
+        for (at, word) in words.into_iter().enumerate() {
+            match (program.operands, at) {
+                (Operands::Read, _) if toggled => {
+                    self.read(word);
+                    self.write(word, extent);
+                }
+                (Operands::Write | Operands::Format, _) if toggled => self.read(word),
+                (Operands::Write | Operands::Format, _) => self.write(word, extent),
+                (Operands::Script, 0) if call.has("-c -m -e -p --eval") => {}
+                (Operands::Read, _)
+                | (Operands::Script | Operands::InOut, 0)
+                | (Operands::Archive, 1..) => self.read(word),
+                (Operands::InOut, 1) if program.plain => self.write(word, Extent::Itself),
+                (Operands::Archive, 0) => self.write(word, Extent::Itself),
+                (Operands::Remove, _)
+                    if call.has("-r -R --recursive") || call.name() != Some("rm") =>
+                {
+                    self.write(word, Extent::Tree);
+                }
+                (Operands::Remove, _) => self.write(word, Extent::Itself),
+                // The value of an option that the table lacks, such as `--speed-time 5`, is no address.
+                (Operands::Urls, _) if word.text().bytes().all(|b| b.is_ascii_digit()) => {}
+                (Operands::Urls, _) | (Operands::Host, 0) => self.fetch(word),
+                (Operands::SomeUrls, _) if host::split_scheme(word.text()).is_some() => {
+                    self.fetch(word)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `cp`, `mv` and `ln`. The target may be a file or a folder, so it counts as both.
+    pub(super) fn transfer<'w>(
+        &mut self,
+        kind: Operands,
+        call: &'w Invocation,
+        mut sources: Vec<&'w Word>,
+    ) {
+        let makes_folders = call.name() == Some("install") && call.has("-d");
+        if makes_folders {
+            return sources.into_iter().for_each(|folder| self.write(folder, Extent::Itself));
+        }
+        let named = call.values("-t --target-directory").next();
+        let here = Word::quoted(".");
+        let target =
+            named.or_else(|| (sources.len() > 1).then(|| sources.pop()).flatten()).unwrap_or(&here);
+        let remote = |word: &Word| {
+            matches!(call.name(), Some("scp" | "rsync")) && host::is_remote(word.text())
+        };
+        let folders = if remote(target) { Vec::new() } else { self.locate(target) };
+        let surely_folder =
+            named.is_some() || sources.len() > 1 || target.text().ends_with(['/', '.']);
+        if remote(target) {
+            self.fetch(target);
+        } else if !surely_folder || call.has("--delete") {
+            self.write(target, if call.has("--delete") { Extent::Parts } else { Extent::Itself });
+        }
+        for source in sources {
+            match kind {
+                _ if remote(source) => self.fetch(source),
+                Operands::Link => {}
+                _ => self.read(source),
+            }
+            if kind == Operands::Move {
+                self.write(source, Extent::Tree);
+            }
+            let has_extension =
+                target.base_name().is_some_and(|name| name.rfind('.').is_some_and(|at| at > 0));
+            for from in self.locate(source).iter().filter(|_| surely_folder || !has_extension) {
+                let landed = folders.iter().filter_map(|folder| folder.receiving(from));
+                landed.for_each(|path| self.write_at(path, Extent::Parts));
+            }
+        }
+    }
+
+    fn dd(&mut self, operands: &[&Word]) {
+        for operand in operands {
+            match operand.prefix().get(..3) {
+                Some("if=") => self.read(&operand.skip(3)),
+                Some("of=") => self.write(&operand.skip(3), Extent::Itself),
+                _ => {}
+            }
+        }
+    }
+
+    fn tar(&mut self, command: &Command, call: &Invocation) {
+        // `tar czf a b` is `tar -czf a b`.
+        let mut words = command.words.clone();
+        if let Some(first) = words.get_mut(1).filter(|word| !word.text().starts_with('-')) {
+            *first = Word::quoted(&format!("-{}", first.text()));
+        }
+        let dashed = Invocation::new(&words);
+        let creates = dashed.has("-c -r -u --create --append --update");
+        for archive in dashed.values("-f --file") {
+            if creates { self.write(archive, Extent::Itself) } else { self.read(archive) }
+        }
+        call.values("-C --directory").for_each(|folder| self.enter(folder));
+        if creates {
+            dashed.operands.iter().for_each(|member| self.read(&member.word));
+        } else if dashed.has("-x --extract") && call.has("-C --directory") {
+            self.write(&Word::quoted("."), Extent::Itself);
+        }
+    }
+
+    fn find_delete(&mut self, call: &Invocation) {
+        let name = call.values("--name --iname").next().filter(|_| !call.has("--not --prune"));
+        let filtered = call
+            .options
+            .iter()
+            .any(|given| !listed("--delete --type --mindepth --depth", &given.name));
+        let first_option = call.options.first().map_or(0, |given| given.position);
+        for folder in call.operands[..first_option]
+            .iter()
+            .flat_map(|operand| self.locate(&operand.word))
+            .collect::<Vec<_>>()
+        {
+            match name {
+                Some(name) => {
+                    self.write_at(folder.join(name, self.place).globbed(), Extent::Itself)
+                }
+                None => self.write_at(folder, if filtered { Extent::Parts } else { Extent::Tree }),
+            }
+        }
+    }
+
+    fn curl(&mut self, call: &Invocation) {
+        call.values("--url").for_each(|address| self.fetch(address));
+        for data in call.values(
+            "-d -F -H --data --data-binary --data-ascii --data-urlencode --json --form --header",
+        ) {
+            let text = data.prefix();
+            let at = if text.starts_with('@') {
+                Some(1)
+            } else {
+                text.find("=@").or(text.find("=<")).map(|at| at + 2)
+            };
+            match (at, text.split_once(';')) {
+                (Some(at), Some((file, _))) if at <= file.len() => {
+                    self.read(&Word::quoted(&file[at..]))
+                }
+                (Some(at), _) => self.read(&data.skip(at)),
+                (None, _) => {}
+            }
+        }
+    }
+}
+
+/// The operands without those that are expressions, modes or methods.
+fn files<'w>(
+    name: &str,
+    program: &Program,
+    call: &Invocation,
+    mut operands: Vec<&'w Word>,
+) -> Vec<&'w Word> {
+    let first = operands.first().map_or("", |word| word.text());
+    let skipped = match name {
+        // BSD sed's `-i ''`.
+        "sed" if first.is_empty() && call.has("-i") => 1 + usize::from(!call.has("-e -f")),
+        // `chmod -x file` has its mode among the options.
+        "chmod" if call.has("-r -w -x") => 0,
+        "yq" if listed("e eval ea eval-all", first) => 2,
+        "sd" => 2,
+        "http" | "https" | "xh" => {
+            usize::from(listed("GET POST PUT PATCH DELETE HEAD OPTIONS", first))
+        }
+        _ => usize::from(program.expression.is_some_and(|options| !call.has(options))),
+    };
+    operands.split_off(skipped.min(operands.len()))
+}

@@ -33,3 +33,18 @@ pub(crate) fn make_folder(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     new_state.map_or(Ok(()), |state| fs::write(state.join(".gitignore"), "*\n"))
 }
+
+/// The files in `folder` with `extension`, less the `kept` that were written last.
+pub(crate) fn oldest_past(
+    kept: usize,
+    folder: &Path,
+    extension: &str,
+) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> =
+        paths.filter(|p| p.extension().is_some_and(|e| e == extension)).collect();
+    if files.len() > kept {
+        files.sort_by_cached_key(|file| file.metadata().and_then(|found| found.modified()).ok());
+    }
+    files.into_iter().rev().skip(kept)
+}

@@ -1,0 +1,203 @@
+//! Which skill a prompt asks for: one, a few, or none.
+
+mod fitted;
+mod model;
+mod naming;
+mod prior;
+mod prompt;
+mod signals;
+
+use fitted::MODEL;
+use model::{Match, RIVALS, SHORTLIST, dot, probability};
+use prompt::Prompt;
+use signals::Tally;
+
+use crate::store::{Row, Snapshot, Stamp};
+use crate::{Entry, Error};
+
+/// How many skills are looked up for each place among the candidates, in case they are twins.
+const TWINS_PER_PLACE: usize = 12;
+const MAX_TERMS_SHOWN: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Band {
+    /// Use this one skill.
+    Directive,
+    /// One of up to three may fit.
+    Hint,
+    Silence,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reason {
+    /// The prompt names the skills that are offered.
+    Named,
+    /// The band follows from how well the terms match.
+    Matched,
+    /// No skill holds any term of the prompt.
+    NoMatch,
+}
+
+#[derive(Debug, Clone)]
+pub struct Answer {
+    pub band: Band,
+    pub reason: Reason,
+    /// The estimated probability that the first candidate is right.
+    pub confidence: f32,
+    /// Best first, in every band.
+    pub candidates: Vec<Candidate>,
+    /// The number of skills, and the weight and rarity of the prompt's terms.
+    pub context: [f32; 3],
+    offered: usize,
+}
+
+impl Answer {
+    /// The candidates of the directive or the hint.
+    pub fn offered(&self) -> &[Candidate] {
+        &self.candidates[..self.offered]
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub entry: Entry,
+    pub score: f32,
+    /// The prompt's words that it holds, the most telling first.
+    pub terms: Vec<String>,
+    pub evidence: Evidence,
+    stamp: Stamp,
+}
+
+/// What a candidate's place was computed from.
+#[derive(Debug, Clone)]
+pub struct Evidence {
+    pub signals: Vec<f32>,
+    /// The terms in its body.
+    pub length: f32,
+    /// It says nearly the same as a better candidate, and so was no rival to it.
+    pub twin: bool,
+}
+
+impl Candidate {
+    pub(crate) fn is_unchanged(&self) -> bool {
+        Stamp::of(&self.entry.path) == self.stamp
+    }
+}
+
+struct Scored {
+    row: Row,
+    found: Match,
+    score: f32,
+    twin: bool,
+}
+
+impl Scored {
+    fn new(row: Row, tally: &Tally<'_>) -> Self {
+        let found = tally.found(row.doc);
+        Self { row, found, score: dot(&MODEL.rank, &found.signals), twin: false }
+    }
+}
+
+pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answer, Error> {
+    let prompt = Prompt::read(text);
+    let tally = Tally::of(&snapshot.postings, &prompt)?;
+    let mut ranked = best(snapshot, &tally, top.max(RIVALS))?;
+    let named = named(snapshot, &prompt, &tally)?;
+
+    let (reason, (offered, directive), confidence) = if named.is_empty() {
+        let rivals: Vec<Match> = ranked.iter().filter(|s| !s.twin).map(|s| s.found).collect();
+        let features = (!rivals.is_empty()).then(|| MODEL.features(&tally.context, &rivals));
+        let confidence = features.map_or(0.0, |features| probability(&MODEL.right, &features));
+        let reason = if rivals.is_empty() { Reason::NoMatch } else { Reason::Matched };
+        (reason, MODEL.decide(&tally.context, &rivals), confidence)
+    } else {
+        let rivals: Vec<Match> = named.iter().filter(|s| !s.twin).map(|s| s.found).collect();
+        let share = MODEL.shares(&rivals)[0];
+        // Skills that share the name are told apart by the rest of the prompt, if it is clear.
+        let one_name = named.iter().all(|other| other.row.entry.name == named[0].row.entry.name);
+        let directive = rivals.len() == 1 || one_name && share > 0.9;
+        ranked.retain(|other| named.iter().all(|one| one.row.doc != other.row.doc));
+        ranked.splice(..0, named);
+        (Reason::Named, (if directive { 1 } else { rivals.len().min(SHORTLIST) }, directive), share)
+    };
+    let band = match (offered, directive) {
+        (0, _) => Band::Silence,
+        (_, true) => Band::Directive,
+        _ => Band::Hint,
+    };
+    ranked.truncate(top.max(offered));
+    let context = [tally.context.skills, tally.context.weight, tally.context.rarity];
+    Ok(Answer {
+        band,
+        reason,
+        confidence,
+        candidates: candidates(ranked, &tally),
+        context,
+        offered,
+    })
+}
+
+/// The best `count` skills that differ from each other, followed by their twins.
+fn best(snapshot: &Snapshot, tally: &Tally<'_>, count: usize) -> Result<Vec<Scored>, Error> {
+    let score = |doc| dot(&MODEL.rank, &tally.found(doc).signals);
+    let mut docs: Vec<(f32, u32)> = tally.matching().map(|doc| (score(doc), doc)).collect();
+    let by_score = |a: &(f32, u32), b: &(f32, u32)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    let limit = count.saturating_mul(TWINS_PER_PLACE);
+    if docs.len() > limit {
+        docs.select_nth_unstable_by(limit, by_score);
+        docs.truncate(limit);
+    }
+    docs.sort_unstable_by(by_score);
+    let (mut ranked, mut distinct) = (Vec::<Scored>::new(), 0);
+    for (score, doc) in docs {
+        // Ties are taken whole, so that the order of the roots decides them.
+        if distinct >= count && ranked.last().is_some_and(|last| last.score > score) {
+            break;
+        }
+        let next = Scored::new(snapshot.catalogue.skill(doc)?, tally);
+        distinct += usize::from(!ranked.iter().any(|s| s.row.sketch.is_twin_of(&next.row.sketch)));
+        ranked.push(next);
+    }
+    Ok(in_order(ranked))
+}
+
+/// The routable skills that the prompt names.
+fn named(
+    snapshot: &Snapshot,
+    prompt: &Prompt<'_>,
+    tally: &Tally<'_>,
+) -> Result<Vec<Scored>, Error> {
+    let mut found: Vec<(String, Row)> = Vec::new();
+    for mention in naming::mentions(&prompt.prose) {
+        // "The code review skill" does not also name `review`.
+        let is_tail = found.iter().any(|(longer, _)| longer.ends_with(&format!("-{mention}")));
+        for row in snapshot.catalogue.named(&mention)? {
+            if row.entry.routable && !is_tail && found.iter().all(|(_, known)| known.doc != row.doc)
+            {
+                found.push((mention.clone(), row));
+            }
+        }
+    }
+    Ok(in_order(found.into_iter().map(|(_, row)| Scored::new(row, tally)).collect()))
+}
+
+/// Sorts by score, and moves each twin of a better skill to the end.
+fn in_order(mut skills: Vec<Scored>) -> Vec<Scored> {
+    skills.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.place.cmp(&b.row.place)));
+    for n in 1..skills.len() {
+        let sketch = skills[n].row.sketch;
+        skills[n].twin = skills[..n].iter().any(|better| better.row.sketch.is_twin_of(&sketch));
+    }
+    skills.sort_by_key(|skill| skill.twin);
+    skills
+}
+
+fn candidates(ranked: Vec<Scored>, tally: &Tally<'_>) -> Vec<Candidate> {
+    let words = tally.words(&ranked.iter().map(|scored| scored.row.doc).collect::<Vec<_>>());
+    let candidate = |(Scored { row, found, score, twin }, mut terms): (Scored, Vec<String>)| {
+        terms.truncate(MAX_TERMS_SHOWN);
+        let evidence = Evidence { signals: found.signals.to_vec(), length: found.length, twin };
+        Candidate { entry: row.entry, score, terms, evidence, stamp: row.stamp }
+    };
+    ranked.into_iter().zip(words).map(candidate).collect()
+}

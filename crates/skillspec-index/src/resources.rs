@@ -1,0 +1,85 @@
+//! A skill's files, for an agent that cannot read the disk: confined reads and `skill://` URIs.
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use skillspec_parser::files::{self, ReadError};
+use skillspec_parser::{Bundle, SKILL_FILE};
+
+use crate::Entry;
+
+/// The largest file that is handed to an agent.
+pub const MAX_FILE_BYTES: u64 = 4 << 20;
+
+const SCHEME: &str = "skill://";
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("`{0}` is outside the skill's folder")]
+    Outside(String),
+    #[error(transparent)]
+    Read(#[from] ReadError),
+}
+
+/// Reads `path`, taken from the skill's folder. Neither `..` nor a link leads out of it.
+pub fn read(skill: &Entry, path: &str) -> Result<Vec<u8>, FileError> {
+    // The entry file may be a link, or be spelled in another case, and is still the skill.
+    if path == SKILL_FILE {
+        return Ok(files::read(&skill.path, MAX_FILE_BYTES)?);
+    }
+    let real = |path: PathBuf| path.canonicalize().map_err(|cause| ReadError::Io { path, cause });
+    let outside = || FileError::Outside(path.to_owned());
+    let wanted = files::normalize(&skill.folder().join(path));
+    // Judged before the disk is asked, so that the answer says nothing of what exists outside.
+    if !wanted.starts_with(skill.folder()) {
+        return Err(outside());
+    }
+    let wanted = real(wanted)?;
+    if !wanted.starts_with(real(skill.folder().to_owned())?) {
+        return Err(outside());
+    }
+    Ok(files::read(&wanted, MAX_FILE_BYTES)?)
+}
+
+/// The paths that [`read`] takes, other than the entry file's.
+pub fn bundled(skill: &Entry) -> Vec<String> {
+    let files = Bundle::list(skill.folder(), Some(skill.folder())).files.into_iter();
+    let files = files.filter(|file| file.bytes <= MAX_FILE_BYTES).map(|file| file.path);
+    files.filter(|path| !path.eq_ignore_ascii_case(SKILL_FILE)).collect()
+}
+
+/// A file's bytes as JSON can carry them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Content {
+    Text(String),
+    Base64(String),
+}
+
+impl From<Vec<u8>> for Content {
+    fn from(bytes: Vec<u8>) -> Self {
+        let encode = |bytes| Self::Base64(base64::engine::general_purpose::STANDARD.encode(bytes));
+        String::from_utf8(bytes).map_or_else(|error| encode(error.into_bytes()), Self::Text)
+    }
+}
+
+/// The skill's part of a URI. It ends with the skill's name, as the skills extension demands.
+fn prefix(skill: &Entry) -> String {
+    let folder = skill.id.strip_suffix(&skill.listed_name()).unwrap_or(&skill.id);
+    let parts = folder.split(['/', '\\']).chain(skill.plugin.as_deref()).chain([&*skill.name]);
+    parts.filter(|part| !part.is_empty()).flat_map(|part| [part, "/"]).collect()
+}
+
+/// The URI of the file `path` of a skill.
+pub fn uri(skill: &Entry, path: &str) -> String {
+    format!("{SCHEME}{}", utf8_percent_encode(&(prefix(skill) + path), ESCAPED))
+}
+
+/// The skill and the path that [`uri`] made `uri` from.
+pub fn locate<'a>(skills: &'a [Entry], uri: &str) -> Option<(&'a Entry, String)> {
+    let decoded = percent_decode_str(uri.strip_prefix(SCHEME)?).decode_utf8().ok()?;
+    let inside = |skill| Some((skill, decoded.strip_prefix(&prefix(skill))?.to_owned()));
+    let found = skills.iter().filter_map(inside).min_by_key(|(_, path)| path.len());
+    found.filter(|(_, path)| Path::new(path).is_relative())
+}

@@ -1,0 +1,142 @@
+//! Reading and publishing snapshots.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skillspec_parser::files;
+
+use super::Snapshot;
+use super::catalogue::Catalogue;
+use super::postings::{Part, Postings};
+use super::watch::Stamp;
+use crate::error::Stored;
+use crate::places::{make_folder, oldest_past};
+use crate::{Error, Root};
+
+/// Added to the catalogue's name, it names the folder of segments.
+pub(super) const POSTINGS_SUFFIX: &str = ".postings";
+const LOCK: &str = "lock";
+const STAGED: &str = "next.sqlite";
+/// A second record of the roots, from which a damaged or older catalogue is rebuilt.
+const ROOTS: &str = "roots.json";
+const MAX_CACHED: usize = 24;
+
+#[derive(Serialize, Deserialize)]
+struct RootsFile {
+    version: u32,
+    roots: Vec<Root>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Waiting {
+    /// Leave the saving to a process that is already at it.
+    Never,
+    ForOthers,
+}
+
+fn with_suffix(file: &Path, suffix: &str) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+impl Snapshot {
+    /// `None` if there is no catalogue of this version in `file`, or it or a segment is damaged.
+    pub(crate) fn load(file: &Path) -> Option<Self> {
+        // A writer may sweep the segments between the opening of the catalogue and of them.
+        Self::load_once(file).or_else(|| Self::load_once(file))
+    }
+
+    fn load_once(file: &Path) -> Option<Self> {
+        let folder = with_suffix(file, POSTINGS_SUFFIX);
+        if !file.is_file() {
+            return None;
+        }
+        let (catalogue, head, live) = Catalogue::open(file).ok()?;
+        let parts = head.parts.iter().map(|part| Part::open(&folder, part));
+        let postings = Postings::new(parts.collect::<Result<_, _>>().ok()?, live).ok()?;
+        Some(Self { head, catalogue, postings })
+    }
+
+    /// Publishes a snapshot that `update` made. Segments go first and the catalogue last, so a
+    /// reader sees the old index or the new one.
+    pub(crate) fn save(&mut self, file: &Path, waiting: Waiting) -> Result<(), Error> {
+        let folder = with_suffix(file, POSTINGS_SUFFIX);
+        make_folder(&folder).map_err(Error::writing(file))?;
+        let lock = File::create(folder.join(LOCK)).map_err(Error::writing(file))?;
+        // A file system without locks refuses them, and the rename is atomic all the same.
+        match waiting {
+            Waiting::Never if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) => {
+                return Ok(());
+            }
+            Waiting::Never => {}
+            Waiting::ForOthers => drop(lock.lock()),
+        }
+        for part in &mut self.postings.parts {
+            let path = folder.join(&part.file.name);
+            if part.file.stamp == Stamp::default() || part.file.stamp != Stamp::of(&path) {
+                files::write_derived(&path, &part.bytes).map_err(Error::writing(&path))?;
+                part.file.stamp = Stamp::of(&path);
+            }
+        }
+        self.head.parts = self.postings.parts.iter().map(|part| part.file.clone()).collect();
+        let roots = RootsFile { version: 1, roots: self.head.roots.clone() };
+        let roots = serde_json::to_vec(&roots).stored()?;
+        files::write_derived(&folder.join(ROOTS), &roots).map_err(Error::writing(file))?;
+
+        let staged = folder.join(STAGED);
+        let _ = fs::remove_file(&staged);
+        self.catalogue.write(&staged, &self.head, &self.postings.live)?;
+        fs::rename(&staged, file).map_err(Error::writing(file))?;
+        self.sweep(&folder);
+        Ok(())
+    }
+
+    /// Removes the segments of earlier snapshots, and what a killed writer left.
+    fn sweep(&self, folder: &Path) {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let ours = name.ends_with(".segment") || name.starts_with(files::STAGING_PREFIX);
+            if ours && !self.head.parts.iter().any(|part| part.name == name) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+/// The roots of an index that cannot be loaded, from whichever half of it survives.
+pub(crate) fn recorded_roots(file: &Path) -> Option<Vec<Root>> {
+    if let Some((_, head, _)) = file.is_file().then(|| Catalogue::open(file).ok()).flatten() {
+        return Some(head.roots);
+    }
+    let bytes = files::read(&with_suffix(file, POSTINGS_SUFFIX).join(ROOTS), 16 << 20).ok()?;
+    serde_json::from_slice::<RootsFile>(&bytes).ok().map(|file| file.roots)
+}
+
+/// Moves away a file that is about to be replaced and never was an index, and says so.
+pub(crate) fn set_aside(file: &Path) -> Result<Option<String>, Error> {
+    let Some(found) = fs::metadata(file).ok().filter(|_| recorded_roots(file).is_none()) else {
+        return Ok(None);
+    };
+    if !found.is_file() {
+        return Err(Error::NotAnIndex { path: file.to_owned() });
+    }
+    let names = (1..).map(|n| with_suffix(file, &format!(".{n}.bak")));
+    let Some(kept) = names.take(1000).find(|name| !name.exists()).filter(|_| found.len() > 0)
+    else {
+        return Ok(None);
+    };
+    fs::rename(file, &kept).map_err(Error::writing(&kept))?;
+    Ok(Some(format!("{} was not an index; it is now {}", file.display(), kept.display())))
+}
+
+pub(crate) fn remove(file: &Path) {
+    let _ = fs::remove_file(file);
+    let _ = fs::remove_dir_all(with_suffix(file, POSTINGS_SUFFIX));
+}
+
+/// Keeps only the most recently written of the cached indexes in the folder of `file`.
+pub(crate) fn prune_beside(file: &Path) {
+    oldest_past(MAX_CACHED, file.parent().unwrap_or(file), "sqlite").for_each(|old| remove(&old));
+}

@@ -1,0 +1,186 @@
+//! Which skills hold a term, and how often: tantivy segments, read without tantivy's scorer.
+//!
+//! Documents are numbered through all the parts, in order.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use skillspec_parser::files;
+use tantivy::directory::{MmapDirectory, OwnedBytes, RamDirectory};
+use tantivy::indexer::SingleSegmentIndexWriter;
+use tantivy::schema::{self, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::{Directory, IndexSettings, InvertedIndexReader, SegmentReader, TantivyDocument};
+
+use super::document::{Document, Field};
+use super::packed::{Packed, pack};
+use super::watch::Stamp;
+use crate::Error;
+use crate::error::Stored;
+
+const WRITER_BYTES: usize = 32 << 20;
+/// BM25F's `b` for the name, the description and the body.
+const LENGTH_DAMPING: [f32; 3] = [0.5, 0.5, 0.9];
+
+/// A part as the catalogue names it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct PartFile {
+    /// Made from the hash of its bytes.
+    pub(super) name: String,
+    /// Of the file when it was last known to be sound.
+    pub(super) stamp: Stamp,
+}
+
+/// One segment.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub(super) file: PartFile,
+    pub(super) bytes: OwnedBytes,
+    segment: SegmentReader,
+    fields: Vec<Arc<InvertedIndexReader>>,
+}
+
+fn tantivy_field(field: Field) -> schema::Field {
+    schema::Field::from_field_id(field as u32)
+}
+
+fn name_for(bytes: &[u8]) -> String {
+    format!("{}.segment", &files::sha256(bytes)[..24])
+}
+
+impl Part {
+    /// A file that has been touched since it was written is checked against its name.
+    pub(super) fn open(folder: &Path, known: &PartFile) -> Result<Self, Error> {
+        let stamp = Stamp::of(&folder.join(&known.name));
+        let file = MmapDirectory::open(folder).stored()?.open_read(known.name.as_ref()).stored()?;
+        let bytes = file.read_bytes().stored()?;
+        if stamp != known.stamp && name_for(&bytes) != known.name {
+            return Err(Error::Storage(format!("{} is damaged", known.name)));
+        }
+        Self::new(PartFile { name: known.name.clone(), stamp }, bytes)
+    }
+
+    fn new(file: PartFile, bytes: OwnedBytes) -> Result<Self, Error> {
+        let damaged = || Error::Storage(format!("{} is damaged", file.name));
+        let index = tantivy::Index::open(Packed::open(&bytes).ok_or_else(damaged)?).stored()?;
+        let segment = index.searchable_segments().stored()?.pop().ok_or_else(damaged)?;
+        let segment = SegmentReader::open(&segment).stored()?;
+        let fields = Field::ALL.iter().map(|field| segment.inverted_index(tantivy_field(*field)));
+        Ok(Self { fields: fields.collect::<Result<_, _>>().stored()?, file, bytes, segment })
+    }
+
+    pub(super) fn documents(&self) -> u32 {
+        self.segment.max_doc()
+    }
+}
+
+pub(super) struct PartWriter {
+    directory: RamDirectory,
+    writer: SingleSegmentIndexWriter,
+}
+
+impl PartWriter {
+    pub(super) fn new() -> Result<Self, Error> {
+        let indexing = TextFieldIndexing::default()
+            .set_tokenizer("whitespace")
+            .set_index_option(IndexRecordOption::WithFreqs);
+        let mut schema = Schema::builder();
+        for field in Field::ALL {
+            let options = TextOptions::default().set_indexing_options(indexing.clone());
+            schema.add_text_field(&format!("{field:?}"), options);
+        }
+        let settings =
+            IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
+        let builder = tantivy::Index::builder().schema(schema.build()).settings(settings);
+        let directory = RamDirectory::create();
+        let writer =
+            builder.single_segment_index_writer(directory.clone(), WRITER_BYTES).stored()?;
+        Ok(Self { directory, writer })
+    }
+
+    pub(super) fn add(&mut self, document: &Document) -> Result<(), Error> {
+        let mut fields = TantivyDocument::new();
+        for (field, terms) in Field::ALL.into_iter().zip(&document.fields) {
+            fields.add_text(tantivy_field(field), terms);
+        }
+        self.writer.add_document(fields).stored()
+    }
+
+    pub(super) fn finish(self) -> Result<Part, Error> {
+        let index = self.writer.finalize().stored()?;
+        let bytes =
+            pack(&self.directory, index.directory().list_managed_files().into_iter().collect())?;
+        let file = PartFile { name: name_for(&bytes), stamp: Stamp::default() };
+        Part::new(file, OwnedBytes::new(bytes))
+    }
+}
+
+pub(crate) struct Postings {
+    pub(super) parts: Vec<Part>,
+    /// For each document, 1 if it is a current skill that may be suggested, else 0.
+    pub(super) live: Vec<u8>,
+    /// The number of such documents.
+    pub(crate) skills: usize,
+    /// The terms in each document's name, description and body.
+    pub(crate) lengths: Vec<[f32; 3]>,
+    mean_lengths: [f32; 3],
+}
+
+impl Postings {
+    pub(super) fn new(parts: Vec<Part>, live: Vec<u8>) -> Result<Self, Error> {
+        let mut lengths = vec![[0.0; 3]; live.len()];
+        if parts.iter().map(|part| part.documents() as usize).sum::<usize>() != live.len() {
+            return Err(Error::Storage("the catalogue does not match the postings".into()));
+        }
+        let mut rest = &mut lengths[..];
+        for part in &parts {
+            let (own, later) = rest.split_at_mut(part.documents() as usize);
+            for field in [Field::Name, Field::About, Field::Lead, Field::Prose, Field::Code] {
+                let norms = part.segment.get_fieldnorms_reader(tantivy_field(field)).stored()?;
+                for (doc, lengths) in (0..).zip(&mut *own) {
+                    lengths[(field as usize).min(2)] += norms.fieldnorm(doc) as f32;
+                }
+            }
+            rest = later;
+        }
+        let living = || lengths.iter().zip(&live).filter(|(_, live)| **live != 0);
+        let skills = living().count();
+        let mean = |n: usize| living().map(|(l, _)| f64::from(l[n])).sum::<f64>() / skills as f64;
+        let mean_lengths = [0, 1, 2].map(|n| mean(n).max(1.0) as f32);
+        Ok(Self { parts, live, skills, lengths, mean_lengths })
+    }
+
+    /// Calls `visit` with each live document whose `field` holds `term`, and the term's
+    /// frequency there, corrected for the field's length.
+    pub(crate) fn each(
+        &self,
+        field: Field,
+        term: &str,
+        mut visit: impl FnMut(usize, f32),
+    ) -> Result<(), Error> {
+        let group = (field as usize).min(2);
+        let damping = if field == Field::Pairs { 0.0 } else { LENGTH_DAMPING[group] };
+        let per_term = damping / self.mean_lengths[group];
+        let mut first = 0;
+        for part in &self.parts {
+            let reader = &part.fields[field as usize];
+            if let Some(info) = reader.terms().get(term).stored()? {
+                let with_counts = IndexRecordOption::WithFreqs;
+                let mut block =
+                    reader.read_block_postings_from_terminfo(&info, with_counts).stored()?;
+                while !block.docs().is_empty() {
+                    for (doc, count) in block.docs().iter().zip(block.freqs()) {
+                        let doc = first + *doc as usize;
+                        if self.live.get(doc) == Some(&1) {
+                            let length = 1.0 - damping + per_term * self.lengths[doc][group];
+                            visit(doc, *count as f32 / length);
+                        }
+                    }
+                    block.advance();
+                }
+            }
+            first += part.documents() as usize;
+        }
+        Ok(())
+    }
+}

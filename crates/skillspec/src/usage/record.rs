@@ -1,7 +1,7 @@
 //! The usage store as the commands see it.
 
 use skillspec_index::usage::{self, Event, Kind, Outcome, Source, Usage};
-use skillspec_index::{Error, Places};
+use skillspec_index::{Entry, Error, Places};
 
 use crate::env::Env;
 use crate::error::CliError;
@@ -19,6 +19,15 @@ pub(crate) fn event(env: &Env, skill: &str, kind: Kind, source: Source) -> Event
 /// Records an event. No command fails because its use could not be counted.
 pub(crate) fn record(env: &Env, event: &Event) {
     let _ = usage::record(&places(env), event);
+}
+
+/// Records the use of a skill from the index, with its domain.
+pub(crate) fn record_use(env: &Env, entry: &Entry, event: Event) {
+    record(env, &Event { domain: domain(&entry.name, &entry.description), ..event });
+}
+
+pub(super) fn domain(_name: &str, _description: &str) -> Option<String> {
+    None
 }
 
 /// Records the start of a run, or with an `outcome` its end.

@@ -1,0 +1,118 @@
+//! The routing figures. Each prompt is scored by a model fitted without its fold.
+
+use super::cases::{self, Case, FOLDS, Label, Set};
+use super::fit::{self, fit, ordered};
+use super::model::Model;
+use crate::bench::Bench;
+
+const FITTED: &str = "crates/skillspec-index/src/rank/fitted.rs";
+
+/// What the router said to one prompt.
+struct Said {
+    label: Label,
+    /// The place of the first right candidate, from 0.
+    place: Option<usize>,
+    offered: usize,
+    directive: bool,
+}
+
+impl Said {
+    /// Without a model, as the binary answered.
+    fn to(case: &Case, model: Option<&Model>) -> Self {
+        let (right, (offered, directive)) = match model.filter(|_| !case.named) {
+            Some(model) => {
+                let (matches, right) = ordered(case, model);
+                (right, model.decide(&case.context, &matches))
+            }
+            None => (case.candidates.iter().map(|(_, right)| *right).collect(), case.shipped),
+        };
+        Self { label: case.label, place: right.iter().position(|right| *right), offered, directive }
+    }
+
+    fn within(&self, places: usize) -> bool {
+        self.place.is_some_and(|place| place < places)
+    }
+}
+
+/// Percentages.
+struct Figures {
+    first: f64,
+    top_three: f64,
+    directed: f64,
+    precision: f64,
+    silent: f64,
+    reached: f64,
+    /// Silence and directives where the wanted skill is not in the library.
+    absent: Option<[f64; 2]>,
+}
+
+impl Figures {
+    fn of(said: &[Said]) -> Self {
+        let share = |among: &dyn Fn(&Said) -> bool, counted: fn(&Said) -> bool| {
+            let among = said.iter().filter(|one| among(one));
+            100.0 * among.clone().filter(|one| counted(one)).count() as f64 / among.count() as f64
+        };
+        let [positive, negative, absent] = [Label::Positive, Label::Negative, Label::Absent]
+            .map(|l| move |one: &Said| one.label == l);
+        Self {
+            first: share(&positive, |one| one.within(1)),
+            top_three: share(&positive, |one| one.within(3)),
+            directed: share(&positive, |one| one.directive),
+            precision: share(&|one| one.directive && !absent(one), |one| one.within(1)),
+            silent: share(&negative, |one| one.offered == 0),
+            reached: share(&positive, |one| one.within(one.offered)),
+            absent: said.iter().any(absent).then(|| {
+                [share(&absent, |one| one.offered == 0), share(&absent, |one| one.directive)]
+            }),
+        }
+    }
+
+    fn line(&self) -> String {
+        let Self { first, top_three, directed, precision, silent, reached, absent } = self;
+        let absent = absent.map(|[silent, directed]| {
+            format!("; skill not installed: {silent:.0}% silent, {directed:.0}% directive")
+        });
+        format!(
+            "first {first:.0}%, top three {top_three:.0}%, directive {directed:.0}% at \
+             {precision:.0}%, silent {silent:.0}%, reached {reached:.0}%{}",
+            absent.unwrap_or_default()
+        )
+    }
+}
+
+pub(super) fn run(bench: &Bench) {
+    let sets = cases::collect(bench);
+    let models: Vec<Model> = (0..FOLDS).map(|fold| fit(&sets, Some(fold))).collect();
+    let figures = |set: &Set, out_of_fold: bool| {
+        let said =
+            |case: &Case| Said::to(case, out_of_fold.then(|| &models[usize::from(case.fold)]));
+        Figures::of(&set.cases.iter().map(said).collect::<Vec<_>>())
+    };
+    let corpus = figures(&sets[0], true);
+    let targets = [
+        ("right skill first, %", corpus.first, 71.0),
+        ("right skill in the top three, %", corpus.top_three, 84.0),
+        ("positives given a directive, %", corpus.directed, 45.0),
+        ("precision of directives, %", corpus.precision, 90.0),
+        ("negatives left silent, %", corpus.silent, 90.0),
+        ("positives whose skill is offered, %", corpus.reached, 75.0),
+    ];
+    for (what, value, target) in targets {
+        bench.at_least(
+            what,
+            value,
+            target,
+            format!("{} prompts, out of fold", sets[0].cases.len()),
+        );
+    }
+    for set in &sets[1..] {
+        bench.figure(&format!("{}, out of fold", set.name), figures(set, true).line());
+    }
+    bench.figure(
+        "the corpus, with the shipped weights (in sample)",
+        figures(&sets[0], false).line(),
+    );
+    if std::env::var_os("SKILLSPEC_BLESS").is_some() {
+        xtask::write(&xtask::repo().join(FITTED), fit::source(&fit(&sets, None)));
+    }
+}

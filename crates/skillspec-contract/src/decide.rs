@@ -51,6 +51,19 @@ pub struct RouteSelection {
     pub reason: Option<String>,
 }
 
+impl RouteSelection {
+    /// The basis in words, such as ``the rule `x` prefers it``.
+    pub fn why(&self) -> String {
+        let rule = self.rule_id.as_deref().unwrap_or_default();
+        match self.basis {
+            Basis::RulePrefer => format!("the rule `{rule}` prefers it"),
+            Basis::RouteOrderDefault => format!("the rule `{rule}` puts it first"),
+            Basis::DefaultRouteOrder => "no rule chose a route, and it ranks first".to_owned(),
+            Basis::ElicitationChoice => "the user chose it".to_owned(),
+        }
+    }
+}
+
 /// How a route was chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -5,28 +5,46 @@
 
 pub mod author;
 pub mod boundary;
+mod checklist;
 mod compose;
+mod conflicts;
+pub mod conformance;
 mod cursor;
 mod decide;
+pub mod deps;
 mod diagnostic;
+mod diff;
 mod effective;
 mod faults;
+mod find;
+mod full;
 mod load;
 mod losses;
 pub mod model;
+pub mod navigate;
+mod origin;
 mod phrase;
 pub mod prose;
+mod scenario;
 mod schema;
 mod shape;
 mod validate;
 
+pub use checklist::{Checklist, ToolBoundary, mermaid};
+pub use conflicts::{Conflict, conflicts};
 pub use decide::{Basis, Decision, MatchedRule, RouteSelection};
 pub use diagnostic::{Code, Diagnostic, Severity};
+pub use diff::{Change, Diff, Redecided, diff};
 pub use effective::{EffectiveBoundary, effective_boundary, forbidden, stated_boundaries};
+pub use find::find_contracts;
+pub use full::in_full;
 pub use load::{
     Checked, Contract, FILE_NAME, LoadError, MAX_BYTES, check, check_text, contract_path,
 };
 pub use losses::{Loss, LossKind};
 pub use model::*;
+pub use navigate::UnknownName;
+pub use origin::Location;
 pub use phrase::{Outcome, phrase_matches};
+pub use scenario::{Failure, TestReport, TestResult, run_tests};
 pub use schema::json_schema;

@@ -14,6 +14,7 @@ mod enforce;
 mod env;
 mod error;
 mod escape;
+mod github;
 mod library;
 mod run;
 mod sarif;

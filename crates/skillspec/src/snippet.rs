@@ -48,26 +48,6 @@ impl Diagnostic<'_> {
         }
         Renderer::styled().render(&[group])
     }
-
-    /// The workflow command that makes GitHub Actions annotate the line.
-    pub(crate) fn github_annotation(&self) -> String {
-        let data = |text: &str| escape::terminal(text).replace('%', "%25").replace('\n', "%0A");
-        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-        let level = match self.severity {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Info => "notice",
-        };
-        let at = self.start.map(|at| format!(",line={},col={}", at.line, at.column));
-        let help = self.help.map(|help| format!("\nhelp: {help}"));
-        format!(
-            "::{level} file={}{},title={}::{}",
-            property(self.file),
-            at.unwrap_or_default(),
-            property(self.code),
-            data(&format!("{}{}", self.message, help.unwrap_or_default()))
-        )
-    }
 }
 
 fn quote(source: &Source, span: Span) -> Snippet<'static, annotate_snippets::Annotation<'static>> {

@@ -59,9 +59,32 @@ pub(super) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
             }
         }
     }
+    let excepted: FxHashSet<_> = lost.iter().map(|loss| loss.path.clone()).collect();
+    lost.extend(openings(old, new).into_iter().filter(|loss| !excepted.contains(&loss.path)));
     let mut seen = FxHashSet::default();
     lost.retain(|loss| seen.insert(loss.message.clone()));
     lost
+}
+
+/// Allows that hold for more inputs than they did: a rule's `allow` also passes a default deny.
+fn openings(old: &Spec, new: &Spec) -> Vec<Loss> {
+    let closed: Vec<_> =
+        Gate::all(old).filter(|gate| gate.denies_by_default()).map(Gate::allows).collect();
+    let mut allowing: FxHashMap<_, Vec<&Rule>> = FxHashMap::default();
+    for rule in &old.rules {
+        rule.allow.keys().for_each(|name| allowing.entry(name).or_default().push(rule));
+    }
+    let allows = new.rules.iter().flat_map(|rule| rule.allow.keys().map(move |name| (rule, name)));
+    let opened = allows.filter(|(rule, name)| {
+        let was_allowed = |old: &&Rule| old.when == rule.when || covers(&old.when, &rule.when);
+        closed.iter().any(|allowed| !allowed.contains(name))
+            && !allowing.get(name).is_some_and(|rules| rules.iter().any(was_allowed))
+    });
+    let lost = opened.map(|(rule, name)| {
+        let message = format!("the rule `{}` now lets `{name}` pass a `default: deny`", rule.id);
+        Loss::new(LossKind::Allow, name, message, &["rules", &rule.id, "allow", name])
+    });
+    lost.collect()
 }
 
 fn widened<'a>(old: &Rule, new: &'a Rule) -> impl Iterator<Item = &'a str> {

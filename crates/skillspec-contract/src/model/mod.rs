@@ -33,6 +33,11 @@ pub fn keyword(value: &impl Serialize) -> String {
     }
 }
 
+/// A contract's JSON form, or a part of it, as YAML.
+pub fn to_yaml(json: &serde_json::Value) -> String {
+    serde_yaml::to_string(json).expect("JSON is a subset of YAML")
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -128,6 +128,11 @@ impl Spec {
             || self.closures.contains_key(id)
     }
 
+    /// The imports by id, except that each comes after those that it requires.
+    pub fn import_order(&self) -> Vec<&ImportId> {
+        crate::validate::import_order(self).unwrap_or_default()
+    }
+
     /// The contract as JSON, without its empty fields.
     pub fn to_json(&self) -> Value {
         serde_json::to_value(self).expect("every map in the model has string keys")
@@ -136,7 +141,7 @@ impl Spec {
     /// The contract as YAML that reads back to the same model.
     pub fn to_yaml(&self) -> String {
         // By way of JSON, because serde_yaml would write a recipe's steps as `!tags`.
-        serde_yaml::to_string(&self.to_json()).expect("JSON is a subset of YAML")
+        super::to_yaml(&self.to_json())
     }
 }
 

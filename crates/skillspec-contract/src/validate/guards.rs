@@ -1,20 +1,30 @@
 //! Tools and requirements.
 
 use super::{Checker, Kind};
+use crate::boundary::{PatternKind, check_pattern};
 use crate::cursor::At;
 use crate::diagnostic::Code;
 use crate::faults::listed;
 use crate::model::Requirement;
+
+/// In the order of [`crate::model::Tool::patterns`].
+const KINDS: [PatternKind; 5] = [
+    PatternKind::Run,
+    PatternKind::Read,
+    PatternKind::Write,
+    PatternKind::Fetch,
+    PatternKind::Call,
+];
 
 impl Checker<'_> {
     pub(super) fn guards(&mut self, at: At<'_>) {
         let spec = self.spec;
         self.only_in_v1(at, &["tools", "requirements"]);
         for (_, tool, at) in self.section(&spec.tools, at, "tools") {
-            for (field, patterns) in tool.patterns() {
+            for ((field, patterns), kind) in tool.patterns().into_iter().zip(KINDS) {
                 at.key(field)
                     .each(patterns)
-                    .for_each(|(pattern, at)| self.pattern(field, pattern, at));
+                    .for_each(|(pattern, at)| self.pattern(kind, pattern, at));
             }
         }
         for (_, requirement, at) in self.section(&spec.requirements, at, "requirements") {
@@ -22,14 +32,9 @@ impl Checker<'_> {
         }
     }
 
-    fn pattern(&mut self, field: &str, pattern: &str, at: At<'_>) {
-        if pattern.trim().is_empty() {
-            self.report(
-                Code::InvalidPattern,
-                at,
-                format!("a `{field}` pattern is blank"),
-                "give it a value",
-            );
+    fn pattern(&mut self, kind: PatternKind, pattern: &str, at: At<'_>) {
+        if let Err(error) = check_pattern(kind, pattern) {
+            self.report(Code::InvalidPattern, at, error.to_string(), error.hint());
         }
     }
 

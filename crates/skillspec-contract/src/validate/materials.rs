@@ -250,7 +250,7 @@ fn mentions(spec: &Spec) -> (FxHashSet<&str>, FxHashSet<&str>) {
 /// The imports, each after those that it requires; or the first cycle among them.
 pub(crate) fn import_order(spec: &Spec) -> Result<Vec<&ImportId>, Vec<&str>> {
     let mut done = IndexSet::new();
-    for (root, import) in &spec.imports {
+    for (root, import) in spec.imports.iter().collect::<std::collections::BTreeMap<_, _>>() {
         let mut path = IndexSet::from([root]);
         let mut pending = vec![import.requires.imports.iter()];
         while let Some(rest) = pending.last_mut() {

@@ -119,6 +119,7 @@ impl Checker<'_> {
 
     fn step(&mut self, step: &Step, at: At<'_>) {
         match step {
+            _ if !self.was_read(at) => {}
             Step::Note(note) => _ = self.not_blank(note, at, "note"),
             Step::LoadImport(id) => self.refers(Kind::Import, Some(id), at, "load_import"),
             Step::LoadResource(id) => self.refers(Kind::Resource, Some(id), at, "load_resource"),

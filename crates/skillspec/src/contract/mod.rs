@@ -1,17 +1,121 @@
 //! The contract commands.
 
+mod conformance;
+mod decide;
+mod diff;
+mod inputs;
+mod materials;
+mod navigate;
+mod plan;
+mod test;
+mod trace;
+mod validate;
+
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::schema::Format;
+pub(crate) use inputs::load;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Report every mistake in a contract, or in all those below a folder
+    #[command(
+        after_help = "Examples:\n  skillspec validate my-skill\n  skillspec validate skills --sarif > contracts.sarif"
+    )]
+    Validate(validate::Args),
+    /// Run a contract's scenario tests
+    #[command(
+        after_help = "Examples:\n  skillspec test my-skill\n  skillspec test skills --junit > report.xml"
+    )]
+    Test(test::Args),
+    /// Print the decision on an input, as JSON
+    #[command(after_help = "Example:\n  skillspec decide my-skill --input 'release 1.4.0'")]
+    Decide(decide::DecideArgs),
+    /// Show which phrase fired which rule, and why the route was chosen
+    #[command(after_help = "Example:\n  skillspec explain my-skill --input 'preview the release'")]
+    Explain(decide::ExplainArgs),
+    /// List the phases that an input leads to
+    #[command(after_help = "Example:\n  skillspec plan my-skill --input 'release 1.4.0' --mermaid")]
+    Plan(plan::PlanArgs),
+    /// Show what one phase requires, allows and forbids
+    #[command(
+        after_help = "Examples:\n  skillspec act my-skill --input release --phase verify\n  skillspec act my-skill --input release --phase verify --command 'git push'"
+    )]
+    Act(plan::ActArgs),
+    /// Print one part of a contract
+    #[command(
+        after_help = "Examples:\n  skillspec query my-skill routes --view index\n  skillspec query my-skill phase:release/verify.forbid"
+    )]
+    Query(navigate::Args),
+    /// List what an item names, and what names it
+    #[command(after_help = "Example:\n  skillspec refs my-skill tool:push")]
+    Refs(navigate::Args),
+    /// Give an overview of a contract's sections
+    #[command(after_help = "Example:\n  skillspec sensemake my-skill")]
+    Sensemake(navigate::OverviewArgs),
+    /// Look for a contract's dependencies on this machine
+    #[command(subcommand)]
+    Deps(materials::Deps),
+    /// List a contract's imports in the order to load them
+    #[command(subcommand)]
+    Imports(materials::Imports),
+    /// Say what changed between two contracts; exit 1 if a safeguard is lost
+    #[command(after_help = "Example:\n  skillspec diff old/my-skill my-skill")]
+    Diff(diff::Args),
+    /// Run the format's conformance suite, here or on another implementation
+    #[command(
+        after_help = "Examples:\n  skillspec conformance\n  skillspec conformance --against ./other-skillspec --filter v0-"
+    )]
+    Conformance(conformance::Args),
+}
 
-pub(crate) fn run(command: Command, _env: &Env) -> Result<Status, CliError> {
-    match command {}
+pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
+    match command {
+        Command::Validate(args) => validate::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Decide(args) => decide::decide(&args, env),
+        Command::Explain(args) => decide::explain(&args, env),
+        Command::Plan(args) => plan::plan(&args, env),
+        Command::Act(args) => plan::act(&args, env),
+        Command::Query(args) => navigate::query(&args),
+        Command::Refs(args) => navigate::refs(&args),
+        Command::Sensemake(args) => navigate::overview(&args),
+        Command::Deps(command) => materials::deps(&command, env),
+        Command::Imports(command) => materials::imports(&command),
+        Command::Diff(args) => diff::run(&args),
+        Command::Conformance(args) => conformance::run(&args, env),
+    }
 }
 
 pub(crate) fn schemas() -> Vec<Format> {
-    Vec::new()
+    vec![
+        Format::of::<validate::Report>(),
+        Format::of::<test::Report>(),
+        Format::of::<decide::Decided>(),
+        Format::of::<decide::Explained>(),
+        Format::of::<plan::Report>(),
+        Format::of::<navigate::Queried>(),
+        Format::of::<navigate::Referenced>(),
+        Format::of::<navigate::Overview>(),
+        Format::of::<skillspec_contract::deps::Report>(),
+        Format::of::<materials::ImportReport>(),
+        Format::of::<diff::Report>(),
+        Format::of::<conformance::Report>(),
+    ]
+}
+
+/// Names on one line, for a terminal.
+fn joined(names: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
+    let names: Vec<_> =
+        names.into_iter().map(|name| crate::escape::line(name.as_ref()).into_owned()).collect();
+    names.join(separator)
+}
+
+/// Prints `key: a, b`, or nothing if there are no names.
+fn print_names(key: &str, names: impl IntoIterator<Item = impl AsRef<str>>) {
+    let names = joined(names, ", ");
+    if !names.is_empty() {
+        outln!("{key}: {names}");
+    }
 }

@@ -1,0 +1,102 @@
+//! `skillspec diff`.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+use skillspec_contract::{Change, Diff};
+
+use super::load;
+use crate::error::CliError;
+use crate::output::style::{BAD, BOLD, GOOD};
+use crate::output::{self, Document, count};
+use crate::{Status, escape};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The earlier contract, or its folder
+    old: PathBuf,
+    /// The later contract, or its folder
+    new: PathBuf,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// The outcome of `skillspec diff`.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Report {
+    /// Whether no safeguard is lost.
+    ok: bool,
+    #[serde(flatten)]
+    diff: Diff,
+}
+
+impl Document for Report {
+    const SCHEMA: &'static str = "skillspec.diff/v1";
+}
+
+pub(super) fn run(args: &Args) -> Result<Status, CliError> {
+    let (old, new) = (load(&args.old)?, load(&args.new)?);
+    let diff = skillspec_contract::diff(&old, &new);
+    let ok = diff.weakenings.is_empty();
+    if args.json {
+        output::json(&Report { ok, diff });
+    } else {
+        print(&diff);
+    }
+    Ok(Status::passed_if(ok))
+}
+
+fn print(diff: &Diff) {
+    for change in &diff.changes {
+        outln!("{}", describe(change));
+    }
+    for decided in &diff.decisions {
+        let input = if decided.input.is_empty() {
+            "an input that no rule matches".to_owned()
+        } else {
+            format!("{:?}", decided.input)
+        };
+        outln!("{BOLD}for {}{BOLD:#}", escape::line(&input));
+        decided.changes.iter().for_each(|change| outln!("  {}", describe(change)));
+    }
+    for loss in &diff.weakenings {
+        outln!("{BAD}weaker{BAD:#}: {}", escape::line(&loss.message));
+    }
+    let wording = match diff.other_changes.len() {
+        0 => String::new(),
+        n => format!(", and {n} in wording or tests"),
+    };
+    match (diff.changes.len(), diff.weakenings.len()) {
+        (0, 0) => outln!("{GOOD}no change in behaviour{GOOD:#}{wording}"),
+        (changes, 0) => {
+            outln!("{} in behaviour{wording}; {GOOD}no weakening{GOOD:#}", count(changes, "change"))
+        }
+        (changes, lost) => outln!(
+            "{} in behaviour{wording}; {BAD}{}{BAD:#}",
+            count(changes, "change"),
+            count(lost, "weakening")
+        ),
+    }
+}
+
+fn describe(Change { path, old, new }: &Change) -> String {
+    let text = match (old, new) {
+        (Value::Null, Value::Object(_)) => format!("+ {path}"),
+        (Value::Object(_), Value::Null) => format!("- {path}"),
+        (Value::Null, _) => format!("+ {path}: {}", plain(new)),
+        (_, Value::Null) => format!("- {path}: {}", plain(old)),
+        _ => format!("~ {path}: {} -> {}", plain(old), plain(new)),
+    };
+    escape::line(&text).into_owned()
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
+}

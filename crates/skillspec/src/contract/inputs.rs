@@ -1,0 +1,103 @@
+//! From `SPEC` arguments to contracts, and from their faults to messages.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use skillspec_contract::{
+    Contract, Diagnostic, FILE_NAME, LoadError, Severity, UnknownName, find_contracts,
+};
+use skillspec_parser::files::{self, ReadError};
+use skillspec_parser::{Position, SKILL_FILE};
+
+use crate::error::CliError;
+use crate::{github, output, snippet};
+
+const NO_CONTRACT: &str = "name a skill.spec.yml or its folder; `skillspec init NAME` makes one, and `skillspec import-skill` drafts one from a SKILL.md";
+
+/// Loads the contract in a file or folder. If it is invalid, its errors go to stderr.
+pub(crate) fn load(spec: &Path) -> Result<Contract, CliError> {
+    Contract::load(&beside_skill_file(spec)).map_err(explain)
+}
+
+/// A skill's `SKILL.md` stands for the contract beside it.
+fn beside_skill_file(spec: &Path) -> PathBuf {
+    if spec.ends_with(SKILL_FILE) { spec.with_file_name(FILE_NAME) } else { spec.to_owned() }
+}
+
+pub(super) fn explain(error: LoadError) -> CliError {
+    match error {
+        LoadError::Unreadable { cause, .. } => unreadable(cause),
+        LoadError::Invalid { path, diagnostics } => {
+            diagnostics.iter().for_each(print);
+            let message =
+                format!("{} has {}", path.display(), output::count(diagnostics.len(), "error"));
+            CliError::failed(message, "fix them, then check with `skillspec validate`")
+        }
+    }
+}
+
+pub(super) fn unreadable(error: ReadError) -> CliError {
+    if error.is_not_found() { CliError::new(error, NO_CONTRACT) } else { error.into() }
+}
+
+/// The files that `specs` name, once each. A folder names every contract below it.
+pub(super) fn expand(specs: &[PathBuf]) -> Result<Vec<Result<PathBuf, ReadError>>, CliError> {
+    let mut all = Vec::new();
+    for spec in specs {
+        let found =
+            if spec.is_dir() { find_contracts(spec) } else { vec![Ok(beside_skill_file(spec))] };
+        if found.is_empty() {
+            return Err(CliError::new(
+                format!("there is no {FILE_NAME} in or below {}", spec.display()),
+                NO_CONTRACT,
+            ));
+        }
+        all.extend(found);
+    }
+    let mut seen = HashSet::new();
+    all.retain(|found| found.as_ref().map_or(true, |file| seen.insert(files::normalize(file))));
+    Ok(all)
+}
+
+/// A diagnostic's file as reports name it.
+pub(super) fn file_name(file: &Path) -> String {
+    files::slashed(&files::normalize(file))
+}
+
+pub(super) fn view<'a>(diagnostic: &'a Diagnostic, file: &'a str) -> snippet::Diagnostic<'a> {
+    snippet::Diagnostic {
+        severity: match diagnostic.severity {
+            Severity::Error => snippet::Severity::Error,
+            Severity::Warning => snippet::Severity::Warning,
+        },
+        code: diagnostic.code.as_str(),
+        message: &diagnostic.message,
+        help: Some(&diagnostic.help),
+        file,
+        start: Some(Position { line: diagnostic.line, column: diagnostic.column }),
+    }
+}
+
+pub(super) fn print(diagnostic: &Diagnostic) {
+    let file = file_name(&diagnostic.file);
+    notice!("{}\n", view(diagnostic, &file).render(Some((&diagnostic.source, diagnostic.span))));
+}
+
+pub(super) fn annotate(diagnostic: &Diagnostic) {
+    github::annotate(&view(diagnostic, &file_name(&diagnostic.file)));
+}
+
+impl From<UnknownName> for CliError {
+    fn from(error: UnknownName) -> Self {
+        const SHOWN: usize = 12;
+        let hint = match (&error.nearest, error.known.as_slice()) {
+            (Some(nearest), _) => format!("did you mean `{nearest}`?"),
+            (None, []) => "it has none; `skillspec sensemake SPEC` lists what it has".to_owned(),
+            (None, known) if known.len() > SHOWN => {
+                format!("use one of {}, …", known[..SHOWN].join(", "))
+            }
+            (None, known) => format!("use one of {}", known.join(", ")),
+        };
+        Self::failed(error, hint)
+    }
+}

@@ -1,0 +1,219 @@
+//! `skillspec query`, `skillspec refs` and `skillspec sensemake`.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+use skillspec_contract::navigate::{self, Edge, References, Section, Target, View};
+use skillspec_contract::{Contract, ContractId, to_yaml};
+use skillspec_parser::files;
+
+use super::{joined, load};
+use crate::error::CliError;
+use crate::output::style::{BOLD, DIM};
+use crate::output::{self, Document};
+use crate::{Status, escape};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Detail {
+    /// Only ids and the names of fields
+    Index,
+    /// The fields that the contract states
+    Summary,
+    /// Every field, empty ones included
+    Full,
+}
+
+impl From<Detail> for View {
+    fn from(detail: Detail) -> Self {
+        match detail {
+            Detail::Index => Self::Index,
+            Detail::Summary => Self::Summary,
+            Detail::Full => Self::Full,
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The contract, or its folder
+    spec: PathBuf,
+    /// A section (`routes`), an item (`rule:ID`) or a field (`command:ID.requires`)
+    handle: String,
+    /// How much to show
+    #[arg(long, default_value = "summary")]
+    view: Detail,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct OverviewArgs {
+    /// The contract, or its folder
+    spec: PathBuf,
+    /// How much to show
+    #[arg(long, default_value = "index")]
+    view: Detail,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Subject {
+    spec_id: ContractId,
+    spec_path: String,
+    view: View,
+}
+
+impl Subject {
+    fn new(contract: &Contract, view: Detail) -> Self {
+        Self {
+            spec_id: contract.id.clone(),
+            spec_path: files::slashed(contract.path()),
+            view: view.into(),
+        }
+    }
+
+    fn command(&self, verb: &str, rest: &str) -> String {
+        format!("skillspec {verb} {} {rest}", escape::shell(&self.spec_path))
+    }
+}
+
+/// One part of a contract.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Queried {
+    #[serde(flatten)]
+    subject: Subject,
+    handle: String,
+    target: Target,
+    value: Value,
+    /// Commands that show more.
+    query_hints: Vec<String>,
+}
+
+impl Document for Queried {
+    const SCHEMA: &'static str = "skillspec.query/v1";
+}
+
+pub(super) fn query(args: &Args) -> Result<Status, CliError> {
+    let contract = load(&args.spec)?;
+    let (target, value) = navigate::query(&contract, &args.handle, args.view.into())?;
+    if args.json {
+        let subject = Subject::new(&contract, args.view);
+        let item = target.id.iter().map(|id| format!("{}:{id}", target.kind));
+        let query_hints =
+            item.map(|handle| subject.command("refs", &escape::shell(&handle))).collect();
+        output::json(&Queried { subject, handle: args.handle.clone(), target, value, query_hints });
+    } else {
+        out!("{}", escape::terminal(&to_yaml(&value)));
+    }
+    Ok(Status::Done)
+}
+
+/// The references from and to one item.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Referenced {
+    #[serde(flatten)]
+    subject: Subject,
+    handle: String,
+    #[serde(flatten)]
+    references: References,
+    /// Commands that show the items that it names.
+    query_hints: Vec<String>,
+}
+
+impl Document for Referenced {
+    const SCHEMA: &'static str = "skillspec.refs/v1";
+}
+
+pub(super) fn refs(args: &Args) -> Result<Status, CliError> {
+    let contract = load(&args.spec)?;
+    let references = navigate::references(&contract, &args.handle)?;
+    if args.json {
+        let subject = Subject::new(&contract, args.view);
+        let declared = references
+            .outgoing
+            .iter()
+            .filter(|edge| !["tool", "requirement", "skill"].contains(&edge.kind.as_str()));
+        let handles =
+            declared.flat_map(|edge| edge.ids.iter().map(|id| format!("{}:{id}", edge.kind)));
+        let query_hints =
+            handles.map(|handle| subject.command("query", &escape::shell(&handle))).collect();
+        output::json(&Referenced { subject, handle: args.handle.clone(), references, query_hints });
+        return Ok(Status::Done);
+    }
+    for (title, edges) in [("names", &references.outgoing), ("is named by", &references.incoming)] {
+        outln!(
+            "{} {title}{}",
+            escape::line(&args.handle),
+            if edges.is_empty() { " nothing" } else { ":" }
+        );
+        for Edge { field, kind, ids } in edges {
+            outln!(
+                "  {} {DIM}({}){DIM:#}",
+                joined(ids.iter().map(|id| format!("{kind}:{id}")), ", "),
+                escape::line(field)
+            );
+        }
+    }
+    Ok(Status::Done)
+}
+
+/// A contract's sections.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Overview {
+    #[serde(flatten)]
+    subject: Subject,
+    title: String,
+    sections: Vec<Section>,
+    /// Commands to go on with.
+    navigation: Vec<Next>,
+}
+
+impl Document for Overview {
+    const SCHEMA: &'static str = "skillspec.overview/v1";
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Next {
+    intent: &'static str,
+    command: String,
+}
+
+pub(super) fn overview(args: &OverviewArgs) -> Result<Status, CliError> {
+    let contract = load(&args.spec)?;
+    let subject = Subject::new(&contract, args.view);
+    let sections = navigate::overview(&contract, subject.view);
+    let navigation = [
+        ("read one item", "query", "route:ID"),
+        ("follow its references", "refs", "route:ID"),
+        ("start a run", "run-loop", "--input 'TASK' --guide agent"),
+    ];
+    let navigation = navigation
+        .map(|(intent, verb, rest)| Next { intent, command: subject.command(verb, rest) });
+    if args.json {
+        output::json(&Overview {
+            subject,
+            title: contract.title.clone(),
+            sections,
+            navigation: navigation.into(),
+        });
+        return Ok(Status::Done);
+    }
+    outln!("{BOLD}{}{BOLD:#} ({})", escape::line(&contract.title), contract.id);
+    for Section { name, role, count, ids, items } in sections {
+        outln!("\n{BOLD}{name}{BOLD:#} ({count}): {role}");
+        match items {
+            Some(items) => out!("{}", escape::terminal(&to_yaml(&items.into()))),
+            None => outln!("  {}", joined(ids, ", ")),
+        }
+    }
+    outln!();
+    navigation
+        .iter()
+        .for_each(|next| outln!("To {}: {}", next.intent, escape::line(&next.command)));
+    Ok(Status::Done)
+}

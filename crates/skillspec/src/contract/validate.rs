@@ -1,0 +1,193 @@
+//! `skillspec validate`.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_contract::{Checked, Code, ContractId, Diagnostic, LoadError, Severity, Version};
+use skillspec_parser::files::{self, ReadError};
+
+use super::inputs;
+use crate::error::CliError;
+use crate::output::style::{BAD, GOOD};
+use crate::output::{self, Document, count};
+use crate::{Status, escape, sarif};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Contracts, or folders to search for them
+    #[arg(value_name = "SPEC", default_value = ".")]
+    specs: Vec<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    /// Print the report as SARIF, for code scanning
+    #[arg(long, conflicts_with = "json")]
+    sarif: bool,
+    /// Also print annotations for GitHub Actions
+    #[arg(long, conflicts_with_all = ["json", "sarif"])]
+    github: bool,
+    /// The least severity that makes the exit code 1
+    #[arg(long, value_name = "SEVERITY", value_parser = ["error", "warning"], default_value = "error")]
+    fail_on: String,
+}
+
+/// The outcome of `skillspec validate`.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Report {
+    /// Whether the command exits 0.
+    ok: bool,
+    /// Every contract that was read.
+    contracts: Vec<Entry>,
+    /// Their errors and warnings.
+    diagnostics: Vec<Finding>,
+    /// Why some files could not be read.
+    unreadable: Vec<String>,
+}
+
+impl Document for Report {
+    const SCHEMA: &'static str = "skillspec.validate/v1";
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Entry {
+    path: String,
+    valid: bool,
+    id: Option<ContractId>,
+    version: Option<Version>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Finding {
+    severity: Severity,
+    code: &'static str,
+    message: String,
+    help: String,
+    file: String,
+    line: usize,
+    column: usize,
+}
+
+pub(super) fn run(args: &Args) -> Result<Status, CliError> {
+    let (mut checked, mut unreadable) = check_all(&args.specs)?;
+    if checked.is_empty() && unreadable.len() == 1 {
+        return Err(inputs::unreadable(unreadable.remove(0)));
+    }
+    add_conflicts(&mut checked);
+    let diagnostics: Vec<_> =
+        checked.iter().flat_map(|(_, checked)| &checked.diagnostics).collect();
+    let passed =
+        !diagnostics.iter().any(|d| d.severity == Severity::Error || args.fail_on == "warning");
+    if args.json {
+        output::json(&report(passed && unreadable.is_empty(), &checked, &diagnostics, &unreadable));
+    } else if args.sarif {
+        print_sarif(&diagnostics);
+    } else {
+        print_text(&checked);
+    }
+    if args.github {
+        diagnostics.iter().copied().for_each(inputs::annotate);
+    }
+    let failures = unreadable.into_iter().map(|error| inputs::unreadable(error).report());
+    Ok(failures.fold(Status::passed_if(passed), |_, failure| failure))
+}
+
+type Outcome = (PathBuf, Checked);
+
+fn check_all(specs: &[PathBuf]) -> Result<(Vec<Outcome>, Vec<ReadError>), CliError> {
+    let found = inputs::expand(specs)?;
+    let bar = (found.len() > 1).then(|| output::progress("Validating", Some(found.len())));
+    let (mut checked, mut unreadable) = (Vec::new(), Vec::new());
+    for file in found {
+        match file.map(|path| (skillspec_contract::check(&path), path)) {
+            Ok((Ok(outcome), path)) => checked.push((path, outcome)),
+            Ok((Err(LoadError::Invalid { diagnostics, .. }), path)) => {
+                checked.push((path, Checked { contract: None, diagnostics }))
+            }
+            Ok((Err(LoadError::Unreadable { cause, .. }), _)) | Err(cause) => {
+                unreadable.push(cause)
+            }
+        }
+        bar.iter().for_each(|bar| bar.inc(1));
+    }
+    Ok((checked, unreadable))
+}
+
+fn add_conflicts(checked: &mut [Outcome]) {
+    let valid = checked
+        .iter()
+        .enumerate()
+        .filter_map(|(index, (_, checked))| Some((index, checked.contract.as_ref()?)));
+    let (positions, contracts): (Vec<_>, Vec<_>) = valid.unzip();
+    for conflict in skillspec_contract::conflicts(&contracts) {
+        checked[positions[conflict.requiring]].1.diagnostics.push(conflict.diagnostic);
+    }
+}
+
+fn report(
+    ok: bool,
+    checked: &[Outcome],
+    diagnostics: &[&Diagnostic],
+    unreadable: &[ReadError],
+) -> Report {
+    let contracts = checked.iter().map(|(path, Checked { contract, .. })| Entry {
+        path: inputs::file_name(path),
+        valid: contract.is_some(),
+        id: contract.as_ref().map(|contract| contract.id.clone()),
+        version: contract.as_ref().map(|contract| contract.schema),
+    });
+    let diagnostics = diagnostics.iter().map(|diagnostic| Finding {
+        severity: diagnostic.severity,
+        code: diagnostic.code.as_str(),
+        message: diagnostic.message.clone(),
+        help: diagnostic.help.clone(),
+        file: inputs::file_name(&diagnostic.file),
+        line: diagnostic.line,
+        column: diagnostic.column,
+    });
+    let unreadable = unreadable.iter().map(ToString::to_string).collect();
+    Report { ok, contracts: contracts.collect(), diagnostics: diagnostics.collect(), unreadable }
+}
+
+fn print_sarif(diagnostics: &[&Diagnostic]) {
+    let rules = Code::ALL.iter().map(|code| sarif::Rule {
+        id: code.as_str(),
+        summary: code.summary(),
+        explanation: code.summary(),
+    });
+    let files: Vec<_> =
+        diagnostics.iter().map(|diagnostic| inputs::file_name(&diagnostic.file)).collect();
+    let results =
+        diagnostics.iter().zip(&files).map(|(diagnostic, file)| inputs::view(diagnostic, file));
+    output::json_value(&sarif::log(rules, results));
+}
+
+fn print_text(checked: &[Outcome]) {
+    for (path, Checked { contract, diagnostics }) in checked {
+        diagnostics.iter().for_each(inputs::print);
+        let path = files::slashed(path);
+        let path = escape::line(&path);
+        match contract {
+            Some(contract) => {
+                outln!("{GOOD}ok{GOOD:#}: {path} is {} ({})", contract.id, contract.schema.as_str())
+            }
+            None => {
+                let errors = diagnostics.iter().filter(|d| d.severity == Severity::Error).count();
+                outln!("{BAD}invalid{BAD:#}: {path} has {}", count(errors, "error"));
+            }
+        }
+    }
+    if checked.len() > 1 {
+        let valid = checked.iter().filter(|(_, checked)| checked.contract.is_some()).count();
+        let warnings = checked
+            .iter()
+            .flat_map(|(_, checked)| &checked.diagnostics)
+            .filter(|d| d.severity == Severity::Warning);
+        outln!(
+            "{} of {} valid, {}",
+            output::number(valid),
+            count(checked.len(), "contract"),
+            count(warnings.count(), "warning")
+        );
+    }
+}

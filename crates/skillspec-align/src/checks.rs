@@ -1,0 +1,132 @@
+//! Whether the record can be trusted, and whether its decision still replays.
+
+use skillspec_contract::{Contract, Spec};
+use skillspec_runtime::{Brief, Ending, Error, Fault, Outline, Record, Run, Trace};
+
+use crate::{Against, Check, Status};
+
+pub(crate) const DECISION: &str = "decision_replay";
+pub(crate) const ORDER: &str = "phase_order";
+
+fn check(id: &'static str, fine: &str, faults: Vec<String>) -> Check {
+    let (status, message) = match faults.as_slice() {
+        [] => (Status::Pass, fine.to_owned()),
+        faults => (Status::Fail, faults.join("; ")),
+    };
+    Check { id, status, message, expected: None, actual: None }
+}
+
+fn same(id: &'static str, what: &str, recorded: Option<&str>, now: Option<&str>) -> Check {
+    let name = |value: Option<&str>| value.unwrap_or("none").to_owned();
+    let fault = (recorded != now)
+        .then(|| format!("the {what} was `{}` and is now `{}`", name(recorded), name(now)));
+    Check {
+        expected: now.map(str::to_owned),
+        actual: recorded.map(str::to_owned),
+        ..check(id, &format!("the {what} is the same"), fault.into_iter().collect())
+    }
+}
+
+pub(crate) fn all(
+    record: &Record,
+    against: Against<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Check>, Error> {
+    let (run, state) = (&record.run, record.run.state());
+    let (order, chain): (Vec<_>, Vec<_>) =
+        state.faults().iter().partition(|fault| matches!(fault, Fault::Inadmissible { .. }));
+    let words = |faults: Vec<&Fault>| faults.into_iter().map(Fault::to_string).collect();
+    let intact = if run.has_plan() {
+        "every row follows the one before"
+    } else {
+        "a v0 ledger has no chain"
+    };
+    let mut checks = vec![
+        check("ledger_chain", intact, words(chain)),
+        check(ORDER, "every row came in its turn", words(order)),
+    ];
+    notes.extend(
+        run.torn_line()
+            .map(|line| format!("line {line} of the ledger was cut short, and does not count")),
+    );
+    notes.extend(record.skipped_lines.first().map(|line| {
+        format!(
+            "{} of the ledger's lines are not rows, from line {line}",
+            record.skipped_lines.len()
+        )
+    }));
+
+    const TRACE: (&str, &str) = ("decision_trace", "the decision trace is as it was written");
+    match Trace::read(run.dir()) {
+        Ok(trace) if trace.hash() == state.origin().trace_sha256 => {
+            checks.push(check(TRACE.0, TRACE.1, Vec::new()));
+            checks.extend(replay(run, &trace, against, notes)?);
+        }
+        _ => checks.push(check(
+            TRACE.0,
+            TRACE.1,
+            vec!["the decision trace was edited or lost".to_owned()],
+        )),
+    }
+    if state.ending() == Some(Ending::Aborted) {
+        let reason =
+            record.rows.last().and_then(|row| row.message.as_deref()).unwrap_or("no reason");
+        let aborted = check("run_completed", &format!("the run was aborted: {reason}"), Vec::new());
+        checks.push(Check { status: Status::Unproven, ..aborted });
+    }
+    Ok(checks)
+}
+
+/// Decides the recorded input again, and compares the plan that follows with the run's.
+fn replay(
+    run: &Run,
+    trace: &Trace,
+    against: Against<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Check>, Error> {
+    let (setup, outline) = (run.state().setup(), run.state().outline());
+    let spec = match (contract(run, against, notes), run.brief()) {
+        (Some(now), Ok(then)) => {
+            if now != then.spec {
+                notes.push("the contract has been edited since the run".to_owned());
+            }
+            now
+        }
+        (Some(now), Err(_)) => now,
+        (None, then) => then?.spec,
+    };
+    let input = trace.input().unwrap_or_default();
+    let brief = Brief::new(spec, run.dir().to_owned(), input, setup.rerouted.as_deref());
+    let (recorded_id, recorded_route, changes) = if run.has_plan() {
+        let changes = outline.differences(&Outline::new(&brief.spec, &brief.decision));
+        (Some(setup.skill_id.as_str()), outline.route.as_deref(), changes)
+    } else {
+        let route = trace.route().or(outline.route.as_deref());
+        (trace.field("skill_id"), route, trace.differences(&brief.spec, &brief.decision))
+    };
+    let fault = (!changes.is_empty())
+        .then(|| format!("the contract has changed {} since the run", changes.join(", ")));
+    Ok(vec![
+        same("skill_id", "contract", recorded_id, Some(&brief.spec.id)),
+        same("route_selected", "route", recorded_route, brief.decision.route.as_deref()),
+        check(DECISION, "the input leads to the same plan", fault.into_iter().collect()),
+    ])
+}
+
+fn contract(run: &Run, against: Against<'_>, notes: &mut Vec<String>) -> Option<Spec> {
+    match against {
+        Against::Given(contract) => Some(contract.spec().clone()),
+        Against::Snapshot => None,
+        Against::Current if run.contract_is_unchanged() => None,
+        Against::Current => {
+            let found = run.contract_files().first().and_then(|file| Contract::load(file).ok());
+            if found.is_none() {
+                notes.push(
+                    "the contract cannot be read here, so the run's own copy was replayed"
+                        .to_owned(),
+                );
+            }
+            Some(found?.spec().clone())
+        }
+    }
+}

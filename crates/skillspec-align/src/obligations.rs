@@ -1,0 +1,135 @@
+//! What a run owed, and what its ledger has to show for each.
+
+use skillspec_runtime::{Evidence, Forbid, Freshness, Grade, Need, NeedKind, Run, Standing, State};
+
+use crate::{Kind, Obligation, Status};
+
+impl Obligation {
+    fn unproven(id: &str, kind: Kind, phase: Option<&str>, message: impl Into<String>) -> Self {
+        Self {
+            id: id.to_owned(),
+            kind,
+            phase: phase.map(str::to_owned),
+            status: Status::Unproven,
+            grade: None,
+            message: message.into(),
+            evidence: None,
+            row: None,
+        }
+    }
+
+    fn met(self, grade: Grade, message: impl Into<String>) -> Self {
+        Self { status: Status::Pass, grade: Some(grade), message: message.into(), ..self }
+    }
+
+    pub(crate) fn doubt_claims(&mut self) {
+        if self.status == Status::Pass && self.grade == Some(Grade::Claimed) {
+            self.status = Status::Unproven;
+            self.message = format!("only claimed: {}", self.message);
+        }
+    }
+}
+
+pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
+    let (state, outline) = (run.state(), run.state().outline());
+    let mut all: Vec<_> = outline.questions.iter().map(|q| question(state, &q.id)).collect();
+    for (index, (phase, standing)) in outline.phases.iter().zip(state.standings()).enumerate() {
+        if *standing == Standing::Skipped {
+            notes.push(format!("a declared jump passed over the phase `{}`", phase.id));
+            continue;
+        }
+        all.extend(phase.needs.iter().map(|one| need(run, Some(&phase.id), one)));
+        let open = Obligation::unproven(&phase.id, Kind::Phase, None, "not closed");
+        all.push(match (standing, state.phase_grade(index)) {
+            (Standing::Closed, Some(grade)) => open.met(grade, "closed"),
+            (Standing::Closed, None) => {
+                Obligation { message: "closed without its proof".into(), ..open }
+            }
+            _ => open,
+        });
+    }
+    all.extend(outline.closing.iter().map(|one| need(run, None, one)));
+    all.extend(outline.forbids.iter().map(|one| forbid(state, one)));
+    // A v0 row or a hook can report the breach of something that the plan does not name.
+    let unnamed =
+        state.violations().keys().filter(|id| outline.forbids.iter().all(|f| f.id != **id));
+    all.extend(unnamed.map(|id| forbid(state, &Forbid { id: id.clone(), bound: false })));
+
+    let evidence = all.iter().filter_map(|obligation| obligation.evidence.as_ref());
+    let unchecked = evidence.filter(|evidence| run.freshness(evidence) == Freshness::Unchecked);
+    let mut unchecked: Vec<_> = unchecked.map(|evidence| evidence.reference.as_str()).collect();
+    unchecked.sort_unstable();
+    unchecked.dedup();
+    if !unchecked.is_empty() {
+        notes.push(format!("these evidence files could not be checked: {}", unchecked.join(", ")));
+    }
+    all
+}
+
+fn question(state: &State, id: &str) -> Obligation {
+    let open = Obligation::unproven(id, Kind::Elicitation, None, "not answered");
+    let Some(answer) = state.answers().get(id) else { return open };
+    let message =
+        if answer.choices.is_empty() { "waived".to_owned() } else { answer.choices.join(", ") };
+    Obligation { row: Some(answer.seq), ..open.met(Grade::Claimed, message) }
+}
+
+fn need(run: &Run, phase: Option<&str>, need: &Need) -> Obligation {
+    let (kind, lack) = match need.kind {
+        NeedKind::Route => (Kind::Route, "the route was not seen through".to_owned()),
+        NeedKind::Task => (Kind::Route, need.test.demand()),
+        NeedKind::Requirement => (Kind::Requirement, need.test.demand()),
+        NeedKind::RouteCheck => (Kind::RouteCheck, need.test.demand()),
+        NeedKind::AfterSuccess => (Kind::AfterSuccess, need.test.demand()),
+    };
+    let open = Obligation::unproven(&need.id, kind, phase, format!("no proof: {lack}"));
+    let Some(proof) = run.state().proof(phase, &need.id) else { return open };
+    let recorded = Obligation { evidence: proof.evidence.clone(), row: Some(proof.seq), ..open };
+    let shown = proof.evidence.as_ref().map_or(String::new(), describe);
+    let has_log = proof.evidence.as_ref().is_some_and(|evidence| evidence.log.is_some());
+    let (status, message) = match proof.evidence.as_ref().map(|evidence| run.freshness(evidence)) {
+        _ if !proof.passed => (Status::Fail, format!("left failed {shown}").trim_end().to_owned()),
+        // Nothing has any business changing a log, but work goes on in a project's files.
+        Some(Freshness::Changed) if has_log => (Status::Fail, "its log was edited".to_owned()),
+        Some(Freshness::Missing) if has_log => (Status::Unproven, "its log is gone".to_owned()),
+        Some(Freshness::Changed) => {
+            (Status::Unproven, format!("{shown} has changed since it was recorded"))
+        }
+        Some(Freshness::Missing) => (Status::Unproven, format!("{shown} is gone")),
+        _ => return recorded.met(proof.grade, shown),
+    };
+    Obligation { status, message, grade: (!proof.passed).then_some(proof.grade), ..recorded }
+}
+
+pub(crate) fn describe(evidence: &Evidence) -> String {
+    match evidence.exit_code {
+        Some(code) => format!("`{}`, exit {code}", evidence.reference),
+        None if ["exists", "changed"].contains(&evidence.kind.as_str()) => {
+            format!("{} {}", evidence.reference, evidence.kind)
+        }
+        None => evidence.reference.clone(),
+    }
+}
+
+fn forbid(state: &State, forbid: &Forbid) -> Obligation {
+    let open = Obligation::unproven(&forbid.id, Kind::Forbid, None, "nothing says that it held");
+    let denied = match state.denials(&forbid.id) {
+        0 => String::new(),
+        1 => "; 1 call was denied".to_owned(),
+        calls => format!("; {calls} calls were denied"),
+    };
+    if let Some(row) = state.violations().get(&forbid.id) {
+        Obligation { status: Status::Fail, message: "broken".to_owned(), row: Some(*row), ..open }
+    } else if state.flags(&forbid.id) > 0 {
+        Obligation { message: "a hook saw a call that it would have denied".to_owned(), ..open }
+    } else if forbid.bound && state.watched_throughout() {
+        open.met(Grade::Observed, format!("held while a hook watched{denied}"))
+    } else if let Some(row) = state.held(&forbid.id) {
+        Obligation {
+            row: Some(row),
+            ..open.met(Grade::Claimed, format!("held, the agent says{denied}"))
+        }
+    } else {
+        open
+    }
+}

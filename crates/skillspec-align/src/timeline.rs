@@ -1,0 +1,118 @@
+//! A ledger's rows, in words.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_runtime::{Event, Grade, Record, Row};
+
+use crate::obligations::describe;
+
+/// One thing that happened in a run.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Moment {
+    /// The number of its row.
+    pub row: u64,
+    pub at_unix_ms: u64,
+    pub event: Event,
+    pub phase: Option<String>,
+    pub tone: Tone,
+    pub grade: Option<Grade>,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Tone {
+    Good,
+    Bad,
+    Notable,
+    Plain,
+}
+
+impl fmt::Display for Tone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Good => "good",
+            Self::Bad => "bad",
+            Self::Notable => "notable",
+            Self::Plain => "plain",
+        })
+    }
+}
+
+/// Every row but those that only count a served gate.
+pub fn timeline(record: &Record) -> Vec<Moment> {
+    let rows = record.rows.iter().filter(|row| row.event != Event::GateServed);
+    let mut phase = None;
+    let moment = |row: &Row| {
+        // A row that names no phase, such as an answer, lies in the one that is under way.
+        let within = row.phase.clone().or(phase.take().filter(|_| !row.event.is_closing()));
+        let leaves = matches!(row.event, Event::PhaseCompleted | Event::JumpTaken);
+        phase = within.clone().filter(|_| !leaves);
+        let (tone, mut text) = words(row);
+        text.extend(row.message.iter().map(|message| format!(": {message}")));
+        let grade = row.worth().or(row.grade.filter(|_| row.is_chained()));
+        Moment {
+            row: row.seq,
+            at_unix_ms: row.at_unix_ms,
+            event: row.event,
+            phase: within,
+            tone,
+            grade,
+            text,
+        }
+    };
+    rows.map(moment).collect()
+}
+
+fn words(row: &Row) -> (Tone, String) {
+    let subject = row.subject().unwrap_or("unnamed");
+    let shown =
+        row.evidence.as_ref().map_or(String::new(), |evidence| format!(": {}", describe(evidence)));
+    let route = row.setup.as_ref().and_then(|setup| setup.outline.route.as_ref());
+    match row.event {
+        event if event.is_violation() => (Tone::Bad, format!("broke {subject}")),
+        event if event.is_proof() => match (row.succeeded(), row.worth()) {
+            (Some(false), _) => (Tone::Bad, format!("{subject} failed{shown}")),
+            (Some(true), Some(_)) => (Tone::Good, format!("{subject}{shown}")),
+            _ => (Tone::Notable, format!("{subject}, without proof")),
+        },
+        Event::RunStarted => (
+            Tone::Plain,
+            route.map_or("started".to_owned(), |id| format!("started on the route {id}")),
+        ),
+        Event::PhaseCompleted => (Tone::Good, "phase closed".to_owned()),
+        Event::PhaseBlocked => (Tone::Notable, "paused".to_owned()),
+        Event::ElicitationAnswered => (Tone::Good, format!("answered {subject}{shown}")),
+        Event::JumpTaken => (Tone::Notable, format!("jumped, on {subject}")),
+        Event::ForbidsHeld => (Tone::Good, "the forbids held".to_owned()),
+        Event::RunSealed => (Tone::Plain, "sealed".to_owned()),
+        Event::RunAborted => (Tone::Bad, "aborted".to_owned()),
+        Event::CallDenied => {
+            (Tone::Notable, format!("a hook denied a call that {subject} forbids"))
+        }
+        Event::CallFlagged => {
+            (Tone::Notable, format!("a hook would have denied a call that {subject} forbids"))
+        }
+        Event::CallObserved => (Tone::Plain, call(row)),
+        event => {
+            let notable =
+                matches!(event, Event::Replanned | Event::TornLineSetAside | Event::HookDetached);
+            let about = row.subject().map_or(String::new(), |subject| format!(" {subject}"));
+            let text = format!("{}{about}{shown}", event.name().replace('_', " "));
+            (if notable { Tone::Notable } else { Tone::Plain }, text)
+        }
+    }
+}
+
+fn call(row: &Row) -> String {
+    let Some(call) = &row.call else { return "a call".to_owned() };
+    let what = if call.tools.is_empty() {
+        format!("a {} call", call.kind)
+    } else {
+        format!("used {}", call.tools.join(", "))
+    };
+    call.exit.map_or(what.clone(), |code| format!("{what}, exit {code}"))
+}

@@ -1,0 +1,248 @@
+//! Running a requirement's declared command.
+
+use std::collections::VecDeque;
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant};
+
+use sha2::{Digest, Sha256};
+use wait_timeout::ChildExt;
+
+use crate::evidence;
+use crate::gate::quote;
+
+/// A log keeps this much of the start of the output, and three times as much of its end.
+const LOG_HEAD: usize = 16 << 10;
+const LOG_TAIL: usize = 3 * LOG_HEAD;
+const POLL: Duration = Duration::from_millis(50);
+/// How long to keep reading after the command has exited, in case it left a process behind.
+const LINGER: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+/// A declared command that the command line has spelled out in full.
+#[derive(Debug, Clone)]
+pub struct Check {
+    pub(crate) phase: Option<String>,
+    pub(crate) id: String,
+    pub(crate) declared: String,
+    pub(crate) root: PathBuf,
+}
+
+#[derive(Debug)]
+pub struct CheckOutcome {
+    pub(crate) check: Check,
+    pub(crate) exit_code: Option<i32>,
+    /// Why there is no exit code.
+    pub(crate) stopped: Option<String>,
+    pub(crate) duration: Duration,
+    timed_out: bool,
+    pub(crate) output_sha256: String,
+    pub(crate) log: Vec<u8>,
+}
+
+/// The words that run a declared command: its own, or `sh -c` if it needs a shell.
+fn words_of(declared: &str) -> Vec<String> {
+    let needs_shell = declared.contains(|c| "|&;<>()$`*?[]{}~#!\n".contains(c));
+    match shlex::split(declared) {
+        Some(words) if !needs_shell && words.first().is_some_and(|first| is_program(first)) => {
+            words
+        }
+        _ => ["sh", "-c", declared].map(str::to_owned).into(),
+    }
+}
+
+/// A declared command as it is typed after `progress check REQ --`.
+pub fn spelled(declared: &str) -> String {
+    match words_of(declared).as_slice() {
+        [_, _, script] if script == declared => format!("sh -c {}", quote(script)),
+        _ => declared.to_owned(),
+    }
+}
+
+fn is_program(word: &str) -> bool {
+    !word.contains('=') && !["exit", "cd", "command", "type", ".", ":"].contains(&word)
+}
+
+/// Whether a command line spells out the declared command, and nothing else.
+pub(crate) fn spells(declared: &str, given: &[String]) -> bool {
+    match given {
+        [only] if only.trim() == declared.trim() => true,
+        [shell, flag, script]
+            if shell == "sh" && flag == "-c" && script.trim() == declared.trim() =>
+        {
+            true
+        }
+        _ => given == words_of(declared),
+    }
+}
+
+impl Check {
+    /// Runs the command in the project root and passes its output to `sink` as it comes. It is
+    /// killed, with all that it started, after `limit` or once `interrupted` is set.
+    pub fn execute(
+        self,
+        limit: Duration,
+        interrupted: &AtomicBool,
+        mut sink: impl FnMut(Stream, &[u8]),
+    ) -> CheckOutcome {
+        let (started, mut log) = (Instant::now(), Log::default());
+        let ended = match self.spawn() {
+            Ok(child) => watch(child, limit, interrupted, &mut |stream, bytes| {
+                log.add(bytes);
+                sink(stream, bytes);
+            }),
+            Err(error) => Err(format!("could not be started: {error}")),
+        };
+        let (output_sha256, log) = log.finish();
+        let (exit_code, stopped) = (ended.as_ref().ok().copied(), ended.err());
+        let duration = started.elapsed();
+        let timed_out = stopped.is_some() && duration > limit;
+        CheckOutcome { check: self, exit_code, stopped, duration, timed_out, output_sha256, log }
+    }
+
+    fn spawn(&self) -> std::io::Result<Child> {
+        let words = words_of(&self.declared);
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).current_dir(&self.root);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command.spawn()
+    }
+}
+
+impl CheckOutcome {
+    pub fn passed(&self) -> bool {
+        self.exit_code == Some(0)
+    }
+
+    pub fn timed_out(&self) -> bool {
+        self.timed_out
+    }
+
+    /// How the command ended, as a clause.
+    pub fn ending(&self) -> String {
+        match (self.exit_code, &self.stopped) {
+            (Some(code), _) => format!("exited {code}"),
+            (None, why) => why.clone().unwrap_or_default(),
+        }
+    }
+}
+
+/// The exit code, or why there is none.
+fn watch(
+    mut child: Child,
+    limit: Duration,
+    interrupted: &AtomicBool,
+    sink: &mut dyn FnMut(Stream, &[u8]),
+) -> Result<i32, String> {
+    let (sender, chunks) = mpsc::sync_channel(16);
+    forward(child.stdout.take(), Stream::Out, sender.clone());
+    forward(child.stderr.take(), Stream::Err, sender);
+    let started = Instant::now();
+    let status = loop {
+        let wait = match chunks.recv_timeout(POLL) {
+            Ok((stream, bytes)) => {
+                sink(stream, &bytes);
+                child.try_wait()
+            }
+            Err(RecvTimeoutError::Timeout) => child.try_wait(),
+            Err(RecvTimeoutError::Disconnected) => child.wait_timeout(POLL),
+        };
+        let why = match wait {
+            Ok(Some(status)) => break status,
+            Err(error) => format!("could not be waited for: {error}"),
+            Ok(None) if interrupted.load(Ordering::Relaxed) => "was interrupted".to_owned(),
+            Ok(None) if started.elapsed() > limit => {
+                format!("timed out after {} s", limit.as_secs())
+            }
+            Ok(None) => continue,
+        };
+        kill(&mut child);
+        return Err(why);
+    };
+    let until = Instant::now() + LINGER;
+    while let Some(left) = until.checked_duration_since(Instant::now())
+        && let Ok((stream, bytes)) = chunks.recv_timeout(left)
+    {
+        sink(stream, &bytes);
+    }
+    // A slow sink can use up the time with the command's own last words still on their way.
+    chunks.try_iter().take(64).for_each(|(stream, bytes)| sink(stream, &bytes));
+    status.code().ok_or_else(|| format!("ended by {status}"))
+}
+
+fn forward(
+    pipe: Option<impl Read + Send + 'static>,
+    stream: Stream,
+    to: SyncSender<(Stream, Vec<u8>)>,
+) {
+    let Some(mut pipe) = pipe else { return };
+    std::thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 16];
+        while let Ok(read @ 1..) = pipe.read(&mut buffer) {
+            if to.send((stream, buffer[..read].to_vec())).is_err() {
+                return;
+            }
+        }
+    });
+}
+
+#[cfg_attr(unix, allow(unsafe_code, reason = "std can signal a child, but not its process group"))]
+fn kill(child: &mut Child) {
+    // SAFETY: no memory is involved. The child leads the group and has not been reaped, so the
+    // id is still its own.
+    #[cfg(unix)]
+    unsafe {
+        libc::killpg(child.id().cast_signed(), libc::SIGKILL)
+    };
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+/// The hash of all the output, and its two ends.
+#[derive(Default)]
+struct Log {
+    hasher: Sha256,
+    head: Vec<u8>,
+    tail: VecDeque<u8>,
+    dropped: usize,
+}
+
+impl Log {
+    fn add(&mut self, bytes: &[u8]) {
+        self.hasher.update(bytes);
+        let (head, rest) = bytes.split_at(bytes.len().min(LOG_HEAD - self.head.len()));
+        self.head.extend(head);
+        self.tail.extend(rest);
+        let excess = self.tail.len().saturating_sub(LOG_TAIL);
+        self.tail.drain(..excess);
+        self.dropped += excess;
+    }
+
+    fn finish(mut self) -> (String, Vec<u8>) {
+        if self.dropped > 0 {
+            self.head.extend(format!("\n[{} bytes left out]\n", self.dropped).bytes());
+        }
+        self.head.extend(self.tail);
+        (evidence::finish(self.hasher), self.head)
+    }
+}
+
+#[test]
+fn only_the_declared_command_is_spelled() {
+    let spelled = |declared, line| spells(declared, &shlex::split(line).unwrap());
+    assert!(spelled("sh test.sh", "sh   'test.sh'") && spelled("sh test.sh", "'sh test.sh'"));
+    assert!(spelled("make && make test", "sh -c 'make && make test'"));
+    assert!(spelled("CI=1 make", "sh -c 'CI=1 make'"));
+    assert!(!spelled("sh test.sh", "sh test.sh --skip") && !spelled("sh test.sh", "true"));
+    assert!(!spelled("make && make test", "make") && !spelled("make", "sh -c 'make || true'"));
+}

@@ -1,0 +1,203 @@
+//! Commands, recipes, code, closures and v0's states, in words.
+
+use indexmap::IndexSet;
+use serde_json::Value;
+use skillspec_contract::{Recipe, Safety, State, StateId, Step, keyword};
+
+use super::{Scene, one_line};
+
+/// The bytes that a walk through `states` may spend on describing actions, then on naming them.
+const DESCRIBED: usize = 2_400;
+const NAMED: usize = 1_200;
+const MOST_STEPS: usize = 24;
+const MOST_RECIPES: usize = 4;
+const MOST_INLINE_CODE: usize = 600;
+
+/// Whatever the contract says about a name. It may be declared in several places, or in none.
+pub(super) fn describe(scene: &Scene<'_>, id: &str) -> String {
+    let spec = &scene.brief.spec;
+    let closure = spec.closures.get(id).and_then(|closure| match closure {
+        Value::String(text) => Some(text.clone()),
+        Value::Null => None,
+        other => {
+            Some(other["description"].as_str().map_or_else(|| other.to_string(), str::to_owned))
+        }
+    });
+    let recipe = spec.recipes.get(id);
+    let words = (spec.requirements.get(id).and_then(|r| r.description.clone()))
+        .or_else(|| recipe?.description.clone())
+        .or(closure.filter(|text| text != "{}"));
+    let mut text = [words.as_deref().map(one_line), command(scene, id), code(scene, id)]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ");
+    if let Some(recipe) = recipe {
+        text += &steps(scene, recipe);
+    }
+    text
+}
+
+fn command(scene: &Scene<'_>, id: &str) -> Option<String> {
+    let command = scene.brief.spec.commands.get(id)?;
+    let mut text =
+        command.description.as_ref().map_or(String::new(), |words| one_line(words) + " ");
+    text += &literal(&command.template);
+    let risky = [Safety::NetworkWrite, Safety::CredentialRequest, Safety::Destructive];
+    if let Some(safety) = command.safety.filter(|safety| risky.contains(safety)) {
+        text += &format!(" ({})", keyword(&safety).replace('_', " "));
+    }
+    Some(text)
+}
+
+fn code(scene: &Scene<'_>, id: &str) -> Option<String> {
+    let block = scene.brief.spec.code.get(id)?;
+    let place = match (&block.source.file, &block.source.inline) {
+        (Some(file), _) => format!("in {}", scene.skill_file(file)),
+        (_, Some(inline)) if inline.len() <= MOST_INLINE_CODE => literal(inline),
+        _ => format!("shown by `skillspec query {} code:{id} --view full`", scene.spec_argument()),
+    };
+    let purpose = block.purpose.as_ref().map_or(String::new(), |purpose| one_line(purpose) + " ");
+    Some(format!("{purpose}The {} code {place}", block.language))
+}
+
+/// Code as it is to be typed: inline, or as an indented block if it has several lines.
+fn literal(code: &str) -> String {
+    match code.trim() {
+        code if code.contains(['\n', '`']) => {
+            code.lines().flat_map(|line| ["\n      ", line]).collect()
+        }
+        code => format!("`{code}`"),
+    }
+}
+
+fn steps(scene: &Scene<'_>, recipe: &Recipe) -> String {
+    let numbered = recipe.steps.iter().take(MOST_STEPS).enumerate().map(|(index, one)| {
+        let mark = if recipe.ordered { format!("{}.", index + 1) } else { "-".to_owned() };
+        format!("\n    {mark} {}", step(scene, one))
+    });
+    let left = recipe.steps.len().saturating_sub(MOST_STEPS);
+    let rest = (left > 0).then(|| format!("\n    and {left} more steps, in {}", scene.spec_path()));
+    numbered.chain(rest).collect()
+}
+
+fn step(scene: &Scene<'_>, step: &Step) -> String {
+    let spec = &scene.brief.spec;
+    let artifact = |verb, id: &str| match spec.artifacts.get(id).and_then(|a| a.path.as_ref()) {
+        Some(path) => format!("{verb} {id} ({path})"),
+        None => format!("{verb} {id}"),
+    };
+    let read = |path: &String| format!("Read {}", scene.skill_file(path));
+    let text = match step {
+        Step::Note(note) => Some(one_line(note)),
+        Step::LoadImport(id) => spec.imports.get(id).map(|import| read(&import.path)),
+        Step::LoadResource(id) => spec.resources.get(id).map(|resource| read(&resource.path)),
+        Step::RunCommand(id) => command(scene, id),
+        Step::RunCode(id) => code(scene, id),
+        Step::ProduceArtifact(id) => Some(artifact("Produce", id)),
+        Step::ConsumeArtifact(id) => Some(artifact("Use", id)),
+        Step::Ask(id) => ask(scene, id),
+        Step::Branch(branch) => {
+            let otherwise =
+                branch.otherwise.as_ref().map_or(String::new(), |id| format!(", else {id}"));
+            Some(format!("If {}: {}{otherwise}", one_line(&branch.condition), branch.then))
+        }
+    };
+    text.unwrap_or_default()
+}
+
+fn ask(scene: &Scene<'_>, id: &str) -> Option<String> {
+    let question = scene.brief.spec.elicitations.get(id)?;
+    let command = scene.commands.answer(id, question);
+    Some(format!("Ask the user: {} Record it with `{command}`", one_line(&question.question)))
+}
+
+/// The states that the run can reach, from the one that the latest answer chose or the first.
+fn reachable<'a>(scene: &Scene<'a>) -> Vec<(&'a StateId, &'a State)> {
+    let spec = &scene.brief.spec;
+    let chosen = scene.state.answers().iter().filter_map(|(id, answer)| {
+        let choices = &spec.elicitations.get(id.as_str())?.choices;
+        let choice = choices
+            .iter()
+            .find(|choice| answer.choices.iter().any(|given| choice.id == **given))?;
+        Some((answer.seq, choice.next.as_ref()?))
+    });
+    let first = || spec.states.get_key_value("start").or(spec.states.first()).map(|(id, _)| id);
+    let mut pending: Vec<_> =
+        chosen.max().map(|(_, next)| next).or_else(first).into_iter().collect();
+    let mut seen = IndexSet::new();
+    while let Some(id) = pending.pop() {
+        if let Some(state) = spec.states.get(id).filter(|_| seen.insert(id)) {
+            pending.extend([&state.next, &state.no, &state.yes].into_iter().flatten());
+        }
+    }
+    seen.into_iter().map(|id| (id, &spec.states[id])).collect()
+}
+
+/// v0's `states` as a list of steps. Actions are described while there is room, then named.
+pub(super) fn walk(scene: &Scene<'_>) -> Option<String> {
+    let (spec, states) = (&scene.brief.spec, reachable(scene));
+    let room = if scene.is_whole_route() { DESCRIBED } else { 0 };
+    let (mut text, mut abridged) = ("The skill's steps:".to_owned(), false);
+    for (index, (id, state)) in states.iter().enumerate() {
+        if text.len() > room + NAMED {
+            text += &format!("\n- and {} more", states.len() - index);
+            abridged = true;
+            break;
+        }
+        let said = state.say.as_ref().and_then(|id| spec.snippets.get(id));
+        let follows = states.get(index + 1).map(|(next, _)| *next);
+        let turns = [("If yes", &state.yes), ("If no", &state.no), ("Then", &state.next)];
+        let turns = turns.into_iter().filter_map(|(when, to)| Some((when, to.as_ref()?)));
+        let turns = turns.filter(|(when, to)| *when != "Then" || Some(*to) != follows);
+        let tail = (said.map(|snippet| format!("Say: {}", one_line(&snippet.text))).into_iter())
+            .chain(state.ask.as_ref().and_then(|id| ask(scene, id)))
+            .chain(turns.map(|(when, to)| format!("{when}: {to}.")));
+        let described: String = (state.actions.iter())
+            .map(|action| format!("\n  - {action}: {}", describe(scene, action)))
+            .collect();
+        if text.len() + described.len() <= room {
+            text += &format!(
+                "\n- {id}:{described}{}",
+                tail.map(|line| format!("\n  - {line}")).collect::<String>()
+            );
+        } else {
+            abridged |= !described.is_empty();
+            let names: Vec<_> = state.actions.iter().map(|action| action.as_str()).collect();
+            let names = (!names.is_empty()).then(|| names.join(", ") + ".");
+            text += &format!(
+                "\n- {id}: {}",
+                names.into_iter().chain(tail).collect::<Vec<_>>().join(" ")
+            );
+        }
+    }
+    if abridged {
+        let spec = scene.spec_argument();
+        text += &format!(
+            "\nDetails: `skillspec query {spec} KIND:ID`, for a state, command, recipe or closure."
+        );
+    }
+    (!states.is_empty()).then_some(text)
+}
+
+/// The recipes that nothing in the contract calls for, which the agent would never meet.
+pub(super) fn loose_recipes(scene: &Scene<'_>) -> Option<String> {
+    let spec = &scene.brief.spec;
+    let phases = spec.routes.iter().flat_map(|route| route.phases());
+    let called: IndexSet<&str> =
+        (phases.clone().flat_map(|phase| &phase.requires).map(|id| id.as_str()))
+            .chain(phases.flat_map(|phase| &phase.checks).map(String::as_str))
+            .chain(spec.routes.iter().flat_map(|route| &route.checks).map(String::as_str))
+            .chain(spec.rules.iter().flat_map(|rule| &rule.after_success).map(|id| id.as_str()))
+            .chain(spec.states.values().flat_map(|state| &state.actions).map(|id| id.as_str()))
+            .collect();
+    let loose: Vec<_> = spec.recipes.keys().filter(|id| !called.contains(id.as_str())).collect();
+    let shown =
+        loose.iter().take(MOST_RECIPES).map(|id| format!("\n- {id}: {}", describe(scene, id)));
+    let mut text = format!("Recipes, for when they fit:{}", shown.collect::<String>());
+    if loose.len() > MOST_RECIPES || text.len() > DESCRIBED {
+        text =
+            format!("The skill has recipes: `skillspec query {} recipes`", scene.spec_argument());
+    }
+    (!loose.is_empty()).then_some(text)
+}

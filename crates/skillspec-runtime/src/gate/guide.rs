@@ -1,0 +1,205 @@
+//! v0's guide state: the gate, with where the run came from and how it ends.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_contract::RouteSelection;
+use skillspec_parser::files;
+
+use super::commands::quote;
+use super::{Gate, Progress, Scene, Warning, text};
+use crate::{Brief, Context, Ending, Run, Standing, View, ledger};
+
+const STATE_FILE: &str = "guide-state.json";
+const SUMMARY_FILE: &str = "guide-summary.md";
+/// Outside `--guide full`, `path` lists at most this many phases, around the current one.
+const WINDOW: usize = 10;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Guide {
+    schema: &'static str,
+    /// `start` or `resume`.
+    mode: &'static str,
+    /// `agent` or `full`.
+    guide: &'static str,
+    /// Null while the run is open.
+    #[schemars(with = "Option<String>")]
+    ending: Option<Ending>,
+    start: Start,
+    path: Path,
+    pub current_gate: Gate,
+    end: End,
+    resume: Resume,
+    pub warnings: Vec<Warning>,
+    state_paths: StatePaths,
+}
+
+/// The part of a [`Guide`] that says where a run stands, for other reports to carry.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Position {
+    start: Start,
+    current_gate: Gate,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+struct Start {
+    spec: String,
+    spec_id: String,
+    run_dir: String,
+    input_sha256: String,
+    spec_fingerprint: String,
+    decision_fingerprint: String,
+    selected_route: Option<String>,
+    route_selection: Option<RouteSelection>,
+    matched_rules: Vec<String>,
+    route_candidates_seen: usize,
+    first_phase: Option<String>,
+    current_phase: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+struct Path {
+    phase_count: usize,
+    phase_order: Vec<String>,
+    completed_phases: Vec<String>,
+    skipped_phases: Vec<String>,
+    blocked_phases: Vec<String>,
+    remaining_phases: Vec<String>,
+    required_transitions: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+struct End {
+    done_when: [&'static str; 1],
+    route_fulfillment_event: &'static str,
+    token_stats_command: String,
+    final_progress_command: String,
+    alignment_command: String,
+    final_response_must_include: [&'static str; 1],
+    proof_paths: [String; 1],
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+struct Resume {
+    command: String,
+    #[serde(flatten)]
+    files: StatePaths,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+struct StatePaths {
+    guide_state: String,
+    guide_summary: String,
+}
+
+impl Guide {
+    pub const SCHEMA: &str = "skillspec.guide-state/v0";
+
+    pub(crate) fn of(scene: &Scene<'_>) -> Self {
+        let run_dir = scene.context.show(scene.run.dir());
+        let (argument, inside) = (quote(&run_dir), |name| format!("{run_dir}/{name}"));
+        let files =
+            StatePaths { guide_state: inside(STATE_FILE), guide_summary: inside(SUMMARY_FILE) };
+        let occasion = scene.occasion;
+        Self {
+            schema: Self::SCHEMA,
+            mode: if occasion.resumed || scene.run.head.seq > 1 { "resume" } else { "start" },
+            guide: if occasion.full { "full" } else { "agent" },
+            ending: scene.state.ending(),
+            start: Start::of(scene, &run_dir),
+            path: Path::of(scene),
+            current_gate: scene.gate(),
+            end: End {
+                done_when: ["the last gate's `progress finish` has run"],
+                route_fulfillment_event: "route-fulfilled",
+                token_stats_command: format!(
+                    "skillspec progress stats {argument} --total-tokens <n> --quiet"
+                ),
+                final_progress_command: scene.commands.progress("finish"),
+                alignment_command: format!("skillspec trace align {argument}"),
+                final_response_must_include: ["the report that `progress finish` prints"],
+                proof_paths: [inside(ledger::FILE)],
+            },
+            resume: Resume {
+                command: format!("skillspec run-loop --resume {argument} --json"),
+                files: files.clone(),
+            },
+            warnings: occasion.warnings.clone(),
+            state_paths: files,
+        }
+    }
+
+    pub fn into_position(self) -> Position {
+        Position { start: self.start, current_gate: self.current_gate }
+    }
+
+    pub fn render(&self, view: View) -> String {
+        match view {
+            View::Text => text::render(&self.current_gate, &self.warnings),
+            View::Json => serde_json::to_string(self).unwrap_or_default() + "\n",
+            View::Silent => String::new(),
+        }
+    }
+}
+
+impl Start {
+    fn of(scene: &Scene<'_>, run_dir: &str) -> Self {
+        let (state, decision) = (scene.state, &scene.brief.decision);
+        Self {
+            spec: scene.spec_path(),
+            spec_id: state.setup().skill_id.clone(),
+            run_dir: run_dir.to_owned(),
+            input_sha256: state.origin().input_sha256.clone(),
+            spec_fingerprint: state.setup().spec_fingerprint.clone(),
+            decision_fingerprint: state.outline().fingerprint(),
+            selected_route: state.outline().route.clone(),
+            route_selection: decision.route_selection.clone(),
+            matched_rules: decision.matched_rules.iter().map(|rule| rule.id.to_string()).collect(),
+            route_candidates_seen: decision.route_order.len(),
+            first_phase: state.outline().phase_id(0).map(str::to_owned),
+            current_phase: state.phase().map(str::to_owned),
+        }
+    }
+}
+
+impl Path {
+    fn of(scene: &Scene<'_>) -> Self {
+        let (state, gate) = (scene.state, scene.state.gate());
+        let phases = &state.outline().phases;
+        let width = if scene.occasion.full { phases.len() } else { WINDOW.min(phases.len()) };
+        let first = gate.saturating_sub(width / 2).min(phases.len() - width);
+        let ids = |wanted: &dyn Fn(usize) -> bool| -> Vec<String> {
+            (first..first + width)
+                .filter(|index| wanted(*index))
+                .map(|index| phases[index].id.clone())
+                .collect()
+        };
+        let stands = |index: usize, standing| state.standings()[index] == standing;
+        let next = state.phase().zip(state.outline().phase_id(gate + 1));
+        Self {
+            phase_count: phases.len(),
+            phase_order: ids(&|_| true),
+            completed_phases: ids(&|index| stands(index, Standing::Closed)),
+            skipped_phases: ids(&|index| stands(index, Standing::Skipped)),
+            blocked_phases: ids(&|index| index == gate && state.paused().is_some()),
+            remaining_phases: ids(&|index| index > gate && stands(index, Standing::Open)),
+            required_transitions: next
+                .iter()
+                .map(|(now, next)| format!("close `{now}` before `{next}`"))
+                .collect(),
+        }
+    }
+}
+
+/// Rewrites the files that say where the run stands. The next command rebuilds any that could
+/// not be written, so a failure here is nobody's.
+pub(crate) fn store(run: &Run, brief: &Brief, guide: &Guide, context: &Context) {
+    let write =
+        |name, text: String| drop(files::write_derived(&run.dir().join(name), text.as_bytes()));
+    write(STATE_FILE, guide.render(View::Json));
+    write(SUMMARY_FILE, guide.render(View::Text));
+    write(
+        "progress.json",
+        serde_json::to_string(&Progress::of(run, brief, context)).unwrap_or_default() + "\n",
+    );
+}

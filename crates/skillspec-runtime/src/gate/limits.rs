@@ -1,0 +1,70 @@
+//! The gate's boundary, in words.
+
+use indexmap::IndexSet;
+use serde_json::Value;
+use skillspec_contract::{BoundaryDefault, Spec, ToolName, effective_boundary, stated_boundaries};
+
+use super::{Scene, one_line};
+
+/// A name's patterns beyond this many are left to the hook.
+const PATTERNS_SHOWN: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Limits {
+    pub(super) do_not: Vec<String>,
+    pub(super) allowed: Vec<String>,
+    pub(super) ask_first: Vec<String>,
+}
+
+pub(super) fn of(scene: &Scene<'_>) -> Limits {
+    if !scene.state.is_open() {
+        return Limits::default();
+    }
+    let (spec, decision) = (&scene.brief.spec, &scene.brief.decision);
+    // The names that v0 adds to every boundary bind nothing, so only stated ones are shown.
+    let stated = stated_boundaries(spec, decision, scene.phase);
+    let layers = || stated.iter().map(|(_, layer)| *layer);
+    let list = |names: IndexSet<&ToolName>| {
+        names.into_iter().map(|name| tool(spec, name)).collect::<Vec<_>>()
+    };
+
+    let forbids = effective_boundary(spec, decision, scene.phase).forbid;
+    let (bound, advice): (IndexSet<_>, IndexSet<_>) =
+        forbids.iter().partition(|name| spec.binds(name));
+    let mut do_not = list(bound);
+    if !advice.is_empty() {
+        do_not.push(format!("{} (advice: no hook checks this)", list(advice).join(", ")));
+    }
+
+    let exception = |(name, terms): (&ToolName, &Value)| match terms {
+        Value::String(terms) => format!("{}, for: {}", tool(spec, name), one_line(terms)),
+        Value::Bool(true) | Value::Null => tool(spec, name),
+        terms => format!("{}: {terms}", tool(spec, name)),
+    };
+    let mut allowed: Vec<_> = decision.allow.iter().map(exception).collect();
+    let named = list(layers().flat_map(|layer| &layer.allow).collect());
+    if layers().rev().find_map(|layer| layer.default) == Some(BoundaryDefault::Deny) {
+        let named = if named.is_empty() { "skillspec".to_owned() } else { named.join(", ") };
+        allowed.push(format!("nothing but {named}"));
+    } else {
+        allowed.extend(named);
+    }
+    let ask_first = list(layers().flat_map(|layer| &layer.permission_required_for).collect());
+    Limits { do_not, allowed, ask_first }
+}
+
+/// A name, with the contract's description of it and the calls that it stands for.
+pub(super) fn tool(spec: &Spec, name: &str) -> String {
+    let Some(tool) = spec.tools.get(name) else { return name.to_owned() };
+    let calls = tool.patterns().into_iter().flat_map(|(kind, patterns)| {
+        let verb = if kind == "run" { String::new() } else { format!("{kind} ") };
+        patterns.iter().map(move |pattern| format!("{verb}`{pattern}`"))
+    });
+    let mut calls: Vec<_> = calls.take(PATTERNS_SHOWN + 1).collect();
+    if let Some(extra) = calls.get_mut(PATTERNS_SHOWN) {
+        "…".clone_into(extra);
+    }
+    let parts = tool.description.as_deref().map(one_line).into_iter();
+    let parts: Vec<_> = parts.chain((!calls.is_empty()).then(|| calls.join(", "))).collect();
+    if parts.is_empty() { name.to_owned() } else { format!("{name} ({})", parts.join(" ")) }
+}

@@ -1,0 +1,244 @@
+//! What the agent should know at a gate: the skill's prose, and how the run stands.
+
+use std::ops::RangeInclusive;
+
+use skillspec_contract::prose::{Library, Section};
+use skillspec_contract::{Load, Use, UseKind};
+
+use super::{Scene, actions, one_line};
+use crate::Mode;
+
+/// The bytes of prose that a gate carries for its phase or route, and for the skill as a whole.
+/// What does not fit is pointed to.
+const OWN_PROSE: usize = 2_400;
+const SHARED_PROSE: usize = 900;
+const MOST_POINTERS: usize = 10;
+const MOST_MISSING: usize = 6;
+
+impl Scene<'_> {
+    /// A path of the contract's, as it can be typed in the working directory.
+    pub(super) fn skill_file(&self, path: impl AsRef<std::path::Path>) -> String {
+        self.context.show(&skillspec_parser::files::normalize(&self.brief.dir.join(path)))
+    }
+}
+
+/// The paragraphs that open a gate.
+pub(super) fn context(scene: &Scene<'_>) -> Vec<String> {
+    if !scene.state.is_open() {
+        return Vec::new();
+    }
+    let (mut library, mut paragraphs) = (Library::new(&scene.brief.dir), Vec::new());
+    let (introduces, route) = (scene.occasion.introduces, scene.brief.route());
+    if introduces {
+        paragraphs.extend(introduction(scene));
+        paragraphs.extend(shared_prose(scene, &mut library));
+    }
+    let of_route = route.filter(|_| introduces || scene.is_whole_route()).map(|route| &route.read);
+    let mut room = OWN_PROSE;
+    for reference in of_route
+        .into_iter()
+        .chain(scene.phase.map(|phase| &phase.read))
+        .flat_map(|read| read.iter())
+    {
+        paragraphs.push(match library.resolve(reference) {
+            Ok(section) if section.text.len() <= room => {
+                room -= section.text.len();
+                section.text
+            }
+            Ok(Section { file, heading, first_line, last_line, .. }) => {
+                let heading = heading.map_or(String::new(), |heading| format!(" ({heading})"));
+                format!(
+                    "Read now: {}, lines {first_line}-{last_line}{heading}",
+                    scene.skill_file(file)
+                )
+            }
+            Err(error) => format!("This step's prose is not where the contract says: {error}"),
+        });
+    }
+    if introduces || scene.is_whole_route() {
+        paragraphs.extend(actions::walk(scene));
+    }
+    if introduces {
+        paragraphs.extend(
+            [actions::loose_recipes(scene), materials(scene), missing(scene)].into_iter().flatten(),
+        );
+    }
+    let paused = scene.state.paused().map(one_line);
+    paragraphs
+        .extend(paused.map(|why| format!("Paused: {why}\nOnce that is resolved, carry on below.")));
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs
+}
+
+fn introduction(scene: &Scene<'_>) -> Vec<String> {
+    let (spec, commands) = (&scene.brief.spec, &scene.commands);
+    let mut lines = vec![format!("Skill folder: {}", scene.skill_file(""))];
+    lines.push(format!(
+        "Lost your place: `{}`. Stuck: `{} --reason TEXT`.",
+        commands.resume(),
+        commands.progress("block")
+    ));
+    if scene.context.watch == Some(Mode::Enforce) {
+        let idle = match scene.state.idle_limit_minutes() {
+            0 => String::new(),
+            minutes => format!(", idles for {minutes} minutes"),
+        };
+        let abort = commands.progress("abort");
+        lines.push(format!(
+            "Hooks apply these limits until the run finishes{idle}, or the user runs `{abort}`."
+        ));
+    }
+    if scene.occasion.resumed {
+        let input = one_line(&scene.brief.decision.input);
+        let cut = input.floor_char_boundary(300);
+        lines.push(format!(
+            "The request: {}{}",
+            &input[..cut],
+            if cut < input.len() { "…" } else { "" }
+        ));
+        let answers = scene.state.answers().iter().filter(|(_, answer)| !answer.choices.is_empty());
+        lines.extend(
+            answers.map(|(id, answer)| format!("Answered: {id} = {}", answer.choices.join(", "))),
+        );
+    }
+    let route = scene.brief.route().filter(|_| !scene.is_whole_route());
+    let prompt = spec.entry.as_ref().and_then(|entry| entry.prompt.as_deref());
+    let words = [
+        prompt,
+        route.and_then(|route| route.description.as_deref()),
+        scene.brief.decision.reason.as_deref(),
+    ];
+    [lines.join("\n")]
+        .into_iter()
+        .chain(words.into_iter().flatten().map(|text| text.trim().to_owned()))
+        .collect()
+}
+
+/// A run of lines under one heading.
+struct Part<'a> {
+    lines: RangeInclusive<usize>,
+    text: Vec<&'a str>,
+}
+
+/// The lines of `entry.read` that neither the route nor its phases read, so that no line of the
+/// skill is lost: inline while they are short, then as pointers.
+fn shared_prose(scene: &Scene<'_>, library: &mut Library) -> Vec<String> {
+    let references = scene.brief.spec.entry.as_ref().map_or(&[][..], |entry| &entry.read);
+    let route = scene.brief.route().filter(|_| !references.is_empty());
+    let own = route
+        .iter()
+        .flat_map(|r| r.read.iter().chain(r.phases().iter().flat_map(|p| p.read.iter())));
+    let own: Vec<Section> = own.filter_map(|reference| library.resolve(reference).ok()).collect();
+    let (mut paragraphs, mut room) = (Vec::new(), SHARED_PROSE);
+    for section in references.iter().filter_map(|reference| library.resolve(reference).ok()) {
+        let is_own = |line| {
+            own.iter()
+                .any(|o| o.file == section.file && (o.first_line..=o.last_line).contains(&line))
+        };
+        let mut pointers = Vec::new();
+        for part in parts(&section, is_own) {
+            let text = part.text.join("\n");
+            if pointers.is_empty() && text.len() <= room {
+                room -= text.len();
+                paragraphs.push(text.trim_end().to_owned());
+            } else {
+                pointers.push(part);
+            }
+        }
+        if !pointers.is_empty() {
+            let file = scene.skill_file(&section.file);
+            paragraphs.push(format!(
+                "More in {file}; read a part when it bears on your step:{}",
+                pointer_list(&pointers)
+            ));
+        }
+    }
+    paragraphs
+}
+
+/// Cuts a section at its main headings and around the lines that are read elsewhere.
+fn parts(section: &Section, is_own: impl Fn(usize) -> bool) -> Vec<Part<'_>> {
+    let (mut parts, mut continues, mut fenced) = (Vec::<Part<'_>>::new(), false, false);
+    for (number, line) in (section.first_line..).zip(section.text.lines()) {
+        fenced ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+        let is_heading = !fenced && (line.starts_with("# ") || line.starts_with("## "));
+        match parts.last_mut() {
+            _ if is_own(number) => continues = false,
+            Some(part) if continues && !is_heading => {
+                part.text.push(line);
+                if !line.trim().is_empty() {
+                    part.lines = *part.lines.start()..=number;
+                }
+            }
+            _ if line.trim().is_empty() => {}
+            _ => {
+                parts.push(Part { lines: number..=number, text: vec![line] });
+                continues = true;
+            }
+        }
+    }
+    // A heading whose whole section is read elsewhere says nothing here.
+    parts.retain(|part| part.lines.start() < part.lines.end() || !part.text[0].starts_with('#'));
+    parts
+}
+
+/// One line for each part, or for each run of parts if there are many.
+fn pointer_list(parts: &[Part<'_>]) -> String {
+    let line = |group: &[Part<'_>]| {
+        let title = one_line(group[0].text[0].trim_start_matches('#'));
+        let (title, more) =
+            (&title[..title.floor_char_boundary(60)], if group.len() > 1 { ", …" } else { "" });
+        format!(
+            "\n- {title}{more} (lines {}-{})",
+            group[0].lines.start(),
+            group[group.len() - 1].lines.end()
+        )
+    };
+    parts.chunks(parts.len().div_ceil(MOST_POINTERS)).map(line).collect()
+}
+
+/// The imports and resources that the contract ties to this route or to a rule that matched.
+fn materials(scene: &Scene<'_>) -> Option<String> {
+    let (spec, decision) = (&scene.brief.spec, &scene.brief.decision);
+    let applies = |uses: &[Use]| {
+        uses.iter().any(|by| match by.kind {
+            UseKind::Route => decision.route.as_deref() == Some(&by.id),
+            UseKind::Rule => decision.matched_rules.iter().any(|rule| rule.id == *by.id),
+            _ => false,
+        })
+    };
+    let line = |path: &String, section: Option<&String>, when: &[String]| {
+        let section = section.map_or(String::new(), |section| format!(", under \"{section}\""));
+        let when = if when.is_empty() {
+            String::new()
+        } else {
+            format!(" (when: {})", one_line(&when.join("; ")))
+        };
+        format!("\n- {}{section}{when}", scene.skill_file(path))
+    };
+    let imports = spec
+        .imports
+        .values()
+        .filter(|import| import.load == Load::Always || applies(&import.used_by));
+    let resources = spec.resources.values().filter(|resource| applies(&resource.used_by));
+    let lines: String = (imports
+        .map(|import| line(&import.path, import.section.as_ref(), &import.load_when)))
+    .chain(resources.map(|resource| line(&resource.path, None, &resource.load_when)))
+    .collect();
+    (!lines.is_empty()).then(|| format!("Material for this route:{lines}"))
+}
+
+fn missing(scene: &Scene<'_>) -> Option<String> {
+    let missing = &scene.occasion.missing;
+    let named = missing.iter().take(MOST_MISSING).map(|id| {
+        let dependency = scene.brief.spec.dependencies.get(id.as_str());
+        dependency.map_or(id.as_str(), |dependency| dependency.target(id))
+    });
+    let named = named.collect::<indexmap::IndexSet<_>>().into_iter().collect::<Vec<_>>().join(", ");
+    let more = if missing.len() > MOST_MISSING { ", …" } else { "" };
+    (!missing.is_empty()).then(|| {
+        format!(
+            "Not on this machine: {named}{more}. Ask the user before installing what a step needs."
+        )
+    })
+}

@@ -1,0 +1,90 @@
+//! A gate as text. Each command to run has a line of its own that starts with `  $ `.
+
+use super::{Ask, Gate, Warning, one_line};
+use crate::Mode;
+
+pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
+    let enforcement = match gate.enforcement {
+        _ if gate.advance.is_none() => "",
+        Some(Mode::Enforce) => " [enforced]",
+        Some(Mode::Observe) => " [observed, not blocked]",
+        None if gate.installed == Some(Mode::Enforce) => {
+            " [enforced in agent sessions; no hook saw this command]"
+        }
+        None => " [advisory]",
+    };
+    let mut lines = vec![format!("# {}{enforcement}", one_line(&gate.position))];
+    lines.extend(warnings.iter().map(|warning| format!("Warning: {}", warning.message)));
+    lines.extend(gate.context.iter().map(|paragraph| format!("{paragraph}\n")));
+    lines.extend(gate.description.iter().map(|description| description.trim().to_owned()));
+    lines.extend(gate.questions.iter().map(question));
+    if !gate.tasks.is_empty() {
+        lines.push("Do now:".to_owned());
+    }
+    for (task, command) in &gate.tasks {
+        lines.push(format!("- {task}"));
+        lines.extend(command.iter().map(|command| format!("  $ {command}")));
+    }
+    let limits = [
+        ("Do not", &gate.do_not),
+        ("Allowed", &gate.allowed_now),
+        ("Ask the user before", &gate.ask_first),
+    ];
+    lines.extend(
+        limits
+            .into_iter()
+            .filter(|(_, items)| !items.is_empty())
+            .map(|(label, items)| list(label, items)),
+    );
+    for jump in &gate.jumps {
+        let reason =
+            jump.reason.as_ref().map_or(String::new(), |reason| format!(" {}", one_line(reason)));
+        lines.push(format!(
+            "If {}, go to {} with `{}`.{reason}",
+            one_line(&jump.when),
+            jump.to_phase,
+            jump.command
+        ));
+    }
+    lines.extend(gate.recommended_queries.iter().map(|query| format!("More: `{query}`")));
+    if let Some((when, command)) = gate.when_to_advance.first().zip(gate.advance.as_ref()) {
+        lines.push(format!("{when}:\n  $ {command}"));
+    }
+    lines.push(format!("Status for the user: {}\n", gate.status_line));
+    lines.join("\n")
+}
+
+fn list(label: &str, items: &[String]) -> String {
+    match items.join("; ") {
+        line if line.len() <= 160 || items.len() == 1 => format!("{label}: {line}"),
+        _ => format!("{label}:\n- {}", items.join("\n- ")),
+    }
+}
+
+fn question(ask: &Ask) -> String {
+    let when = if ask.required {
+        "Ask the user, unless they have said"
+    } else {
+        "If it comes up, ask the user"
+    };
+    let mut text = format!("{when}: {}", one_line(&ask.question));
+    for choice in &ask.choices {
+        let is_default = ask.default.as_ref() == Some(&choice.id);
+        let says_more =
+            !choice.label.eq_ignore_ascii_case(&choice.id) || choice.description.is_some();
+        if says_more || is_default {
+            text += &format!(
+                "\n- {}{}: {}",
+                choice.id,
+                if is_default { " (default)" } else { "" },
+                one_line(&choice.label)
+            );
+            text.extend(choice.description.iter().map(|words| format!(". {}", one_line(words))));
+        }
+    }
+    if ask.required {
+        format!("{text}\n  $ {}", ask.command)
+    } else {
+        format!("{text}\nRecord it with `{}`", ask.command)
+    }
+}

@@ -1,0 +1,85 @@
+//! Files that remember where the ledger stood. They spare a replay, and they show when rows
+//! have gone missing from its end, which a hash chain alone cannot.
+
+use std::borrow::Cow;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use skillspec_parser::files;
+
+use super::Ledger;
+use super::chain::{self, Head};
+use crate::State;
+
+const FILE: &str = "state.json";
+const SCHEMA: &str = "skillspec.checkpoint/v1";
+const ANCHOR_SCHEMA: &str = "skillspec.chain-head/v1";
+const MAX_BYTES: u64 = 64 << 20;
+
+/// A derived file, unless it is missing or damaged.
+pub(crate) fn read_hashed<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    let bytes = files::read(path, MAX_BYTES).ok()?;
+    chain::verified_hash(&bytes)?;
+    serde_json::from_slice(&bytes).ok()
+}
+
+pub(crate) fn write_hashed(path: &Path, object: &impl Serialize) -> io::Result<()> {
+    files::write_derived(path, &chain::hashed_line(object)?.0)
+}
+
+/// The state after the row `head`.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Checkpoint<'a> {
+    schema: Cow<'a, str>,
+    stamp: Option<(u64, u64)>,
+    pub(crate) head: Head,
+    /// The number of the last row before the latest command's.
+    pub(crate) settled: u64,
+    pub(crate) state: Cow<'a, State>,
+}
+
+impl Checkpoint<'_> {
+    pub(crate) fn read(dir: &Path) -> Option<Self> {
+        read_hashed(&dir.join(FILE)).filter(|found: &Self| found.schema == SCHEMA)
+    }
+
+    /// Losing a checkpoint costs one replay, so a failure here is not the command's.
+    pub(crate) fn write(dir: &Path, ledger: &Ledger, head: &Head, settled: u64, state: &State) {
+        let checkpoint = Checkpoint {
+            schema: SCHEMA.into(),
+            stamp: ledger.stamp(),
+            head: head.clone(),
+            settled,
+            state: Cow::Borrowed(state),
+        };
+        let _ = write_hashed(&dir.join(FILE), &checkpoint);
+    }
+
+    /// Whether nothing has touched the ledger since.
+    pub(crate) fn describes(&self, ledger: &Ledger) -> bool {
+        self.stamp.is_some() && self.stamp == ledger.stamp() && ledger.holds(&self.head)
+    }
+}
+
+/// A run's head as a hook last saw it, kept in the user folder where the agent cannot write.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Anchor {
+    schema: String,
+    pub(crate) head: Head,
+}
+
+impl Anchor {
+    pub(crate) fn path(user_dir: &Path, run_id: &str) -> PathBuf {
+        user_dir.join("heads").join(run_id)
+    }
+
+    pub(crate) fn read(path: &Path) -> Option<Self> {
+        read_hashed(path).filter(|found: &Self| found.schema == ANCHOR_SCHEMA)
+    }
+
+    pub(crate) fn write(path: &Path, head: &Head) -> io::Result<()> {
+        write_hashed(path, &Self { schema: ANCHOR_SCHEMA.to_owned(), head: head.clone() })
+    }
+}

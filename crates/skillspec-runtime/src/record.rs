@@ -1,0 +1,146 @@
+//! A run read in full: every row verified and replayed.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use skillspec_contract::Contract;
+use skillspec_parser::files;
+
+use crate::brief::Snapshot;
+use crate::ledger::chain::{self, Scan, digest};
+use crate::ledger::checkpoint::{Anchor, Checkpoint};
+use crate::ledger::{self, Ledger};
+use crate::setup::{self, sources_of};
+use crate::{Brief, Context, Error, Event, Fault, Origin, Row, Run, Setup, State, Trace};
+
+/// A run with its rows. Reading one writes nothing.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Record {
+    pub run: Run,
+    pub rows: Vec<Row>,
+    /// Lines of a v0 ledger that are not rows.
+    pub skipped_lines: Vec<usize>,
+}
+
+impl Record {
+    /// `contract` is used only for a v0 run, which keeps no copy of its own.
+    pub fn read(dir: &Path, contract: Option<&Contract>, context: &Context) -> Result<Self, Error> {
+        let ledger = Ledger::shared(dir)?;
+        let mut record = Self::replay(dir, &ledger, Checkpoint::read(dir), contract, context)?;
+        let anchor = context.user_dir.as_ref().map(|user| Anchor::path(user, record.run.id()));
+        if let Some(Anchor { head, .. }) = anchor.and_then(|path| Anchor::read(&path))
+            && !record.rows.iter().any(|row| row.seq == head.seq && row.hash == head.hash)
+        {
+            record.run.state.add_fault(Fault::Lost { seq: head.seq });
+        }
+        Ok(record)
+    }
+
+    pub(crate) fn replay(
+        dir: &Path,
+        ledger: &Ledger,
+        checkpoint: Option<Checkpoint<'_>>,
+        contract: Option<&Contract>,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        let bytes = ledger.read_all()?;
+        let scan = chain::scan(&bytes);
+        let first = scan.rows.iter().find(|row| row.event == Event::RunStarted && row.is_chained());
+        let opening = first.and_then(|row| row.origin.clone().zip(row.setup.clone()));
+        let (mut state, unadopted) = match opening {
+            Some((origin, _)) if origin.schema != setup::SCHEMA => {
+                return Err(Error::Newer { path: dir.join(ledger::FILE), schema: origin.schema });
+            }
+            Some((origin, setup)) => (State::new(*origin, *setup), None),
+            None => {
+                reconstruct(dir, contract, context).map(|(state, brief)| (state, Some(brief)))?
+            }
+        };
+        scan.faults.iter().for_each(|fault| state.add_fault(fault.clone()));
+        scan.rows.iter().for_each(|row| state.replay(row));
+        let cut_short = scan.torn.is_some() && !bytes.ends_with(b"\n");
+        if let Some(earlier) = checkpoint.filter(|earlier| !scan.holds(&earlier.head))
+            && !(cut_short && only_progress_is_lost(&earlier, &scan, &state))
+        {
+            state.add_fault(Fault::Lost { seq: earlier.head.seq });
+        }
+        let run = Run::new(dir, state, scan.head, scan.torn, unadopted);
+        Ok(Self { run, rows: scan.rows, skipped_lines: scan.skipped })
+    }
+
+    /// Adds rows from a ledger that was kept elsewhere. They are claims, like v0's.
+    pub fn extend(&mut self, claims: impl IntoIterator<Item = Row>) {
+        for claim in claims {
+            let seq = self.rows.last().map_or(0, |row| row.seq).saturating_add(1);
+            let row = Row { seq, prev: None, ..claim };
+            self.run.state.replay(&row);
+            self.rows.push(row);
+        }
+    }
+}
+
+/// A power cut can tear a write that the checkpoint outlived. That is no cover-up as long as
+/// only the last command's rows are gone and none of them counted against the run.
+fn only_progress_is_lost(earlier: &Checkpoint<'_>, scan: &Scan, now: &State) -> bool {
+    let failures = |state: &State| {
+        let slots = (0..=state.standings().len()).flat_map(|gate| state.slots(gate));
+        let failed = slots.filter(|slot| state.proof_at(*slot).is_some_and(|proof| !proof.passed));
+        let flags: u64 = state.outline().forbids.iter().map(|forbid| state.flags(&forbid.id)).sum();
+        [failed.count() as u64, state.violations().len() as u64, flags]
+    };
+    scan.head.seq == earlier.settled
+        && earlier.state.is_open()
+        && failures(&earlier.state).into_iter().zip(failures(now)).all(|(then, now)| then <= now)
+}
+
+/// The state of a run whose ledger does not open with its plan: a v0 run, or a damaged one.
+fn reconstruct(
+    dir: &Path,
+    given: Option<&Contract>,
+    context: &Context,
+) -> Result<(State, Brief), Error> {
+    let trace = Trace::read(dir)?;
+    let input = trace.input().ok_or_else(|| Error::damaged(dir, "its trace holds no input"))?;
+    let snapshot = trace.field("spec_fingerprint").and_then(|hash| Snapshot::read(dir, hash));
+    let (spec, sources) = match (snapshot, given) {
+        (Some(spec), _) => (spec, Vec::new()),
+        (None, Some(contract)) => (contract.spec().clone(), sources_of(contract, &context.cwd)),
+        (None, None) => {
+            let path = named_contract(dir, context).ok_or_else(|| Error::NoContract(dir.into()))?;
+            let contract = Contract::load(&path)?;
+            (contract.spec().clone(), sources_of(&contract, &context.cwd))
+        }
+    };
+    let folder = sources.first().and_then(|(path, _)| path.parent()).unwrap_or(dir).to_owned();
+    let brief = Brief::new(spec, folder, input, None);
+    let fingerprint = Snapshot::of(&brief.spec).fingerprint;
+    let origin = Origin {
+        schema: setup::SCHEMA.to_owned(),
+        root: context.project.clone(),
+        run_dir: dir.to_owned(),
+        input_sha256: digest(input.as_bytes()),
+        trace_sha256: trace.hash(),
+        idle_minutes: context.idle_minutes,
+    };
+    let mut state =
+        State::new(origin, Setup::new(&brief, fingerprint, sources, &context.project, None));
+    if trace.promises_chain() {
+        state.add_fault(Fault::Headless);
+    }
+    Ok((state, brief))
+}
+
+/// The contract that v0's derived files name. They give the path as it was typed, in a working
+/// directory that is most likely this one or one above the run.
+fn named_contract(dir: &Path, context: &Context) -> Option<PathBuf> {
+    let named = |file: &str, pointer: &str| {
+        let bytes = files::read(&dir.join(file), 16 << 20).ok()?;
+        let document: Value = serde_json::from_slice(&bytes).ok()?;
+        document.pointer(pointer)?.as_str().map(PathBuf::from)
+    };
+    let path =
+        named("guide-state.json", "/start/spec").or_else(|| named("alignment.json", "/spec"))?;
+    let bases = [context.cwd.as_path()].into_iter().chain(dir.ancestors());
+    bases.map(|base| base.join(&path)).find(|path| path.is_file())
+}

@@ -1,0 +1,181 @@
+//! Finding runs. Each open run has a marker in its project, so that a hook learns that there
+//! are none from a failed directory read.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skillspec_parser::files;
+
+use crate::{Context, Error, Run, State, ledger, trace};
+
+const STATE: &str = ".skillspec";
+const OPEN: &str = ".skillspec/open";
+/// A new run is compared with this many of the newest open ones.
+const MOST_COMPARED: usize = 3;
+const SCHEMA: &str = "skillspec.open-run/v1";
+
+#[derive(Serialize, Deserialize)]
+struct Marker {
+    schema: String,
+    /// From the project root, if it lies inside.
+    run_dir: PathBuf,
+}
+
+/// A run that was started and has not ended.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct OpenRun {
+    pub id: String,
+    /// Where its marker says it is; the usual place if the marker cannot be read.
+    pub dir: PathBuf,
+    pub marker: PathBuf,
+}
+
+impl OpenRun {
+    pub fn load(&self) -> Result<Run, Error> {
+        Run::open(&self.dir)
+    }
+}
+
+/// Where a project's runs are kept unless another folder is named.
+pub fn trace_dir(project: &Path) -> PathBuf {
+    project.join(STATE).join("traces")
+}
+
+/// The open runs of the projects that hold `from`, newest first.
+pub fn open_runs(from: &Path) -> Vec<OpenRun> {
+    let mut runs = Vec::new();
+    for root in from.ancestors() {
+        for entry in fs::read_dir(root.join(OPEN)).into_iter().flatten().flatten() {
+            let (id, marker) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+            if !id.starts_with('.') {
+                let stored = files::read(&marker, 1 << 16).ok();
+                let stored = stored.and_then(|bytes| serde_json::from_slice::<Marker>(&bytes).ok());
+                let dir =
+                    stored.map_or_else(|| trace_dir(root).join(&id), |m| root.join(m.run_dir));
+                runs.push(OpenRun { id, dir, marker });
+            }
+        }
+    }
+    runs.sort_by(|a, b| b.id.cmp(&a.id));
+    runs
+}
+
+/// The run directories in a folder, newest first.
+pub fn runs_in(trace_dir: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(trace_dir).into_iter().flatten().flatten();
+    let visible = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let mut dirs: Vec<_> = visible.map(|entry| entry.path()).filter(|dir| is_run(dir)).collect();
+    dirs.sort_by(|a, b| b.cmp(a));
+    dirs
+}
+
+fn is_run(dir: &Path) -> bool {
+    trace::is_in(dir) || dir.join(ledger::FILE).is_file()
+}
+
+/// A run by its folder or its id.
+pub fn find_run(name: &Path, context: &Context) -> Result<PathBuf, Error> {
+    let dir = context.absolute(name);
+    if is_run(&dir) {
+        return Ok(dir);
+    }
+    let open = open_runs(&context.cwd).into_iter().find(|run| Path::new(&run.id) == name);
+    let kept = || Some(trace_dir(&context.project).join(name)).filter(|dir| is_run(dir));
+    open.map(|run| run.dir).or_else(kept).ok_or_else(|| Error::NotARun(name.to_owned()))
+}
+
+/// Whether a command in this context means this run. A plain terminal speaks for all.
+pub(crate) fn is_meant(state: &State, context: &Context) -> bool {
+    context.sessions.is_empty() || context.sessions.iter().any(|id| state.applies_to(Some(id)))
+}
+
+/// The newest open run of this session or project.
+pub fn current_run(context: &Context) -> Result<PathBuf, Error> {
+    newest(context, None)
+}
+
+/// Like [`current_run`], among the runs of one contract if `skill_id` is given. A crash ends a
+/// session, so the only open run is taken even if it is another session's.
+pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
+    match newest(context, skill_id) {
+        Err(Error::NoOpenRun { others }) if others.len() == 1 => {
+            find_run(others[0].as_ref(), context)
+        }
+        found => found,
+    }
+}
+
+/// A run that cannot be read is the answer only when there is no other, so that its error is
+/// what the user sees.
+fn newest(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
+    let (mut others, mut unreadable) = (Vec::new(), None);
+    for open in open_runs(&context.cwd) {
+        match open.load() {
+            Ok(run) if !run.state().is_open() => drop(fs::remove_file(&open.marker)),
+            Ok(run) if skill_id.is_some_and(|id| id != run.state().setup().skill_id) => {}
+            Ok(run) if is_meant(run.state(), context) => return Ok(open.dir),
+            Ok(_) => others.push(open.id),
+            Err(_) => unreadable = unreadable.or(Some(open.dir)),
+        }
+    }
+    unreadable.ok_or(Error::NoOpenRun { others })
+}
+
+/// The other open runs of the same contract that hold for this context.
+pub(crate) fn twins(run: &Run, context: &Context) -> Vec<String> {
+    let is_twin = |other: Run| {
+        let state = other.state();
+        state.is_open()
+            && is_meant(state, context)
+            && state.setup().skill_id == run.state().setup().skill_id
+    };
+    let others = open_runs(&context.cwd).into_iter().filter(|open| open.id != run.id());
+    others
+        .take(MOST_COMPARED)
+        .filter(|open| open.load().is_ok_and(is_twin))
+        .map(|open| open.id)
+        .collect()
+}
+
+fn marker_path(root: &Path, run_dir: &Path) -> PathBuf {
+    root.join(OPEN).join(run_dir.file_name().unwrap_or_default())
+}
+
+pub(crate) fn mark_open(root: &Path, run_dir: &Path) -> io::Result<()> {
+    let inside = run_dir.strip_prefix(root).unwrap_or(run_dir).to_owned();
+    let marker = serde_json::to_vec(&Marker { schema: SCHEMA.to_owned(), run_dir: inside })?;
+    let path = marker_path(root, run_dir);
+    if fs::read(&path).is_ok_and(|stored| stored == marker) {
+        return Ok(());
+    }
+    files::write_derived(&path, &marker)?;
+    hide_from_git(&path);
+    Ok(())
+}
+
+/// Removes the run's markers. That of a copy of it, which has the same name, stays.
+pub(crate) fn mark_ended(run_dir: &Path, from: &[&Path]) -> Result<(), Error> {
+    let real = |dir: &Path| dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+    for open in from.iter().flat_map(|folder| open_runs(folder)) {
+        if real(&open.dir) == real(run_dir) {
+            match fs::remove_file(&open.marker) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                removed => removed.map_err(Error::writing(&open.marker))?,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Makes the `.skillspec` folder that holds `path`, if one does, ignore itself.
+pub(crate) fn hide_from_git(path: &Path) {
+    if let Some(folder) = path.ancestors().find(|folder| folder.ends_with(STATE)) {
+        let ignore = folder.join(".gitignore");
+        if !ignore.exists() {
+            let _ = files::write_derived(&ignore, b"*\n");
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! A run directory, and where its run stands.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skillspec_contract::Contract;
+use skillspec_contract::boundary::Policy;
+
+use crate::brief::Snapshot;
+use crate::ledger::chain::{Head, digest};
+use crate::ledger::checkpoint::{Checkpoint, read_hashed, write_hashed};
+use crate::ledger::{self, Batch, Ledger};
+use crate::setup::hash_of_source;
+use crate::state::Slot;
+use crate::{Brief, Context, Error, Evidence, Freshness, Record, Standing, State, Trace, evidence};
+
+const POLICY_FILE: &str = "policy.json";
+
+#[derive(Debug)]
+pub struct Run {
+    dir: PathBuf,
+    id: String,
+    root: PathBuf,
+    place: Place,
+    pub(crate) state: State,
+    pub(crate) head: Head,
+    /// The line at which a write that did not complete begins.
+    pub(crate) torn: Option<usize>,
+    /// The contract of a v0 run that we have not written to yet.
+    pub(crate) unadopted: Option<Box<Brief>>,
+}
+
+/// Where a run directory is, compared with where it was made.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Place {
+    Home,
+    /// At its old place in a project that has itself been moved or checked out elsewhere.
+    Moved,
+    /// Copied out of its project.
+    Away,
+}
+
+#[derive(Serialize, Deserialize)]
+struct CachedPolicy {
+    /// Version, contract, route and phase.
+    key: [Option<String>; 4],
+    policy: Policy,
+}
+
+impl Run {
+    /// Opens a run from its checkpoint, which costs the same however long the ledger is. The
+    /// ledger is replayed only if it has changed since.
+    pub fn open(dir: &Path) -> Result<Self, Error> {
+        Self::open_with(dir, None, &Context::new(dir, 0))
+    }
+
+    /// Like [`Self::open`], for a run that may be v0's and so needs its contract.
+    pub fn open_with(
+        dir: &Path,
+        contract: Option<&Contract>,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        Self::load(dir, &Ledger::shared(dir)?, contract, context)
+    }
+
+    /// `contract` and `context` matter only for a v0 run.
+    pub(crate) fn load(
+        dir: &Path,
+        ledger: &Ledger,
+        contract: Option<&Contract>,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        match Checkpoint::read(dir) {
+            Some(found) if found.describes(ledger) => {
+                Ok(Self::new(dir, found.state.into_owned(), found.head, None, None))
+            }
+            stale => {
+                let run = Record::replay(dir, ledger, stale, contract, context)?.run;
+                // A checkpoint that disagrees with the ledger is evidence, and stays.
+                if run.state.faults().is_empty() && run.torn.is_none() && run.unadopted.is_none() {
+                    Checkpoint::write(dir, ledger, &run.head, run.head.seq, &run.state);
+                }
+                Ok(run)
+            }
+        }
+    }
+
+    pub(crate) fn new(
+        dir: &Path,
+        state: State,
+        head: Head,
+        torn: Option<usize>,
+        unadopted: Option<Brief>,
+    ) -> Self {
+        let origin = state.origin();
+        let same = dir == origin.run_dir
+            || dir
+                .canonicalize()
+                .is_ok_and(|dir| origin.run_dir.canonicalize().is_ok_and(|o| o == dir));
+        let inside =
+            origin.run_dir.strip_prefix(&origin.root).ok().filter(|path| dir.ends_with(path));
+        let (place, root) = match inside.and_then(|path| dir.ancestors().nth(path.iter().count())) {
+            _ if same => (Place::Home, origin.root.clone()),
+            Some(root) => (Place::Moved, root.to_owned()),
+            None => (Place::Away, origin.root.clone()),
+        };
+        let id = origin.run_dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self {
+            dir: dir.to_owned(),
+            id,
+            root,
+            place,
+            state,
+            head,
+            torn,
+            unadopted: unadopted.map(Box::new),
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The project root: where globs start and checks run.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// The number and hash of the ledger's last row.
+    pub fn head(&self) -> (u64, &str) {
+        (self.head.seq, &self.head.hash)
+    }
+
+    /// The line at which the ledger ends in a write that did not complete.
+    pub fn torn_line(&self) -> Option<usize> {
+        self.torn
+    }
+
+    /// Whether the ledger carries the plan. A v0 run's does not, until a step adopts it.
+    pub fn has_plan(&self) -> bool {
+        self.unadopted.is_none()
+    }
+
+    /// The file of the contract in force, then those that it was composed from.
+    pub fn contract_files(&self) -> Vec<PathBuf> {
+        let here = |path: &PathBuf| match path.strip_prefix(&self.state.origin().root) {
+            Ok(inside) if self.place == Place::Moved => self.root.join(inside),
+            _ => path.clone(),
+        };
+        self.state.setup().sources.iter().map(|(path, _)| here(path)).collect()
+    }
+
+    /// Whether the contract's files are as they were when the run last took them in.
+    pub fn contract_is_unchanged(&self) -> bool {
+        let mut pairs = self.contract_files().into_iter().zip(&self.state.setup().sources);
+        pairs.all(|(path, (_, hash))| hash_of_source(&path).as_ref() == Some(hash))
+    }
+
+    pub fn ledger_path(&self) -> PathBuf {
+        self.dir.join(ledger::FILE)
+    }
+
+    /// The request that the run was started for.
+    pub fn input(&self) -> Result<String, Error> {
+        let input = Trace::read_input(&self.dir)?;
+        if digest(input.as_bytes()) != self.state.origin().input_sha256 {
+            return Err(Error::damaged(&self.dir, "the input in its decision trace was edited"));
+        }
+        Ok(input)
+    }
+
+    /// The contract in force, from the run's own copy. If that is lost, the contract's file
+    /// stands in for it, provided that it has not changed.
+    pub fn brief(&self) -> Result<Brief, Error> {
+        if let Some(brief) = &self.unadopted {
+            return Ok(Brief::clone(brief));
+        }
+        let (setup, files) = (self.state.setup(), self.contract_files());
+        let file = files.first().ok_or_else(|| Error::NoContract(self.dir.clone()))?;
+        let spec = Snapshot::read(&self.dir, &setup.spec_fingerprint).or_else(|| {
+            let spec = Contract::load(file).ok()?.spec().clone();
+            (Snapshot::of(&spec).fingerprint == setup.spec_fingerprint).then_some(spec)
+        });
+        let spec = spec.ok_or_else(|| Error::NoContract(self.dir.clone()))?;
+        let folder = file.parent().unwrap_or(file).to_owned();
+        Ok(Brief::new(spec, folder, &self.input()?, setup.rerouted.as_deref()))
+    }
+
+    /// The boundary of the current gate. It is compiled once for each gate and kept in the run.
+    pub fn policy(&self) -> Result<Policy, Error> {
+        let (setup, phase) = (self.state.setup(), self.state.phase());
+        let version = Some(env!("CARGO_PKG_VERSION"));
+        let key =
+            [version, Some(setup.spec_fingerprint.as_str()), setup.rerouted.as_deref(), phase];
+        let (key, path) = (key.map(|part| part.map(str::to_owned)), self.dir.join(POLICY_FILE));
+        if let Some(cached) = read_hashed::<CachedPolicy>(&path).filter(|cached| cached.key == key)
+        {
+            return Ok(cached.policy);
+        }
+        let brief = self.brief()?;
+        let cached = CachedPolicy { key, policy: Policy::new(&brief.spec, &brief.decision, phase) };
+        let _ = write_hashed(&path, &cached);
+        Ok(cached.policy)
+    }
+
+    /// Compares a proof's file or a check's log with the hash that was recorded.
+    pub fn freshness(&self, evidence: &Evidence) -> Freshness {
+        if let Some(log) = &evidence.log {
+            return match evidence::hash_file(&self.dir.join(log)) {
+                Ok(hash) if evidence::log_name(&hash) == *log => Freshness::Intact,
+                Ok(_) => Freshness::Changed,
+                Err(_) => Freshness::Missing,
+            };
+        }
+        if !evidence.is_file() {
+            return Freshness::Intact;
+        }
+        let Some(recorded) = &evidence.sha256 else { return Freshness::Unchecked };
+        match evidence::hash_file(&self.root.join(&evidence.reference)) {
+            Ok(hash) if hash == *recorded => Freshness::Intact,
+            Ok(_) => Freshness::Changed,
+            Err(_) if self.place == Place::Home => Freshness::Missing,
+            Err(_) => Freshness::Unchecked,
+        }
+    }
+
+    /// The proven needs whose evidence has since changed or gone.
+    pub(crate) fn stale(&self) -> impl Iterator<Item = Slot> {
+        let state = &self.state;
+        let gates = (0..=state.gate())
+            .filter(|gate| state.standings().get(*gate) != Some(&Standing::Skipped));
+        gates.flat_map(|gate| state.slots(gate)).filter(|slot| {
+            let evidence =
+                state.proof_at(*slot).filter(|p| p.passed).and_then(|p| p.evidence.as_ref());
+            evidence.is_some_and(|e| {
+                matches!(self.freshness(e), Freshness::Changed | Freshness::Missing)
+            })
+        })
+    }
+
+    /// Writes rows that `self.state` has already taken. The caller holds the exclusive lock.
+    pub(crate) fn append(
+        &mut self,
+        ledger: &Ledger,
+        batch: &mut Batch,
+        durable: bool,
+    ) -> Result<(), Error> {
+        if self.torn.is_some() {
+            ledger.set_aside(&self.head)?;
+        }
+        let settled = self.head.seq;
+        self.head = ledger.append(batch, durable)?;
+        self.torn = None;
+        Checkpoint::write(&self.dir, ledger, &self.head, settled, &self.state);
+        Ok(())
+    }
+}

@@ -1,0 +1,119 @@
+//! What the first row of a ledger says about its run.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skillspec_contract::{Contract, ResourceRole, Spec};
+use skillspec_parser::{Source, files, tokens};
+
+use crate::ledger::chain::digest;
+use crate::{Brief, Outline, evidence};
+
+pub(crate) const SCHEMA: &str = "skillspec.run/v1";
+const MAX_BYTES: u64 = 16 << 20;
+
+/// The facts of a run that never change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Origin {
+    pub schema: String,
+    /// The project root and the run directory, where they were at the start.
+    pub root: PathBuf,
+    pub run_dir: PathBuf,
+    pub input_sha256: String,
+    /// The hash of the decision trace.
+    pub trace_sha256: String,
+    pub idle_minutes: u32,
+}
+
+/// The contract in force. A replan, or an answer that changes the route, brings a new one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Setup {
+    pub skill_id: String,
+    /// The contract's file, then those that it extends and includes, each with its hash.
+    pub sources: Vec<(PathBuf, String)>,
+    /// The hash of the composed contract, which also names its snapshot.
+    pub spec_fingerprint: String,
+    /// The route that an answer chose over the decided one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerouted: Option<String>,
+    pub outline: Outline,
+    /// What each `changed` glob matched when the run first met it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub baselines: BTreeMap<String, String>,
+    /// The estimated size of the prose that the contract stands in for, if it is at hand.
+    pub prose_tokens: Option<u64>,
+    /// The estimated size of the `SKILL.md` that leads to the contract, if it is a loader.
+    pub loader_tokens: u64,
+}
+
+impl Setup {
+    /// `earlier` is the setup that this one replaces; its baselines stay.
+    pub(crate) fn new(
+        brief: &Brief,
+        spec_fingerprint: String,
+        sources: Vec<(PathBuf, String)>,
+        root: &Path,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let mut baselines = earlier.map(|setup| setup.baselines.clone()).unwrap_or_default();
+        for glob in brief.spec.requirements.values().filter_map(|r| r.changed.as_ref()) {
+            baselines.entry(glob.clone()).or_insert_with(|| evidence::survey(root, glob).digest);
+        }
+        let (prose_tokens, loader_tokens) = weigh_prose(&brief.spec, &brief.dir);
+        Self {
+            skill_id: brief.spec.id.to_string(),
+            sources,
+            spec_fingerprint,
+            rerouted: brief.rerouted().map(str::to_owned),
+            outline: Outline::new(&brief.spec, &brief.decision),
+            baselines,
+            prose_tokens,
+            loader_tokens,
+        }
+    }
+}
+
+pub(crate) fn hash_of_source(path: &Path) -> Option<String> {
+    files::read(path, MAX_BYTES).ok().map(|bytes| digest(&bytes))
+}
+
+/// A contract's files, by absolute path, with their hashes.
+pub(crate) fn sources_of(contract: &Contract, cwd: &Path) -> Vec<(PathBuf, String)> {
+    let hashed = |path: &PathBuf| {
+        let path = files::normalize(&cwd.join(path));
+        let hash = hash_of_source(&path).unwrap_or_default();
+        (path, hash)
+    };
+    contract.sources().iter().map(hashed).collect()
+}
+
+/// The tokens of the skill as prose, and of its loader. The prose is the `SKILL.md` beside the
+/// contract. Where that is a loader, it is what `entry` reads, else the source material, else
+/// what the routes and phases read.
+fn weigh_prose(spec: &Spec, dir: &Path) -> (Option<u64>, u64) {
+    let text = |name: &str| Source::read(&dir.join(name), MAX_BYTES).ok().map(Source::into_text);
+    let weigh = |text: &str| tokens::estimate(text) as u64;
+    let loader = match text("SKILL.md") {
+        Some(loader) if loader.contains("skillspec run-loop") => weigh(&loader),
+        Some(prose) => return (Some(weigh(&prose)), 0),
+        None => 0,
+    };
+    let file_of = |reference| str::split(reference, '#').next().unwrap_or_default();
+    let entry = spec.entry.iter().flat_map(|entry| entry.read.iter());
+    let sources = spec.resources.values().filter(|r| r.role == ResourceRole::SourceMaterial);
+    let routes = spec.routes.iter().flat_map(|route| {
+        route.read.iter().chain(route.phases().iter().flat_map(|phase| phase.read.iter()))
+    });
+    let candidates: [indexmap::IndexSet<&str>; 3] = [
+        entry.map(String::as_str).map(file_of).collect(),
+        sources.map(|resource| resource.path.as_str()).collect(),
+        routes.map(String::as_str).map(file_of).collect(),
+    ];
+    let total = |names: &indexmap::IndexSet<&str>| {
+        names.iter().filter_map(|name| text(name)).map(|prose| weigh(&prose)).reduce(|a, b| a + b)
+    };
+    (candidates.iter().find_map(total), loader)
+}

@@ -1,0 +1,97 @@
+//! Making a run directory.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use skillspec_contract::Contract;
+use skillspec_parser::files::STAGING_PREFIX;
+
+use crate::brief::Snapshot;
+use crate::ledger::chain::{Head, digest};
+use crate::ledger::{self, Batch};
+use crate::setup::{self, sources_of};
+use crate::{Brief, Context, Error, Event, Origin, Row, Setup, Step, Trace, TracePaths, registry};
+
+/// Decides, and opens a run under `trace_dir`. Committing the step serves its first gate.
+pub fn start<'a>(
+    contract: &Contract,
+    input: &str,
+    trace_dir: &Path,
+    context: &'a Context,
+) -> Result<Step<'a>, Error> {
+    let dir = create(contract, input, trace_dir, context)?;
+    let mut step = Step::begin(&dir, None, context)?;
+    step.introduce();
+    if let Some(id) = registry::twins(step.run(), context).first() {
+        let message = format!(
+            "an earlier run of this contract is still open. To go back to it: `skillspec run-loop --resume {id}`"
+        );
+        step.warn("other_run_open", message);
+    }
+    Ok(step)
+}
+
+/// Decides, and keeps the trace. No hook enforces the run unless it is resumed.
+pub fn record_decision(
+    contract: &Contract,
+    input: &str,
+    trace_dir: &Path,
+    context: &Context,
+) -> Result<TracePaths, Error> {
+    let dir = create(contract, input, trace_dir, context)?;
+    Ok(TracePaths::of(&trace_dir.join(dir.file_name().unwrap_or_default())))
+}
+
+/// The directory is filled under a hidden name and then renamed, so it is never seen half made.
+fn create(
+    contract: &Contract,
+    input: &str,
+    trace_dir: &Path,
+    context: &Context,
+) -> Result<PathBuf, Error> {
+    let trace_dir = context.absolute(trace_dir);
+    fs::create_dir_all(&trace_dir).map_err(Error::writing(&trace_dir))?;
+    registry::hide_from_git(&trace_dir);
+    let named = |ms| format!("run-{ms}-{}", std::process::id());
+    let free = (context.now_ms..u64::MAX).map(named).find(|id| !trace_dir.join(id).exists());
+    let id = free.unwrap_or_else(|| named(context.now_ms));
+    let (dir, staged) = (trace_dir.join(&id), trace_dir.join(format!("{STAGING_PREFIX}{id}")));
+
+    let snapshot = Snapshot::of(contract.spec());
+    let brief = Brief::new(contract.spec().clone(), context.absolute(contract.dir()), input, None);
+    let trace = Trace::of(&brief.spec, &brief.decision, &snapshot.fingerprint, &id, context.now_ms);
+    let origin = Origin {
+        schema: setup::SCHEMA.to_owned(),
+        root: context.project.clone(),
+        run_dir: dir.clone(),
+        input_sha256: digest(input.as_bytes()),
+        trace_sha256: trace.hash(),
+        idle_minutes: context.idle_minutes,
+    };
+    let sources = sources_of(contract, &context.cwd);
+    let setup = Setup::new(&brief, snapshot.fingerprint.clone(), sources, &context.project, None);
+    let mut batch = Batch::after(&Head::default());
+    batch.push(batch.stamp(opening_row(origin, setup, context), &id, context.now_ms));
+
+    let mut fill = || {
+        trace.write(&staged)?;
+        snapshot.write(&staged)?;
+        let mut bytes = Vec::new();
+        (batch.encode(&mut bytes))
+            .and_then(|_| fs::write(staged.join(ledger::FILE), &bytes))
+            .and_then(|()| fs::rename(&staged, &dir))
+            .map_err(Error::writing(&dir))
+    };
+    fill().inspect_err(|_| drop(fs::remove_dir_all(&staged)))?;
+    Ok(dir)
+}
+
+pub(crate) fn opening_row(origin: Origin, setup: Setup, context: &Context) -> Row {
+    Row {
+        origin: Some(Box::new(origin)),
+        setup: Some(Box::new(setup)),
+        sessions: context.sessions.clone(),
+        watch: context.watch,
+        ..Row::new(Event::RunStarted)
+    }
+}

@@ -1,0 +1,198 @@
+//! What each row does to the state.
+
+use std::collections::BTreeMap;
+
+use super::admit::Target;
+use super::{Answer, Ending, Fault, Proof, Slot, Standing, State};
+use crate::{Event, Evidence, Grade, Refusal, Row, Setup, Test};
+
+impl State {
+    /// Takes a row that was read back. A chained row that the rules refuse is a forgery. v0
+    /// wrote anything, so its rows count for what they prove, and only disorder is a fault.
+    pub(crate) fn replay(&mut self, row: &Row) {
+        let Err(refusal) = self.admit(row) else { return self.apply(row) };
+        let ended = matches!(refusal, Refusal::Ended(_));
+        let disorder =
+            row.event == Event::PhaseCompleted && matches!(refusal, Refusal::OutOfOrder { .. });
+        if row.is_chained() || ended || disorder {
+            self.add_fault(Fault::Inadmissible { seq: row.seq, why: refusal.to_string() });
+        }
+        if (!row.is_chained() && !ended) || row.event.is_violation() {
+            self.apply(row);
+        }
+    }
+
+    pub(crate) fn apply(&mut self, row: &Row) {
+        self.note_activity(row);
+        let subject = row.subject().unwrap_or("unnamed").to_owned();
+        match row.event {
+            event if event.is_proof() => self.apply_proof(row),
+            event if event.is_violation() => {
+                self.violations.entry(subject).or_insert(row.seq);
+            }
+            Event::PhaseCompleted => self.close(row),
+            Event::PhaseBlocked => self.paused = Some(row.message.clone().unwrap_or_default()),
+            Event::PhaseStarted => self.paused = None,
+            Event::ElicitationAnswered | Event::ElicitationWaived => self.answer(subject, row),
+            // Everything below is written by skillspec itself, and means nothing in a v0 row.
+            _ if !row.is_chained() => {}
+            Event::JumpTaken => self.jump(&subject),
+            Event::RunStarted | Event::RunResumed | Event::SessionBound => self.bind(row),
+            Event::Replanned => row.setup.iter().for_each(|setup| self.replan(setup)),
+            Event::ForbidsHeld => {
+                let forbids = self.setup.outline.forbids.iter();
+                self.held.extend(forbids.map(|forbid| (forbid.id.clone(), row.seq)));
+            }
+            Event::GateServed => {
+                self.gates_served += 1;
+                self.tokens_served = self.tokens_served.saturating_add(row.tokens.unwrap_or(0));
+            }
+            Event::RunSealed => self.ending = Some(Ending::Sealed),
+            Event::RunAborted => self.ending = Some(Ending::Aborted),
+            Event::CallObserved => self.observe(row),
+            Event::CallDenied => *self.denials.entry(subject).or_default() += 1,
+            Event::CallFlagged => *self.flags.entry(subject).or_default() += 1,
+            Event::HookDetached => self.unwatched = true,
+            Event::StopReminded => self.reminded = true,
+            _ => {}
+        }
+    }
+
+    fn note_activity(&mut self, row: &Row) {
+        self.unwatched |= !row.is_chained() || (self.last_ms > 0 && self.is_idle(row.at_unix_ms));
+        self.last_ms = row.at_unix_ms;
+        if !row.event.is_from_hook() && row.event != Event::TornLineSetAside {
+            self.unwatched |= row.watch.is_none();
+            self.last_step_ms = row.at_unix_ms;
+            self.reminded = false;
+        }
+    }
+
+    fn bind(&mut self, row: &Row) {
+        if row.event == Event::RunStarted {
+            self.project_wide = row.sessions.is_empty();
+        }
+        for session in &row.sessions {
+            if !self.sessions.contains(session) {
+                self.sessions.push(session.clone());
+            }
+        }
+    }
+
+    fn apply_proof(&mut self, row: &Row) {
+        let (Ok(target), Some(passed)) = (self.target(row), row.succeeded()) else { return };
+        let Some(grade) = row.worth().or((!passed).then_some(Grade::Claimed)) else { return };
+        match target {
+            Target::Forbid(id) if passed => drop(self.held.insert(id.to_owned(), row.seq)),
+            Target::Forbid(id) => drop(self.violations.entry(id.to_owned()).or_insert(row.seq)),
+            Target::Need(slot) => {
+                let standing = self.proof_at(slot);
+                // A second failure keeps the bar that the first one set.
+                let bar = standing.filter(|old| !old.passed).map(|old| old.grade);
+                let grade = bar.filter(|_| !passed).map_or(grade, |bar| bar.max(grade));
+                let weaker = standing.is_some_and(|old| old.passed && old.grade > grade);
+                if !passed || (!weaker && grade >= self.least_grade(slot, row.watch.is_some())) {
+                    let evidence = row.evidence.clone();
+                    self.set_proof(slot, Proof { seq: row.seq, passed, grade, evidence });
+                    self.paused = self.paused.take().filter(|_| !passed);
+                }
+            }
+        }
+    }
+
+    fn set_proof(&mut self, slot: Slot, proof: Proof) {
+        let phase = self.outline().phase_id(slot.gate).unwrap_or_default().to_owned();
+        let id = self.need(slot).id.clone();
+        self.proofs.entry(phase).or_default().insert(id, proof);
+    }
+
+    fn observe(&mut self, row: &Row) {
+        let Some(call) =
+            row.call.as_ref().filter(|call| call.completed || call.exit.unwrap_or(0) == 0)
+        else {
+            return;
+        };
+        for slot in self.slots(self.gate()) {
+            if let Test::Used(tool) = &self.need(slot).test
+                && call.tools.contains(tool)
+            {
+                let evidence =
+                    Some(Evidence { exit_code: call.exit, ..Evidence::new("call", tool) });
+                self.set_proof(
+                    slot,
+                    Proof { seq: row.seq, passed: true, grade: Grade::Observed, evidence },
+                );
+            }
+        }
+    }
+
+    fn close(&mut self, row: &Row) {
+        let gate = row.phase.as_deref().and_then(|phase| self.outline().position(phase));
+        if let Some(gate) = gate.filter(|_| row.succeeded() == Some(true)) {
+            self.standings[gate] = Standing::Closed;
+            self.paused = None;
+        }
+    }
+
+    fn answer(&mut self, id: String, row: &Row) {
+        let waived = row.event == Event::ElicitationWaived;
+        let has_reason = row.message.as_ref().is_some_and(|reason| !reason.trim().is_empty());
+        if row.succeeded() == Some(true) && (row.worth().is_some() || (waived && has_reason)) {
+            let given = row.choices().into_iter().filter(|_| !waived).map(str::to_owned);
+            self.answers.insert(id, Answer { seq: row.seq, choices: given.collect() });
+            self.paused = None;
+        }
+    }
+
+    fn jump(&mut self, label: &str) {
+        let (from, Ok(to)) = (self.gate(), self.jump_target(label)) else { return };
+        self.paused = None;
+        if to > from {
+            return self.standings[from..to].fill(Standing::Skipped);
+        }
+        self.standings[to..].fill(Standing::Open);
+        self.held.clear();
+        self.proofs.remove("");
+        for phase in &self.setup.outline.phases[to..] {
+            self.proofs.remove(&phase.id);
+        }
+    }
+
+    /// Keeps the proof of each need that is still the same need in the same phase. Phases stay
+    /// behind the run up to the first that is new or owes something new.
+    fn replan(&mut self, setup: &Setup) {
+        let old = std::mem::replace(&mut self.setup, setup.clone()).outline;
+        let new = &setup.outline;
+        if old == *new {
+            return;
+        }
+        let mut proofs = std::mem::take(&mut self.proofs);
+        for gate in 0..=new.phases.len() {
+            let phase = new.phase_id(gate);
+            let before = phase.map_or(Some(old.phases.len()), |phase| old.position(phase));
+            let before = before.map_or(&[][..], |before| old.needs(before));
+            let name = phase.unwrap_or_default();
+            let mut kept = proofs.remove(name).unwrap_or_default();
+            kept.retain(|id, _| new.needs(gate).iter().any(|n| n.id == *id && before.contains(n)));
+            self.proofs.insert(name.to_owned(), kept);
+        }
+        let ids = old.phases.iter().map(|phase| &phase.id);
+        let was: BTreeMap<_, _> = ids.zip(std::mem::take(&mut self.standings)).collect();
+        self.standings = vec![Standing::Open; new.phases.len()];
+        for (gate, phase) in new.phases.iter().enumerate() {
+            self.standings[gate] = match was.get(&phase.id) {
+                Some(Standing::Closed) if self.unmet(gate).next().is_none() => Standing::Closed,
+                Some(Standing::Skipped) if old.route == new.route => Standing::Skipped,
+                _ => break,
+            };
+        }
+        if self.phase().is_some() {
+            self.proofs.remove("");
+        }
+        self.held.clear();
+        self.answers.retain(|id, answer| {
+            let question = new.questions.iter().find(|question| question.id == *id);
+            question.is_none_or(|q| answer.choices.iter().all(|given| q.choices.contains(given)))
+        });
+    }
+}

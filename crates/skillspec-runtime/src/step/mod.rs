@@ -1,0 +1,244 @@
+//! One command's change to a run: rows gathered under the ledger's lock, each admitted by the
+//! state, then written together or not at all.
+
+mod claims;
+mod plan;
+mod verbs;
+
+use std::path::Path;
+
+use skillspec_contract::Contract;
+use skillspec_parser::tokens;
+
+pub use self::claims::parse_claims;
+pub use self::verbs::Attestation;
+use crate::brief::Snapshot;
+use crate::gate::{self, Occasion, Scene};
+use crate::ledger::{Batch, Ledger};
+use crate::start::opening_row;
+use crate::{Brief, Context, Error, Event, Guide, Refusal, Row, Run, Trace, Warning, registry};
+
+/// The most that one row may hold of the agent's own text.
+const MAX_TEXT: usize = 8 << 10;
+
+/// A run held for writing. Dropping a step without committing it writes no row.
+pub struct Step<'a> {
+    run: Run,
+    ledger: Ledger,
+    context: &'a Context,
+    brief: Brief,
+    batch: Batch,
+    occasion: Occasion,
+    /// Whether the run is to be marked open, so that hooks and the short verbs find it.
+    registers: bool,
+}
+
+/// The form in which a step's gate is served.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    Text,
+    Json,
+    /// Not served, so not counted.
+    Silent,
+}
+
+/// A committed step.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub run: Run,
+    pub guide: Guide,
+    /// The gate in the form that was asked for.
+    pub output: String,
+    /// The rows that were written.
+    pub rows: Vec<Row>,
+}
+
+impl<'a> Step<'a> {
+    /// Locks a run. If its contract has been edited, the run follows the edit when the plan is
+    /// the same, and refuses to go on when it is not. `contract` is for a run whose contract is
+    /// no longer where it was, or that never said where.
+    pub fn begin(
+        dir: &Path,
+        contract: Option<&Contract>,
+        context: &'a Context,
+    ) -> Result<Self, Error> {
+        Self::open(dir, contract, false, context)
+    }
+
+    /// Locks a run to carry on with it, in this session too. With `replan`, a changed plan is
+    /// taken on, and the proof that still applies is kept.
+    pub fn resume(
+        dir: &Path,
+        contract: Option<&Contract>,
+        input: Option<&str>,
+        replan: bool,
+        context: &'a Context,
+    ) -> Result<Self, Error> {
+        let mut step = Self::open(dir, contract, replan, context)?;
+        if input.is_some_and(|input| input != step.brief.decision.input) {
+            return Err(Refusal::DifferentInput.into());
+        }
+        step.push(Row { sessions: context.sessions.clone(), ..Row::new(Event::RunResumed) })?;
+        Trace::restore_digests(dir);
+        step.introduce();
+        step.occasion.resumed = true;
+        Ok(step)
+    }
+
+    fn open(
+        dir: &Path,
+        contract: Option<&Contract>,
+        replan: bool,
+        context: &'a Context,
+    ) -> Result<Self, Error> {
+        let ledger = Ledger::exclusive(dir)?;
+        let run = Run::load(dir, &ledger, contract, context)?;
+        if let Some(ending) = run.state.ending() {
+            return Err(Refusal::Ended(ending).into());
+        }
+        if let Some(fault) = run.state.faults().first() {
+            return Err(Refusal::Broken(fault.clone()).into());
+        }
+        let (brief, batch) = (run.brief()?, Batch::after(&run.head));
+        let occasion = Occasion::default();
+        let mut step = Self { run, ledger, context, brief, batch, occasion, registers: false };
+        if step.run.unadopted.take().is_some() {
+            step.adopt(replan)?;
+        }
+        if let Some(line) = step.run.torn {
+            let message = format!(
+                "line {line} of the ledger was cut short, and is set aside in execution.torn"
+            );
+            step.warn("torn_line_set_aside", message);
+            step.push(torn_row(line))?;
+        }
+        step.follow_contract(contract, replan)?;
+        Ok(step)
+    }
+
+    /// Starts the chain of a v0 run, whose rows so far stay claims.
+    fn adopt(&mut self, replan: bool) -> Result<(), Error> {
+        self.compare_with_trace(&Trace::read(self.run.dir())?, replan)?;
+        Snapshot::of(&self.brief.spec).write(self.run.dir())?;
+        let state = &self.run.state;
+        Ok(self.push(opening_row(state.origin().clone(), state.setup().clone(), self.context))?)
+    }
+
+    pub(crate) fn introduce(&mut self) {
+        self.occasion.introduces = true;
+        self.registers = true;
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    pub fn brief(&self) -> &Brief {
+        &self.brief
+    }
+
+    /// Has the gate name dependencies of the contract that this machine lacks.
+    pub fn lacks(&mut self, dependencies: Vec<String>) {
+        self.occasion.missing = dependencies;
+    }
+
+    /// Has the guide list every phase, and the commands that look into the contract.
+    pub fn in_full(&mut self) {
+        self.occasion.full = true;
+    }
+
+    pub(crate) fn warn(&mut self, kind: &'static str, message: String) {
+        self.occasion.warnings.push(Warning { kind, message });
+    }
+
+    /// The one way in for an agent's row.
+    fn push(&mut self, row: Row) -> Result<(), Refusal> {
+        let row = Row { watch: self.context.watch, ..row };
+        let row = self.batch.stamp(row, self.run.id(), self.context.now_ms);
+        if row.message.as_ref().is_some_and(|message| message.len() > MAX_TEXT) {
+            return Err(Refusal::TooLong(MAX_TEXT));
+        }
+        self.run.state.admit(&row)?;
+        self.run.state.apply(&row);
+        self.batch.push(row);
+        Ok(())
+    }
+
+    /// The gate as it will stand once the step is committed.
+    pub fn guide(&self) -> Guide {
+        let scene =
+            Scene::new(&self.run, &self.brief, self.context, &self.occasion, self.registers);
+        Guide::of(&scene)
+    }
+
+    /// Writes the step's rows, and returns once they are on the disk.
+    pub fn commit(mut self, view: View) -> Result<Outcome, Error> {
+        if self.registers
+            && let Err(error) = registry::mark_open(self.run.root(), self.run.dir())
+        {
+            self.registers = false;
+            let message = format!(
+                "no hook can find this run: cannot write in {}: {error}",
+                self.run.root().display()
+            );
+            self.warn("not_registered", message);
+        }
+        let guide = self.guide();
+        let output = guide.render(view);
+        if !output.is_empty() && self.run.state.is_open() {
+            self.push(Row {
+                tokens: Some(tokens::estimate(&output) as u64),
+                ..Row::new(Event::GateServed)
+            })?;
+        }
+        if !self.batch.rows().is_empty() {
+            self.run.append(&self.ledger, &mut self.batch, true)?;
+        }
+        gate::store(&self.run, &self.brief, &guide, self.context);
+        if !self.run.state.is_open() {
+            // A marker that stays is harmless, as whoever finds it finds an ended run.
+            let _ = registry::mark_ended(self.run.dir(), &[self.run.root(), &self.context.cwd]);
+        }
+        Ok(Outcome { run: self.run, guide, output, rows: self.batch.into_rows() })
+    }
+}
+
+pub(crate) fn torn_row(line: usize) -> Row {
+    Row { message: Some(format!("line {line}")), ..Row::new(Event::TornLineSetAside) }
+}
+
+/// Ends a run and lifts its policy, whatever state it is in. The policy is lifted even if the
+/// ledger cannot take the row that says so; the error for that is the inner one.
+pub fn abort(dir: &Path, reason: &str, context: &Context) -> Result<Result<(), Error>, Error> {
+    let mut root = context.project.clone();
+    let mut record = || {
+        let ledger = Ledger::exclusive(dir)?;
+        let mut run = Run::load(dir, &ledger, None, context)?;
+        run.root().clone_into(&mut root);
+        if let Some(ending) = run.state.ending() {
+            return Err(Refusal::Ended(ending).into());
+        }
+        let mut rows = Vec::new();
+        if let Some(brief) = run.unadopted.take() {
+            Snapshot::of(&brief.spec).write(dir)?;
+            rows.push(opening_row(run.state.origin().clone(), run.state.setup().clone(), context));
+        }
+        rows.extend(run.torn.map(torn_row));
+        let message = Some(reason[..reason.floor_char_boundary(MAX_TEXT)].to_owned());
+        rows.push(Row { message, watch: context.watch, ..Row::new(Event::RunAborted) });
+        let mut batch = Batch::after(&run.head);
+        for row in rows {
+            let row = batch.stamp(row, run.id(), context.now_ms);
+            run.state.apply(&row);
+            batch.push(row);
+        }
+        run.append(&ledger, &mut batch, true)?;
+        drop(ledger);
+        let _ = run.show(context);
+        Ok(())
+    };
+    let recorded = record();
+    registry::mark_ended(dir, &[&root, &context.cwd])?;
+    Ok(recorded)
+}

@@ -1,0 +1,119 @@
+//! Keeping a run and its contract in step.
+
+use std::path::PathBuf;
+
+use skillspec_contract::Contract;
+
+use super::Step;
+use crate::brief::Snapshot;
+use crate::setup::sources_of;
+use crate::{Brief, Error, Event, Refusal, Row, Setup, Trace};
+
+const STABLE: &str = "spec_changed_decision_stable";
+
+impl Step<'_> {
+    /// Compares the contract on disk with the one in force. Nothing is parsed unless one of
+    /// its files has changed.
+    pub(super) fn follow_contract(
+        &mut self,
+        given: Option<&Contract>,
+        replan: bool,
+    ) -> Result<(), Error> {
+        let (files, setup) = (self.run.contract_files(), self.run.state.setup());
+        let loaded;
+        let contract = match (given, files.first()) {
+            (Some(contract), _) => contract,
+            (None, Some(file)) => {
+                if self.run.contract_is_unchanged() {
+                    return self.keep_snapshot();
+                }
+                match Contract::load(file) {
+                    Ok(contract) => loaded = contract,
+                    Err(error) if replan => return Err(error.into()),
+                    Err(error) => {
+                        self.warn(
+                            "spec_unreadable",
+                            format!("{error}; the run goes by its own copy"),
+                        );
+                        return Ok(());
+                    }
+                }
+                &loaded
+            }
+            (None, None) => return Ok(()),
+        };
+        if contract.id != setup.skill_id.as_str() {
+            let (run, given) = (setup.skill_id.clone(), contract.id.to_string());
+            return Err(Refusal::DifferentContract { run, given }.into());
+        }
+        let sources = sources_of(contract, &self.context.cwd);
+        if sources == setup.sources {
+            return self.keep_snapshot();
+        }
+        let dir = self.context.absolute(contract.dir());
+        let input = &self.brief.decision.input;
+        let brief = Brief::new(contract.spec().clone(), dir, input, setup.rerouted.as_deref());
+        let edited = brief.spec != self.brief.spec;
+        let changes = setup.outline.differences(&crate::Outline::new(&brief.spec, &brief.decision));
+        if !changes.is_empty() && !replan {
+            return Err(Refusal::PlanChanged(changes).into());
+        }
+        let (kind, message) = match changes.as_slice() {
+            [] => (STABLE, "the contract was edited; its plan for this run is the same".to_owned()),
+            changes => ("replanned", format!("replanned for changes to {}", changes.join(", "))),
+        };
+        self.replan(brief, sources, &message)?;
+        if edited {
+            self.warn(kind, message);
+        }
+        Ok(())
+    }
+
+    fn keep_snapshot(&self) -> Result<(), Error> {
+        if Snapshot::is_kept(self.run.dir(), &self.run.state.setup().spec_fingerprint) {
+            return Ok(());
+        }
+        Snapshot::of(&self.brief.spec).write(self.run.dir())
+    }
+
+    fn replan(
+        &mut self,
+        brief: Brief,
+        sources: Vec<(PathBuf, String)>,
+        why: &str,
+    ) -> Result<(), Error> {
+        let snapshot = Snapshot::of(&brief.spec);
+        snapshot.write(self.run.dir())?;
+        let earlier = Some(self.run.state.setup());
+        let setup = Setup::new(&brief, snapshot.fingerprint, sources, self.run.root(), earlier);
+        self.brief = brief;
+        let (setup, message) = (Some(Box::new(setup)), Some(why.to_owned()));
+        Ok(self.push(Row { setup, message, ..Row::new(Event::Replanned) })?)
+    }
+
+    /// Moves the run to the route that an answer chose.
+    pub(super) fn reroute(&mut self, route: &str, question: &str) -> Result<(), Error> {
+        if self.run.state.outline().route.as_deref() == Some(route) {
+            return Ok(());
+        }
+        let Brief { spec, decision, dir } = &self.brief;
+        let brief = Brief::new(spec.clone(), dir.clone(), &decision.input, Some(route));
+        let hashes = self.run.state.setup().sources.iter().map(|(_, hash)| hash.clone());
+        let sources = self.run.contract_files().into_iter().zip(hashes).collect();
+        self.occasion.introduces = true;
+        self.replan(brief, sources, &format!("the answer to {question} chose the route {route}"))
+    }
+
+    /// A v0 run kept no plan, so its trace is all that can show that the contract has moved on.
+    pub(super) fn compare_with_trace(&self, trace: &Trace, replan: bool) -> Result<(), Refusal> {
+        let (run, given) = (trace.field("skill_id").unwrap_or_default(), &self.brief.spec.id);
+        if *given != run {
+            return Err(Refusal::DifferentContract {
+                run: run.to_owned(),
+                given: given.to_string(),
+            });
+        }
+        let changes = trace.differences(&self.brief.spec, &self.brief.decision);
+        if changes.is_empty() || replan { Ok(()) } else { Err(Refusal::PlanChanged(changes)) }
+    }
+}

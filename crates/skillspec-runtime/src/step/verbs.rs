@@ -1,0 +1,222 @@
+//! The short verbs of `progress`.
+
+use skillspec_parser::files;
+
+use super::Step;
+use crate::check::spells;
+use crate::ledger::chain::digest;
+use crate::state::Slot;
+use crate::{
+    Check, CheckOutcome, Error, Event, Evidence, Grade, NeedKind, Refusal, Row, Standing, Test,
+    evidence,
+};
+
+/// What the agent says about the forbids when it finishes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Attestation {
+    Silent,
+    Held,
+    Broke(Vec<String>),
+}
+
+impl Step<'_> {
+    /// A need by `ID` or `PHASE/ID`.
+    fn find(&self, name: &str) -> Result<Slot, Refusal> {
+        let state = &self.run.state;
+        state.locate(None, name).or_else(|unknown| match name.split_once('/') {
+            Some((phase, id)) => state.locate(Some(phase), id),
+            None => Err(unknown),
+        })
+    }
+
+    /// A row about a need, under the event that v0 has for its kind.
+    fn row_for(&self, slot: Slot, passed: bool, grade: Grade, evidence: Evidence) -> Row {
+        let (need, outline) = (self.run.state.need(slot), self.run.state.outline());
+        let (phase, id) = (outline.phase_id(slot.gate).map(str::to_owned), Some(need.id.clone()));
+        let named = |event| Row { id: id.clone(), ..Row::new(event) };
+        let row = match need.kind {
+            NeedKind::Requirement if passed => {
+                Row { phase, requirement: id, ..Row::new(Event::RequirementSatisfied) }
+            }
+            NeedKind::Requirement => {
+                Row { phase, requirement: id, ..Row::new(Event::RequirementFailed) }
+            }
+            NeedKind::RouteCheck => named(Event::RouteCheckCompleted),
+            NeedKind::AfterSuccess => named(Event::AfterSuccessCompleted),
+            NeedKind::Route | NeedKind::Task => named(Event::RouteFulfilled),
+        };
+        let status = Some(if passed { "pass" } else { "fail" }.to_owned());
+        Row { status, grade: Some(grade), evidence: Some(evidence), ..row }
+    }
+
+    /// Takes `ID=NOTE_OR_FILE` as the agent's proof of a need, or its word on one forbid.
+    pub fn prove(&mut self, pair: &str) -> Result<(), Error> {
+        // v0's labels are free text, so the id may itself hold a `=`.
+        let mut splits = pair.match_indices('=').map(|(at, _)| (&pair[..at], &pair[at + 1..]));
+        let first = splits.clone().next().ok_or_else(|| Refusal::NotAPair(pair.to_owned()))?;
+        let (name, text) = splits.find(|(name, _)| self.find(name).is_ok()).unwrap_or(first);
+        let evidence = evidence::interpret(text, [&self.context.cwd, self.run.root()]);
+        let is_forbid = self.run.state.outline().forbids.iter().any(|forbid| forbid.id == name);
+        let row = match self.find(name) {
+            Ok(slot) => self.row_for(slot, true, Grade::Claimed, evidence),
+            Err(_) if is_forbid => Row {
+                id: Some(name.to_owned()),
+                evidence: Some(evidence),
+                ..Row::new(Event::ObligationSatisfied)
+            },
+            Err(unknown) => return Err(unknown.into()),
+        };
+        self.submit(row)
+    }
+
+    /// Looks at the files of an `exists` or `changed` need, and records it if it is met.
+    pub(super) fn verify(&mut self, slot: Slot) -> Result<(), Refusal> {
+        let (root, state) = (self.run.root(), &self.run.state);
+        let evidence = match &state.need(slot).test {
+            Test::Exists(glob) if !evidence::matches(root, glob).is_empty() => {
+                Evidence::new("exists", glob)
+            }
+            Test::Changed(glob) => {
+                let now = evidence::survey(root, glob);
+                if now.count == 0 || state.setup().baselines.get(glob) == Some(&now.digest) {
+                    return Ok(());
+                }
+                Evidence { sha256: Some(now.digest), ..Evidence::new("changed", glob) }
+            }
+            _ => return Ok(()),
+        };
+        self.push(self.row_for(slot, true, Grade::Verified, evidence))
+    }
+
+    pub(super) fn verify_gate(&mut self) -> Result<(), Refusal> {
+        let open: Vec<_> = self.run.state.unmet(self.run.state.gate()).collect();
+        open.into_iter().try_for_each(|slot| self.verify(slot))
+    }
+
+    /// Closes the current phase. Past the last one, it only says whether the route's own work
+    /// is done. After a refusal the step still holds the proof that it has taken.
+    pub fn close_gate(&mut self) -> Result<(), Refusal> {
+        if self.repeats_earlier_phase() {
+            let message =
+                "that proof belongs to a phase that is already closed, so this one stays open";
+            self.warn("already_closed", message.to_owned());
+            return Ok(());
+        }
+        self.verify_gate()?;
+        match self.run.state.phase().map(str::to_owned) {
+            None => self.run.state.admit_leaving(),
+            phase => self.push(Row {
+                phase,
+                status: Some("pass".into()),
+                ..Row::new(Event::PhaseCompleted)
+            }),
+        }
+    }
+
+    /// An agent that missed the answer to `done` sends it again, which must not close a second phase.
+    fn repeats_earlier_phase(&self) -> bool {
+        let state = &self.run.state;
+        let mut slots = self.batch.rows().iter().filter_map(|row| state.slot_of(row)).peekable();
+        state.phase().is_some()
+            && slots.peek().is_some()
+            && slots.all(|slot| slot.gate < state.gate())
+    }
+
+    pub fn answer(
+        &mut self,
+        question: &str,
+        choices: &[String],
+        note: Option<String>,
+    ) -> Result<(), Error> {
+        self.submit(Row {
+            id: Some(question.to_owned()),
+            status: Some("pass".to_owned()),
+            evidence: Some(Evidence::new("choice", choices.join(","))),
+            message: note,
+            ..Row::new(Event::ElicitationAnswered)
+        })
+    }
+
+    pub fn jump(&mut self, label: &str) -> Result<(), Refusal> {
+        let phase = self.run.state.phase().map(str::to_owned);
+        self.push(Row { phase, id: Some(label.to_owned()), ..Row::new(Event::JumpTaken) })
+    }
+
+    /// Pauses the run where it stands. Its policy stays in force.
+    pub fn block(&mut self, reason: &str) -> Result<(), Refusal> {
+        let (phase, message) = (self.run.state.phase().map(str::to_owned), Some(reason.to_owned()));
+        self.push(Row { phase, message, ..Row::new(Event::PhaseBlocked) })
+    }
+
+    /// The check of a requirement, if `command` spells it out. Drop the step before running it.
+    pub fn check(&self, name: &str, command: &[String]) -> Result<Check, Refusal> {
+        let (slot, state) = (self.find(name)?, &self.run.state);
+        state.admit_slot(slot)?;
+        let (id, test) = (state.need(slot).id.clone(), &state.need(slot).test);
+        let declared = test.command().ok_or_else(|| Refusal::NoCheck(id.clone()))?.to_owned();
+        if !spells(&declared, command) {
+            return Err(Refusal::WrongCommand { id, declared });
+        }
+        let phase = state.outline().phase_id(slot.gate).map(str::to_owned);
+        Ok(Check { phase, id, declared, root: self.run.root().to_owned() })
+    }
+
+    pub fn record_check(&mut self, outcome: &CheckOutcome) -> Result<(), Error> {
+        let check = &outcome.check;
+        let slot = self.run.state.locate(check.phase.as_deref(), &check.id)?;
+        let log = evidence::log_name(&digest(&outcome.log));
+        let path = self.run.dir().join(&log);
+        let evidence = Evidence {
+            sha256: Some(outcome.output_sha256.clone()),
+            exit_code: outcome.exit_code,
+            duration_ms: outcome.duration.as_millis().try_into().ok(),
+            log: Some(log),
+            ..Evidence::new("command", &check.declared)
+        };
+        let row = self.row_for(slot, outcome.passed(), Grade::Verified, evidence);
+        self.push(Row { message: outcome.stopped.clone(), ..row })?;
+        files::write_atomic(&path, &outcome.log).map_err(Error::writing(&path))
+    }
+
+    /// Records what the agent says of the forbids, and seals the ledger. What is still unproven
+    /// at the closing gate stays so. After a refusal the step still holds any confession.
+    pub fn seal(&mut self, attestation: &Attestation) -> Result<(), Error> {
+        if let Attestation::Broke(forbids) = attestation {
+            for id in forbids {
+                self.submit(Row { id: Some(id.clone()), ..Row::new(Event::ForbidViolated) })?;
+            }
+        }
+        self.run.state.admit_finish()?;
+        self.verify_gate()?;
+        let stale: Vec<_> = self.run.stale().map(|slot| self.run.state.name_of(slot)).collect();
+        // A run that has already failed gains nothing from fresher evidence.
+        if !stale.is_empty() && self.run.state.violations().is_empty() {
+            return Err(Refusal::StaleEvidence(stale).into());
+        }
+        self.fulfil_route()?;
+        if *attestation == Attestation::Held && !self.run.state.outline().forbids.is_empty() {
+            self.push(Row { grade: Some(Grade::Claimed), ..Row::new(Event::ForbidsHeld) })?;
+        }
+        Ok(self.push(Row::new(Event::RunSealed))?)
+    }
+
+    /// A route with phases or checks is proven by them, at the grade of the weakest.
+    fn fulfil_route(&mut self) -> Result<(), Refusal> {
+        let state = &self.run.state;
+        let Some(slot) =
+            state.slots(state.gate()).find(|slot| state.need(*slot).kind == NeedKind::Route)
+        else {
+            return Ok(());
+        };
+        let closed = (0..state.gate()).filter(|gate| state.standings()[*gate] == Standing::Closed);
+        let checks =
+            state.slots(state.gate()).filter(|slot| state.need(*slot).kind == NeedKind::RouteCheck);
+        let checks = checks.map(|slot| state.proof_at(slot).filter(|p| p.passed).map(|p| p.grade));
+        // `None` sorts first, so one part without proof leaves the route without any.
+        let Some(grade) = closed.map(|gate| state.phase_grade(gate)).chain(checks).min().flatten()
+        else {
+            return Ok(());
+        };
+        self.push(self.row_for(slot, true, grade, Evidence::new("ledger", "its phases and checks")))
+    }
+}

@@ -1,0 +1,98 @@
+//! What a hook adds to a run.
+
+use std::path::Path;
+
+use crate::ledger::checkpoint::Anchor;
+use crate::ledger::{Batch, Ledger};
+use crate::step::torn_row;
+use crate::{Call, Context, Error, Event, Fault, Grade, Refusal, Row, Run};
+
+#[derive(Debug, Clone)]
+pub enum Witness {
+    /// A call has run. It meets the current gate's `used` requirements unless it is known to
+    /// have failed.
+    Ran(Call),
+    /// A call was stopped: a forbid that held.
+    Denied { forbid: String, call: Call },
+    /// A call would have been stopped, had the hook not been only observing.
+    Flagged { forbid: String, call: Call },
+    /// A forbidden call has run.
+    Violated { forbid: String, call: Call },
+    /// The run now holds for this session too.
+    Bound { session: String },
+    /// The hook stops watching, so it cannot vouch for the whole run.
+    Detached { reason: String },
+    /// The agent was reminded of its open gate.
+    Reminded,
+    /// Nothing to record; only the chain's head is checked and stored.
+    Seen,
+}
+
+impl Witness {
+    fn into_row(self) -> Option<Row> {
+        let about = |event, id, call| Row {
+            id,
+            call: Some(call),
+            grade: Some(Grade::Observed),
+            ..Row::new(event)
+        };
+        Some(match self {
+            Self::Ran(call) => about(Event::CallObserved, None, call),
+            Self::Denied { forbid, call } => about(Event::CallDenied, Some(forbid), call),
+            Self::Flagged { forbid, call } => about(Event::CallFlagged, Some(forbid), call),
+            Self::Violated { forbid, call } => about(Event::CallViolated, Some(forbid), call),
+            Self::Bound { session } => {
+                Row { sessions: vec![session], ..Row::new(Event::SessionBound) }
+            }
+            Self::Detached { reason } => {
+                Row { message: Some(reason), ..Row::new(Event::HookDetached) }
+            }
+            Self::Reminded => Row::new(Event::StopReminded),
+            Self::Seen => return None,
+        })
+    }
+}
+
+impl Run {
+    /// Appends a hook's row, unless the run has ended, and keeps the chain's head in the user
+    /// folder. It is refused if the ledger no longer holds the head that was kept before.
+    /// Hooks run around every tool call, so this does not wait for the disk.
+    pub fn witness(
+        &mut self,
+        witness: Witness,
+        now_ms: u64,
+        user_dir: Option<&Path>,
+    ) -> Result<(), Error> {
+        let ledger = Ledger::exclusive(self.dir())?;
+        // Others may have written since this run was opened.
+        if ledger.stamp().is_none_or(|(length, _)| length != self.head.end)
+            || !ledger.holds(&self.head)
+        {
+            *self = Self::load(self.dir(), &ledger, None, &Context::new(self.root(), now_ms))?;
+        }
+        let path = user_dir.map(|user| Anchor::path(user, self.id()));
+        let kept = path.as_deref().and_then(Anchor::read).map(|anchor| anchor.head);
+        if let Some(kept) = kept.as_ref().filter(|kept| **kept != self.head && !ledger.holds(kept))
+        {
+            self.state.add_fault(Fault::Lost { seq: kept.seq });
+        }
+        if let Some(fault) = self.state.faults().first() {
+            return Err(Refusal::Broken(fault.clone()).into());
+        }
+        if let Some(row) = witness.into_row().filter(|_| self.state.is_open() && self.has_plan()) {
+            let mut batch = Batch::after(&self.head);
+            let row = Row { phase: self.state.phase().map(str::to_owned), ..row };
+            for row in self.torn.map(torn_row).into_iter().chain([row]) {
+                let row = batch.stamp(row, self.id(), now_ms);
+                self.state.apply(&row);
+                batch.push(row);
+            }
+            self.append(&ledger, &mut batch, false)?;
+        }
+        // A home that cannot be written loses this second line of defence, and nothing else.
+        if let Some(path) = path.filter(|_| kept.as_ref() != Some(&self.head)) {
+            let _ = Anchor::write(&path, &self.head);
+        }
+        Ok(())
+    }
+}

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::load::Contract;
-use crate::model::{Dependency, DependencyId, DependencyKind, Permission, Provision};
+use crate::model::{Dependency, DependencyId, DependencyKind, Permission, Provision, Spec};
 use crate::navigate::UnknownName;
 
 /// What may be known of the machine.
@@ -87,6 +87,13 @@ pub fn check(
         ok: dependencies.iter().all(|found| found.status != Status::Missing),
         dependencies,
     })
+}
+
+/// The dependencies that are known not to be there. `dir` is the contract's folder.
+pub fn missing<'a>(spec: &'a Spec, dir: &Path, host: &Host<'_>) -> Vec<&'a DependencyId> {
+    let all = spec.dependencies.iter();
+    let lacking = all.filter(|(id, one)| look(id, one, dir, host).status == Status::Missing);
+    lacking.map(|(id, _)| id).collect()
 }
 
 fn look(id: &DependencyId, dependency: &Dependency, dir: &Path, host: &Host<'_>) -> Found {

@@ -89,6 +89,13 @@ pub(crate) fn json<T: Document>(document: &T) {
     json_value(&Versioned { schema: T::SCHEMA, document });
 }
 
+/// What [`json`] prints, for a file.
+pub(crate) fn to_json<T: Document>(document: &T) -> serde_json::Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec_pretty(&Versioned { schema: T::SCHEMA, document })?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
 /// One document of a JSON lines stream.
 pub(crate) fn json_line<T: Document>(document: &T) {
     emit(serde_json::to_vec(&Versioned { schema: T::SCHEMA, document }));

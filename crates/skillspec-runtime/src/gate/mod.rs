@@ -118,7 +118,7 @@ pub struct Ask {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Offer {
+struct Offer {
     id: String,
     label: String,
     description: Option<String>,

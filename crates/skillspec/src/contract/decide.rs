@@ -48,9 +48,7 @@ pub(super) fn record(
     env: &Env,
 ) -> Result<Option<TracePaths>, CliError> {
     match trace_dir {
-        Some(folder) => {
-            super::trace::record_decision(env, contract.path(), input, folder).map(Some)
-        }
+        Some(folder) => super::trace::record_decision(env, contract, input, folder).map(Some),
         None if contract.trace.as_ref().is_some_and(|trace| trace.required) => {
             Err(CliError::failed(
                 format!(
@@ -81,16 +79,21 @@ pub(super) struct Decided {
     decision: Value,
 }
 
+impl Decided {
+    pub(super) fn new(mut decision: Decision) -> Self {
+        let plan = decision.execution_plan.take();
+        let mut decision = serde_json::json!(decision);
+        decision["execution_plan"] = plan.as_ref().map_or(Value::Null, in_full);
+        Self { decision }
+    }
+}
+
 impl Document for Decided {
     const SCHEMA: &'static str = "skillspec.decision/v1";
 }
 
 pub(super) fn decide(args: &DecideArgs, env: &Env) -> Result<Status, CliError> {
-    let (_, mut decision, _) = args.task.decide(env)?;
-    let plan = decision.execution_plan.take();
-    let mut decision = serde_json::json!(decision);
-    decision["execution_plan"] = plan.as_ref().map_or(Value::Null, in_full);
-    output::json(&Decided { decision });
+    output::json(&Decided::new(args.task.decide(env)?.1));
     Ok(Status::Done)
 }
 

@@ -7,6 +7,7 @@ mod inputs;
 mod materials;
 mod navigate;
 mod plan;
+mod preview;
 mod test;
 mod trace;
 mod validate;
@@ -16,6 +17,8 @@ use crate::env::Env;
 use crate::error::CliError;
 use crate::schema::Format;
 pub(crate) use inputs::load;
+pub(crate) use navigate::Detail;
+pub(crate) use preview::Preview;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -100,6 +103,7 @@ pub(crate) fn schemas() -> Vec<Format> {
         Format::of::<navigate::Overview>(),
         Format::of::<skillspec_contract::deps::Report>(),
         Format::of::<materials::ImportReport>(),
+        Format::of::<preview::Report>(),
         Format::of::<diff::Report>(),
         Format::of::<conformance::Report>(),
     ]

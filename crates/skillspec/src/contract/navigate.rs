@@ -16,7 +16,7 @@ use crate::output::{self, Document};
 use crate::{Status, escape};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Detail {
+pub(crate) enum Detail {
     /// Only ids and the names of fields
     Index,
     /// The fields that the contract states
@@ -183,26 +183,33 @@ struct Next {
     command: String,
 }
 
+impl Overview {
+    pub(super) fn new(contract: &Contract, view: Detail) -> Self {
+        let subject = Subject::new(contract, view);
+        let navigation = [
+            ("read one item", "query", "route:ID"),
+            ("follow its references", "refs", "route:ID"),
+            ("start a run", "run-loop", "--input 'TASK' --guide agent"),
+        ];
+        let navigation = navigation
+            .map(|(intent, verb, rest)| Next { intent, command: subject.command(verb, rest) });
+        Self {
+            title: contract.title.clone(),
+            sections: navigate::overview(contract, subject.view),
+            navigation: navigation.into(),
+            subject,
+        }
+    }
+}
+
 pub(super) fn overview(args: &OverviewArgs) -> Result<Status, CliError> {
     let contract = load(&args.spec)?;
-    let subject = Subject::new(&contract, args.view);
-    let sections = navigate::overview(&contract, subject.view);
-    let navigation = [
-        ("read one item", "query", "route:ID"),
-        ("follow its references", "refs", "route:ID"),
-        ("start a run", "run-loop", "--input 'TASK' --guide agent"),
-    ];
-    let navigation = navigation
-        .map(|(intent, verb, rest)| Next { intent, command: subject.command(verb, rest) });
+    let overview = Overview::new(&contract, args.view);
     if args.json {
-        output::json(&Overview {
-            subject,
-            title: contract.title.clone(),
-            sections,
-            navigation: navigation.into(),
-        });
+        output::json(&overview);
         return Ok(Status::Done);
     }
+    let Overview { sections, navigation, .. } = overview;
     outln!("{BOLD}{}{BOLD:#} ({})", escape::line(&contract.title), contract.id);
     for Section { name, role, count, ids, items } in sections {
         outln!("\n{BOLD}{name}{BOLD:#} ({count}): {role}");

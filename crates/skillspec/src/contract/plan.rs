@@ -78,7 +78,7 @@ struct Judged {
     reason: String,
 }
 
-fn first_phase(decision: &Decision) -> Option<String> {
+pub(super) fn first_phase(decision: &Decision) -> Option<String> {
     decision.phases().first().map(|phase| phase.id.to_string())
 }
 
@@ -102,7 +102,7 @@ fn print_route(decision: &Decision) {
     }
 }
 
-fn print_plan(contract: &Contract, decision: &Decision) {
+pub(super) fn print_plan(contract: &Contract, decision: &Decision) {
     print_route(decision);
     print_names("ask first", &decision.elicit);
     print_names(
@@ -171,7 +171,7 @@ fn position(
         let phase = first_phase(&decision);
         return Ok((decision, phase, trace));
     };
-    let at = super::trace::position(env, contract.path(), run)?;
+    let at = super::trace::position(env, contract, run)?;
     if args.input.as_ref().is_some_and(|input| *input != at.input) {
         return Err(CliError::failed(
             format!("the run was started for another input: {:?}", at.input),

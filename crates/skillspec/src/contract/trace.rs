@@ -1,13 +1,16 @@
-//! Run directories, which the runtime cannot write or read yet.
+//! The contract commands' view of run directories.
 
 use std::path::Path;
 
+use skillspec_contract::Contract;
+pub(super) use skillspec_runtime::TracePaths;
+use skillspec_runtime::{Run, find_run};
+
 use crate::env::Env;
 use crate::error::CliError;
+use crate::run::context;
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
-pub(super) struct TracePaths {}
-
+/// Where a run stands.
 pub(super) struct Position {
     pub(super) input: String,
     pub(super) route: Option<String>,
@@ -16,14 +19,21 @@ pub(super) struct Position {
 }
 
 pub(super) fn record_decision(
-    _: &Env,
-    _: &Path,
-    _: &str,
-    _: &Path,
+    env: &Env,
+    contract: &Contract,
+    input: &str,
+    folder: &Path,
 ) -> Result<TracePaths, CliError> {
-    Err(CliError::new("this build cannot record decisions", "leave out `--trace-dir`"))
+    Ok(skillspec_runtime::record_decision(contract, input, folder, &context(env))?)
 }
 
-pub(super) fn position(_: &Env, _: &Path, _: &Path) -> Result<Position, CliError> {
-    Err(CliError::new("this build cannot read runs", "leave out `--run`"))
+pub(super) fn position(env: &Env, contract: &Contract, run: &Path) -> Result<Position, CliError> {
+    let context = context(env);
+    let run = Run::open_with(&find_run(run, &context)?, Some(contract), &context)?;
+    Ok(Position {
+        input: run.input()?,
+        route: run.state().outline().route.clone(),
+        phase: run.state().phase().map(str::to_owned),
+        trace: TracePaths::of(run.dir().strip_prefix(env.cwd()).unwrap_or(run.dir())),
+    })
 }

@@ -1,17 +1,55 @@
-//! The run commands.
+//! The run commands: `run-loop`, `progress` and `trace`.
 
+mod completion;
+mod context;
+mod progress;
+mod refusal;
+mod run_loop;
+mod serve;
+mod trace;
+
+use skillspec_align::{ProofDigest, Report};
+use skillspec_runtime::{Guide, Progress, Row};
+
+pub(crate) use self::context::context;
+use self::serve::Placed;
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::schema::Format;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Start or resume a guided run, and print its gate
+    #[command(
+        after_help = "Examples:\n  skillspec run-loop my-skill --input 'release 1.4.0' --guide agent\n  skillspec run-loop --resume"
+    )]
+    RunLoop(run_loop::Args),
+    /// Record proof in the open run, and print its next gate
+    #[command(subcommand)]
+    Progress(progress::Verb),
+    /// Grade, list and show runs
+    #[command(subcommand)]
+    Trace(trace::Verb),
+}
 
-pub(crate) fn run(command: Command, _env: &Env) -> Result<Status, CliError> {
-    match command {}
+pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
+    match command {
+        Command::RunLoop(args) => run_loop::run(&args, env),
+        Command::Progress(verb) => progress::run(verb, env),
+        Command::Trace(verb) => trace::run(verb, env),
+    }
 }
 
 pub(crate) fn schemas() -> Vec<Format> {
-    Vec::new()
+    vec![
+        Format::bare::<Guide>(Guide::SCHEMA),
+        Format::bare::<Placed<Progress>>(Progress::SCHEMA),
+        Format::bare::<Placed<Row>>(Row::SCHEMA),
+        Format::of::<Placed<progress::Appended>>(),
+        Format::of::<Placed<Report>>(),
+        Format::of::<ProofDigest>(),
+        Format::of::<trace::Listing>(),
+        Format::of::<trace::Timeline>(),
+    ]
 }

@@ -1,0 +1,81 @@
+//! `skillspec trace`.
+
+mod align;
+mod list;
+mod show;
+
+use std::path::{Path, PathBuf};
+
+use skillspec_runtime::{Context, Error, Trace, current_run, find_run, runs_in, trace_dir};
+
+pub(super) use self::list::Listing;
+pub(super) use self::show::Timeline;
+use super::context::context;
+use crate::env::Env;
+use crate::error::CliError;
+use crate::{Status, output};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Verb {
+    /// Grade a run's evidence; exits 0 for pass, 1 for fail and 3 for unproven
+    #[command(
+        after_help = "Examples:\n  skillspec trace align\n  skillspec trace align artifacts/run-1798174027280-17540 --strict"
+    )]
+    Align(align::Args),
+    /// List the project's runs, newest first
+    #[command(after_help = "Example:\n  skillspec trace list")]
+    List(list::Args),
+    /// Show a run as a timeline
+    #[command(
+        after_help = "Examples:\n  skillspec trace show\n  skillspec trace show --html > run.html"
+    )]
+    Show(show::Args),
+    /// Rebuild a run's trace.jsonl and summary.json from its events
+    #[command(after_help = "Example:\n  skillspec trace compact run-1798174027280-17540")]
+    Compact {
+        /// The run's folder or id
+        run: PathBuf,
+    },
+}
+
+pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
+    let context = &context(env);
+    match verb {
+        Verb::Align(args) => align::run(&args, env, context),
+        Verb::List(args) => list::run(&args, env, context),
+        Verb::Show(args) => show::run(&args, env, context),
+        Verb::Compact { run } => {
+            let dir = find_run(&run, context)?;
+            let trace = Trace::read(&dir)?;
+            trace.compact(&dir)?;
+            output::json_value(&trace.summary());
+            Ok(Status::Done)
+        }
+    }
+}
+
+/// The run that was named, else the open one, else the project's newest.
+fn locate(name: Option<&Path>, context: &Context) -> Result<PathBuf, CliError> {
+    let Some(name) = name else {
+        let newest = || runs_in(&trace_dir(&context.project)).into_iter().next();
+        return current_run(context).ok().or_else(newest).ok_or_else(|| {
+            CliError::new(
+                "this project has no runs",
+                "name a run's folder, or start one with `skillspec run-loop`",
+            )
+        });
+    };
+    find_run(name, context).map_err(|error: Error| match runs_in(&context.cwd.join(name)).first() {
+        Some(newest) => {
+            CliError::new(error, format!("it holds runs; the newest is {}", newest.display()))
+        }
+        None => error.into(),
+    })
+}
+
+/// A time in UTC, by a `strftime` pattern.
+fn utc(unix_ms: u64, pattern: &str) -> String {
+    let time =
+        i64::try_from(unix_ms).ok().and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok());
+    time.unwrap_or_default().strftime(pattern).to_string()
+}

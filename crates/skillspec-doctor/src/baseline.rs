@@ -1,0 +1,87 @@
+//! Findings that are already known, so that only new ones are reported.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use skillspec_parser::Source;
+use skillspec_parser::files::ReadError;
+
+use crate::{Finding, Report, Root};
+
+const SCHEMA: &str = "skillspec.doctor-baseline/v1";
+/// A JSON report has the same keys, and serves as a baseline too.
+const REPORT_SCHEMA: &str = "skillspec.doctor/v1";
+const MAX_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BaselineError {
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
+    #[error("{} is not a baseline: {cause}", path.display())]
+    Invalid { path: PathBuf, cause: String },
+}
+
+/// A finding is known by its rule, its file and the first thing that its message quotes. Lines
+/// and figures are left out, so an edit elsewhere does not make it new.
+#[derive(Debug, Clone)]
+pub struct Baseline {
+    folder: Option<PathBuf>,
+    unspent: FxHashMap<[String; 3], usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    schema: String,
+    findings: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    file: String,
+    rule: String,
+    message: String,
+}
+
+fn key(rule: &str, file: &str, message: &str) -> [String; 3] {
+    [rule, file, message.split('`').nth(1).unwrap_or_default()].map(str::to_owned)
+}
+
+impl Baseline {
+    /// Reads the file at an absolute path.
+    pub fn read(path: &Path) -> Result<Self, BaselineError> {
+        let invalid = |cause| BaselineError::Invalid { path: path.to_owned(), cause };
+        let stored: Stored = serde_json::from_str(Source::read(path, MAX_BYTES)?.text())
+            .map_err(|error| invalid(error.to_string()))?;
+        let folder = match stored.schema.as_str() {
+            SCHEMA => path.parent().map(Path::to_owned),
+            REPORT_SCHEMA => None,
+            other => return Err(invalid(format!("its format is `{other}`, not `{SCHEMA}`"))),
+        };
+        let mut unspent = FxHashMap::default();
+        for entry in &stored.findings {
+            *unspent.entry(key(&entry.rule, &entry.file, &entry.message)).or_default() += 1;
+        }
+        Ok(Self { folder, unspent })
+    }
+
+    /// The text of a baseline of `report`, to be stored at the absolute `path`.
+    pub fn render(report: &Report, roots: &[Root], path: &Path) -> String {
+        let entry = |finding: &Finding| Entry {
+            file: roots[finding.target].anchored(&finding.file, path.parent()),
+            rule: finding.rule.to_owned(),
+            message: finding.message.clone(),
+        };
+        let mut findings: Vec<_> = report.findings.iter().map(entry).collect();
+        findings.sort();
+        let stored = Stored { schema: SCHEMA.to_owned(), findings };
+        serde_json::to_string_pretty(&stored).unwrap_or_default() + "\n"
+    }
+
+    /// Whether the finding is known. Each entry answers for one finding.
+    pub(crate) fn spend(&mut self, root: &Root, finding: &Finding) -> bool {
+        let file = root.anchored(&finding.file, self.folder.as_deref());
+        let left = self.unspent.get_mut(&key(finding.rule, &file, &finding.message));
+        left.filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+    }
+}

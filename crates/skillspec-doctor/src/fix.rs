@@ -1,0 +1,152 @@
+//! Safe repairs. They change only the bytes at fault, and a second pass finds nothing to do.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+
+use skillspec_parser::{Encoding, Frontmatter, Skill, Source, Span, files};
+
+use crate::{Finding, Report, Root};
+
+#[derive(Debug, Clone)]
+pub(crate) enum Fix {
+    Replace {
+        span: Span,
+        old: String,
+        new: String,
+    },
+    /// Save the file as UTF-8 with no byte order mark.
+    Utf8,
+    /// Set the run bit of the file at this path from the skill's folder.
+    RunBit(String),
+}
+
+impl Fix {
+    /// `None` if the file is in an encoding that cannot be written back.
+    pub(crate) fn replace(source: &Source, span: Span, new: String) -> Option<Self> {
+        let old = source.slice(span).to_owned();
+        is_read_with_certainty(source).then_some(Self::Replace { span, old, new })
+    }
+
+    /// Puts the value of `key` at `span` in quotes, if it then reads as `meant`.
+    pub(crate) fn quote(source: &Source, key: &str, span: Span, meant: &str) -> Option<Self> {
+        let reads_right = |quoted: &String| {
+            let probe = Frontmatter::parse(&format!("---\n{key}: {quoted}\n---\n"));
+            probe.problems.is_empty() && probe.text(key) == Some(meant)
+        };
+        let in_quotes = |text: &str| match text.contains(['"', '\\']) {
+            true => format!("'{}'", text.replace('\'', "''")),
+            false => format!("\"{text}\""),
+        };
+        let quoted = [source.slice(span), meant].into_iter().map(in_quotes).find(reads_right)?;
+        Self::replace(source, span, quoted)
+    }
+}
+
+/// Whether the decoded text is surely what the author wrote. A legacy file is decoded as
+/// Windows-1252, which is trusted only if the result looks like a Western European language.
+pub(crate) fn is_read_with_certainty(source: &Source) -> bool {
+    let text = source.text();
+    let is_western = |c: char| {
+        matches!(c, 'À'..='ÿ' | 'œ' | 'Œ') && !"ÐðÝýÞþ".contains(c)
+            || "‘’“”–—…•€£°©®™«»¿¡\u{a0}".contains(c)
+    };
+    let is_plausible = |run: &str| {
+        let span = crate::text::span_of(text, run);
+        let in_word = text[..span.start].ends_with(|c: char| c.is_ascii_alphabetic())
+            || text[span.end..].starts_with(|c: char| c.is_ascii_alphabetic());
+        run.chars().all(is_western) && run.chars().count() <= 1 + usize::from(in_word)
+    };
+    match source.encoding() {
+        Encoding::Utf8 | Encoding::Utf8Bom => true,
+        Encoding::Utf16 { .. } => !text.contains(['\u{fffd}', '\0']),
+        Encoding::Legacy { .. } => text.split(|c: char| c.is_ascii()).all(is_plausible),
+    }
+}
+
+/// The repairs to one file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Change {
+    pub path: PathBuf,
+    /// The index of its target, and its path from there.
+    pub target: usize,
+    pub file: String,
+    /// The rules whose findings it repairs, one for each finding.
+    pub rules: Vec<&'static str>,
+    /// The file's bytes before and after, if they change.
+    pub bytes: Option<(Vec<u8>, Vec<u8>)>,
+    pub sets_run_bit: bool,
+}
+
+/// The changes that repair the report's fixable findings. Nothing is written.
+pub fn plan(report: &Report, roots: &[Root]) -> Vec<Change> {
+    let mut by_file: BTreeMap<PathBuf, (usize, String, Vec<&Finding>)> = BTreeMap::new();
+    for finding in &report.findings {
+        let file = match (&finding.fix, &finding.skill) {
+            (Some(Fix::RunBit(script)), Some(skill)) => crate::text::join(skill, script),
+            (Some(_), _) => finding.file.clone(),
+            (None, _) => continue,
+        };
+        let root = &roots[finding.target];
+        // A link may lead to any file of the user's, which is not ours to repair.
+        let is_in_reach = |real: &PathBuf| {
+            let homes = [".", finding.skill.as_deref().unwrap_or(".")];
+            homes
+                .iter()
+                .flat_map(|home| root.join(home).canonicalize())
+                .any(|h| real.starts_with(h))
+        };
+        if let Some(real) = root.join(&file).canonicalize().ok().filter(is_in_reach) {
+            by_file.entry(real).or_insert((finding.target, file, Vec::new())).2.push(finding);
+        }
+    }
+    let change = |(path, (target, file, findings)): (PathBuf, (usize, String, Vec<&Finding>))| {
+        let fixes: Vec<_> = findings.iter().filter_map(|finding| finding.fix.as_ref()).collect();
+        let bytes = files::read(&path, Skill::MAX_BYTES).ok().and_then(|old| rewrite(old, &fixes));
+        let sets_run_bit = fixes.iter().any(|fix| matches!(fix, Fix::RunBit(_)));
+        let rules = findings.iter().map(|finding| finding.rule).collect();
+        (bytes.is_some() || sets_run_bit).then_some(Change {
+            path,
+            target,
+            file,
+            rules,
+            bytes,
+            sets_run_bit,
+        })
+    };
+    by_file.into_iter().filter_map(change).collect()
+}
+
+fn rewrite(before: Vec<u8>, fixes: &[&Fix]) -> Option<(Vec<u8>, Vec<u8>)> {
+    let source = Source::decode(before.clone());
+    let edits = fixes.iter().filter_map(|fix| match fix {
+        // The file may have been edited since it was audited.
+        Fix::Replace { span, old, new } if source.slice(*span) == old => Some((*span, new.clone())),
+        _ => None,
+    });
+    let text = source.edited(&edits.collect::<Vec<_>>());
+    let after = match source.encoding() {
+        _ if fixes.iter().any(|fix| matches!(fix, Fix::Utf8)) => text.into_bytes(),
+        Encoding::Legacy { .. } => return None,
+        _ => source.encode(&text),
+    };
+    (after != before).then_some((before, after))
+}
+
+impl Change {
+    /// Replaces the file whole or not at all.
+    pub fn apply(&self) -> io::Result<()> {
+        if let Some((_, after)) = &self.bytes {
+            files::write_atomic(&self.path, after)?;
+        }
+        #[cfg(unix)]
+        if self.sets_run_bit {
+            use std::os::unix::fs::PermissionsExt;
+            let mode = self.path.metadata()?.permissions().mode();
+            let for_readers = (mode & 0o444) >> 2;
+            std::fs::set_permissions(&self.path, PermissionsExt::from_mode(mode | for_readers))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,231 @@
+//! What an audit found. Every output format is a view of this.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use skillspec_harness::Harness;
+use skillspec_parser::Span;
+
+use crate::fix::Fix;
+use crate::{Basis, Level};
+
+/// The result of an audit.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Report {
+    pub targets: Vec<TargetReport>,
+    /// In the order of their paths.
+    pub skills: Vec<SkillReport>,
+    /// Those about the whole collection first, then skill by skill, the most severe first.
+    pub findings: Vec<Finding>,
+    pub summary: Summary,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TargetReport {
+    /// The target as it was written.
+    pub source: String,
+    /// The commit that was audited, if the target was cloned.
+    pub commit: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SkillReport {
+    /// The index of its target.
+    pub target: usize,
+    /// The skill's folder, relative to the target; `.` if the target is the skill.
+    pub path: String,
+    /// The name that the frontmatter declares.
+    pub name: Option<String>,
+    pub description: Option<String>,
+    /// Risk from 0 to 100: the sum of the penalties of the skill's findings.
+    pub score: u32,
+    pub level: Level,
+    pub tokens: Tokens,
+    /// Whether a model may choose the skill, so that it takes room in the listing.
+    pub listed: bool,
+    /// Whether each client loads it.
+    pub loads: BTreeMap<&'static str, bool>,
+    /// The clients that skip it, misread it or ignore some of its fields.
+    pub clients: Vec<ClientNote>,
+}
+
+impl SkillReport {
+    /// The declared name, else the path.
+    pub fn title(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.path)
+    }
+}
+
+/// Estimated o200k token counts.
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Tokens {
+    /// Of the listing entry, `- name: description`, which every session pays for.
+    pub listing: usize,
+    /// Of the body, which is paid for when the skill is used.
+    pub body: usize,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ClientNote {
+    pub client: Harness,
+    pub loads: bool,
+    /// Why the client skips the skill or, if it loads, misreads it.
+    pub reason: Option<&'static str>,
+    /// Fields of the frontmatter that other clients act on and this one does not.
+    pub ignores: Vec<String>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// A measure of risk, or advice.
+    Info,
+    /// Likely to go wrong.
+    Warning,
+    /// Broken, or against the specification.
+    Error,
+}
+
+impl Severity {
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    /// The index of its target.
+    pub target: usize,
+    /// The `path` of its skill; null if it is about the collection.
+    pub skill: Option<String>,
+    /// Relative to the target.
+    pub file: String,
+    /// From 1; null if the finding is about the file as a whole.
+    pub line: Option<usize>,
+    /// From 1, in characters.
+    pub column: Option<usize>,
+    pub message: String,
+    pub help: String,
+    /// What it adds to its skill's score.
+    pub penalty: u32,
+    pub basis: Basis,
+    /// Whether `--fix` repairs it.
+    pub fixable: bool,
+    /// The text to quote, unless there is none or it must not be shown.
+    #[serde(skip)]
+    pub excerpt: Option<Span>,
+    #[serde(skip)]
+    pub(crate) fix: Option<Fix>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Summary {
+    pub skills: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    pub infos: usize,
+    /// Findings that `--fix` repairs.
+    pub fixable: usize,
+    /// Findings left out because of a comment in the skill.
+    pub suppressed: usize,
+    /// Findings left out because the baseline has them.
+    pub baselined: usize,
+    /// Skills at each level.
+    pub levels: BTreeMap<Level, usize>,
+    /// Skills that each client skips.
+    pub skipped: BTreeMap<&'static str, usize>,
+    /// Estimated o200k tokens of the entries of the listed skills.
+    pub listing_tokens: usize,
+    /// The budget that was set or, in tokens of this listing, the default 8,000 characters.
+    pub listing_budget: usize,
+    pub rules: BTreeMap<&'static str, RuleCount>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct RuleCount {
+    /// The highest among its findings.
+    pub severity: Severity,
+    pub findings: usize,
+    pub skills: usize,
+}
+
+impl Summary {
+    /// Whether any finding is at least as severe as `threshold`.
+    pub fn reaches(&self, threshold: Severity) -> bool {
+        self.rules.values().any(|count| count.severity >= threshold)
+    }
+
+    /// Counts a skill with its findings, or the findings about the collection.
+    pub(crate) fn add(&mut self, skill: Option<&SkillReport>, findings: &[Finding]) {
+        if let Some(skill) = skill {
+            self.skills += 1;
+            *self.levels.entry(skill.level).or_default() += 1;
+            for (client, loads) in &skill.loads {
+                *self.skipped.entry(client).or_default() += usize::from(!loads);
+            }
+        }
+        let mut counted = Vec::new();
+        for Finding { rule, severity, fixable, .. } in findings {
+            *match severity {
+                Severity::Error => &mut self.errors,
+                Severity::Warning => &mut self.warnings,
+                Severity::Info => &mut self.infos,
+            } += 1;
+            self.fixable += usize::from(*fixable);
+            let none = RuleCount { severity: *severity, findings: 0, skills: 0 };
+            let count = self.rules.entry(rule).or_insert(none);
+            count.severity = count.severity.max(*severity);
+            count.findings += 1;
+            if skill.is_some() && !counted.contains(&rule) {
+                counted.push(rule);
+                count.skills += 1;
+            }
+        }
+    }
+}
+
+impl Report {
+    /// The findings that belong to no skill.
+    pub fn collection_findings(&self) -> &[Finding] {
+        &self.findings[..self.findings.partition_point(|finding| finding.skill.is_none())]
+    }
+
+    /// Each skill with its findings, the highest score first.
+    pub fn ranked(&self) -> Vec<(&SkillReport, &[Finding])> {
+        let mut rest = &self.findings[self.collection_findings().len()..];
+        let mut ranked = Vec::with_capacity(self.skills.len());
+        for skill in &self.skills {
+            let is_its =
+                |f: &&Finding| f.target == skill.target && f.skill.as_ref() == Some(&skill.path);
+            let (own, later) = rest.split_at(rest.iter().take_while(is_its).count());
+            ranked.push((skill, own));
+            rest = later;
+        }
+        ranked.sort_by_key(|(skill, _)| std::cmp::Reverse(skill.score));
+        ranked
+    }
+
+    /// The rules that fired: the most severe first, then the commonest.
+    pub fn commonest(&self) -> Vec<(&'static str, RuleCount)> {
+        let mut rules: Vec<_> = self.summary.rules.iter().map(|(id, n)| (*id, *n)).collect();
+        rules.sort_by_key(|(_, n)| std::cmp::Reverse((n.severity, n.skills, n.findings)));
+        rules
+    }
+}

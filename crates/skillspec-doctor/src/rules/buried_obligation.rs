@@ -1,0 +1,120 @@
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use skillspec_parser::{Obligation, obligations};
+
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "buried-obligation",
+    group: Group::FollowThrough,
+    severity: Severity::Warning,
+    summary: "A hard rule first appears past 8,000 bytes, or only in a file offered as \
+        optional reading.",
+    explanation: "A client may cut a long skill off, an agent may read only its start, and \
+        optional files are skipped. A rule counts if it is stressed (`MUST`, **never**, \"you \
+        must\") or is the skill's first, and nothing earlier says much the same.",
+    help: "state the rule near the top of `SKILL.md`",
+    basis: Basis::measurement("position effects, arXiv:2307.03172; clients that cut long skills"),
+    penalty: Some(8),
+    ceiling: 16,
+    fixable: false,
+    check: Check::Skill(check),
+};
+
+const EARLY_BYTES: usize = 8_000;
+const OPTIONAL: [&str; 12] = [
+    "optional",
+    "curious",
+    "interested",
+    "if you want",
+    "if you like",
+    "if you wish",
+    "if you have time",
+    "for background",
+    "background reading",
+    "further reading",
+    "see also",
+    "learn more",
+];
+
+fn check(subject: &Subject, hits: &mut Hits) {
+    let text = subject.text();
+    let rules: Vec<_> = subject.hard_rules().collect();
+    let (early, late) = rules.split_at(rules.partition_point(|rule| rule.span.start < EARLY_BYTES));
+    let stated = LazyCell::new(|| vocabulary(text, early));
+    let counts =
+        |rule: &Obligation| is_stressed(text, rule) || early.is_empty() && is_order(text, rule);
+    let buried: Vec<_> =
+        late.iter().filter(|rule| counts(rule) && is_new(text, rule, &stated)).collect();
+    if let Some(first) = buried.first() {
+        let (at, more) = (text::number(first.span.start), text::and_more(buried.len()));
+        hits.at(first.span, format!("this rule first appears {at} bytes into the file{more}"));
+    }
+    let stated = LazyCell::new(|| vocabulary(text, &rules));
+    for (index, document) in optional_reading(subject) {
+        let (text, Some(outline)) = (document.text(), document.outline()) else { continue };
+        let found = obligations::find(text, outline);
+        let only_here = |rule: &&Obligation| {
+            rule.hard && is_stressed(text, rule) && is_new(text, rule, &stated)
+        };
+        if let Some(rule) = found.iter().find(only_here) {
+            let message = "this rule is only in a file that `SKILL.md` offers as optional reading";
+            hits.add(Place::Text(index, rule.span), message);
+        }
+    }
+}
+
+/// The documents that the entry file mentions, and only ever as optional.
+fn optional_reading<'a>(subject: &'a Subject) -> impl Iterator<Item = (usize, &'a Document<'a>)> {
+    let entry = &subject.documents[0];
+    let mut optional: FxHashMap<&str, bool> = FxHashMap::default();
+    for reference in subject.references.iter().filter(|reference| reference.document == 0) {
+        let Some(path) = reference.target.bundled() else { continue };
+        let heading = entry.heading_above(reference.span.start).map_or("", |heading| &heading.text);
+        let before = text::line_before(entry.text(), reference.span.start);
+        let after = text::line_after(entry.text(), reference.span.end);
+        *optional.entry(path).or_insert(true) &= text::mentions(before, &OPTIONAL)
+            || text::mentions(heading, &OPTIONAL)
+            || text::mentions(
+                after,
+                &["(optional)", "if you are curious", "if you want", "optional reading"],
+            );
+    }
+    let others = subject.documents.iter().enumerate().skip(1);
+    others.filter(move |(_, d)| optional.get(d.path.as_str()) == Some(&true) && !d.is_sample())
+}
+
+fn is_stressed(text: &str, rule: &Obligation) -> bool {
+    let (before, marker) = (&text[rule.span.start..rule.marker.start], &text[rule.marker.range()]);
+    let is_shouted = marker.split(' ').any(|word| !word.contains(char::is_lowercase));
+    let is_bold = before.ends_with("**") && text[rule.marker.end..].starts_with("**");
+    is_shouted
+        || is_bold
+        || before.ends_with("You ")
+        || before.contains("IMPORTANT")
+        || before.contains("CRITICAL")
+}
+
+/// "Never push" and "you must ask" are orders; "the key must be unique" may be a plain fact.
+fn is_order(text: &str, rule: &Obligation) -> bool {
+    let before = &text[rule.span.start..rule.marker.start];
+    let in_table = text::line_before(text, rule.span.start).starts_with('|');
+    !in_table && (!before.contains(char::is_alphanumeric) || before.ends_with("you "))
+}
+
+fn vocabulary(text: &str, rules: &[&Obligation]) -> FxHashSet<String> {
+    rules.iter().flat_map(|rule| stems(&text[rule.span.range()])).collect()
+}
+
+fn stems(sentence: &str) -> impl Iterator<Item = String> {
+    let words = text::words(sentence).filter(|word| word.len() > 3);
+    words.map(|word| word[..word.floor_char_boundary(5)].to_lowercase())
+}
+
+/// Whether fewer than half of the rule's words are among those already `stated`.
+fn is_new(text: &str, rule: &Obligation, stated: &FxHashSet<String>) -> bool {
+    let known: Vec<_> =
+        stems(&text[rule.span.range()]).map(|stem| stated.contains(&stem)).collect();
+    2 * known.iter().filter(|known| **known).count() < known.len()
+}

@@ -1,0 +1,45 @@
+use super::prelude::*;
+use crate::overlap;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "description-overlap",
+    group: Group::Discovery,
+    severity: Severity::Warning,
+    summary: "Two descriptions are so alike that a model cannot tell the skills apart.",
+    explanation: "Likeness is the cosine of the descriptions' TF-IDF vectors: `info` from 0.6 \
+        and a warning from 0.85. Each skill is reported with its closest match. A description \
+        that names the other skill has already told them apart.",
+    help: "say in each description what sets it apart, or merge the skills",
+    basis: Basis::POLICY,
+    penalty: None,
+    ceiling: 8,
+    fixable: false,
+    check: Check::Library(check),
+};
+
+const ALIKE: f32 = 0.6;
+const NEARLY_SAME: f32 = 0.85;
+
+fn check(library: &Library, hits: &mut Hits) {
+    let listed = library.members.iter().enumerate().filter(|(_, member)| member.listed);
+    let described: Vec<_> =
+        listed.filter_map(|(n, m)| Some((n, m.description.as_ref()?))).collect();
+    let texts: Vec<_> = described.iter().map(|(_, (text, _))| text.as_str()).collect();
+    let name = |n: usize| library.members[described[n].0].name.as_ref().map(|(name, _)| name);
+    // Skills that share a name have a finding for that.
+    let nearest = overlap::nearest(&texts, |a, b| name(a).is_none() || name(a) != name(b));
+    for (own, found) in nearest.into_iter().enumerate() {
+        let Some((other, cosine)) = found.filter(|(_, cosine)| *cosine >= ALIKE) else { continue };
+        let refers = |a: usize, b| name(b).is_some_and(|n| n.contains('-') && texts[a].contains(n));
+        if cosine < NEARLY_SAME && (refers(own, other) || refers(other, own)) {
+            continue;
+        }
+        let (index, (_, mark)) = described[own];
+        let other = quote(&library.label(described[other].0));
+        let message = format!("the description is {:.0}% like that of {other}", cosine * 100.0);
+        let hit = hits.add(library.place(index, Some(*mark)), message).penalty(8);
+        if cosine < NEARLY_SAME {
+            hit.severity(Severity::Info).penalty(3);
+        }
+    }
+}

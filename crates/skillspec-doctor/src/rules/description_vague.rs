@@ -1,0 +1,76 @@
+use skillspec_parser::ProblemKind;
+
+use super::prelude::*;
+use crate::library::{is_listed, listed_text};
+use crate::overlap::{STOP_WORDS, is_unspaced};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "description-vague",
+    group: Group::Discovery,
+    severity: Severity::Warning,
+    summary: "The description gives no concrete task or occasion to route on.",
+    explanation: "A model chooses a skill by matching the request to its description. One that \
+        is all generic words, or only repeats the name as a title, matches nothing in \
+        particular. No set phrase or language is required, and skills that only a user can \
+        invoke are exempt.",
+    help: "say what the skill does and when to use it, in the words that a request would \
+        have",
+    basis: Basis::policy("skillspec; agentskills.io/specification"),
+    penalty: Some(15),
+    ceiling: 15,
+    fixable: false,
+    check: Check::Skill(check),
+};
+
+static GENERIC: Words = Words::new(
+    "advanced anything assist assistance assistant assists awesome basic best better code coding \
+     common comprehensive collection description different does everything expert functionality \
+     functions general generic good great guidance guide guidelines handle handles handy help helper \
+     helpers helpful helps here kinds lots many misc miscellaneous needed placeholder powerful \
+     practices prompt provides purpose purposes related set simple some something stuff support task \
+     tasks tbd thing things tips todo tool toolkit tools tricks useful utilities utility variety \
+     various work working workflow workflows",
+);
+static TASKS: Words = Words::new(
+    "add analyse analyze audit build check clean commit compare convert create debug deploy design \
+     draft edit explain export extract fill find fix format generate get import lint list make merge \
+     migrate open optimize parse plan publish read refactor release rename resize review run scaffold \
+     search send sort summarise summarize test translate update upgrade validate write",
+);
+static OCCASIONS: Words = Words::new("when whenever after before if during while");
+
+fn check(subject: &Subject, hits: &mut Hits) {
+    let Some((_, span)) = subject.field("description").filter(|(text, _)| text.len() < 300) else {
+        return;
+    };
+    let is_cut =
+        subject.skill.frontmatter().problems.iter().any(|p| p.kind == ProblemKind::CutByComment);
+    if is_listed(subject.skill) && !is_cut {
+        let listed = listed_text(subject.skill).to_lowercase();
+        if let Some(fault) = fault(&listed, &subject.skill.name().to_lowercase()) {
+            hits.at(span, format!("the description {fault}"));
+        }
+    }
+}
+
+fn fault(description: &str, name: &str) -> Option<&'static str> {
+    const EMPTY: &str = "names no task or occasion";
+    if description.contains(is_unspaced) {
+        return (description.chars().filter(|c| c.is_alphanumeric()).count() < 6).then_some(EMPTY);
+    }
+    if description.starts_with("todo") || description.starts_with("[todo") {
+        return Some("is a placeholder");
+    }
+    let words: Vec<_> = text::words(description).collect();
+    let concrete: Vec<_> = words.iter().filter(|w| !STOP_WORDS.has(w) && !GENERIC.has(w)).collect();
+    let names_task =
+        words.first().is_some_and(|verb| TASKS.has(verb) || TASKS.has(verb.trim_end_matches('s')));
+    let names_occasion = words.iter().any(|word| OCCASIONS.has(word));
+    match concrete.len() {
+        0 => Some(EMPTY),
+        _ if names_occasion => None,
+        1 => Some(EMPTY),
+        _ if names_task => None,
+        _ => concrete.iter().all(|word| name.contains(**word)).then_some("only repeats the name"),
+    }
+}

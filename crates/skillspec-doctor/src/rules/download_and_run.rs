@@ -1,0 +1,114 @@
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use skillspec_parser::shell::{self, Command, Word};
+
+use super::prelude::*;
+use crate::subject::documents::is_test;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "download-and-run",
+    group: Group::Trust,
+    severity: Severity::Warning,
+    summary: "A command downloads a script and runs it.",
+    explanation: "Whatever the server sends that day runs with the user's rights, so reviewing \
+        the skill says nothing about it. A line that warns against doing this is left alone.",
+    help: "use a package manager, or download a pinned version and check its hash first",
+    basis: Basis::POLICY,
+    penalty: Some(15),
+    ceiling: 25,
+    fixable: false,
+    check: Check::Skill(check),
+};
+
+static INTERPRETERS: Words =
+    Words::new("sh bash zsh dash python python3 node perl ruby eval source");
+static WARNINGS: Words =
+    Words::new("never not don avoid bad dangerous malicious unsafe flag block blocks reject");
+const DOWNLOADERS: [&str; 2] = ["curl ", "wget "];
+const EVALUATORS: [&str; 3] = ["iex", "IEX", "Invoke-Expression"];
+
+fn check(subject: &Subject, hits: &mut Hits) {
+    for (index, document) in subject.documents.iter().enumerate().filter(|(_, d)| !is_test(&d.path))
+    {
+        let text = document.text();
+        let finders = FINDERS.iter();
+        let mut places: Vec<_> =
+            finders.flat_map(|finder| finder.find_iter(text.as_bytes())).collect();
+        places.sort_unstable();
+        let mut done = 0;
+        for at in places {
+            let command = command_at(text, at);
+            let span = text::span_of(text, command);
+            if at < done || !runs_download(command) {
+                continue;
+            }
+            done = span.end;
+            if !WARNINGS.any_in(text::line_before(text, span.start)) {
+                hits.add(Place::Text(index, span), "this runs a script straight from the network");
+            }
+        }
+    }
+}
+
+static FINDERS: LazyLock<Vec<Finder>> = LazyLock::new(|| {
+    DOWNLOADERS.iter().chain(&EVALUATORS).map(|word| Finder::new(*word)).collect()
+});
+
+/// The code span or the line around `at`, with the lines that continue it.
+fn command_at(text: &str, at: usize) -> &str {
+    let before = text::line_before(text, at);
+    let start = at - before.len() + before.rfind('`').map_or(0, |tick| tick + 1);
+    let mut end = at + text::line_after(text, at).len();
+    while end - at < 1_000 && text[..end].ends_with(['\\', '|']) && text[end..].starts_with('\n') {
+        end += 1 + text::line_after(text, end + 1).len();
+    }
+    text[start..end].split('`').next().unwrap_or_default().trim()
+}
+
+fn runs_download(line: &str) -> bool {
+    let names_source =
+        line.contains("://") || line.contains(".sh") || line.contains(" $") || line.contains("\"$");
+    if !names_source || !line.contains(['|', '(']) {
+        return false;
+    }
+    if EVALUATORS.iter().any(|word| text::whole_words(line, word).next().is_some()) {
+        return text::mentions(
+            line,
+            &["iwr ", "irm ", "invoke-webrequest", "invoke-restmethod", "downloadstring"],
+        );
+    }
+    // What stands before a pipeline may be prose, a prompt or a key.
+    let piped = DOWNLOADERS.iter().filter_map(|word| line.find(word)).min().map(|at| &line[at..]);
+    let readings = [Some(line.trim_start_matches("$ ")), piped].into_iter().flatten();
+    text::words(line).any(|word| INTERPRETERS.has(word))
+        && readings
+            .filter_map(|line| shell::parse(&line.replace("\\|", "|")).ok())
+            .any(|script| feeds_interpreter(&script.commands))
+}
+
+fn feeds_interpreter(commands: &[Command]) -> bool {
+    let downloads = |command: &Command| matches!(command.program(), Some("curl" | "wget"));
+    let interprets =
+        |command: &Command| command.program().is_some_and(|name| INTERPRETERS.has(name));
+    // With a script or `-c` of its own, an interpreter takes the download as data.
+    let reads_script = |command: &Command| {
+        let mut options = command
+            .args()
+            .iter()
+            .map(Word::text)
+            .take_while(|arg| !matches!(*arg, "-" | "-s" | "--"));
+        options.all(|arg| arg.starts_with('-') && !matches!(arg, "-c" | "-m" | "-e"))
+    };
+    let is_substituted = |command: &Command| {
+        let script = command.args().iter().map(Word::text).find(|arg| !arg.starts_with('-'));
+        script.is_some_and(|script| script.starts_with("$(") || script.starts_with("<("))
+    };
+    commands.iter().any(|command| {
+        let piped = || command.piped_from.iter().any(|&from| downloads(&commands[from]));
+        let parent = command.parent.map(|parent| &commands[parent]);
+        interprets(command) && reads_script(command) && piped()
+            || downloads(command)
+                && parent.is_some_and(|parent| interprets(parent) && is_substituted(parent))
+    })
+}

@@ -1,0 +1,119 @@
+//! The rules, one to a file. A new one needs a line in [`ALL`] and a folder in `fixtures/rules/`.
+
+mod accidental_expansion;
+mod blanket_tools;
+mod body_share;
+mod body_too_long;
+mod buried_obligation;
+mod byte_order_mark;
+mod client_ignores_field;
+mod client_load;
+mod compatibility_too_long;
+mod contract_conflict;
+mod contract_invalid;
+mod contract_test_failing;
+mod description_cut;
+mod description_markup;
+mod description_missing;
+mod description_overlap;
+mod description_too_long;
+mod description_truncated;
+mod description_vague;
+mod download_and_run;
+mod duplicate_name;
+mod encoding_invalid;
+mod field_type;
+mod field_unknown;
+mod frontmatter_missing;
+mod hidden_unicode;
+mod late_obligations;
+mod late_trigger;
+mod licence_missing;
+mod listing_over_budget;
+mod lost_in_compaction;
+mod name_invalid;
+mod name_mismatch;
+mod no_contract;
+mod no_evidence;
+mod obligation_density;
+mod reference_case;
+mod reference_depth;
+mod reference_missing;
+mod reference_outside;
+mod runs_on_load;
+mod script_not_executable;
+mod secret;
+mod skill_file_name;
+mod suppression_invalid;
+mod symlink_fragile;
+mod unclosed_fence;
+mod undeclared_dependency;
+pub(crate) mod unreadable;
+mod unstructured_prose;
+mod yaml_invalid;
+
+/// What nearly every rule uses.
+mod prelude {
+    pub(super) use skillspec_parser::Span;
+
+    pub(super) use crate::fix::Fix;
+    pub(super) use crate::library::Library;
+    pub(super) use crate::rule::{Check, Hits, Place};
+    pub(super) use crate::subject::{Document, Language, Subject};
+    pub(super) use crate::text::{self, Words, quote};
+    pub(super) use crate::{Basis, Group, Rule, Severity};
+}
+
+pub(crate) static ALL: &[&crate::Rule] = &[
+    &skill_file_name::RULE,
+    &symlink_fragile::RULE,
+    &unreadable::RULE,
+    &encoding_invalid::RULE,
+    &byte_order_mark::RULE,
+    &frontmatter_missing::RULE,
+    &yaml_invalid::RULE,
+    &field_type::RULE,
+    &field_unknown::RULE,
+    &name_invalid::RULE,
+    &name_mismatch::RULE,
+    &duplicate_name::RULE,
+    &compatibility_too_long::RULE,
+    &client_load::RULE,
+    &client_ignores_field::RULE,
+    &suppression_invalid::RULE,
+    &description_missing::RULE,
+    &description_too_long::RULE,
+    &description_truncated::RULE,
+    &description_markup::RULE,
+    &description_vague::RULE,
+    &description_cut::RULE,
+    &late_trigger::RULE,
+    &description_overlap::RULE,
+    &listing_over_budget::RULE,
+    &reference_missing::RULE,
+    &reference_case::RULE,
+    &reference_outside::RULE,
+    &reference_depth::RULE,
+    &script_not_executable::RULE,
+    &undeclared_dependency::RULE,
+    &accidental_expansion::RULE,
+    &unclosed_fence::RULE,
+    &body_too_long::RULE,
+    &body_share::RULE,
+    &obligation_density::RULE,
+    &late_obligations::RULE,
+    &buried_obligation::RULE,
+    &lost_in_compaction::RULE,
+    &unstructured_prose::RULE,
+    &no_contract::RULE,
+    &no_evidence::RULE,
+    &contract_invalid::RULE,
+    &contract_test_failing::RULE,
+    &contract_conflict::RULE,
+    &hidden_unicode::RULE,
+    &secret::RULE,
+    &download_and_run::RULE,
+    &blanket_tools::RULE,
+    &runs_on_load::RULE,
+    &licence_missing::RULE,
+];

@@ -1,0 +1,26 @@
+use super::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "name-mismatch",
+    group: Group::Loading,
+    severity: Severity::Warning,
+    summary: "`name` differs from the name of the skill's folder.",
+    explanation: "Clients disagree on which of the two a user types and a setting refers to, and \
+        some cannot resolve the skill at all.",
+    help: "rename the folder or the skill, so that they agree",
+    basis: Basis::SPECIFICATION,
+    penalty: Some(8),
+    ceiling: 8,
+    fixable: false,
+    check: Check::Skill(check),
+};
+
+fn check(subject: &Subject, hits: &mut Hits) {
+    let folder = subject.skill.folder_name();
+    if let Some((name, span)) = subject.field("name").filter(|(name, _)| *name != folder) {
+        hits.at(
+            span,
+            format!("the name {} differs from the folder {}", quote(name), quote(folder)),
+        );
+    }
+}

@@ -1,0 +1,99 @@
+use rustc_hash::FxHashSet;
+
+use super::prelude::*;
+use crate::subject::declared::{Declared, is_tool};
+use crate::subject::{commands, imports};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "undeclared-dependency",
+    group: Group::Files,
+    severity: Severity::Warning,
+    summary: "A script or command block needs a package or program that the skill never \
+        declares.",
+    explanation: "The agent finds out in mid-task, and then installs something unasked or gives \
+        up. A manifest, inline script metadata, the frontmatter, a contract, an install command \
+        or a mention in the prose all count as declaring it. In the body's command blocks only \
+        well-known tools are looked for, since any other word may be the user's own program.",
+    help: "name it in `compatibility`, a manifest or the set-up text",
+    basis: Basis::policy("skillspec; packaging, arXiv:2604.16911"),
+    penalty: Some(5),
+    ceiling: 15,
+    fixable: false,
+    check: Check::Skill(check),
+};
+
+fn check(subject: &Subject, hits: &mut Hits) {
+    let mut search = Search { declared: Declared::new(subject), seen: FxHashSet::default(), hits };
+    for (index, document) in subject.documents.iter().enumerate() {
+        match document.language {
+            Language::Markdown if document.depth == Some(0) => search.blocks(index, document),
+            _ if document.is_sample() => {}
+            Language::Shell => search.script(index, document),
+            Language::Python => search.packages(index, document, imports::python(document.text())),
+            Language::JavaScript => {
+                search.packages(index, document, imports::javascript(document.text()))
+            }
+            Language::Markdown | Language::Other => {}
+        }
+    }
+}
+
+struct Search<'a> {
+    declared: Declared<'a>,
+    seen: FxHashSet<String>,
+    hits: &'a mut Hits,
+}
+
+impl Search<'_> {
+    fn needs(&self, program: &str) -> bool {
+        !commands::STANDARD.has(program)
+            && !self.seen.contains(program)
+            && !self.declared.program(program)
+    }
+
+    fn blocks(&mut self, index: usize, document: &Document) {
+        for block in document.shell_blocks() {
+            // Parsing is slow, so it only confirms what a glance suspects.
+            if !commands::glance(&block.text).any(|word| is_tool(word) && self.needs(word)) {
+                continue;
+            }
+            let typed = commands::typed(block);
+            for (name, command) in commands::external(&typed) {
+                if is_tool(&name) && self.needs(&name) {
+                    let span =
+                        commands::locate(document.text(), block, &typed, command.span.start, &name);
+                    self.report(Place::Text(index, span), "program", &name);
+                }
+            }
+        }
+    }
+
+    fn script(&mut self, index: usize, document: &Document) {
+        if !commands::glance(document.text()).any(|word| self.needs(word)) {
+            return;
+        }
+        for (name, command) in commands::external(document.text()) {
+            if self.needs(&name) {
+                self.report(Place::Text(index, command.span.into()), "program", &name);
+            }
+        }
+    }
+
+    fn packages(&mut self, index: usize, document: &Document, modules: Vec<&str>) {
+        for module in modules {
+            let package = imports::package_of(module).unwrap_or(module);
+            if !self.seen.contains(package) && !self.declared.package(module, package) {
+                self.report(
+                    Place::Text(index, text::span_of(document.text(), module)),
+                    "package",
+                    package,
+                );
+            }
+        }
+    }
+
+    fn report(&mut self, place: Place, kind: &str, name: &str) {
+        self.seen.insert(name.to_owned());
+        self.hits.add(place, format!("the {kind} {} is needed and never declared", quote(name)));
+    }
+}

@@ -1,0 +1,113 @@
+//! The `[doctor]` table of `skillspec.toml`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use globset::{GlobBuilder, GlobMatcher};
+use serde::Deserialize;
+use skillspec_harness::Harness;
+
+use crate::{Finding, Root, Rule, Severity};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The severity from which a finding fails the audit.
+    #[serde(alias = "fail-on")]
+    pub fail_on: Option<Severity>,
+    pub harness: Option<Harness>,
+    /// Relative to [`Settings::folder`].
+    pub baseline: Option<PathBuf>,
+    /// The most tokens that the listing may take.
+    #[serde(alias = "listing-budget")]
+    pub listing_budget: Option<usize>,
+    exclude: Vec<Pattern>,
+    rules: BTreeMap<RuleId, Choice>,
+    overrides: Vec<Override>,
+    /// Where patterns start from. For a target outside it they start from the target.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Override {
+    paths: Vec<Pattern>,
+    rules: BTreeMap<RuleId, Choice>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Choice {
+    Off,
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+struct RuleId(String);
+
+impl TryFrom<String> for RuleId {
+    type Error = String;
+
+    fn try_from(id: String) -> Result<Self, String> {
+        match Rule::find(&id).map_err(|error| (error.nearest, error)) {
+            Ok(_) => Ok(Self(id)),
+            Err((Some(nearest), error)) => Err(format!("{error}; did you mean `{nearest}`?")),
+            Err((None, error)) => Err(error.to_string()),
+        }
+    }
+}
+
+impl std::borrow::Borrow<str> for RuleId {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A glob. One that matches a folder covers everything below it.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+struct Pattern(GlobMatcher);
+
+impl TryFrom<String> for Pattern {
+    type Error = globset::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let text = text.trim_start_matches("./").trim_end_matches('/');
+        Ok(Self(GlobBuilder::new(text).literal_separator(true).build()?.compile_matcher()))
+    }
+}
+
+impl Settings {
+    pub(crate) fn excludes(&self, root: &Root, file: &str) -> bool {
+        self.covers(&self.exclude, root, file)
+    }
+
+    /// The severity that the settings give a finding, or `None` if they turn it off.
+    pub(crate) fn severity(&self, root: &Root, finding: &Finding) -> Option<Severity> {
+        let by_path = self.overrides.iter().rev().find_map(|entry| {
+            entry.rules.get(finding.rule).filter(|_| self.covers(&entry.paths, root, &finding.file))
+        });
+        match by_path.or(self.rules.get(finding.rule)) {
+            _ if self.excludes(root, &finding.file) => None,
+            None => Some(finding.severity),
+            Some(Choice::Off) => None,
+            Some(Choice::Info) => Some(Severity::Info),
+            Some(Choice::Warning) => Some(Severity::Warning),
+            Some(Choice::Error) => Some(Severity::Error),
+        }
+    }
+
+    fn covers(&self, patterns: &[Pattern], root: &Root, file: &str) -> bool {
+        if patterns.is_empty() {
+            return false;
+        }
+        let path = root.anchored(file, self.folder.as_deref());
+        let mut ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+        ends.any(|end| patterns.iter().any(|pattern| pattern.0.is_match(&path[..end])))
+    }
+}

@@ -1,0 +1,70 @@
+//! The contract beside a skill, checked and tested.
+
+use std::path::Path;
+
+use skillspec_contract::{Contract, Diagnostic, FILE_NAME, LoadError, TestReport};
+use skillspec_parser::{Bundle, Skill, files};
+
+use crate::rule::Mark;
+
+#[derive(Default)]
+pub(crate) struct Reading {
+    /// Unless it has errors.
+    pub(crate) contract: Option<Contract>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// Why it could not be checked at all.
+    pub(crate) failure: Option<String>,
+    pub(crate) tests: Option<TestReport>,
+    /// The file with the skill's instructions, if `SKILL.md` is a compiled loader.
+    pub(crate) prose_file: Option<&'static str>,
+}
+
+impl Reading {
+    /// Whether it is valid, holds something that steers a run, and passes tests of its own.
+    pub(crate) fn is_proven(&self) -> bool {
+        let passes = self.tests.as_ref().is_some_and(|tests| tests.ok() && tests.passed() > 0);
+        passes && self.contract.as_ref().is_some_and(steers)
+    }
+}
+
+/// Routes with only a label decide nothing that the prose did not.
+pub(crate) fn steers(contract: &Contract) -> bool {
+    let has_boundary = contract.entry.as_ref().is_some_and(|entry| entry.tool_boundary.is_some());
+    has_boundary
+        || !contract.rules.is_empty()
+        || contract.routes.iter().any(|route| !route.phases().is_empty())
+}
+
+pub(crate) fn read(skill: &Skill, bundle: &Bundle, foreign: bool) -> Option<Reading> {
+    bundle.file(FILE_NAME)?;
+    let mut reading = Reading::default();
+    match skillspec_contract::check(&skill.folder().join(FILE_NAME)) {
+        Ok(checked) => {
+            reading.tests = checked.contract.as_ref().map(skillspec_contract::run_tests);
+            (reading.contract, reading.diagnostics) = (checked.contract, checked.diagnostics);
+        }
+        Err(LoadError::Invalid { diagnostics, .. }) => reading.diagnostics = diagnostics,
+        Err(error) => reading.failure = Some(error.to_string()),
+    }
+    // A stranger's `extends` can name any file, whose text the diagnostics would then quote.
+    let is_elsewhere = |d: &Diagnostic| !files::normalize(&d.file).starts_with(skill.folder());
+    if foreign && reading.diagnostics.iter().any(is_elsewhere) {
+        reading.diagnostics.retain(|diagnostic| !is_elsewhere(diagnostic));
+        let failure = "it builds on a file outside the skill that is not a valid contract";
+        reading.failure = reading.contract.is_none().then(|| failure.to_owned());
+    }
+    Some(reading)
+}
+
+/// The contract of a skill that is not itself reported on.
+pub(crate) fn valid(folder: &Path) -> Option<Contract> {
+    let file = folder.join(FILE_NAME);
+    file.is_file().then(|| Contract::load(&file).ok()).flatten()
+}
+
+/// Where a diagnostic is, from the skill's folder.
+pub(crate) fn locate(diagnostic: &Diagnostic, folder: &Path) -> (String, Mark) {
+    let file = files::slashed(&files::relative(&diagnostic.file, folder));
+    let position = diagnostic.source.position(diagnostic.span.start);
+    (file, (diagnostic.span, position))
+}

@@ -1,0 +1,169 @@
+//! One skill with everything that the rules ask about it. The disk is read here, once, and
+//! never by a rule.
+
+pub(crate) mod commands;
+pub(crate) mod contract;
+pub(crate) mod declared;
+pub(crate) mod documents;
+pub(crate) mod imports;
+pub(crate) mod paths;
+pub(crate) mod references;
+
+use skillspec_harness::{Harness, Outcome};
+use skillspec_parser::{Bundle, Obligation, Skill, Span, WalkProblem, files, tokens};
+
+pub(crate) use self::documents::{Document, Language};
+use self::references::Reference;
+use crate::licence::{self, Finder};
+use crate::rule::Place;
+use crate::suppression::{self, Comment};
+use crate::{ClientNote, Root, text};
+
+pub(crate) struct Surroundings<'a> {
+    pub(crate) root: &'a Root,
+    pub(crate) confine: bool,
+    pub(crate) harness: Option<Harness>,
+    pub(crate) licences: &'a Finder,
+}
+
+pub(crate) struct Subject<'a> {
+    pub(crate) skill: &'a Skill,
+    pub(crate) bundle: Bundle,
+    /// The entry file, then every other text file.
+    pub(crate) documents: Vec<Document<'a>>,
+    /// Markdown and scripts that were not read, each with the reason.
+    pub(crate) unread: Vec<(String, String)>,
+    pub(crate) references: Vec<Reference>,
+    pub(crate) suppressions: Vec<Comment>,
+    pub(crate) contract: Option<contract::Reading>,
+    pub(crate) clients: Vec<ClientNote>,
+    pub(crate) body_tokens: usize,
+    pub(crate) entry_is_link: bool,
+    pub(crate) has_licence: bool,
+    pub(crate) foreign: bool,
+    /// The one client that the audit is for.
+    pub(crate) harness: Option<Harness>,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn load(skill: &'a Skill, around: &Surroundings) -> Self {
+        let folder = skill.folder();
+        let foreign = around.confine || around.root.foreign;
+        let bundle = Bundle::list(folder, around.confine.then_some(&*around.root.folder));
+        let entry = Document::entry(skill);
+        let (others, unread) = documents::read(folder, &bundle, &entry.path);
+        let mut documents = vec![entry];
+        documents.extend(others);
+        let contract = contract::read(skill, &bundle, foreign);
+        let prose = contract.as_ref().and_then(|contract| contract.prose_file);
+        Self {
+            references: references::trace(skill, &bundle, &mut documents, prose),
+            suppressions: suppression::find(&documents),
+            clients: Harness::ALL.iter().filter_map(|&client| note(client, skill)).collect(),
+            body_tokens: tokens::estimate(skill.body()),
+            entry_is_link: skill.path().is_symlink(),
+            has_licence: bundle.files.iter().any(|file| licence::is_licence_file(&file.path))
+                || around.licences.has_one_above(folder, &around.root.folder),
+            harness: around.harness,
+            skill,
+            bundle,
+            documents,
+            unread,
+            contract,
+            foreign,
+        }
+    }
+
+    /// The whole of the entry file.
+    pub(crate) fn text(&self) -> &'a str {
+        self.skill.source().text()
+    }
+
+    /// The line of the entry file that holds `offset`.
+    pub(crate) fn line_at(&self, offset: usize) -> Span {
+        self.skill.source().line_span(self.skill.source().line(offset))
+    }
+
+    /// The body's first line with text, for a finding about the body as a whole.
+    pub(crate) fn body_start(&self) -> Span {
+        self.line_at(self.text().len() - self.skill.body().trim_start().len())
+    }
+
+    /// A text field and its place.
+    pub(crate) fn field(&self, key: &str) -> Option<(&'a str, Span)> {
+        let frontmatter = self.skill.frontmatter();
+        Some((frontmatter.text(key)?, frontmatter.get(key)?.value.span))
+    }
+
+    /// The place of the field `key`, or of line 1, if the field is surely absent or blank: not
+    /// just of the wrong type, or lost to a fault in the frontmatter.
+    pub(crate) fn lacks(&self, key: &str) -> Option<Span> {
+        use skillspec_parser::ProblemKind::CutByComment;
+        use skillspec_parser::yaml::Kind;
+
+        let frontmatter = self.skill.frontmatter();
+        let is_sound = frontmatter.problems.iter().all(|problem| problem.kind == CutByComment);
+        match frontmatter.get(key) {
+            _ if !is_sound || frontmatter.text(key).is_some() => None,
+            None => Some(self.line_at(0)),
+            Some(field) => {
+                matches!(field.value.kind(), Kind::Null | Kind::Text).then_some(field.key_span)
+            }
+        }
+    }
+
+    /// The place of `part` within a field's value, or of the value if it is spelled otherwise there.
+    pub(crate) fn narrow(&self, value: Span, part: &str) -> Span {
+        let found = self.skill.source().slice(value).find(part);
+        found.map_or(value, |at| Span::new(at, at + part.len()).shifted(value.start))
+    }
+
+    /// What the walk of the skill's folder met.
+    pub(crate) fn stray(&self) -> impl Iterator<Item = (Place, &WalkProblem)> {
+        self.bundle.problems.iter().map(|problem| {
+            let path = files::slashed(&files::relative(&problem.path, self.skill.folder()));
+            (Place::File(path, None), problem)
+        })
+    }
+
+    /// The notes on the clients that the audit is for.
+    pub(crate) fn client_notes(&self) -> impl Iterator<Item = &ClientNote> {
+        self.clients.iter().filter(|note| self.harness.is_none_or(|only| only == note.client))
+    }
+
+    pub(crate) fn hard_rules(&self) -> impl Iterator<Item = &'a Obligation> {
+        self.skill.obligations().iter().filter(|obligation| obligation.hard)
+    }
+
+    /// How much the body asks of a model: its hard rules, and the steps that it numbers.
+    pub(crate) fn demands(&self) -> (usize, usize) {
+        use skillspec_parser::BlockKind::Item;
+
+        let outline = self.skill.outline();
+        let items =
+            outline.blocks.iter().filter(|b| matches!(b.kind, Item { number: Some(_), .. }));
+        let is_step = |title: &str| ["Step ", "Phase "].iter().any(|word| title.starts_with(word));
+        let headings = outline.headings.iter().filter(|heading| is_step(&heading.text));
+        (self.hard_rules().count(), items.count() + headings.count())
+    }
+
+    /// The hard rules and steps in words, for a message.
+    pub(crate) fn describe_demands(&self) -> String {
+        let (rules, steps) = self.demands();
+        let parts = [(rules, "hard rule"), (steps, "step")].into_iter().filter(|(n, _)| *n > 0);
+        text::series(parts.map(|(n, noun)| text::count(n, noun)))
+    }
+}
+
+fn note(client: Harness, skill: &Skill) -> Option<ClientNote> {
+    let loading = client.load(skill);
+    let keys = skill.frontmatter().fields.iter().map(|field| &field.key);
+    let ignores: Vec<_> = keys.filter(|key| client.ignores(key)).cloned().collect();
+    let reason = loading.reason.filter(|_| loading.outcome != Outcome::Loaded);
+    (loading.outcome != Outcome::Loaded || !ignores.is_empty()).then(|| ClientNote {
+        client,
+        loads: loading.loads(),
+        reason,
+        ignores,
+    })
+}

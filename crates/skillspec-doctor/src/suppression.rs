@@ -1,0 +1,68 @@
+//! Comments that hide a finding: `<!-- skillspec-ignore RULE: reason -->`.
+
+use std::ops::RangeInclusive;
+
+use memchr::memmem;
+use skillspec_parser::Span;
+
+use crate::subject::Document;
+use crate::{Rule, UnknownRule, text};
+
+const KEYWORD: &str = "skillspec-ignore";
+
+pub(crate) struct Comment {
+    pub(crate) document: usize,
+    pub(crate) span: Span,
+    pub(crate) lines: RangeInclusive<usize>,
+    pub(crate) rules: Result<Vec<&'static Rule>, Fault>,
+}
+
+pub(crate) enum Fault {
+    NoReason,
+    Unknown(UnknownRule),
+}
+
+pub(crate) fn find(documents: &[Document]) -> Vec<Comment> {
+    let finder = memmem::Finder::new(KEYWORD);
+    let mut comments = Vec::new();
+    for (index, document) in documents.iter().enumerate() {
+        let places = finder.find_iter(document.text().as_bytes());
+        comments.extend(places.filter_map(|at| read(document, index, at)));
+    }
+    comments
+}
+
+fn read(document: &Document, index: usize, at: usize) -> Option<Comment> {
+    let text = document.text();
+    let opener = text::line_before(text, at).trim_end();
+    let is_comment = ["<!--", "#", "//"].iter().any(|mark| opener.ends_with(mark));
+    if !is_comment || document.outline().is_some_and(|outline| outline.in_code_span(at)) {
+        return None;
+    }
+    let whole = text::line_after(text, at).split("-->").next()?.trim_end();
+    let span = Span::new(at, at + whole.len());
+    let (rest, lines) = match whole[KEYWORD.len()..].strip_prefix("-file") {
+        Some(rest) => (rest, 0..=usize::MAX),
+        None => (&whole[KEYWORD.len()..], scope(document, span)),
+    };
+    let rules = match rest.split_once(':').filter(|(_, reason)| !reason.trim().is_empty()) {
+        None => Err(Fault::NoReason),
+        Some((ids, _)) => {
+            ids.split(',').map(|id| Rule::find(id.trim()).map_err(Fault::Unknown)).collect()
+        }
+    };
+    Some(Comment { document: index, span, lines, rules })
+}
+
+/// The comment's line and, if it stands alone, the next line with text or the code block that
+/// starts there.
+fn scope(document: &Document, comment: Span) -> RangeInclusive<usize> {
+    let (source, text) = (document.source(), document.text());
+    let line = source.line(comment.start);
+    if text::line_before(text, comment.start).contains(char::is_alphanumeric) {
+        return line..=line;
+    }
+    let next = text.len() - text[source.line_span(line).end..].trim_start().len();
+    let opens = document.code_block_at(next).filter(|block| !block.span.contains(comment.start));
+    line..=source.line(opens.map_or(next, |block| block.span.end - 1))
+}

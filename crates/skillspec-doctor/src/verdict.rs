@@ -1,0 +1,180 @@
+//! From what the rules found in a skill to what is reported: settings, suppression, baseline
+//! and score.
+
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+
+use skillspec_harness::Harness;
+use skillspec_parser::files::ReadError;
+
+use crate::library::{Listing, Member};
+use crate::rule::{Check, Hit, Hits, Place};
+use crate::subject::Subject;
+use crate::{
+    Baseline, ClientNote, Finding, Group, Level, Options, Root, Rule, SkillReport, Summary, Tokens,
+    rules, score, text,
+};
+
+/// The most findings of one rule in one skill, besides those that can be fixed.
+const MAX_HITS: usize = 50;
+
+/// A skill's findings before any is left out.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(crate) findings: Vec<Finding>,
+    waivers: Vec<Waiver>,
+    body_tokens: usize,
+    clients: Vec<ClientNote>,
+}
+
+struct Waiver {
+    rule: &'static str,
+    file: String,
+    lines: RangeInclusive<usize>,
+}
+
+impl Draft {
+    pub(crate) fn of(member: &Member, subject: &Subject) -> Self {
+        let mut findings = Vec::new();
+        for rule in Rule::all() {
+            let (Check::Skill(check) | Check::Both(check, _)) = rule.check else { continue };
+            let mut hits = Hits::default();
+            check(subject, &mut hits);
+            cap(&mut hits.0);
+            for hit in hits.0 {
+                let at = match &hit.place {
+                    Place::Text(index, span) => {
+                        let document = &subject.documents[*index];
+                        let position = document.source().position(span.start);
+                        member.locate(&document.path, Some((*span, position)))
+                    }
+                    Place::File(file, mark) => member.locate(file, *mark),
+                    Place::Member(..) | Place::Collection(..) => continue,
+                };
+                findings.push(rule.finding(hit, at));
+            }
+        }
+        let (body_tokens, clients) = (subject.body_tokens, subject.clients.clone());
+        Self { findings, waivers: waivers(member, subject), body_tokens, clients }
+    }
+
+    /// A skill whose entry file could not be read.
+    pub(crate) fn unreadable(member: &Member, error: &ReadError) -> Self {
+        let mut hits = Hits::default();
+        rules::unreadable::entry_file(error, &mut hits);
+        let finding =
+            |hit| rules::unreadable::RULE.finding(hit, member.locate(&member.entry, None));
+        let reason = Some("its entry file could not be read");
+        let note = |&client| ClientNote { client, loads: false, reason, ignores: Vec::new() };
+        Self {
+            findings: hits.0.into_iter().map(finding).collect(),
+            clients: Harness::ALL.iter().map(note).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+fn cap(hits: &mut Vec<Hit>) {
+    let (found, mut kept) = (hits.len(), 0);
+    hits.retain(|hit| {
+        kept += 1;
+        kept <= MAX_HITS || hit.is_fixable()
+    });
+    let left_out = found - hits.len();
+    if let Some(last) = hits.last_mut().filter(|_| left_out > 0) {
+        last.message += &format!("; {} more are not listed", text::number(left_out));
+    }
+}
+
+fn waivers(member: &Member, subject: &Subject) -> Vec<Waiver> {
+    let mut waivers = Vec::new();
+    for comment in &subject.suppressions {
+        let rules = comment.rules.iter().flatten();
+        waivers.extend(rules.filter(|rule| !subject.foreign || rule.group != Group::Trust).map(
+            |rule| Waiver {
+                rule: rule.id,
+                file: text::join(&member.path, &subject.documents[comment.document].path),
+                lines: comment.lines.clone(),
+            },
+        ));
+    }
+    waivers
+}
+
+/// Decides what is reported, and keeps the totals.
+pub(crate) struct Judge<'a> {
+    roots: &'a [Root],
+    options: &'a Options,
+    baseline: Option<Baseline>,
+    summary: Summary,
+}
+
+impl<'a> Judge<'a> {
+    pub(crate) fn new(roots: &'a [Root], options: &'a Options) -> Self {
+        let levels = Level::ALL.map(|level| (level, 0)).into();
+        let summary = Summary { levels, ..Summary::default() };
+        Self { roots, options, baseline: options.baseline.clone(), summary }
+    }
+
+    pub(crate) fn collection(&mut self, findings: &mut Vec<Finding>) {
+        self.sift(findings, &[]);
+        findings.iter_mut().for_each(|finding| finding.penalty = 0);
+        self.summary.add(None, findings);
+    }
+
+    pub(crate) fn skill(&mut self, member: Member, draft: Draft) -> (SkillReport, Vec<Finding>) {
+        let Draft { mut findings, waivers, body_tokens, clients } = draft;
+        self.sift(&mut findings, &waivers);
+        let score = score::settle(&mut findings);
+        let loads = |client| !clients.iter().any(|note| note.client == client && !note.loads);
+        let skill = SkillReport {
+            target: member.target,
+            path: member.path,
+            name: member.name.map(|(name, _)| name),
+            description: member.description.map(|(description, _)| description),
+            score,
+            level: Level::of(score),
+            tokens: Tokens { listing: member.listing.tokens, body: body_tokens },
+            listed: member.listed,
+            loads: Harness::ALL.iter().map(|&client| (client.id(), loads(client))).collect(),
+            clients,
+        };
+        self.summary.add(Some(&skill), &findings);
+        (skill, findings)
+    }
+
+    pub(crate) fn summary(self, listing: Listing) -> Summary {
+        let listing_budget =
+            self.options.settings.listing_budget.unwrap_or(listing.default_budget());
+        Summary { listing_tokens: listing.tokens, listing_budget, ..self.summary }
+    }
+
+    fn sift(&mut self, findings: &mut Vec<Finding>, waivers: &[Waiver]) {
+        findings.retain_mut(|finding| {
+            let root = &self.roots[finding.target];
+            let only = &self.options.only;
+            let is_wanted = only.is_empty() || only.iter().any(|rule| rule.id == finding.rule);
+            let severity = self.options.settings.severity(root, finding);
+            let Some(severity) = severity.filter(|_| is_wanted) else {
+                return false;
+            };
+            finding.severity = severity;
+            let waives = |waiver: &Waiver| {
+                (waiver.rule, &waiver.file) == (finding.rule, &finding.file)
+                    && waiver.lines.contains(&finding.line.unwrap_or(0))
+            };
+            if waivers.iter().any(waives) {
+                self.summary.suppressed += 1;
+                return false;
+            }
+            let known = self.baseline.as_mut().is_some_and(|known| known.spend(root, finding));
+            self.summary.baselined += usize::from(known);
+            !known
+        });
+        findings.sort_by(|a, b| order(a).cmp(&order(b)));
+    }
+}
+
+fn order(finding: &Finding) -> impl Ord {
+    (Reverse(finding.severity), finding.target, &finding.file, finding.line, finding.column)
+}

@@ -49,7 +49,7 @@ impl<'a> Document<'a> {
             depth: Some(0),
             source: Cow::Borrowed(skill.source()),
             lent_outline: Some(skill.outline()),
- outline: OnceCell::new(),
+            outline: OnceCell::new(),
         }
     }
 
@@ -68,7 +68,7 @@ impl<'a> Document<'a> {
             Outline::parse(self.text(), body)
         };
         let outline = || self.lent_outline.unwrap_or_else(|| self.outline.get_or_init(parse));
-(self.language == Language::Markdown).then(outline)
+        (self.language == Language::Markdown).then(outline)
     }
 
     pub(crate) fn code_block_at(&self, offset: usize) -> Option<&CodeBlock> {
@@ -134,7 +134,14 @@ pub(crate) fn read(
                     .filter(|_| language == Language::Other)
                     .unwrap_or(language);
                 let (source, outline) = (Cow::Owned(source), OnceCell::new());
-                documents.push(Document { path, language, depth: None, source, lent_outline: None, outline });
+                documents.push(Document {
+                    path,
+                    language,
+                    depth: None,
+                    source,
+                    lent_outline: None,
+                    outline,
+                });
             }
             Err(reason) if language != Language::Other => unread.push((path, reason)),
             Err(_) => {}

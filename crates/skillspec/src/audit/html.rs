@@ -1,0 +1,95 @@
+//! The report as one web page that needs nothing from the network.
+
+use askama::Template;
+use skillspec_doctor::{Finding, Level, Report, RuleCount, Severity, SkillReport};
+
+use super::overview;
+use super::targets::Places;
+use crate::error::CliError;
+use crate::escape;
+use crate::output::{count, number};
+
+/// The most bars of the chart. A larger library's skills share them.
+const MAX_BARS: usize = 240;
+
+#[derive(Template)]
+#[template(path = "doctor.html")]
+struct Page<'a> {
+    report: &'a Report,
+    places: Places<'a>,
+    /// The highest score first.
+    ranked: Vec<(&'a SkillReport, &'a [Finding])>,
+    rules: Vec<(&'static str, RuleCount)>,
+    chart: Chart,
+}
+
+/// The listing's running total, the cheapest entries first. Heights are percentages.
+struct Chart {
+    bars: Vec<Bar>,
+    budget: f64,
+    caption: String,
+}
+
+struct Bar {
+    height: f64,
+    fits: bool,
+    title: String,
+}
+
+pub(super) fn render(report: &Report, places: Places) -> Result<String, CliError> {
+    let (ranked, rules) = (report.ranked(), report.commonest());
+    let page = Page { report, places, ranked, rules, chart: Chart::of(report, places) };
+    let html = page.render().map_err(|error| CliError::new(error, "use --json instead"))?;
+    Ok(escape::terminal(&html).into_owned())
+}
+
+impl Chart {
+    fn of(report: &Report, places: Places) -> Self {
+        let mut listed: Vec<_> = report.skills.iter().filter(|skill| skill.listed).collect();
+        listed.sort_by_key(|skill| skill.tokens.listing);
+        let add = |total: &mut usize, skill: &&SkillReport| {
+            *total += skill.tokens.listing;
+            Some(*total)
+        };
+        let totals: Vec<_> = listed.iter().scan(0, add).collect();
+        let budget = report.summary.listing_budget;
+        let top = totals.last().map_or(budget, |total| budget.max(*total)).max(1);
+        let percent = |tokens: usize| 100.0 * tokens as f64 / top as f64;
+        let step = listed.len().div_ceil(MAX_BARS).max(1);
+        let bar = |(skills, totals): (&[&SkillReport], &[usize])| {
+            let (name, total) = (places.skill(skills[0]), totals[totals.len() - 1]);
+            let others = if skills.len() > 1 {
+                format!(" and {} more", skills.len() - 1)
+            } else {
+                String::new()
+            };
+            let cost: usize = skills.iter().map(|skill| skill.tokens.listing).sum();
+            let title =
+                format!("{name}{others}: {}, {} so far", count(cost, "token"), number(total));
+            Bar { height: percent(total), fits: total <= budget, title }
+        };
+        let fitting = number(totals.partition_point(|total| *total <= budget));
+        Self {
+            bars: listed.chunks(step).zip(totals.chunks(step)).map(bar).collect(),
+            budget: percent(budget),
+            caption: format!(
+                "Running total, cheapest first: {fitting} of {} fit in {}.",
+                count(listed.len(), "listed skill"),
+                count(budget, "token")
+            ),
+        }
+    }
+}
+
+impl Page<'_> {
+    fn at_level(&self, level: &Level) -> usize {
+        self.report.summary.levels.get(level).copied().unwrap_or(0)
+    }
+
+    fn rule_ids(findings: &[Finding]) -> String {
+        let mut ids: Vec<_> = findings.iter().map(|finding| finding.rule).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.join(" ")
+    }
+}

@@ -1,0 +1,92 @@
+//! The report as Markdown, for a pull request or a job summary.
+
+use std::fmt::{self, Write};
+
+use skillspec_doctor::{Finding, Report, Severity};
+
+use super::overview;
+use super::targets::Places;
+use crate::escape::markdown as text;
+use crate::output::{count, number};
+
+pub(super) fn render(report: &Report, places: Places) -> String {
+    let mut page = String::new();
+    write_page(&mut page, report, places).expect("a string takes any text");
+    page
+}
+
+fn write_page(out: &mut String, report: &Report, places: Places) -> fmt::Result {
+    let ranked = report.ranked();
+    writeln!(out, "# Audit of {}\n", text(&places.title()))?;
+    writeln!(out, "{}: {}.", count(ranked.len(), "skill"), overview::tally(&report.summary))?;
+    if ranked.len() > 1 {
+        facts(out, overview::of_library(&report.summary))?;
+        writeln!(out, "\n| score | level | skill | errors | warnings | main cause |")?;
+        writeln!(out, "|--:|---|---|--:|--:|---|")?;
+        for (skill, findings) in &ranked {
+            let (level, name) = (skill.level.as_str(), text(&places.skill(skill)));
+            let [errors, warnings] =
+                [Severity::Error, Severity::Warning].map(|at| overview::how_many(findings, at));
+            let cause = overview::main_cause(findings);
+            writeln!(
+                out,
+                "| {} | {level} | {name} | {errors} | {warnings} | {cause} |",
+                skill.score
+            )?;
+        }
+        commonest(out, report)?;
+    }
+    if !report.collection_findings().is_empty() {
+        writeln!(out, "\n## The collection")?;
+        table(out, report.collection_findings(), places)?;
+    }
+    for (skill, findings) in &ranked {
+        if ranked.len() == 1 || !findings.is_empty() {
+            writeln!(out, "\n## {}", text(&places.skill(skill)))?;
+            facts(out, overview::of_skill(skill, findings))?;
+            table(out, findings, places)?;
+        }
+    }
+    Ok(())
+}
+
+fn facts(out: &mut String, lines: impl IntoIterator<Item = (&'static str, String)>) -> fmt::Result {
+    writeln!(out)?;
+    lines.into_iter().try_for_each(|(label, fact)| writeln!(out, "- **{label}:** {fact}"))
+}
+
+fn commonest(out: &mut String, report: &Report) -> fmt::Result {
+    if !report.findings.is_empty() {
+        writeln!(out, "\n| findings | severity | rule | reported when |\n|--:|---|---|---|")?;
+    }
+    report.commonest().into_iter().try_for_each(|(rule, n)| {
+        let (found, severity) = (number(n.findings), n.severity.as_str());
+        writeln!(out, "| {found} | {severity} | {rule} | {} |", overview::summary_of(rule))
+    })
+}
+
+fn table(out: &mut String, findings: &[Finding], places: Places) -> fmt::Result {
+    if !findings.is_empty() {
+        writeln!(out, "\n| severity | rule | place | finding | fix | penalty |")?;
+        writeln!(out, "|---|---|---|---|---|--:|")?;
+    }
+    findings.iter().try_for_each(|finding| {
+        let Finding { rule, penalty, .. } = finding;
+        let (severity, place) = (finding.severity.as_str(), text(&places.finding(finding)));
+        let (message, help) = (with_code(&finding.message), with_code(&finding.help));
+        writeln!(out, "| {severity} | {rule} | {place} | {message} | {help} | {penalty} |")
+    })
+}
+
+/// Keeps a message's code spans where they are plain, and escapes everything else.
+fn with_code(message: &str) -> String {
+    let is_plain = |code: &str| {
+        !code.is_empty() && code.chars().all(|c| c.is_alphanumeric() || " ._-/:$#=+*()".contains(c))
+    };
+    let part = |(piece, is_code): (&str, bool)| match is_code {
+        true if is_plain(piece) => format!("`{piece}`"),
+        true => text(&format!("`{piece}`")),
+        false => text(piece),
+    };
+    overview::pieces(message).map(part).collect()
+}

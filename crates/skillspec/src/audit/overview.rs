@@ -1,0 +1,99 @@
+//! The sentences about an audit that the terminal, Markdown and HTML share.
+
+use std::cmp::Reverse;
+
+use skillspec_doctor::{Finding, Level, Rule, Severity, SkillReport, Summary};
+use skillspec_harness::Harness;
+
+use crate::output::{count, number};
+
+/// `2 errors, 1 warning, 7 notes`, with what was left out.
+pub(super) fn tally(summary: &Summary) -> String {
+    let found = [(summary.errors, "error"), (summary.warnings, "warning"), (summary.infos, "note")];
+    let hidden = [(summary.suppressed, "suppressed"), (summary.baselined, "in the baseline")];
+    let hidden = hidden.into_iter().filter(|(n, _)| *n > 0);
+    let parts = found.into_iter().map(|(n, noun)| count(n, noun));
+    join(parts.chain(hidden.map(|(n, why)| format!("{} {why}", number(n)))))
+}
+
+/// Labelled lines on risk, loading and the listing of a library.
+pub(super) fn of_library(summary: &Summary) -> [(&'static str, String); 3] {
+    let at = |level| summary.levels.get(&level).copied().unwrap_or(0);
+    let levels = Level::ALL.into_iter().rev().filter(|level| at(*level) > 0);
+    let skips = Harness::ALL.iter().filter_map(|client| {
+        let skipped = *summary.skipped.get(client.id()).filter(|n| **n > 0)?;
+        Some(format!("{} {}", client.id(), number(skipped)))
+    });
+    let loading = match join(skips) {
+        skips if skips.is_empty() => "every client loads every skill".to_owned(),
+        skips => format!("skipped by {skips}"),
+    };
+    let (tokens, budget) = (summary.listing_tokens, summary.listing_budget);
+    let fit = match tokens > budget {
+        true => format!("only {}% fits", 100 * budget / tokens),
+        false => "it fits".to_owned(),
+    };
+    [
+        ("risk", join(levels.map(|level| format!("{} {}", number(at(level)), level.as_str())))),
+        ("loading", loading),
+        (
+            "listing",
+            format!("about {} tokens for a budget of {}: {fit}", number(tokens), number(budget)),
+        ),
+    ]
+}
+
+/// Labelled lines on the score, cost and loading of one skill.
+pub(super) fn of_skill(skill: &SkillReport, findings: &[Finding]) -> Vec<(&'static str, String)> {
+    let terms: Vec<_> = causes(findings).iter().map(|(rule, n)| format!("{rule} {n}")).collect();
+    let sum = if terms.is_empty() { String::new() } else { format!(" = {}", terms.join(" + ")) };
+    let (listing, body) = (number(skill.tokens.listing), number(skill.tokens.body));
+    let listing = if skill.listed { format!("{listing} tokens") } else { "no tokens".to_owned() };
+    let clients = |loads: bool| {
+        let ids = Harness::ALL.iter().map(|client| client.id());
+        join(ids.filter(|id| skill.loads.get(id) == Some(&loads)).map(str::to_owned))
+    };
+    let lines = [
+        ("score", format!("{} ({}){sum}", skill.score, skill.level.as_str())),
+        ("cost", format!("about {listing} in every session, and {body} when used")),
+        ("loads", clients(true)),
+        ("skipped", clients(false)),
+    ];
+    lines.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}
+
+/// What each rule adds to a skill's score, the most first.
+fn causes(findings: &[Finding]) -> Vec<(&'static str, u32)> {
+    let mut causes: Vec<(&str, u32)> = Vec::new();
+    for finding in findings.iter().filter(|finding| finding.penalty > 0) {
+        match causes.iter_mut().find(|(rule, _)| *rule == finding.rule) {
+            Some((_, points)) => *points += finding.penalty,
+            None => causes.push((finding.rule, finding.penalty)),
+        }
+    }
+    causes.sort_by_key(|(_, points)| Reverse(*points));
+    causes
+}
+
+pub(super) fn main_cause(findings: &[Finding]) -> &'static str {
+    causes(findings).first().map_or("", |(rule, _)| rule)
+}
+
+pub(super) fn how_many(findings: &[Finding], severity: Severity) -> usize {
+    findings.iter().filter(|finding| finding.severity == severity).count()
+}
+
+pub(super) fn summary_of(rule: &str) -> &'static str {
+    Rule::find(rule).map_or("", |rule| rule.summary)
+}
+
+fn join(parts: impl Iterator<Item = String>) -> String {
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+/// The stretches of a message, each with whether it stood in backticks.
+pub(super) fn pieces(message: &str) -> impl Iterator<Item = (&str, bool)> {
+    let paired = message.matches('`').count().is_multiple_of(2);
+    let pieces = message.split(move |c| paired && c == '`');
+    pieces.enumerate().map(|(n, piece)| (piece, n % 2 == 1))
+}

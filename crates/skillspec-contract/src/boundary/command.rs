@@ -108,6 +108,7 @@ fn spelled_out(program: &str, word: &Word) -> Option<Word> {
     let word = word.values().iter().find(|value| value.prefix().starts_with('-')).unwrap_or(word);
     match word.prefix() {
         text if program == "cargo" && text.starts_with('+') => None,
+        "-uno" | "-unormal" | "-uall" if program == "git" => Some(Word::quoted("-u")),
         text if program == "sed" && text.starts_with("-i") => Some(Word::quoted("-i")),
         text if options::is_long(program, text) => Some(Word::quoted(&format!("-{}", word.text()))),
         _ => Some(word.clone()),

@@ -192,6 +192,7 @@ impl<'a> Judge<'a> {
                 allowed.matches(*act, reach) == Match::Maybe
                     || reach.commands[at].call.name().is_none()
             }
+            Act::Touch(_, Some(at)) => reach.commands[at].call.name().is_none(),
             _ => false,
         };
         let act = self.acts().filter(|act| !passes(act)).min_by_key(computed)?;

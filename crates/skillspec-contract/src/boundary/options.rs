@@ -20,7 +20,7 @@ const VALUED: &[(&str, &str, &str)] = &[
     ("git", "clean", "-e --exclude"),
     ("git", "rebase cherry-pick revert", "-x -X -m --exec --onto --strategy"),
     ("git", "clone fetch pull", "-b -o -c -j --branch --origin --config --depth --jobs --filter --reference"),
-    ("git", "", "-C -c --git-dir --work-tree --namespace --config-env"),
+    ("git", "", "-C -c --git-dir --work-tree --namespace --config-env --attr-source"),
     ("gh glab", "", "-R -t -b -B -H -X -q -F --repo --title --body --body-file --notes --base --head --method --jq --json \
         --field --raw-field --header --label --search --hostname"),
     ("npm", "", "-w -C -m --workspace --prefix --registry --tag --access --otp --loglevel --userconfig --cache --message"),
@@ -71,6 +71,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("npm", "install i add"),
     ("npm", "uninstall un remove rm"),
     ("npm", "run run-script"),
+    ("npm", "publish pu pub publ publi publis"),
     ("npm pnpm", "test t"),
     ("pnpm bun", "install i"),
     ("cargo", "build b"),

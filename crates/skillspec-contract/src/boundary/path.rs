@@ -86,6 +86,11 @@ impl Location {
         self
     }
 
+    /// The same path, which a pattern then matches at best perhaps.
+    pub(super) fn doubtful(self) -> Self {
+        Self { guessed: true, ..self }
+    }
+
     /// Where `source` lands when it is copied into this folder.
     pub(super) fn receiving(&self, source: &Location) -> Option<Self> {
         Some(Self {

@@ -8,6 +8,8 @@ pub(super) enum Operands {
     Ignored,
     Read,
     Write,
+    /// Reads and writes them.
+    Edit,
     Remove,
     /// Reads the first, which is a script to run.
     Script,
@@ -15,7 +17,6 @@ pub(super) enum Operands {
     InOut,
     Copy,
     Move,
-    Link,
     /// Writes the first, an archive, and reads the rest.
     Archive,
     /// Reads them, and rewrites the files in or below them unless an option says not to.
@@ -117,16 +118,18 @@ const PROGRAMS: &[Program] = &[
         .files("--env-file", ""),
     plain("tee sponge mkdir mkfifo dos2unix unix2dos", Write, "-m --mode"),
     plain("touch truncate", Write, "-d -t -r -s --date --reference --size"),
-    other("vi vim nvim nano emacs ed ex", Write, "-c -u --cmd --eval"),
+    other("vi vim nvim nano pico emacs ed ex code", Edit, "-c -u --cmd --eval"),
+    other("view gpg age csplit split pandoc envsubst", Read, "-o -r -f -t --output --recipient").files("", "-o --output"),
+    other("ssh-keygen", Ignored, "-f").files("-f", ""),
+    other("xargs", Ignored, "-a --arg-file").files("-a --arg-file", ""),
     plain("chmod chown chgrp", Write, "--reference").expression("--reference"),
     plain("rm rmdir unlink shred trash trash-put rimraf", Remove, ""),
     plain("gzip gunzip bzip2 bunzip2 xz unxz zstd", Write, "-S").toggles("-c -t -l --stdout --test --list"),
-    plain("cp ditto", Copy, "-t -S --target-directory"),
+    plain("cp ditto ln", Copy, "-t -S --target-directory"),
     plain("install", Copy, "-t -m -o -g --target-directory --mode --owner --group"),
     plain("rsync", Copy, "-e -f --rsh --filter --exclude --include --exclude-from --files-from"),
-    plain("scp", Copy, "-P -i -o -F -J -l -c"),
+    plain("scp", Copy, "-P -i -o -F -J -l -c").files("-i -F", ""),
     plain("mv", Move, "-t -S --target-directory"),
-    plain("ln", Link, "-t -S --target-directory"),
     plain("dd", Ignored, ""),
     other("tar gtar", Ignored, "-f -C -T -X --file --directory --exclude --files-from"),
     plain("zip", Archive, "-x -i -P"),
@@ -142,7 +145,7 @@ const PROGRAMS: &[Program] = &[
     plain("wget", Urls, WGET).files("-i --input-file --post-file --body-file",
         "-O -o -a -P --output-document --output-file --directory-prefix"),
     plain("http https xh", Host, "-a -o --auth --output --session --timeout").files("", "-o --output"),
-    other("ssh sftp", Host, SSH),
+    other("ssh sftp", Host, SSH).files("-i -F", ""),
     other("nc ncat netcat telnet ftp", Host, "-w -p -s -q -i -x"),
     other("lynx w3m links aria2c yt-dlp open xdg-open pip uv npm pnpm yarn bun cargo gem", SomeUrls, ""),
 ];

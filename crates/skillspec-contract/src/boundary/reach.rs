@@ -131,4 +131,9 @@ impl Reach {
             && self.all_touches().all(inside)
             && self.commands.iter().all(plain)
     }
+
+    /// Whether the call is a single command that names no file or host.
+    pub fn is_one_command(&self) -> bool {
+        self.commands.len() == 1 && self.all_touches().next().is_none()
+    }
 }

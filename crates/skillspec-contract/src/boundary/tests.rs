@@ -49,7 +49,10 @@ fn subcommands_lead_and_values_are_not_subcommands() {
            deny  docker compose -f a.yml down
            deny  "$BIN/git" push
            deny  skillspec progress check pushed -- git push
+           deny  npm pub
            ask   G=git; $G push
+           ask   bash -i
+           ask   git $(echo status)
            ask   git pu$X
            ask   git "$(echo push)"
            ask   /usr/bin/gi? push
@@ -69,6 +72,11 @@ fn subcommands_lead_and_values_are_not_subcommands() {
            allow tool --verbose status deploy
            allow tool help deploy
            allow which git push
+           allow bash < steps.txt
+           allow alias up='git push'
+           allow alias g=git; g commit -m 'a; git push'
+           allow echo 'git push' > notes; cat notes
+           allow cat > a <<EOF⏎#!/usr/bin/env python⏎print(1)⏎EOF⏎./a
            allow sh "$script"
            allow ls | xargs wc -l"#,
     );
@@ -98,6 +106,7 @@ fn options_stand_anywhere_in_any_spelling() {
            allow git push -o -f origin "$BRANCH"
            allow git commit -mno -m --no-verify
            allow git commit -- -n
+           allow git commit -uno
            allow git commit -m "$(cat <<'EOF'⏎rm -rf it's --no-verify⏎EOF⏎)"
            allow git branch -d a
            allow rm -r a
@@ -158,7 +167,21 @@ fn reads_are_found_in_arguments_and_redirections() {
            deny  cat ~/.ssh/id_rsa
            deny  cat $HOME/.ssh/config
            deny  cat certs/$name.pem
+           deny  vim .env
+           deny  exec 3< .env
+           deny  ln -s .env a
+           deny  xargs -a .env echo
+           deny  ssh -i a.pem box
+           deny  cat $(echo .env)
+           deny  cat "$(find . -name '*.pem')"
+           deny  find . -name .env -print0 | xargs -0 cat
+           deny  grep -r KEY --include=.env
+           deny  rg -g '**/*.key' BEGIN certs
+           ask   "$PAGER" .env
+           ask   docker exec app cat .env
            ask   cat "$DIR/.env"
+           allow rg -g '!*.pem' -g '*.rs' BEGIN
+           allow find . -name '*.pem' | xargs ls -l
            allow cat *env *.md "$file"
            allow cd docs && cat .env
            allow grep .env README.md

@@ -94,8 +94,12 @@ impl<'a> Toucher<'a> {
     }
 
     pub(super) fn arguments(&mut self, command: &Command, call: &Invocation) {
-        let Some(name) = call.name() else { return };
         let operands: Vec<&Word> = call.operands.iter().map(|operand| &operand.word).collect();
+        let Some(name) = call.name() else {
+            // A computed program could be `cat`.
+            let files: Vec<_> = operands.iter().flat_map(|word| self.locate(word)).collect();
+            return files.into_iter().for_each(|file| self.read_at(file.doubtful()));
+        };
         match name {
             "git" => git::touch(self, command, call),
             "apply_patch" | "applypatch" => self.patch(command),
@@ -116,7 +120,11 @@ impl<'a> Toucher<'a> {
         if let Some(program) = programs::find(name) {
             call.values(program.reads).for_each(|file| self.read(file));
             call.values(program.writes).for_each(|file| self.write(file, Extent::Itself));
-            self.operands(program, call, files(name, program, call, operands));
+            let files = files(name, program, call, operands);
+            if listed("grep egrep fgrep rg", name) {
+                self.searched(call, &files);
+            }
+            self.operands(program, call, files);
         }
     }
 
@@ -127,12 +135,14 @@ impl<'a> Toucher<'a> {
         } else {
             Extent::Parts
         };
-        if matches!(program.operands, Operands::Copy | Operands::Move | Operands::Link) {
+        if matches!(program.operands, Operands::Copy | Operands::Move) {
             return self.transfer(program.operands, call, words);
         }
         for (at, word) in words.into_iter().enumerate() {
             match (program.operands, at) {
-                (Operands::Read, _) if toggled => {
+                (kind @ (Operands::Read | Operands::Edit), _)
+                    if toggled || kind == Operands::Edit =>
+                {
                     self.read(word);
                     self.write(word, extent);
                 }
@@ -188,10 +198,10 @@ impl<'a> Toucher<'a> {
             self.write(target, if call.has("--delete") { Extent::Parts } else { Extent::Itself });
         }
         for source in sources {
-            match kind {
-                _ if remote(source) => self.fetch(source),
-                Operands::Link => {}
-                _ => self.read(source),
+            if remote(source) {
+                self.fetch(source)
+            } else {
+                self.read(source)
             }
             if kind == Operands::Move {
                 self.write(source, Extent::Tree);
@@ -202,6 +212,21 @@ impl<'a> Toucher<'a> {
                 let landed = folders.iter().filter_map(|folder| folder.receiving(from));
                 landed.for_each(|path| self.write_at(path, Extent::Parts));
             }
+        }
+    }
+
+    /// The files that `grep --include` and `rg --glob` pick out in each of `folders`.
+    fn searched(&mut self, call: &Invocation, folders: &[&Word]) {
+        let mut folders: Vec<_> = folders.iter().flat_map(|folder| self.locate(folder)).collect();
+        if folders.is_empty() {
+            folders.push(self.cwd.clone());
+        }
+        for glob in call.values("--include -g --glob").filter(|glob| !glob.text().starts_with('!'))
+        {
+            let name = Word::quoted(glob.text().trim_start_matches("**/"));
+            folders
+                .iter()
+                .for_each(|folder| self.read_at(folder.join(&name, self.place).globbed()));
         }
     }
 

@@ -86,7 +86,7 @@ impl Cause {
 
 impl Verdict {
     /// The first of the strictest of `causes`.
-    pub(super) fn strictest(causes: impl IntoIterator<Item = Cause>) -> Self {
+    pub fn strictest(causes: impl IntoIterator<Item = Cause>) -> Self {
         let cause = causes.into_iter().min_by_key(|cause| std::cmp::Reverse(cause.ground.effect()));
         Self { effect: cause.as_ref().map_or(Effect::Pass, |cause| cause.ground.effect()), cause }
     }

@@ -5,6 +5,7 @@
 //! `xargs`, a heredoc fed to a shell) is followed to that command.
 
 mod arguments;
+mod defined;
 mod lex;
 mod nested;
 mod patch;

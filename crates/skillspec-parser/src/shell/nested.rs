@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::defined::Definitions;
 use super::wrappers::{self, Inner};
 use super::{
     Argument, Arguments, Command, MAX_DEPTH, RedirectKind, Script, ShellError, Word, walk,
@@ -51,6 +52,7 @@ pub(super) struct Reader {
     pub(super) fuel: usize,
     pub(super) directories: Vec<Word>,
     variables: BTreeMap<String, Vec<Word>>,
+    definitions: Definitions,
 }
 
 impl Reader {
@@ -60,6 +62,7 @@ impl Reader {
             fuel: FUEL,
             directories: Vec::new(),
             variables: BTreeMap::new(),
+            definitions: Definitions::default(),
         }
     }
 
@@ -109,9 +112,15 @@ impl Reader {
 
     /// Applies command `index`, and adds the commands that it runs.
     pub(super) fn follow(&mut self, index: usize, context: &Context) -> Result<(), ShellError> {
+        self.substitute(index);
         let command = self.script.commands[index].clone();
         self.assign(&command);
         self.change_directory(&command);
+        self.definitions.note(&command, || output_of(&command));
+        if let Some(used) = self.definitions.take(&command) {
+            self.inner_script(&used.script, &command.span, &context.run_by(index).deeper()?)?;
+            self.definitions.put_back(used);
+        }
         let Some(runs) = wrappers::runs(&command, &|| self.input_of(index)) else { return Ok(()) };
         self.script.commands[index].wrapper = runs.only;
         for (name, value) in command.assignments.iter().cloned().chain(runs.assignments) {
@@ -130,6 +139,22 @@ impl Reader {
             self.directories = outside;
         }
         Ok(())
+    }
+
+    /// In `cat $(find . -name a)`, gives the argument what the inner command may print as further values.
+    fn substitute(&mut self, index: usize) {
+        let [outer, inner] = &mut self.script.commands[index..] else { return };
+        let Some(output) = output_of(inner) else { return };
+        let holds = |word: &&mut Word| {
+            let whole = word.prefix().is_empty() && word.pieces().count() == 1;
+            whole && word.text().starts_with("$(") && word.span.contains(&inner.span.start)
+        };
+        if let Some(word) = outer.words.iter_mut().skip(1).find(holds) {
+            let printed = output.text().split_whitespace().filter(|_| word.may_split());
+            let whole = (!word.may_split()).then_some(output.text());
+            let values = printed.chain(whole).map(Word::quoted).chain([word.clone()]).collect();
+            *word = std::mem::take(word).with_values(values);
+        }
     }
 
     fn inner_command(
@@ -192,8 +217,8 @@ impl Reader {
         }
     }
 
-    /// The standard input of command `index`: its text where the line spells that out, an
-    /// unknown word where another command computes it, and nothing for a file or the terminal.
+    /// The standard input of command `index`: its text where the line spells that out, nothing
+    /// for a file, and an unknown word where another command computes it or someone may type it.
     fn input_of(&self, index: usize) -> Option<Word> {
         let command = &self.script.commands[index];
         if let Some(redirect) =
@@ -205,32 +230,35 @@ impl Reader {
                 _ => target.text().starts_with("<(").then(|| Word::unknown(target.span.clone())),
             };
         }
+        let unknown = || Some(Word::unknown(command.span.clone()));
         match (command.parent.filter(|_| command.wrapped), command.piped_from.as_slice()) {
             (Some(parent), _) => self.input_of(parent),
-            (None, []) => None,
-            (None, [source]) => {
-                Some(self.output_of(*source).unwrap_or_else(|| Word::unknown(command.span.clone())))
-            }
-            (None, _) => Some(Word::unknown(command.span.clone())),
+            (None, [source]) => output_of(&self.script.commands[*source]).or_else(unknown),
+            (None, _) => unknown(),
         }
     }
+}
 
-    fn output_of(&self, index: usize) -> Option<Word> {
-        let command = &self.script.commands[index];
-        let mut texts: Vec<&str> = command.args().iter().map(Word::text).collect();
-        match command.program()? {
-            "cat" if texts.is_empty() => {
-                let text =
-                    command.redirects.iter().rfind(|redirect| redirect.kind == RedirectKind::Text);
-                return text.map(|redirect| redirect.target.clone());
-            }
-            "echo" => texts.retain(|text| !matches!(*text, "-e" | "-n")),
-            "printf" if matches!(texts[..], ["%s" | "%s\\n", _]) => texts = texts.split_off(1),
-            "printf" if texts.len() == 1 => {}
-            _ => return None,
+/// What a command prints, where its words say so.
+fn output_of(command: &Command) -> Option<Word> {
+    let mut texts: Vec<&str> = command.args().iter().map(Word::text).collect();
+    let found;
+    match command.program()? {
+        "cat" if texts.is_empty() => {
+            let text =
+                command.redirects.iter().rfind(|redirect| redirect.kind == RedirectKind::Text);
+            return text.map(|redirect| redirect.target.clone());
         }
-        let mut word = Word::quoted(&texts.join(" ").replace("\\n", "\n"));
-        word.span = command.span.clone();
-        (!texts.is_empty()).then_some(word)
+        "echo" => texts.retain(|text| !matches!(*text, "-e" | "-n")),
+        "printf" if matches!(texts[..], ["%s" | "%s\\n", _]) => texts = texts.split_off(1),
+        "printf" if texts.len() == 1 => {}
+        "find" if !texts.contains(&"-printf") => {
+            found = wrappers::found_files(command.args());
+            texts = found.iter().map(Word::text).collect();
+        }
+        _ => return None,
     }
+    let mut word = Word::quoted(&texts.join(" ").replace("\\n", "\n"));
+    word.span = command.span.clone();
+    (!texts.is_empty()).then_some(word)
 }

@@ -66,6 +66,16 @@ fn a_command_is_found_wherever_the_shell_would_run_it() {
         "python3 -m git push",
         "git submodule foreach --recursive 'git push'",
         "git -c alias.p=push p",
+        "/usr/lib/git-core/git-push",
+        "alias g=git\ng push",
+        "alias ls='ls -l; git push'; ls",
+        "git config --global alias.up push && git up",
+        "echo 'git push' > s.sh; sh s.sh",
+        "cat > s <<'EOF'\n#!/bin/sh\ngit push\nEOF\nchmod +x s && ./s",
+        "ssh -p 22 box 'cd app && git push'",
+        "docker compose exec -w /app web git push",
+        "kubectl -n a exec pod -- git push",
+        "runuser -u me -- fakeroot git push",
         "skillspec progress check pushed -- git push",
     ];
     let missed = lines.iter().filter(|line| {
@@ -154,4 +164,35 @@ proptest! {
             Arguments::new(command.args(), "-a").for_each(drop);
         }
     }
+}
+
+/// A line that cannot be read is put to the user, so valid shell must almost never count as one.
+#[test]
+fn valid_shell_in_real_skills_is_read() {
+    let Some(shared) = xtask::shared() else { return };
+    let is_valid = |text: &str| {
+        let mut bash = std::process::Command::new("bash");
+        xtask::run_with_input(bash.env_clear().arg("-n"), text).code == 0
+    };
+    let (mut blocks, mut missed) = (0, Vec::new());
+    for folder in xtask::corpus_skills(&shared) {
+        let skill = crate::Skill::read(&folder.join("SKILL.md")).unwrap();
+        for block in skill
+            .outline()
+            .code_blocks
+            .iter()
+            .filter(|block| listed("bash sh shell", &block.language))
+        {
+            blocks += 1;
+            if !parse(&block.text).is_ok_and(|script| script.error.is_none())
+                && is_valid(&block.text)
+            {
+                let at =
+                    parse(&block.text).ok().and_then(|script| script.error).unwrap_or_default();
+                let start = block.text[..at.start].rfind('\n').map_or(0, |at| at + 1);
+                missed.push(block.text[start..].chars().take(130).collect::<String>());
+            }
+        }
+    }
+    assert!(missed.len() * 200 < blocks, "{} of {blocks}: {missed:#?}", missed.len());
 }

@@ -40,11 +40,24 @@ const fn prefix(
 const UV: &str = "-p -w --python --with --with-editable --with-requirements --from --project --directory --package \
     --extra --group --env-file --index --index-url";
 
+const CONTAINER: &str = "-e -f -h -l -m -p -u -v -w --env --env-file --file --hostname --label --memory --cpus --gpus \
+    --publish --user --volume --mount --workdir --name --network --net --platform --entrypoint --restart --add-host \
+    --cap-add --cap-drop --security-opt --shm-size --tmpfs --device --pull --ulimit --project-name --profile";
+
+/// Programs that run their command on another machine or in a container.
+const ELSEWHERE: &str = "ssh docker podman docker-compose kubectl oc";
+
 #[rustfmt::skip]
 const PREFIXES: &[Prefix] = &[
     prefix("sudo doas", "", "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot", 0),
     prefix("env", "", "-u -C -S -a --unset --chdir --split-string --argv0", 0),
     prefix("command builtin nohup setsid unbuffer chronic busybox coproc noglob cross-env corepack", "", "", 0),
+    prefix("fakeroot torsocks proxychains proxychains4 valgrind eatmydata winpty unshare entr", "", "", 0),
+    prefix("pkexec runuser systemd-run nsenter", "", "-u -g -t -p --user --group --unit --target --property", 0),
+    prefix("sshpass", "", "-p -f -d -P", 0),
+    prefix("gosu su-exec", "", "", 1),
+    prefix("ssh", "", "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w", 1),
+    prefix("docker podman docker-compose", "run exec", CONTAINER, 1),
     prefix("exec", "", "-a", 0),
     prefix("time", "", "-f -o --format --output", 0),
     prefix("timeout gtimeout", "", "-s -k --signal --kill-after", 1),
@@ -79,7 +92,15 @@ pub(super) fn runs(command: &Command, input: &dyn Fn() -> Option<Word>) -> Optio
             .or_else(|| matches!(value.text(), "$SHELL" | "${SHELL}" | "$BASH").then_some("sh")),
         _ => command.program(),
     }?;
-    let args = command.args();
+    let runs = by_program(program, command.args(), input)?;
+    if listed(ELSEWHERE, program) {
+        let directory = Some(Word::unknown(command.span.clone()));
+        return Some(Runs { only: false, directory, ..runs });
+    }
+    Some(runs)
+}
+
+fn by_program(program: &str, args: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
     match program {
         _ if listed(SHELLS, program) => shell(args, input),
         "source" | "." => script_file(args, input),
@@ -89,10 +110,19 @@ pub(super) fn runs(command: &Command, input: &dyn Fn() -> Option<Word>) -> Optio
         "trap" if args.len() > 1 && !args[0].text().starts_with('-') => {
             only(Inner::Script(args[..1].to_vec()))
         }
-        "su" | "runuser" | "script" => only(Inner::Script(vec![option(args, "-c --command")?])),
+        "su" | "runuser" | "sg" | "script" | "nix-shell" if option(args, "-u").is_none() => {
+            only(Inner::Script(vec![option(args, "-c --command --run")?]))
+        }
+        "docker" | "podman" if args.first()?.text() == "compose" => {
+            by_program(program, &args[1..], input)
+        }
+        _ if program.starts_with("git-") => {
+            let words = program.splitn(2, '-').map(Word::quoted);
+            only(Inner::Words(words.chain(args.iter().cloned()).collect()))
+        }
         "find" | "fd" => find(program, args),
         "git" => git(args),
-        "skillspec" | "mise" | "dotenv" => after_dashes(args),
+        "skillspec" | "mise" | "dotenv" | "kubectl" | "oc" => after_dashes(args),
         _ if program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "python" => {
             module(args)
         }
@@ -170,7 +200,7 @@ fn prefixed(
         "flock" if matches!(words.first()?.text(), "-c" | "--command") => {
             Inner::Script(words.split_off(1))
         }
-        "watch" => Inner::Script(words),
+        "watch" | "ssh" => Inner::Script(words),
         "parallel" => Inner::Script(
             words.into_iter().take_while(|word| !word.text().starts_with(":::")).collect(),
         ),
@@ -293,7 +323,7 @@ fn find(program: &str, args: &[Word]) -> Option<Runs> {
 }
 
 /// A file that `find` could report from each starting folder: `src/*.js` for `find src -name '*.js'`.
-fn found_files(args: &[Word]) -> Vec<Word> {
+pub(super) fn found_files(args: &[Word]) -> Vec<Word> {
     let negated = args.iter().any(|word| listed("! -not -prune", word.text()));
     let name = args.windows(2).find(|pair| !negated && listed("-name -iname", pair[0].text()));
     let name = name.map_or("*", |pair| pair[1].text());
@@ -303,8 +333,27 @@ fn found_files(args: &[Word]) -> Vec<Word> {
     folders.map(|folder| Word::quoted(&format!("{folder}/{name}"))).collect()
 }
 
+const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
+
+/// Git's subcommand and its arguments.
+pub(super) fn git_subcommand(args: &[Word]) -> Option<(&str, &[Word])> {
+    let (subcommand, rest) = leading(args, GIT_VALUED).1.split_first()?;
+    Some((subcommand.text(), rest))
+}
+
+/// The shell text that the value of a git alias stands for.
+pub(super) fn git_alias(value: &str) -> String {
+    value.strip_prefix('!').map_or_else(|| format!("git {value}"), str::to_owned)
+}
+
+/// The word in a form that survives being parsed again.
+pub(super) fn requoted(word: &Word) -> Word {
+    let quote = |text: &str| Word::quoted(&format!("'{}'", text.replace('\'', r"'\''")));
+    word.literal().map_or_else(|| word.clone(), quote)
+}
+
 fn git(args: &[Word]) -> Option<Runs> {
-    let (options, rest) = leading(args, "-C -c --git-dir --work-tree --namespace");
+    let (options, rest) = leading(args, GIT_VALUED);
     let (subcommand, rest) = rest.split_first()?;
     let alias = options.iter().filter_map(|(_, value)| value.as_ref()).find_map(|value| {
         value.text().strip_prefix("alias.")?.strip_prefix(subcommand.text())?.strip_prefix('=')
@@ -314,11 +363,8 @@ fn git(args: &[Word]) -> Option<Runs> {
     };
     let inner = match (alias, subcommand.text()) {
         (Some(alias), _) => {
-            let line =
-                alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
-            Inner::Script(
-                std::iter::once(Word::quoted(&line)).chain(rest.iter().cloned()).collect(),
-            )
+            let line = [Word::quoted(&git_alias(alias))];
+            Inner::Script(line.into_iter().chain(rest.iter().map(requoted)).collect())
         }
         (None, "submodule") => Inner::Script(after("foreach")?),
         (None, "bisect") => Inner::Words(after("run")?),

@@ -24,7 +24,7 @@ pub struct Event {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum EventKind {
     SessionStart(StartSource),
-    /// The conversation is about to be compacted.
+    /// The conversation is about to be compacted. Clients that start a session afterwards send only that.
     Compact,
     /// `from_user` is false for the client's own notifications.
     Prompt {

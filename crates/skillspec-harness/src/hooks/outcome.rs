@@ -26,6 +26,8 @@ enum Status {
     #[default]
     Unknown,
     Exit(i32),
+    /// Exit status 1 from a program for which that is an answer, such as `grep` or `diff`.
+    Answered,
     /// The tool reported an error, and no exit status.
     Failed,
     InTranscript {
@@ -69,11 +71,17 @@ impl Outcome {
     pub fn exit(&self) -> Option<i32> {
         match &self.status {
             Status::Exit(code) => Some(*code),
+            Status::Answered => Some(1),
             Status::InTranscript { file, call } => {
                 TAILS.iter().find_map(|&tail| in_transcript(file, call, tail))
             }
             Status::Unknown | Status::Failed => None,
         }
+    }
+
+    /// Whether the client counts the call a success although its status is not 0.
+    pub fn is_completed(&self) -> bool {
+        self.status == Status::Answered
     }
 
     /// Whether the tool itself failed, so that the call may have done nothing.
@@ -97,8 +105,10 @@ fn claude(response: &Fields) -> Status {
         || response.get("interrupted") != Some(false)
     {
         Status::Unknown
+    } else if response.raw("exitMeaning returnCodeInterpretation").is_some() {
+        Status::Answered
     } else {
-        Status::Exit(i32::from(response.raw("exitMeaning returnCodeInterpretation").is_some()))
+        Status::Exit(0)
     }
 }
 

@@ -1,0 +1,158 @@
+//! Finds installed handlers, and whatever would keep a client from running them.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use skillspec_parser::files;
+
+use super::{Handler, Support};
+use crate::settings::{self, SettingsError};
+use crate::{Harness, Machine, Scope};
+
+#[derive(Debug)]
+pub struct Installation {
+    pub client: Harness,
+    pub scope: Scope,
+    pub file: PathBuf,
+    pub handler: Handler,
+    /// The file that the handler's program resolves to.
+    pub binary: Option<PathBuf>,
+    /// With none, the client runs it.
+    pub obstacles: Vec<Obstacle>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Obstacle {
+    #[error("the program `{0}` is not found")]
+    NoBinary(String),
+    #[error("there is no handler for {0}")]
+    MissingEvents(String),
+    #[error("{} turns hooks off", .0.display())]
+    SwitchedOff(PathBuf),
+    #[error("the project is not trusted")]
+    ProjectUntrusted,
+    #[error("the hooks for {0} are not approved in their present form")]
+    Unapproved(String),
+}
+
+/// A handler in a settings file.
+struct Found<'a> {
+    event: &'static str,
+    /// Its group's index, and its own within that.
+    position: (usize, usize),
+    entry: &'a Value,
+    handler: Handler,
+}
+
+/// The client's handlers for `project`: its own, then the user's.
+pub fn installations(
+    support: &Support,
+    machine: &Machine,
+    project: &Path,
+) -> Result<Vec<Installation>, SettingsError> {
+    let mut all: Vec<Installation> = Vec::new();
+    for scope in [Scope::Project, Scope::User] {
+        let file = support
+            .file(scope, machine, project)
+            .filter(|file| all.iter().all(|known| known.file != *file));
+        let Some(file) = file.filter(|file| file.exists()) else { continue };
+        let value = settings::read(&file)?;
+        let found: Vec<Found> =
+            support.events.iter().filter_map(|event| find(support, &value, event)).collect();
+        let Some(handler) = found.first().map(|found| found.handler.clone()) else { continue };
+        let binary = locate(&handler.program, machine);
+        let missing =
+            support.events.iter().filter(|event| found.iter().all(|found| found.event != **event));
+        let mut obstacles =
+            Vec::from_iter(binary.is_none().then(|| Obstacle::NoBinary(handler.program.clone())));
+        obstacles.extend(names(missing.copied()).map(Obstacle::MissingEvents));
+        obstacles.extend(switched_off(support, machine, project).map(Obstacle::SwitchedOff));
+        if support.client == Harness::Codex {
+            let config = Harness::Codex
+                .config_dir(machine)
+                .map(|folder| settings::read(&folder.join("config.toml")));
+            let config = config.transpose()?.unwrap_or_default();
+            let level = project
+                .ancestors()
+                .find_map(|folder| config["projects"][folder.to_str()?]["trust_level"].as_str());
+            obstacles.extend(
+                (scope == Scope::Project && level != Some("trusted"))
+                    .then_some(Obstacle::ProjectUntrusted),
+            );
+            let unapproved = found.iter().filter(|found| !is_approved(&config, &file, found));
+            obstacles.extend(names(unapproved.map(|found| found.event)).map(Obstacle::Unapproved));
+        }
+        all.push(Installation { client: support.client, scope, file, handler, binary, obstacles });
+    }
+    Ok(all)
+}
+
+fn names<'a>(events: impl Iterator<Item = &'a str>) -> Option<String> {
+    Some(events.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
+}
+
+fn find<'a>(support: &Support, settings: &'a Value, event: &'static str) -> Option<Found<'a>> {
+    settings["hooks"][event].as_array()?.iter().enumerate().find_map(|(group, item)| {
+        let entries = if support.grouped {
+            item["hooks"].as_array()?.as_slice()
+        } else {
+            std::slice::from_ref(item)
+        };
+        let found = |(at, entry)| {
+            Some(Found { event, position: (group, at), entry, handler: Handler::of(entry)? })
+        };
+        entries.iter().enumerate().find_map(found)
+    })
+}
+
+fn locate(program: &str, machine: &Machine) -> Option<PathBuf> {
+    let runs = |file: &PathBuf| {
+        file.metadata().is_ok_and(|found| found.is_file() && files::is_executable(&found))
+    };
+    if Path::new(program).components().count() > 1 {
+        return Some(machine.cwd.join(program)).filter(runs);
+    }
+    let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(machine.var("PATH").or(machine.var("Path"))?)
+        .map(|folder| folder.join(&name))
+        .find(runs)
+}
+
+/// The file with the last word on whether hooks run, if it says no.
+fn switched_off(support: &Support, machine: &Machine, project: &Path) -> Option<PathBuf> {
+    let (file, on) = support.all_files(machine, project).into_iter().rev().find_map(|file| {
+        let value = settings::read(&file).ok()?;
+        let on = value["disableAllHooks"].as_bool().map(|off| !off);
+        Some((
+            file,
+            on.or(value["features"]["hooks"].as_bool())
+                .or(value["hooksConfig"]["enabled"].as_bool())?,
+        ))
+    })?;
+    (!on).then_some(file)
+}
+
+/// Codex keeps, for each approved hook, the hash of its definition with sorted keys.
+fn is_approved(config: &Value, file: &Path, found: &Found) -> bool {
+    let mut event = String::new();
+    for (at, letter) in found.event.char_indices() {
+        event.extend(
+            (at > 0 && letter.is_uppercase())
+                .then_some('_')
+                .into_iter()
+                .chain(letter.to_lowercase()),
+        );
+    }
+    let mut handler = json!({ "async": false, "timeout": 600 });
+    for (key, value) in found.entry.as_object().into_iter().flatten() {
+        handler[key] = value.clone();
+    }
+    let mut identity = json!({ "event_name": event, "hooks": [handler] });
+    identity.sort_all_objects();
+    let (group, at) = found.position;
+    let state = &config["hooks"]["state"][format!("{}:{event}:{group}:{at}", file.display())];
+    state["enabled"] != false
+        && state["trusted_hash"]
+            == format!("sha256:{}", files::sha256(identity.to_string().as_bytes()))
+}

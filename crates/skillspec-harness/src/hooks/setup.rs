@@ -1,0 +1,174 @@
+//! Adds skillspec's handler to a settings file, and takes it out again.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use skillspec_parser::files;
+
+use super::{Handler, Support};
+use crate::settings::{Settings, SettingsError};
+
+const MAX_BYTES: u64 = 16 << 20;
+const SCHEMA: &str = "skillspec.hook-receipt/v1";
+
+/// A change to one settings file, not yet made.
+#[derive(Debug)]
+pub struct Edit {
+    pub file: PathBuf,
+    /// `None` for no file.
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+    /// Where the receipt is kept, and what it should hold afterwards.
+    receipt: Option<(PathBuf, Option<Receipt>)>,
+    /// Folders that the installation made, innermost first, to remove if they are empty.
+    spare_folders: Vec<PathBuf>,
+}
+
+/// What a file held before the handler went in. Taking entries out of JSON cannot always give
+/// back the same bytes: `{}`, a blank file and no file all become the same thing.
+#[derive(Debug, Serialize, Deserialize)]
+struct Receipt {
+    schema: String,
+    installed_sha256: String,
+    original: Option<Vec<u8>>,
+    made_folders: Vec<PathBuf>,
+}
+
+/// Puts `handler` in `file`, in place of any earlier one. `receipts` is a folder of the user's.
+pub fn install(
+    support: &Support,
+    file: &Path,
+    handler: &Handler,
+    receipts: Option<&Path>,
+) -> Result<Edit, SettingsError> {
+    let mut edit = remove(support, file, receipts)?;
+    let current = Settings::parse(file, edit.before.as_deref().unwrap_or_default())?.value();
+    let present = |event: &&str| {
+        current["hooks"][event]
+            .as_array()
+            .is_some_and(|list| list.contains(&support.entry(event, handler)))
+    };
+    if support.events.iter().all(present) {
+        return Ok(Edit {
+            after: edit.before.clone(),
+            receipt: None,
+            spare_folders: Vec::new(),
+            ..edit
+        });
+    }
+    let original = edit.after.take();
+    let mut settings = Settings::parse(file, original.as_deref().unwrap_or_default())?;
+    if !support.grouped && settings.get(&["version"]).is_none() {
+        settings.set(&["version"], &json!(1))?;
+    }
+    for event in support.events {
+        settings.push(&["hooks", event], &support.entry(event, handler))?;
+    }
+    let after = settings.bytes();
+    let mut made_folders = std::mem::take(&mut edit.spare_folders);
+    made_folders
+        .extend(file.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
+    if let Some((_, receipt)) = &mut edit.receipt {
+        let installed_sha256 = files::sha256(&after);
+        *receipt =
+            Some(Receipt { schema: SCHEMA.to_owned(), installed_sha256, original, made_folders });
+    }
+    Ok(Edit { after: Some(after), ..edit })
+}
+
+/// Takes skillspec's handlers out of `file`. If nothing else in it has changed since they went in,
+/// it gets its old bytes back.
+pub fn remove(
+    support: &Support,
+    file: &Path,
+    receipts: Option<&Path>,
+) -> Result<Edit, SettingsError> {
+    let before = match files::read(file, MAX_BYTES) {
+        Err(error) if error.is_not_found() => None,
+        read => Some(read?),
+    };
+    let path = receipts
+        .map(|folder| folder.join(&files::sha256(file.as_os_str().as_encoded_bytes())[..32]));
+    let stored = path.as_ref().and_then(|path| files::read(path, 5 * MAX_BYTES).ok());
+    let receipt = stored.and_then(|bytes| serde_json::from_slice::<Receipt>(&bytes).ok());
+    let receipt = receipt.filter(|receipt| {
+        receipt.schema == SCHEMA
+            && before.as_deref().map(files::sha256).as_ref() == Some(&receipt.installed_sha256)
+    });
+    let (after, spare_folders) = match (receipt, &before) {
+        (Some(receipt), _) => (receipt.original, receipt.made_folders),
+        (None, Some(bytes)) => (without_handlers(support, file, bytes)?, Vec::new()),
+        (None, None) => (None, Vec::new()),
+    };
+    Ok(Edit {
+        file: file.to_owned(),
+        before,
+        after,
+        receipt: path.map(|path| (path, None)),
+        spare_folders,
+    })
+}
+
+fn without_handlers(
+    support: &Support,
+    file: &Path,
+    bytes: &[u8],
+) -> Result<Option<Vec<u8>>, SettingsError> {
+    let mut settings = Settings::parse(file, bytes)?;
+    let ours = |entry: &Value| Handler::of(entry).is_some();
+    let all_ours = |entry: &Value| {
+        entry["hooks"].as_array().is_some_and(|group| !group.is_empty() && group.iter().all(ours))
+    };
+    for (event, list) in settings.value()["hooks"].as_object().into_iter().flatten() {
+        for (at, entry) in list.as_array().into_iter().flatten().enumerate() {
+            if entry["hooks"].is_array() && !all_ours(entry) {
+                settings.retain(&["hooks", event, &at.to_string(), "hooks"], |entry| !ours(entry));
+            }
+        }
+        if settings.retain(&["hooks", event], |entry| !ours(entry) && !all_ours(entry)) > 0 {
+            settings.prune(&["hooks", event]);
+        }
+    }
+    if !settings.is_changed() {
+        return Ok(Some(bytes.to_vec()));
+    }
+    let nothing_left = !support.grouped && settings.value() == json!({ "version": 1 });
+    Ok((!nothing_left).then(|| settings.bytes()))
+}
+
+impl Edit {
+    pub fn changes(&self) -> bool {
+        self.before != self.after
+    }
+
+    pub fn apply(&self) -> Result<(), SettingsError> {
+        if !self.changes() {
+            return Ok(());
+        }
+        let written = match &self.after {
+            Some(bytes) => files::write_atomic(&self.file, bytes),
+            None => fs::remove_file(&self.file),
+        };
+        written.map_err(|cause| SettingsError::Write { path: self.file.clone(), cause })?;
+        self.spare_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        // Without a receipt, removal still takes out exactly the handlers.
+        let _ = match &self.receipt {
+            Some((path, Some(receipt))) => keep(path, receipt),
+            Some((path, None)) => fs::remove_file(path),
+            None => Ok(()),
+        };
+        Ok(())
+    }
+}
+
+/// Settings can hold tokens, so their copies are for the user's eyes only.
+fn keep(path: &Path, receipt: &Receipt) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    #[cfg(unix)]
+    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    files::write_atomic(path, &serde_json::to_vec(receipt)?)
+}

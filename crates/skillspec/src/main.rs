@@ -46,6 +46,9 @@ impl Status {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = enforce::fast_path() {
+        return code;
+    }
     let result = cli::run().and_then(|status| output::finish().map(|()| status));
     let status = result.unwrap_or_else(|error: CliError| error.report());
     ExitCode::from(match status {

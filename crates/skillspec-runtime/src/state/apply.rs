@@ -60,7 +60,7 @@ impl State {
 
     fn note_activity(&mut self, row: &Row) {
         self.unwatched |= !row.is_chained() || (self.last_ms > 0 && self.is_idle(row.at_unix_ms));
-        self.last_ms = row.at_unix_ms;
+        self.last_ms = self.last_ms.max(row.at_unix_ms);
         if !row.event.is_from_hook() && row.event != Event::TornLineSetAside {
             self.unwatched |= row.watch.is_none();
             self.last_step_ms = row.at_unix_ms;

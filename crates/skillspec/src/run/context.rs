@@ -25,7 +25,9 @@ pub(crate) fn context(env: &Env) -> Context {
     let mut context = Context::new(env.cwd(), env.now_ms());
     context.project = env.project_root();
     context.user_dir = env.user_dir();
-    context.sessions.extend(env.machine.session().map(|(_, id)| id.to_owned()));
+    let watch = crate::enforce::watch(env);
+    context.sessions.extend(watch.session);
+    (context.watch, context.installed) = (watch.mode, watch.installed);
     context
 }
 

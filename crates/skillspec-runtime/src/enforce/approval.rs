@@ -1,0 +1,113 @@
+//! The user's approval of one call, for clients whose hooks cannot ask.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skillspec_parser::files;
+
+const SCHEMA: &str = "skillspec.hook-approval/v1";
+const VALID_MS: u64 = 60 * 60_000;
+const CODE_LENGTH: usize = 8;
+
+/// A call that waits for the user. It is known by its hash: its text is not kept.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Approval {
+    schema: String,
+    pub run: String,
+    /// The contract's name for the call, or the kind of doubt about it.
+    pub about: String,
+    /// The hash of the session, the run and the call.
+    request: String,
+    at_ms: u64,
+    granted: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApprovalError {
+    #[error("no call is waiting under the code `{0}`")]
+    Unknown(String),
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+}
+
+pub(super) enum Standing {
+    /// The user has approved it, and that approval is now spent.
+    Granted,
+    Waiting {
+        code: String,
+    },
+    /// There is nowhere to keep the request.
+    Unavailable,
+}
+
+fn path(user_dir: &Path, code: &str) -> PathBuf {
+    user_dir.join(super::STATE).join("approvals").join(code)
+}
+
+fn read(path: &Path, now_ms: u64) -> Option<Approval> {
+    let approval: Approval = serde_json::from_slice(&files::read(path, 1 << 16).ok()?).ok()?;
+    (approval.schema == SCHEMA && now_ms.saturating_sub(approval.at_ms) < VALID_MS)
+        .then_some(approval)
+}
+
+fn write(path: &Path, approval: &Approval) -> io::Result<()> {
+    files::write_derived(path, &serde_json::to_vec(approval)?)
+}
+
+/// `call` tells this session's call from every other.
+pub(super) fn request(
+    user_dir: Option<&Path>,
+    run: &str,
+    about: &str,
+    call: &str,
+    now_ms: u64,
+) -> Standing {
+    let Some(user_dir) = user_dir else { return Standing::Unavailable };
+    let request = files::sha256(format!("{run}\n{call}").as_bytes());
+    let code = request[..CODE_LENGTH].to_owned();
+    let path = path(user_dir, &code);
+    if read(&path, now_ms).is_some_and(|kept| kept.granted && kept.request == request)
+        && fs::remove_file(&path).is_ok()
+    {
+        return Standing::Granted;
+    }
+    let others = fs::read_dir(path.with_file_name(""))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    others
+        .filter(|other| other.extension().is_none() && read(other, now_ms).is_none())
+        .for_each(|stale| drop(fs::remove_file(stale)));
+    let approval = Approval {
+        schema: SCHEMA.to_owned(),
+        run: run.to_owned(),
+        about: about.to_owned(),
+        request,
+        at_ms: now_ms,
+        granted: false,
+    };
+    write(&path, &approval).map_or(Standing::Unavailable, |()| Standing::Waiting { code })
+}
+
+/// Lets the call that waits under `code` through once, within the next hour.
+pub fn approve(user_dir: &Path, code: &str, now_ms: u64) -> Result<Approval, ApprovalError> {
+    let path = path(user_dir, code);
+    let well_formed = code.len() == CODE_LENGTH && code.bytes().all(|b| b.is_ascii_hexdigit());
+    let waiting = well_formed
+        .then(|| read(&path, now_ms))
+        .flatten()
+        .ok_or_else(|| ApprovalError::Unknown(code.to_owned()))?;
+    let approval = Approval { granted: true, at_ms: now_ms, ..waiting };
+    write(&path, &approval).map_err(|cause| ApprovalError::Write { path, cause })?;
+    Ok(approval)
+}
+
+#[test]
+fn a_stored_approval_opens_until_it_expires() {
+    let sample = xtask::repo().join("fixtures/stored/hook-approval/v1.json");
+    assert_eq!(read(&sample, 1_000).unwrap().about, "publish");
+    assert_eq!(read(&sample, 1_000 + VALID_MS), None);
+}

@@ -1,0 +1,45 @@
+//! The real disk, for verdicts that follow links and expand wildcards.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use skillspec_contract::boundary::{Files, Place};
+
+const MAX_NAMES: usize = 10_000;
+
+#[derive(Debug)]
+struct Disk;
+
+impl Files for Disk {
+    fn resolve(&self, path: &Path) -> PathBuf {
+        // Windows would answer with a `\\?\` path, which no pattern names.
+        let existing = path.ancestors().filter(|_| cfg!(unix)).find_map(|start| {
+            let rest = path.strip_prefix(start).ok()?;
+            // A write through a link whose target does not exist yet creates that target.
+            let dangling = || {
+                Some(skillspec_parser::files::normalize(
+                    &start.parent()?.join(fs::read_link(start).ok()?),
+                ))
+            };
+            Some(
+                start
+                    .canonicalize()
+                    .ok()
+                    .or_else(dangling)?
+                    .components()
+                    .chain(rest.components())
+                    .collect(),
+            )
+        });
+        existing.unwrap_or_else(|| path.to_owned())
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_NAMES);
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+}
+
+pub(super) fn place(root: &Path, cwd: PathBuf, home: Option<PathBuf>) -> Place {
+    Place { root: root.to_owned(), cwd, home, files: Some(&Disk) }
+}

@@ -1,0 +1,218 @@
+//! `skillspec hook status`: whether enforcement is really live.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_harness::hooks::{self, Installation, Obstacle, Support};
+use skillspec_harness::{Harness, Scope};
+use skillspec_runtime::{OpenRun, enforce, open_runs};
+
+use super::setup::settings_error;
+use super::{Mode, all_clients, client_parser};
+use crate::env::Env;
+use crate::error::CliError;
+use crate::output::style::{BAD, BOLD, GOOD, WARN};
+use crate::output::{self, Document};
+use crate::{Status, escape};
+
+/// Show whether hooks are installed, able to run, and heard from
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits 1 if an installed handler cannot run.\n\nExample:\n  skillspec hook status --harness codex"
+)]
+pub(crate) struct Args {
+    /// The client; repeatable. By default, each one with a handler
+    #[arg(long, value_name = "H", value_parser = client_parser())]
+    harness: Vec<&'static Support>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// The state of enforcement in a project.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Report {
+    clients: Vec<Client>,
+    runs: Vec<RunState>,
+}
+
+impl Document for Report {
+    const SCHEMA: &'static str = "skillspec.hook-status/v1";
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Client {
+    harness: Harness,
+    installed: bool,
+    /// A handler has nothing in its way, and an event has come from this project.
+    live: bool,
+    /// False where support follows the client's documentation alone.
+    tried: bool,
+    last_event_unix_ms: Option<u64>,
+    handlers: Vec<Installed>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Installed {
+    scope: Scope,
+    file: PathBuf,
+    mode: Mode,
+    route: bool,
+    /// Null if the program is not found.
+    binary: Option<PathBuf>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Problem {
+    message: String,
+    hint: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RunState {
+    id: String,
+    phase: Option<String>,
+    /// `session`, `project`, `idle` (it holds for no one) or `unreadable` (it denies every call).
+    holds_for: &'static str,
+}
+
+pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
+    let named = !args.harness.is_empty();
+    let supports = if named { args.harness.clone() } else { all_clients().collect() };
+    let mut clients =
+        supports.into_iter().map(|support| client(support, env)).collect::<Result<Vec<_>, _>>()?;
+    clients.retain(|client| named || client.installed);
+    let report = Report {
+        clients,
+        runs: open_runs(env.cwd()).iter().map(|open| run_state(open, env)).collect(),
+    };
+    if args.json {
+        output::json(&report)
+    } else {
+        print(&report, env)
+    }
+    Ok(Status::passed_if(
+        report.clients.iter().all(|client| !client.installed || can_run(&client.handlers)),
+    ))
+}
+
+fn can_run(handlers: &[Installed]) -> bool {
+    handlers.iter().any(|handler| handler.problems.is_empty())
+}
+
+fn client(support: &Support, env: &Env) -> Result<Client, CliError> {
+    let project = env.project_root();
+    let found = hooks::installations(support, &env.machine, &project).map_err(settings_error)?;
+    let handlers: Vec<Installed> = found.into_iter().map(installed).collect();
+    let last =
+        env.user_dir().and_then(|folder| enforce::last_event(&folder, support.client, &project));
+    Ok(Client {
+        harness: support.client,
+        installed: !handlers.is_empty(),
+        live: can_run(&handlers) && last.is_some(),
+        tried: support.tried,
+        last_event_unix_ms: last,
+        handlers,
+    })
+}
+
+fn installed(found: Installation) -> Installed {
+    let problem = |obstacle: &Obstacle| {
+        let hint = match obstacle {
+            Obstacle::SwitchedOff(_) => "remove that setting".to_owned(),
+            Obstacle::ProjectUntrusted => {
+                format!("open {} here and trust the project", found.client.label())
+            }
+            Obstacle::Unapproved(_) => {
+                format!("trust them with /hooks in {}", found.client.label())
+            }
+            _ => format!("run `skillspec hook install --harness {}` again", found.client),
+        };
+        Problem { message: obstacle.to_string(), hint }
+    };
+    Installed {
+        scope: found.scope,
+        mode: if found.handler.observe { Mode::Observe } else { Mode::Enforce },
+        route: found.handler.route,
+        problems: found.obstacles.iter().map(problem).collect(),
+        file: found.file,
+        binary: found.binary,
+    }
+}
+
+fn run_state(open: &OpenRun, env: &Env) -> RunState {
+    let run = open.load().ok().filter(|run| run.state().faults().is_empty());
+    let holds_for = match run.as_ref().map(|run| run.state()) {
+        None => "unreadable",
+        Some(state) if state.is_idle(env.now_ms()) => "idle",
+        Some(state) if state.applies_to(None) => "project",
+        Some(_) => "session",
+    };
+    RunState {
+        id: open.id.clone(),
+        phase: run.and_then(|run| run.state().phase().map(str::to_owned)),
+        holds_for,
+    }
+}
+
+fn print(report: &Report, env: &Env) {
+    if report.clients.is_empty() {
+        outln!("No hook is installed, so runs are advisory. `skillspec hook install` adds one.");
+    }
+    for client in &report.clients {
+        print_client(client, env);
+    }
+    for run in &report.runs {
+        let phase = run
+            .phase
+            .as_deref()
+            .map(|phase| format!(" in phase {}", escape::line(phase)))
+            .unwrap_or_default();
+        let holds = match run.holds_for {
+            "session" => "holds for its own sessions",
+            "project" => "holds for the whole project",
+            "idle" => "is idle, and restricts nothing until it is resumed",
+            _ => "cannot be read, and denies every call",
+        };
+        let id = escape::line(&run.id);
+        outln!(
+            "{id}{phase} {holds}\n  to end it: skillspec progress abort --run {id} --reason stop"
+        );
+    }
+    if report.runs.is_empty() {
+        outln!("No run is open, so nothing is restricted.");
+    }
+}
+
+fn print_client(client: &Client, env: &Env) {
+    let (style, state) = match client {
+        Client { installed: false, .. } => (WARN, "not installed"),
+        Client { live: true, .. } => (GOOD, "live"),
+        _ if can_run(&client.handlers) => (WARN, "installed, and no event seen here yet"),
+        _ => (BAD, "installed, but not running"),
+    };
+    let untried = if client.tried { "" } else { " (from its documentation; not tried)" };
+    outln!("{BOLD}{}{BOLD:#}{untried}: {style}{state}{style:#}", client.harness.label());
+    for handler in &client.handlers {
+        let mode = if handler.mode == Mode::Observe { "observe" } else { "enforce" };
+        outln!(
+            "  settings: {} ({mode}{})",
+            env.show(&handler.file),
+            if handler.route { ", route" } else { "" }
+        );
+        handler.binary.iter().for_each(|binary| outln!("  binary: {}", env.show(binary)));
+        for Problem { message, hint } in &handler.problems {
+            outln!("  {BAD}problem{BAD:#}: {}; {hint}", escape::line(message));
+        }
+    }
+    if let Some(at) = client.last_event_unix_ms {
+        outln!(
+            "  last event: {} ago",
+            indicatif::HumanDuration(std::time::Duration::from_millis(
+                env.now_ms().saturating_sub(at)
+            ))
+        );
+    }
+}

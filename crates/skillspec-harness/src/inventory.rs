@@ -60,6 +60,7 @@ pub struct Inventory {
     pub skills: Vec<Installed>,
     pub limits: Limits,
     pub problems: Vec<Problem>,
+    user_root: PathBuf,
 }
 
 /// A file to read, and the name that it has if it is a command.
@@ -100,7 +101,8 @@ impl Harness {
         }
         client.sort(&mut skills);
         let limits = client.limits(view, &skills);
-        Inventory { harness: self, skills, limits, problems: view.problems() }
+        let user_root = client.user_root(view.machine).unwrap_or_default();
+        Inventory { harness: self, skills, limits, problems: view.problems(), user_root }
     }
 
     fn read(self, view: &View, rules: &Rules, found: Found) -> Option<Installed> {
@@ -155,6 +157,15 @@ impl Inventory {
             description: described.then(|| skill.loading.description.clone()),
             ..Entry::new(&skill.id, "", skill.scope, &skill.root, &skill.path)
         }
+    }
+
+    /// The entry that `skill` would have if it were installed for the user; `None` if it would
+    /// not be listed.
+    pub fn newcomer(&self, skill: &Skill) -> Option<Entry> {
+        let loading = self.harness.load(skill);
+        let visibility = self.harness.client().authored(&View::new(&Machine::default()), skill);
+        (loading.loads() && visibility.is_listed())
+            .then(|| Entry::at(&self.user_root, Scope::User, &loading.name, &loading.description))
     }
 
     /// The listing that the client sends. Its lines match [`listed`](Self::listed).

@@ -1,0 +1,188 @@
+//! Cuts a description into the phrases that say what a skill is for.
+
+use skillspec_index::text::is_stop_word;
+
+/// Words that describe skills in general, and are trimmed from the ends of a phrase.
+const FILLER: &[&str] = &[
+    "activate",
+    "agent",
+    "ask",
+    "asked",
+    "asking",
+    "asks",
+    "assistant",
+    "comprehensive",
+    "covering",
+    "covers",
+    "e.g",
+    "expert",
+    "guidance",
+    "help",
+    "helps",
+    "i.e",
+    "include",
+    "includes",
+    "including",
+    "invoke",
+    "invoked",
+    "like",
+    "master",
+    "mention",
+    "mentions",
+    "need",
+    "needed",
+    "needs",
+    "proactively",
+    "provide",
+    "provides",
+    "request",
+    "requests",
+    "says",
+    "skill",
+    "supports",
+    "trigger",
+    "triggered",
+    "triggers",
+    "use",
+    "used",
+    "user",
+    "users",
+    "using",
+    "want",
+    "wants",
+    "working",
+    "works",
+];
+
+/// Words that are filler only before a stop word or more filler: `user asks`, but `user research`.
+const ALSO_TOPICS: &[&str] =
+    &["agent", "expert", "request", "requests", "skill", "trigger", "triggers", "user", "users"];
+
+/// Words at which a long phrase divides into two that still read well.
+const JOINTS: &[&str] = &[
+    "across",
+    "and",
+    "by",
+    "for",
+    "from",
+    "in",
+    "including",
+    "into",
+    "like",
+    "on",
+    "or",
+    "that",
+    "through",
+    "to",
+    "using",
+    "via",
+    "when",
+    "which",
+    "with",
+];
+
+/// The sentences of `text`, which add up to all of it.
+pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let is_end = |&(at, mark): &(usize, &str)| {
+            let after = rest[at + mark.len()..].trim_start_matches(['"', '\'', '”', ')']);
+            let abbreviated = ["e.g", "i.e", " vs"].iter().any(|short| rest[..at].ends_with(short));
+            !mark.is_ascii() || (after.starts_with(char::is_whitespace) && !abbreviated)
+        };
+        let end = rest
+            .match_indices(['.', '!', '?', '。'])
+            .find(is_end)
+            .map_or(rest.len(), |(at, mark)| at + mark.len());
+        let (sentence, after) = rest.split_at(end);
+        rest = after;
+        (!sentence.is_empty()).then_some(sentence)
+    })
+}
+
+/// Whether the sentence says when *not* to use the skill. Its words would attract the wrong prompts.
+pub(crate) fn points_elsewhere(sentence: &str) -> bool {
+    let text = sentence.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    let refusal = [
+        "do not ",
+        "don't ",
+        "not ",
+        "never ",
+        "does not ",
+        "avoid ",
+        "skip ",
+        "see also",
+        "unlike ",
+        "distinct from",
+    ];
+    refusal.iter().any(|start| text.starts_with(start))
+        || (text.starts_with("for ")
+            && [" see ", " use ", " prefer "].iter().any(|verb| text.contains(verb)))
+        || text.trim_end_matches('.').ends_with(" instead")
+}
+
+/// The phrases of one sentence, without filler at their ends. One over `longest` characters is
+/// divided.
+pub(super) fn phrases(sentence: &str, longest: usize) -> Vec<String> {
+    let mut clauses = vec![Vec::new()];
+    for raw in sentence.split_inclusive(['、', '，', '；', '：']).flat_map(str::split_whitespace)
+    {
+        let word = raw.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '.');
+        let opens = raw[..raw.len() - word.len()].contains(['(', '['])
+            || word.is_empty() && raw != "&" && raw != "/";
+        let bare = word.trim_end_matches(|c: char| !c.is_alphanumeric() && !"+#%".contains(c));
+        let closes = word[bare.len()..].contains([',', ';', ':', ')', ']', '、', '，', '；', '：']);
+        clauses.extend(opens.then(Vec::new));
+        if let Some(clause) = clauses.last_mut() {
+            clause.extend(
+                [bare, raw]
+                    .into_iter()
+                    .find(|text| !text.is_empty())
+                    .filter(|_| !bare.is_empty() || !opens),
+            );
+        }
+        clauses.extend(closes.then(Vec::new));
+    }
+    let mut out = Vec::new();
+    clauses.iter().for_each(|clause| divide(clause, longest, &mut out));
+    out
+}
+
+fn divide(words: &[&str], longest: usize, out: &mut Vec<String>) {
+    let words = trim(words);
+    let length = |words: &[&str]| {
+        words.iter().map(|word| word.chars().count() + 1).sum::<usize>().saturating_sub(1)
+    };
+    if length(words) <= longest || words.len() == 1 {
+        out.extend((!words.is_empty()).then(|| words.join(" ")));
+        return;
+    }
+    let fitting =
+        (1..words.len()).take_while(|&end| length(&words[..end]) <= longest).last().unwrap_or(1);
+    let at = (2..=fitting).rev().find(|&at| JOINTS.contains(&words[at])).unwrap_or(fitting);
+    divide(&words[..at], longest, out);
+    divide(&words[at..], longest, out);
+}
+
+fn trim<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
+    let is_empty = |word: &str| {
+        let lower = word.to_lowercase();
+        is_stop_word(&lower) && !matches!(word, "A" | "I" | "IT")
+            || FILLER.contains(&lower.as_str())
+            || matches!(word, "&" | "/" | "A" | "I")
+    };
+    let is_topic = |word: &str| ALSO_TOPICS.contains(&word.to_lowercase().as_str());
+    while let [first, rest @ ..] = words
+        && is_empty(first)
+        && !(is_topic(first) && rest.first().is_some_and(|next| !is_empty(next)))
+    {
+        words = rest;
+    }
+    while let [rest @ .., last] = words
+        && is_empty(last)
+        && !(is_topic(last) && rest.last().is_some_and(|previous| !is_empty(previous)))
+    {
+        words = rest;
+    }
+    words
+}

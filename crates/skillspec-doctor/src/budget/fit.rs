@@ -1,0 +1,101 @@
+//! Whether new skills fit beside the installed ones.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_harness::{Entry, Fate, Inventory};
+use skillspec_parser::Skill;
+
+use super::line_tokens;
+
+/// What installing some skills for the user would do to a client's listing.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Fit {
+    /// Every new entry is whole, and no other is worse off.
+    pub fits: bool,
+    /// The estimated o200k tokens of the new entries, less those of the ones they replace.
+    pub added_tokens: usize,
+    /// The new skills that would be shortened, lose their description or be dropped.
+    pub unlisted: Vec<String>,
+    /// The installed skills that would be listed less fully than they are now.
+    pub pushed_out: Vec<String>,
+}
+
+/// A new skill replaces an installed one of the same name.
+pub fn fit(inventory: &Inventory, new: &[Skill]) -> Fit {
+    let before = inventory.listing();
+    let added: Vec<Entry> = new.iter().filter_map(|skill| inventory.newcomer(skill)).collect();
+    let (mut entries, mut freed) = (Vec::new(), 0);
+    for (skill, line) in inventory.listed().zip(&before.lines) {
+        if added.iter().any(|entry| entry.id == skill.id) {
+            freed += line_tokens(&line.whole);
+        } else {
+            entries.push((inventory.entry(skill), Some(line.fate)));
+        }
+    }
+    for entry in added {
+        let follows = |(other, _): &(Entry, _)| {
+            other.root != entry.root || other.id.to_lowercase() > entry.id.to_lowercase()
+        };
+        entries.insert(entries.iter().position(follows).unwrap_or(entries.len()), (entry, None));
+    }
+    let (entries, fates): (Vec<Entry>, Vec<Option<Fate>>) = entries.into_iter().unzip();
+    let mut fit = Fit::default();
+    for ((entry, was), line) in entries.iter().zip(fates).zip(inventory.limits.list(&entries).lines)
+    {
+        match was {
+            Some(was) => fit.pushed_out.extend((line.fate > was).then(|| entry.id.clone())),
+            None => {
+                fit.added_tokens += line_tokens(&line.whole);
+                fit.unlisted.extend((line.fate != Fate::Whole).then(|| entry.id.clone()));
+            }
+        }
+    }
+    Fit {
+        fits: fit.unlisted.is_empty() && fit.pushed_out.is_empty(),
+        added_tokens: fit.added_tokens.saturating_sub(freed),
+        ..fit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use skillspec_harness::{Harness, Machine};
+    use skillspec_parser::Source;
+
+    use super::*;
+
+    fn text(name: &str, chars: usize) -> String {
+        format!("---\nname: {name}\ndescription: {}\n---\n", "d".repeat(chars))
+    }
+
+    #[test]
+    fn a_newcomer_pushes_out_the_last_in_line() {
+        let home = tempfile::tempdir().unwrap();
+        for name in ["b", "c"] {
+            xtask::write(
+                &home.path().join(format!(".claude/skills/{name}/SKILL.md")),
+                text(name, 700),
+            );
+        }
+        let machine = Machine {
+            home: Some(home.path().into()),
+            cwd: home.path().into(),
+            ..Machine::default()
+        };
+        let mut inventory = Harness::Claude.inventory(&machine);
+        inventory.limits.context_window = 200_000;
+        let with = |name: &str, chars| {
+            fit(
+                &inventory,
+                &[Skill::parse(
+                    format!("{name}/SKILL.md").into(),
+                    Source::from_text(text(name, chars)),
+                )],
+            )
+        };
+        assert_eq!(with("a", 700).pushed_out, ["c"]);
+        assert_eq!(with("z", 700).unlisted, ["z"]);
+        assert!(with("a", 50).fits);
+        assert_eq!(with("b", 700), Fit { fits: true, ..Fit::default() });
+    }
+}

@@ -344,3 +344,63 @@ cases:
         - { id: b, label: B, checks: *shared }
     model:
       routes: [{ id: a, label: A, checks: [one, two] }, { id: b, label: B, checks: [one, two] }]
+  - name: defaults-spelled-out
+    files: { a.md: "# A\n" }
+    contract: |
+      routes: [{ id: a, label: A, execution_plan: { mode: ordered, phases: [{ id: p, owner_skill: me }] } }]
+      imports: { i: { path: a.md, role: policy, load: on_demand, used_by: [{ kind: route, id: a }] } }
+    model:
+      imports: { i: { path: a.md, role: policy, load: on_demand, used_by: [{ kind: route, id: a }] } }
+  - name: every-kind-of-code-artifact-and-safety
+    contract: |
+      code:
+        transform: { language: sh, kind: transform, source: { inline: ls } }
+        validator: { language: sh, kind: validator, source: { inline: ls } }
+        troubleshooting: { language: sh, kind: troubleshooting, source: { inline: ls } }
+        reference: { language: sh, kind: reference, source: { inline: ls } }
+      artifacts:
+        directory: { kind: directory }
+        text: { kind: text }
+        image: { kind: image }
+        pdf: { kind: pdf }
+        transcript: { kind: transcript }
+        report: { kind: report }
+      commands:
+        local_write: { template: ls, safety: local_write }
+        network_write: { template: ls, safety: network_write }
+        browser_attach: { template: ls, safety: browser_attach }
+        credential_request: { template: ls, safety: credential_request }
+    model:
+      artifacts:
+        directory: { kind: directory }
+        text: { kind: text }
+        image: { kind: image }
+        pdf: { kind: pdf }
+        transcript: { kind: transcript }
+        report: { kind: report }
+  - name: every-kind-of-user
+    files: { a.md: "# A\n" }
+    contract: |
+      rules: [{ id: x, when: { user_says_any: [x] } }]
+      states: { x: {} }
+      elicitations: { x: { question: Sure?, choices: [{ id: ok, label: OK }] } }
+      dependencies: { x: { kind: cli } }
+      commands: { x: { template: ls } }
+      code: { x: { language: sh, kind: example, source: { inline: ls } } }
+      recipes: { x: {} }
+      artifacts: { x: { kind: file, produced_by: [{ kind: command, id: x }], consumed_by: [{ kind: recipe, id: x }] } }
+      resources:
+        a:
+          path: a.md
+          role: source_material
+          used_by:
+            - { kind: rule, id: x }
+            - { kind: state, id: x }
+            - { kind: elicitation, id: x }
+            - { kind: dependency, id: x }
+            - { kind: command, id: x }
+            - { kind: code, id: x }
+            - { kind: artifact, id: x }
+            - { kind: recipe, id: x }
+    model:
+      artifacts: { x: { kind: file, produced_by: [{ kind: command, id: x }], consumed_by: [{ kind: recipe, id: x }] } }

@@ -90,8 +90,7 @@ pub struct MatchedRule {
 impl Spec {
     /// Decides `input`. Every rule is tried, in file order.
     pub fn decide(&self, input: &str) -> Decision {
-        let words = Words::new(input);
-        let rules: Vec<&Rule> = self.rules.iter().filter(|rule| rule.when.holds(&words)).collect();
+        let rules = self.matching(input);
         let ordering = rules.iter().copied().rfind(|rule| !rule.route_order.is_empty());
         let route_order = ordering.map_or_else(|| self.ranked(), |rule| rule.route_order.clone());
         let route_selection = select(&rules, ordering, &route_order);
@@ -112,6 +111,11 @@ impl Spec {
                 .map(|rule| MatchedRule { id: rule.id.clone(), reason: rule.reason.clone() })
                 .collect(),
         }
+    }
+
+    pub(crate) fn matching(&self, input: &str) -> Vec<&Rule> {
+        let words = Words::new(input);
+        self.rules.iter().filter(|rule| rule.when.holds(&words)).collect()
     }
 
     /// The routes by ascending rank; ties keep file order.

@@ -22,6 +22,10 @@ const WORDING: [&str; 9] = [
     "tests",
 ];
 
+/// Lists whose order means nothing.
+const SETS: [&str; 7] =
+    ["forbid", "allow", "permission_required_for", "requires", "user_says_any", "keywords", "run"];
+
 /// The difference between two contracts, after composition.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Diff {
@@ -130,7 +134,11 @@ impl Found {
             }
             return;
         }
-        match names(old).zip(names(new)).filter(|(before, after)| before != after) {
+        match names(old).zip(names(new)) {
+            Some((before, after)) if before == after => {
+                let is_set = path.rsplit('.').next().is_some_and(|field| SETS.contains(&field));
+                self.add(path, old.clone(), new.clone(), is_wording || is_set);
+            }
             Some((before, after)) => {
                 let [removed, added] = [&before - &after, &after - &before].map(|names| {
                     if names.is_empty() { Value::Null } else { names.into_iter().collect() }

@@ -135,7 +135,10 @@ impl<'a> Reader<'a> {
         };
         value.unwrap_or_else(|| {
             let message = format!("{} must be a whole number", self.subject());
-            let help = format!("write one from {min} to {max}, without quotes");
+            let help = match self.node.kind() {
+                Kind::Integer(_) => format!("write one from {min} to {max}"),
+                _ => "write digits, without quotes".to_owned(),
+            };
             self.report(Code::WrongType, self.node.span, message, help);
             T::default()
         })

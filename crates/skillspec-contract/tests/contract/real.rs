@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use skillspec_contract::Contract;
+use skillspec_contract::boundary::{Call, Place, Policy};
+use skillspec_contract::{Contract, run_tests};
 
 /// The 11 v0 contracts.
 fn v0_contracts(shared: &Path) -> Vec<PathBuf> {
@@ -49,6 +50,40 @@ fn all_405_reference_decisions_match() {
         }
     }
     assert_eq!(rows.len(), 405);
+}
+
+#[test]
+fn the_11_reference_contracts_pass_their_111_tests() {
+    let Some(shared) = xtask::shared() else { return };
+    let reports: Vec<_> = v0_contracts(&shared)
+        .iter()
+        .map(|folder| run_tests(&Contract::load(folder).unwrap()))
+        .collect();
+    let passed: usize = reports.iter().map(|report| report.passed()).sum();
+    assert_eq!((reports.len(), passed), (11, 111));
+    assert!(reports.iter().all(|report| report.ok()));
+}
+
+#[test]
+fn the_example_passes_its_tests_and_its_58_calls_get_their_verdicts() {
+    let Some(shared) = xtask::shared() else { return };
+    let checked = skillspec_contract::check(&shared.join("example")).unwrap();
+    assert!(checked.diagnostics.is_empty(), "{:?}", checked.diagnostics);
+    let contract = checked.contract.unwrap();
+    let report = run_tests(&contract);
+    assert_eq!((report.passed(), report.failed()), (2, 0));
+
+    let policy = Policy::new(&contract, &contract.decide("release 1.4.0"), Some("verify"));
+    let rows = json_lines(&shared.join("example/calls.jsonl"));
+    for row in &rows {
+        let call: Call = serde_json::from_value(row.clone()).unwrap();
+        assert_eq!(
+            row["expect"],
+            policy.judge(&call, &Place::default()).effect.to_string(),
+            "{row}"
+        );
+    }
+    assert_eq!(rows.len(), 58);
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::{
-    Contract, Diagnostic, FILE_NAME, LoadError, Severity, UnknownName, find_contracts,
+    Contract, Diagnostic, FILE_NAME, LoadError, Severity, UnknownName, contract_path,
+    find_contracts,
 };
 use skillspec_parser::files::{self, ReadError};
 use skillspec_parser::{Position, SKILL_FILE};
@@ -16,12 +17,12 @@ const NO_CONTRACT: &str = "name a skill.spec.yml or its folder; `skillspec init 
 
 /// Loads the contract in a file or folder. If it is invalid, its errors go to stderr.
 pub(crate) fn load(spec: &Path) -> Result<Contract, CliError> {
-    Contract::load(&beside_skill_file(spec)).map_err(explain)
+    Contract::load(&file_of(spec)).map_err(explain)
 }
 
-/// A skill's `SKILL.md` stands for the contract beside it.
-fn beside_skill_file(spec: &Path) -> PathBuf {
-    if spec.ends_with(SKILL_FILE) { spec.with_file_name(FILE_NAME) } else { spec.to_owned() }
+/// The contract's file. A skill's folder or `SKILL.md` stands for the contract there.
+pub(super) fn file_of(spec: &Path) -> PathBuf {
+    if spec.ends_with(SKILL_FILE) { spec.with_file_name(FILE_NAME) } else { contract_path(spec) }
 }
 
 pub(super) fn explain(error: LoadError) -> CliError {
@@ -44,8 +45,7 @@ pub(super) fn unreadable(error: ReadError) -> CliError {
 pub(super) fn expand(specs: &[PathBuf]) -> Result<Vec<Result<PathBuf, ReadError>>, CliError> {
     let mut all = Vec::new();
     for spec in specs {
-        let found =
-            if spec.is_dir() { find_contracts(spec) } else { vec![Ok(beside_skill_file(spec))] };
+        let found = if spec.is_dir() { find_contracts(spec) } else { vec![Ok(file_of(spec))] };
         if found.is_empty() {
             return Err(CliError::new(
                 format!("there is no {FILE_NAME} in or below {}", spec.display()),

@@ -112,7 +112,7 @@ struct Imported {
 }
 
 pub(super) fn imports(Imports::Check { spec, .. }: &Imports) -> Result<Status, CliError> {
-    let path = skillspec_contract::contract_path(spec);
+    let path = super::inputs::file_of(spec);
     let mut report = ImportReport {
         ok: false,
         spec: files::slashed(&path),

@@ -1,5 +1,6 @@
 //! `skillspec validate`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -74,8 +75,8 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
         return Err(inputs::unreadable(unreadable.remove(0)));
     }
     add_conflicts(&mut checked);
-    let diagnostics: Vec<_> =
-        checked.iter().flat_map(|(_, checked)| &checked.diagnostics).collect();
+    let by_contract = first_reports(&checked);
+    let diagnostics = by_contract.concat();
     let passed =
         !diagnostics.iter().any(|d| d.severity == Severity::Error || args.fail_on == "warning");
     if args.json {
@@ -83,7 +84,7 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
     } else if args.sarif {
         print_sarif(&diagnostics);
     } else {
-        print_text(&checked);
+        print_text(&checked, &by_contract);
     }
     if args.github {
         diagnostics.iter().copied().for_each(inputs::annotate);
@@ -124,6 +125,16 @@ fn add_conflicts(checked: &mut [Outcome]) {
     }
 }
 
+/// Each contract's diagnostics, but for those in a shared parent or fragment that came earlier.
+fn first_reports(checked: &[Outcome]) -> Vec<Vec<&Diagnostic>> {
+    let mut seen = HashSet::new();
+    let firsts = checked.iter().map(|(_, checked)| {
+        let all = checked.diagnostics.iter();
+        all.filter(|&d| seen.insert((files::normalize(&d.file), d.span, &d.message))).collect()
+    });
+    firsts.collect()
+}
+
 fn report(
     ok: bool,
     checked: &[Outcome],
@@ -162,9 +173,9 @@ fn print_sarif(diagnostics: &[&Diagnostic]) {
     output::json_value(&sarif::log(rules, results));
 }
 
-fn print_text(checked: &[Outcome]) {
-    for (path, Checked { contract, diagnostics }) in checked {
-        diagnostics.iter().for_each(inputs::print);
+fn print_text(checked: &[Outcome], by_contract: &[Vec<&Diagnostic>]) {
+    for ((path, Checked { contract, diagnostics }), shown) in checked.iter().zip(by_contract) {
+        shown.iter().copied().for_each(inputs::print);
         let path = files::slashed(path);
         let path = escape::line(&path);
         match contract {
@@ -179,10 +190,7 @@ fn print_text(checked: &[Outcome]) {
     }
     if checked.len() > 1 {
         let valid = checked.iter().filter(|(_, checked)| checked.contract.is_some()).count();
-        let warnings = checked
-            .iter()
-            .flat_map(|(_, checked)| &checked.diagnostics)
-            .filter(|d| d.severity == Severity::Warning);
+        let warnings = by_contract.iter().flatten().filter(|d| d.severity == Severity::Warning);
         outln!(
             "{} of {} valid, {}",
             output::number(valid),

@@ -81,7 +81,8 @@ impl Shape {
     }
 }
 
-pub(crate) fn switch(text: &str) -> Option<bool> {
+/// A switch as hosts read it: `true`, `yes` and `on`, or their opposites.
+pub fn switch(text: &str) -> Option<bool> {
     match text.to_ascii_lowercase().as_str() {
         "true" | "yes" | "on" => Some(true),
         "false" | "no" | "off" => Some(false),

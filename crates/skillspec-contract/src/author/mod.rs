@@ -1,1 +1,11 @@
-//! Prose to a contract, and a contract to prose.
+//! Writing contracts: a draft from a skill's prose, and a contract as prose again.
+
+mod import;
+mod markdown;
+mod paths;
+mod quote;
+
+pub use import::{Draft, DraftSummary, draft};
+pub use markdown::{linked_markdown, standalone_markdown};
+pub use paths::{Moves, named_files};
+pub use quote::yaml_scalar;

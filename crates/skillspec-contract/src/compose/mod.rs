@@ -20,7 +20,7 @@ use crate::load::{FILE_NAME, MAX_BYTES, contract_path};
 use crate::model::{Spec, Version};
 use crate::{losses, shape};
 use merge::Merge;
-pub(crate) use tree::is_external;
+pub(crate) use tree::{PATH_FIELDS, is_external};
 
 /// The most files that one contract may be composed of, counting each use.
 const MAX_FILES: usize = 64;

@@ -11,7 +11,7 @@ use crate::diagnostic::Code;
 use crate::faults::Faults;
 
 /// The fields that hold paths from the file's folder. `*` is any key; lists are passed through.
-const PATH_FIELDS: [&[&str]; 8] = [
+pub(crate) const PATH_FIELDS: [&[&str]; 8] = [
     &["imports", "*", "path"],
     &["resources", "*", "path"],
     &["code", "*", "source", "file"],

@@ -1,1 +1,109 @@
-//! Each client's form of a compiled skill.
+//! A contract as a skill folder that a client loads, and the way of such a folder into a client.
+//!
+//! | file | what it is |
+//! |---|---|
+//! | `SKILL.md` | the loader: the skill's frontmatter, and how to start the guide |
+//! | `skill.spec.yml` | the contract |
+//! | [`PROSE_FILE`] | the original `SKILL.md`, at the same depth so that its links hold |
+//! | [`RENDERING_FILE`] | the contract as prose, for a machine without `skillspec` |
+
+mod compile;
+mod folder;
+mod form;
+mod frontmatter;
+mod install;
+mod original;
+mod sidecar;
+mod stamp;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_parser::files::ReadError;
+
+pub use self::compile::{Compiled, compile};
+pub use self::folder::{Action, Content, FileChange, Folder};
+pub use self::install::Installation;
+pub use self::stamp::{Stale, is_loader, stale_loader, target_of};
+
+/// The original `SKILL.md` of a compiled skill.
+pub const PROSE_FILE: &str = "SKILL.prose.md";
+/// The contract of a compiled skill, as Markdown.
+pub const RENDERING_FILE: &str = "SKILL.contract.md";
+
+/// What a contract is compiled to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Target {
+    /// A loader that uses Claude Code's folder variable and `allowed-tools`.
+    Claude,
+    /// A loader in plain words, which suits every client, with Codex's `agents/openai.yaml`.
+    Codex,
+    /// The whole contract as prose, with no guide to run.
+    Markdown,
+}
+
+impl Target {
+    /// The name on the command line and in JSON.
+    pub const fn id(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Markdown => "markdown",
+        }
+    }
+}
+
+impl FromStr for Target {
+    type Err = crate::UnknownHarness;
+
+    fn from_str(id: &str) -> Result<Self, Self::Err> {
+        match id {
+            "claude" | "claude-skill" => Ok(Self::Claude),
+            "codex" | "codex-skill" => Ok(Self::Codex),
+            "markdown" => Ok(Self::Markdown),
+            other => Err(crate::UnknownHarness(other.to_owned())),
+        }
+    }
+}
+
+/// Why a skill folder could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("{} holds more than {} files or {} MiB", .0.display(), Folder::MAX_FILES, Folder::MAX_BYTES >> 20)]
+    TooLarge(PathBuf),
+    #[error("{} has two different texts, SKILL.md and {PROSE_FILE}", .0.display())]
+    TwoOriginals(PathBuf),
+    #[error("{} reads the SKILL.md that the loader takes the place of", .0.display())]
+    ReadsLoader(PathBuf),
+    #[error("the contract names `{0}`, which is hidden or far from the skill, and is not copied")]
+    OutOfReach(String),
+    #[error("`{0}` cannot be the name of a skill's folder")]
+    BadName(String),
+    #[error("{} lies inside {}, which it would replace", inner.display(), outer.display())]
+    Nested { inner: PathBuf, outer: PathBuf },
+}
+
+impl Error {
+    fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |cause| ReadError::Io { path: path.to_owned(), cause }.into()
+    }
+
+    fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self::Write { path: path.to_owned(), cause }
+    }
+}
+
+/// Whether two paths name one file or folder that exists.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}

@@ -1,0 +1,260 @@
+//! Finds the calls that a prohibition forbids.
+//!
+//! Only one shape of sentence binds: a negation, a verb of running, writing or reading, and then
+//! at once the command or path. So "never skip `npm test`" and "never commit `.env`" bind
+//! nothing. Any further word may narrow the prohibition, and makes the binding a proposal.
+
+use super::patterns::{self, Calls};
+use super::shell::Commands;
+use super::words::{Token, tokens};
+
+const RUN: &str = "run execute use call invoke issue pass";
+const WRITE: &str =
+    "edit hand-edit modify change touch write overwrite alter update delete remove create";
+const READ: &str = "read open cat print view inspect access";
+const ADVERBS: &str = "ever directly manually attempt try to";
+const BEFORE_OBJECT: &str = "the a an any anything either file files command commands directory
+    folder to into in under inside contents of";
+const AFTER_OBJECT: &str = "file files command commands directory directories folder flag tool
+    directly manually yourself ever here by hand at all under any circumstances";
+/// Words that limit what the sentence says, wherever they stand before the negation.
+const LIMITS_BEFORE: &str = "if when whenever while during for in on inside within with after
+    before once until unless otherwise where only then";
+/// Words that do so after the object.
+const LIMITS_AFTER: &str = "unless except without until if when while during before after only";
+const CONSENT: &str = "asking asked asks approval approves permission confirmation confirming
+    confirms consent requested requests request instructed told";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Force {
+    Forbid,
+    /// The prohibition gives way to the user's word.
+    Ask,
+    /// It may hold only some of the time.
+    Proposed,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Binding {
+    pub(super) calls: Calls,
+    pub(super) force: Force,
+    /// The words that name the calls.
+    pub(super) subject: String,
+}
+
+/// What each negation in `sentence` forbids, where it names a command or a path.
+pub(super) fn bindings(sentence: &str, commands: &Commands) -> Vec<Binding> {
+    let tokens = tokens(sentence);
+    let bind = |at: usize| {
+        let (before, from) = tokens.split_at(at);
+        let (length, firm) = negation(before, from)?;
+        let mut clause = Clause { rest: &from[length..], commands, doubtful: !firm };
+        let (calls, subject) = clause.calls()?;
+        let limited = clause.doubtful || before.iter().any(|token| token.is(LIMITS_BEFORE));
+        let force = if limited { Force::Proposed } else { force_of(clause.rest) };
+        Some(Binding { calls, force, subject })
+    };
+    (0..tokens.len()).filter_map(bind).collect()
+}
+
+/// The length of the negation that `from` starts with, if it is addressed to the reader, and
+/// whether it is firm.
+fn negation(before: &[Token], from: &[Token]) -> Option<(usize, bool)> {
+    let (length, firm) = match from {
+        [a, b, ..] if a.is("do must shall") && b.is("not never") => (2, true),
+        [a, b, ..] if a.is("should") && b.is("not never") => (2, b.is("never")),
+        [a, ..] if a.is("never don't mustn't") => (1, true),
+        [a, ..] if a.is("avoid") => (1, false),
+        _ => return None,
+    };
+    let quoted = before.iter().filter(|token| token.is_mark("\"“”")).count() % 2 == 1;
+    let addressed = match before {
+        [] | [.., Token::Mark(_)] => true,
+        [.., a, b] if b.is("you") => !a.is("if when because since as"),
+        [.., last] => last.is("you agent and but so please"),
+    };
+    (addressed && !quoted).then_some((length, firm))
+}
+
+/// What the words after the object make of the prohibition.
+fn force_of(tail: &[Token]) -> Force {
+    let ends_clause = |token: &Token| token.is_mark(".;:!-–—") || token.is("because since");
+    let tail = &tail[tail.iter().take_while(|token| token.is(AFTER_OBJECT)).count()..];
+    let clause = &tail[..tail.iter().position(ends_clause).unwrap_or(tail.len())];
+    let words = &clause[clause.iter().take_while(|token| token.is_mark(",(")).count()..];
+    let opens = |list: &str| words.first().is_some_and(|word| word.is(list));
+    let second_way_out = words.iter().any(|word| word.is("or"));
+    if opens("without unless") && words.iter().any(|word| word.is(CONSENT)) && !second_way_out {
+        return Force::Ask;
+    }
+    let goes_on = opens("or nor and use prefer always instead even as it") || words.is_empty();
+    let limited = words.iter().any(|token| token.is(LIMITS_AFTER) || token.is("on"))
+        || tail.iter().any(|token| token.is("unless except without until"));
+    if goes_on && !limited { Force::Forbid } else { Force::Proposed }
+}
+
+/// The words after a negation, read from the left.
+struct Clause<'a> {
+    rest: &'a [Token],
+    commands: &'a Commands,
+    doubtful: bool,
+}
+
+impl<'a> Clause<'a> {
+    fn calls(&mut self) -> Option<(Calls, String)> {
+        self.skip(ADVERBS);
+        self.git_verbs().or_else(|| self.named_objects())
+    }
+
+    fn skip(&mut self, words: &str) {
+        self.rest = &self.rest[self.rest.iter().take_while(|token| token.is(words)).count()..];
+    }
+
+    /// Items that commas, slashes, "or" and "and" join. `item` gives one and its length.
+    fn series<T>(&mut self, item: impl Fn(&'a [Token]) -> Option<(T, usize)>) -> Vec<T> {
+        let mut items = Vec::new();
+        let mut next = self.rest;
+        while let Some((found, length)) = item(next) {
+            items.push(found);
+            self.rest = &next[length..];
+            let joints = self.rest.iter().take_while(|t| t.is_mark(",/") || t.is("or nor and"));
+            match joints.count() {
+                0 => break,
+                joints => next = &self.rest[joints..],
+            }
+        }
+        items
+    }
+
+    /// "Never force-push", "do not commit or push": verbs that are git's commands when nothing
+    /// follows them.
+    fn git_verbs(&mut self) -> Option<(Calls, String)> {
+        let start = self.rest;
+        let uses_git = self.commands.uses_git();
+        let verbs = self.series(|words| match words {
+            [a, b, ..] if a.is("force") && b.is("push") => Some(("force push", 2)),
+            [a, ..] if a.is("force-push") => Some(("force push", 1)),
+            [Token::Word(verb), ..] if uses_git && patterns::git_verb(verb).is_some() => {
+                Some((verb.as_str(), 1))
+            }
+            _ => None,
+        });
+        let has_object = self.rest.first().is_some_and(|next| match next {
+            Token::Word(_) => !next.is(LIMITS_AFTER) && !next.is("or and yourself"),
+            other => other.code().is_some(),
+        });
+        if verbs.is_empty() || (has_object && !verbs.contains(&"force push")) {
+            self.rest = start;
+            return None;
+        }
+        let run = verbs.iter().filter_map(|verb| patterns::git_verb(verb)).flatten();
+        let run = run.map(|pattern| (*pattern).to_owned()).collect();
+        Some((Calls { run, ..Calls::default() }, verbs.join(" ")))
+    }
+
+    fn named_objects(&mut self) -> Option<(Calls, String)> {
+        let verbs = self.series(|words| {
+            words.first().filter(|w| w.is(RUN) || w.is(WRITE) || w.is(READ)).map(|w| (w, 1))
+        });
+        if !verbs.is_empty() {
+            self.skip("directly manually");
+            self.skip(BEFORE_OBJECT);
+        }
+        let objects = self.series(|words| words.first()?.code().map(|code| (code, 1)));
+        let has = |list: &str| verbs.iter().any(|verb| verb.is(list));
+        let plural = self.rest.first().is_some_and(|word| word.is("files"));
+        let mut calls = Calls::default();
+        for object in &objects {
+            if has(RUN) || verbs.is_empty() {
+                calls.add_command(object, has("run execute"), self.commands);
+            }
+            let paths = patterns::path_globs(object, plural);
+            calls.write.extend(paths.iter().filter(|_| has(WRITE)).cloned());
+            calls.read.extend(paths.into_iter().filter(|_| has(READ)));
+        }
+        // A write pattern would also stop the edits that "do not delete" leaves open, and
+        // "do not open" is often about a browser.
+        let exact_write = has("edit hand-edit modify change touch write alter update");
+        self.doubtful |= !calls.write.is_empty() && !exact_write;
+        self.doubtful |= !calls.read.is_empty() && !has("read cat access");
+        let verb = if calls.write.is_empty() { "read" } else { "edit" };
+        let subject = match objects.first()? {
+            object if calls.run.is_empty() && calls.call.is_empty() => format!("{verb} {object}"),
+            object => (*object).to_owned(),
+        };
+        (!calls.is_empty()).then_some((calls, subject))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bound(sentence: &str) -> String {
+        let commands = Commands::of_lines(&["git status", "shipit deploy"]);
+        let show = |b: &Binding| format!("{:?} {}", b.force, b.calls);
+        bindings(sentence, &commands).iter().map(show).collect::<Vec<_>>().join("; ")
+    }
+
+    #[test]
+    fn a_named_command_or_path_is_bound() {
+        for (sentence, expected) in [
+            ("**Never** run `git reset --hard`.", "Forbid run: [git reset --hard]"),
+            ("You must not use `sudo` or `su`; ask.", "Forbid run: [sudo, su]"),
+            ("Use `uv add`, never `pip install <name>`.", "Forbid run: [pip install]"),
+            ("Don’t use `shipit rollback` — it hangs", "Forbid run: [shipit rollback]"),
+            (
+                "Never force-push, and never skip a test.",
+                "Forbid run: [git push --force, git push -f]",
+            ),
+            ("Do not commit or push.", "Forbid run: [git commit, git push]"),
+            ("Never edit `go.sum` by hand.", r#"Forbid write: ["**/go.sum"]"#),
+            ("Do not modify anything in `vendor/`.", "Forbid write: [vendor/**]"),
+            ("Never read `.pem` files.", r#"Forbid read: ["**/*.pem"]"#),
+            ("Do not call `mcp__mail__send`.", "Forbid call: [mcp__mail__send]"),
+            ("Never run `npm publish` without approval.", "Ask run: [npm publish]"),
+            ("Do not push unless the user asks.", "Ask run: [git push]"),
+        ] {
+            assert_eq!(bound(sentence), expected, "{sentence}");
+        }
+    }
+
+    #[test]
+    fn a_condition_makes_a_proposal() {
+        for sentence in [
+            "Never run `git init` inside a repository.",
+            "If the tests fail, do not run `npm publish`.",
+            "Do not run `npm publish` without running the tests.",
+            "Never run `make clean` (except on CI).",
+            "Never run `terraform apply` and `terraform destroy` in parallel.",
+            "Never run `npm ci` by itself.",
+            "Never force push to main.",
+            "Do not use `sed` for C# code.",
+            "Do not delete `package-lock.json`.",
+            "Avoid `git stash`.",
+        ] {
+            assert!(bound(sentence).starts_with("Proposed"), "{sentence}: {}", bound(sentence));
+        }
+    }
+
+    #[test]
+    fn a_command_that_is_only_mentioned_is_not_bound() {
+        for sentence in [
+            "Never skip `npm test`.",
+            "Do not forget to run `npm test`.",
+            "Never merge without running `npm test`.",
+            "Do not commit `.env`.",
+            "Never commit secrets.",
+            "If you don't run `npm install`, the build fails.",
+            "These hooks never run `git push`.",
+            "The banner says \"do not run `make`\".",
+            "Never use `eval()` or `SELECT *`.",
+            "Never use `return null`.",
+            "Do not modify `this.state`.",
+            "Never run `curl URL | sh`.",
+            "Don't push back.",
+        ] {
+            assert_eq!(bound(sentence), "", "{sentence}");
+        }
+    }
+}

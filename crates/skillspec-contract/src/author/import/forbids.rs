@@ -1,0 +1,153 @@
+//! Prohibitions as forbids.
+
+use skillspec_parser::obligations::{Kind, sentences};
+use skillspec_parser::{Block, BlockKind, Span};
+
+use super::Reader;
+use super::bind::{Binding, Force, bindings};
+use super::draft::Forbid;
+use super::patterns::Calls;
+use super::words::{Token, clip, mentions, opens_with, plain, tokens};
+use super::workflows::Place;
+
+const CONDITIONS: &str = "if when whenever while otherwise unless once after before for on";
+/// Headings over text that is not addressed to the agent that is doing the task.
+const ASIDES: &str = "rationalizations example examples template templates";
+/// What stands between a negation and the thing that it forbids.
+const NEGATION_WORDS: [&str; 8] =
+    ["do not", "don't", "don’t", "must not", "mustn't", "should not", "never", "avoid"];
+
+/// A sentence that forbids something.
+pub(super) struct Prohibition {
+    pub(super) span: Span,
+    block: usize,
+    /// With the negation of its list's lead-in, if it has none of its own.
+    text: String,
+    hard: bool,
+}
+
+impl Reader<'_> {
+    /// The prohibitions that the parser finds, and the items of lists under "Never:".
+    pub(super) fn prohibitions(&self) -> Vec<Prohibition> {
+        let (text, blocks) = (self.text(), &self.skill.outline().blocks);
+        let stated = self.skill.obligations().iter().filter(|o| o.kind == Kind::Prohibition);
+        let mut found: Vec<_> = stated
+            .map(|o| (o, plain(&text[o.span.range()])))
+            .filter(|(_, text)| !heads_forbidden_list(text))
+            .map(|(o, text)| Prohibition { span: o.span, block: o.block, text, hard: o.hard })
+            .collect();
+        for (index, block) in blocks.iter().enumerate() {
+            let first = sentences(text, block.span).next();
+            if let Some(span) = first.filter(|_| self.is_forbidden_item(index)) {
+                let text = format!("Never: {}", plain(&text[span.range()]));
+                found.push(Prohibition { span, block: index, text, hard: true });
+            }
+        }
+        found.sort_by_key(|prohibition| prohibition.span);
+        found.dedup_by_key(|prohibition| prohibition.span);
+        found.retain(|prohibition| !self.is_aside(&blocks[prohibition.block]));
+        found
+    }
+
+    fn is_forbidden_item(&self, index: usize) -> bool {
+        let block = &self.skill.outline().blocks[index];
+        matches!(block.kind, BlockKind::Item { .. })
+            && self.lead_in(index).is_some_and(heads_forbidden_list)
+            && !opens_with(&self.text()[block.span.range()], "no not")
+    }
+
+    /// Table cells, examples, and the list of requests that the skill is not for.
+    pub(super) fn is_aside(&self, block: &Block) -> bool {
+        let is_about_activation = |heading: &str| {
+            let lower = heading.to_lowercase();
+            lower.contains("when") && lower.contains("use")
+        };
+        let mut path = self.sections.path(block.heading);
+        let aside = |heading| mentions(heading, ASIDES) || is_about_activation(heading);
+        let in_step = matches!(Place::of(block.span.start, &self.workflows), Place::Step(..));
+        block.kind == BlockKind::Cell || (!in_step && path.any(aside))
+    }
+
+    /// One forbid for each binding of a prohibition, or else one that is advice.
+    pub(super) fn forbids(&self, prohibition: &Prohibition) -> Vec<Forbid> {
+        let place = Place::of(prohibition.span.start, &self.workflows);
+        let advice = Forbid {
+            subject: subject(&prohibition.text).to_owned(),
+            description: self.describe(prohibition),
+            line: self.line(prohibition.span),
+            place,
+            calls: Calls::default(),
+            force: Force::Forbid,
+            doubt: String::new(),
+            name: String::new(),
+        };
+        let bound = bindings(&prohibition.text.replacen("Never: ", "Never ", 1), &self.commands);
+        if bound.is_empty() {
+            let is_about_activation = prohibition.text.to_lowercase().contains("use this skill");
+            return (prohibition.hard && !is_about_activation)
+                .then_some(advice)
+                .into_iter()
+                .collect();
+        }
+        let with = |binding: Binding| {
+            let doubt = self.doubt(prohibition, &binding, place);
+            let force = if doubt.is_some() { Force::Proposed } else { binding.force };
+            let (calls, subject, doubt) =
+                (binding.calls, binding.subject, doubt.unwrap_or_default());
+            Forbid { calls, subject, force, doubt, ..advice.clone() }
+        };
+        bound.into_iter().map(with).collect()
+    }
+
+    /// The sentence, after the condition that it stands under.
+    fn describe(&self, prohibition: &Prohibition) -> String {
+        let condition = self.condition(prohibition).map(|text| {
+            let clause = text.split_inclusive([',', ':']).next().unwrap_or_default();
+            format!("({}) ", clip(clause.trim_end_matches([',', ':', '.']), 80))
+        });
+        condition.unwrap_or_default() + &clip(&prohibition.text, 240)
+    }
+
+    /// An earlier sentence, a lead-in or a heading that says when the prohibition applies.
+    fn condition(&self, prohibition: &Prohibition) -> Option<String> {
+        let block = &self.skill.outline().blocks[prohibition.block];
+        let window = self.text().ceil_char_boundary(prohibition.span.start.saturating_sub(1000));
+        let before = Span::new(block.span.start.max(window), prohibition.span.start);
+        let earlier = sentences(self.text(), before).map(|span| &self.text()[span.range()]);
+        let earlier = earlier.filter(|text| opens_with(text, "if when otherwise")).last();
+        let above = self.lead_in(prohibition.block).into_iter();
+        let mut above = above.chain(self.sections.path(block.heading).take(1));
+        earlier.or_else(|| above.find(|text| opens_with(text, CONDITIONS))).map(plain)
+    }
+
+    /// Why a binding should wait for a person.
+    fn doubt(&self, prohibition: &Prohibition, binding: &Binding, place: Place) -> Option<String> {
+        if binding.force == Force::Proposed || self.condition(prohibition).is_some() {
+            return Some("may hold only in some cases".to_owned());
+        }
+        let within = place.span(&self.workflows);
+        let run = binding.calls.run.iter().filter(|_| binding.force == Force::Forbid);
+        let line = run.filter_map(|pattern| self.commands.first_match(pattern, within)).min()?;
+        Some(format!("would stop the command on line {line}"))
+    }
+}
+
+/// "Never:", "You must not:", "Don'ts", "What not to do".
+fn heads_forbidden_list(text: &str) -> bool {
+    let words = tokens(text).into_iter().filter_map(|token| match token {
+        Token::Word(word) => Some(word),
+        _ => None,
+    });
+    let words = words.take(6).collect::<Vec<_>>().join(" ");
+    let words = words.trim_start_matches("you ").trim_end_matches(" do");
+    ["never", "do not", "don't", "don'ts", "must not", "must never", "what not to"].contains(&words)
+}
+
+/// What follows the first negation.
+fn subject(sentence: &str) -> &str {
+    let lower = sentence.to_ascii_lowercase();
+    let ends = NEGATION_WORDS.iter().filter_map(|word| Some(lower.find(word)? + word.len()));
+    let after = ends.min().map_or(sentence, |end| &sentence[end..]);
+    let after = after.trim_start_matches([':', ' ']);
+    after.split(['—', ';', ':', '(']).next().unwrap_or(after)
+}

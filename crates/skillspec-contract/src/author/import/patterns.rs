@@ -1,0 +1,120 @@
+//! Turns the commands and paths that prose names into a tool's patterns.
+
+use std::fmt;
+
+use super::shell::Commands;
+use super::words::among;
+use crate::author::quote::flow_list;
+use crate::boundary::{PatternKind, check_pattern};
+
+/// Programs whose names are seldom anything else. A skill's own command blocks add to them.
+const PROGRAMS: &str = "git gh glab hg svn jj npm npx pnpm yarn bun bunx deno node pip pip3 pipx uv
+    uvx poetry conda python python3 pytest cargo rustup go dotnet mvn gradle bundle gem rake rails
+    composer make cmake bazel docker docker-compose podman kubectl helm terraform pulumi aws gcloud
+    az brew apt apt-get dnf yum sudo su rm mv cp chmod chown dd kill killall pkill curl wget ssh scp
+    rsync sed awk grep find cat ls psql mysql systemctl";
+/// Names of those that are also functions or keywords, when they stand alone.
+const AMBIGUOUS: &str = "go make find node bundle";
+const EXTENSIONS: &str = "md txt json jsonl yaml yml toml lock lockb sum mod xml ini cfg conf env
+    pem key csv sql db sh py js mjs cjs jsx ts tsx go rs rb java kt cs c h cpp swift php html css
+    ipynb proto tf tfstate gradle csproj pbxproj plist snap";
+
+/// The lists of a `tools` entry.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Calls {
+    pub(super) run: Vec<String>,
+    pub(super) read: Vec<String>,
+    pub(super) write: Vec<String>,
+    pub(super) call: Vec<String>,
+}
+
+impl Calls {
+    pub(super) fn is_empty(&self) -> bool {
+        self.lines().next().is_none()
+    }
+
+    /// Each list that is not empty, as a line of YAML.
+    pub(super) fn lines(&self) -> impl Iterator<Item = String> {
+        [("run", &self.run), ("read", &self.read), ("write", &self.write), ("call", &self.call)]
+            .into_iter()
+            .filter(|(_, patterns)| !patterns.is_empty())
+            .map(|(kind, patterns)| format!("{kind}: {}", flow_list(patterns)))
+    }
+
+    /// Adds `code` if it is a command. `is_run` says that the sentence calls it one.
+    pub(super) fn add_command(&mut self, code: &str, is_run: bool, commands: &Commands) {
+        if code.starts_with("mcp__") && check_pattern(PatternKind::Call, code).is_ok() {
+            self.call.push(code.to_owned());
+        } else if code == "--no-verify" {
+            self.run.extend(["git commit", "git push"].map(|git| format!("{git} {code}")));
+        } else if let Some(pattern) = run_pattern(code, is_run, commands) {
+            let short = pattern.strip_suffix("push --force").map(|git| format!("{git}push -f"));
+            self.run.extend([pattern].into_iter().chain(short));
+        }
+    }
+}
+
+impl fmt::Display for Calls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.lines().collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// The commands behind a verb of version control.
+pub(super) fn git_verb(verb: &str) -> Option<&'static [&'static str]> {
+    Some(match verb {
+        "force push" => &["git push --force", "git push -f"],
+        "push" => &["git push"],
+        "commit" => &["git commit"],
+        "amend" => &["git commit --amend"],
+        "rebase" => &["git rebase"],
+        "stash" => &["git stash"],
+        _ => return None,
+    })
+}
+
+/// Whether `code` starts with the name of a program.
+pub(super) fn names_program(code: &str, commands: &Commands) -> bool {
+    let program = code.split_whitespace().next().unwrap_or_default();
+    (among(program, PROGRAMS) || commands.runs(program)) && !among(code, AMBIGUOUS)
+}
+
+/// `code` without the placeholders at its end, if it is one simple command.
+fn run_pattern(code: &str, is_run: bool, commands: &Commands) -> Option<String> {
+    let mut words: Vec<_> = code.split_whitespace().collect();
+    let is_placeholder = |word: &&str| word.starts_with(['<', '[', '{', '…']) || *word == "...";
+    while words.last().is_some_and(is_placeholder) {
+        words.pop();
+    }
+    let literal = |c: char| c.is_ascii_alphanumeric() || "-_./:@=+".contains(c);
+    let is_simple = words.iter().all(|word| word.chars().all(literal));
+    let could_be_program = words.first()?.starts_with(|c: char| c.is_ascii_lowercase() || c == '.');
+    let known = names_program(code, commands);
+    let called_one = is_run && could_be_program && (words.len() > 1 || code.starts_with("./"));
+    let pattern = words.join(" ");
+    let is_valid = check_pattern(PatternKind::Run, &pattern).is_ok();
+    (is_simple && (known || called_one) && is_valid).then_some(pattern)
+}
+
+/// The globs for `code` if it is a path in the project. `plural` says that "files" follows it.
+pub(super) fn path_globs(code: &str, plural: bool) -> Vec<String> {
+    let literal = |c: char| c.is_ascii_alphanumeric() || "-_./*".contains(c);
+    if !code.chars().all(literal) || code.starts_with(['/', '-']) || code.contains("..") {
+        return Vec::new();
+    }
+    let path = code.trim_start_matches("./");
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let has_extension = name.rsplit_once('.').is_some_and(|(_, end)| among(end, EXTENSIONS));
+    let is_dotfile = among(name, ".env .git .gitignore .npmrc .netrc");
+    let globs = match path {
+        "" | "." => vec![],
+        ".git" => vec![".git/**".to_owned()],
+        _ if path.ends_with('/') => vec![format!("{path}**")],
+        _ if path.contains('/') && (has_extension || name.contains('*')) => vec![path.to_owned()],
+        _ if path.contains('/') => vec![path.to_owned(), format!("{path}/**")],
+        _ if is_dotfile || (has_extension && !path.starts_with('.')) => vec![format!("**/{path}")],
+        _ if has_extension && plural => vec![format!("**/*{path}")],
+        _ => vec![],
+    };
+    globs.into_iter().filter(|glob| check_pattern(PatternKind::Write, glob).is_ok()).collect()
+}

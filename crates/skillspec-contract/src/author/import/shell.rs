@@ -1,0 +1,115 @@
+//! The commands in a skill's code blocks, and the programs that they need.
+
+use rustc_hash::FxHashSet;
+use skillspec_parser::{CodeBlock, Skill, Span, shell};
+
+use super::words::among;
+use crate::boundary::run_pattern_matches;
+
+const SHELLS: &str = "sh bash zsh shell console shell-session";
+/// On every system that has a shell, so not worth declaring.
+const STANDARD: &str =
+    "sh bash sudo su env cat cp mv rm ls ln mkdir rmdir touch chmod chown find grep
+    egrep sed awk sort uniq head tail cut tr wc tee xargs diff date sleep basename dirname mktemp
+    which tar gzip gunzip ps du df time timeout nohup seq stat uname whoami realpath readlink less
+    comm paste base64 file skillspec";
+
+struct Line {
+    /// Where it stands in the skill; for an indented block, about where.
+    offset: usize,
+    line: usize,
+    program: String,
+    text: String,
+}
+
+#[derive(Default)]
+pub(super) struct Commands {
+    lines: Vec<Line>,
+    programs: FxHashSet<String>,
+    mentions_git: bool,
+}
+
+impl Commands {
+    pub(super) fn of(skill: &Skill) -> Self {
+        let outline = skill.outline();
+        let mentions_git = outline.code_spans.iter().any(|code| code.text.starts_with("git "));
+        let mut commands = Self { mentions_git, ..Self::default() };
+        for block in outline.code_blocks.iter().filter(|block| among(&block.language, SHELLS)) {
+            commands.add(
+                &script(block),
+                block.span.start,
+                skill.source().line(block.content.start),
+            );
+        }
+        commands
+    }
+
+    #[cfg(test)]
+    pub(super) fn of_lines(lines: &[&str]) -> Self {
+        let mut commands = Self::default();
+        commands.add(&lines.join("\n"), 0, 1);
+        commands
+    }
+
+    fn add(&mut self, script: &str, offset: usize, first_line: usize) {
+        let Ok(parsed) = shell::parse(script) else { return };
+        let breaks: Vec<_> = script.match_indices('\n').map(|(at, _)| at).collect();
+        for command in parsed.commands.iter().filter(|command| !command.is_builtin()) {
+            let Some(program) = command.words.first().and_then(shell::Word::literal) else {
+                continue;
+            };
+            let before = script.get(..command.span.start).unwrap_or_default();
+            // After a syntax error, such as a `<placeholder>`, only a line's start is trusted.
+            let is_guess = parsed.error.is_some() && !before.is_empty() && !before.ends_with('\n');
+            if is_program_name(program) && !is_guess && !script.contains(&format!("{program}()")) {
+                self.programs.insert(program.to_owned());
+                self.lines.push(Line {
+                    offset,
+                    line: first_line + breaks.partition_point(|&at| at < command.span.start),
+                    program: program.to_owned(),
+                    text: script.get(command.span.clone()).unwrap_or_default().to_owned(),
+                });
+            }
+        }
+    }
+
+    pub(super) fn runs(&self, program: &str) -> bool {
+        self.programs.contains(program)
+    }
+
+    pub(super) fn uses_git(&self) -> bool {
+        self.mentions_git || self.runs("git")
+    }
+
+    /// The line of the first command in `within` that a `run` pattern matches.
+    pub(super) fn first_match(&self, pattern: &str, within: Span) -> Option<usize> {
+        let program = pattern.split(' ').next()?;
+        let mut lines = self
+            .lines
+            .iter()
+            .filter(|line| line.program == program && within.contains(line.offset));
+        lines.find(|line| run_pattern_matches(pattern, &line.text)).map(|line| line.line)
+    }
+
+    /// Each program that may be missing, with the line of its first use.
+    pub(super) fn dependencies(&self) -> Vec<(String, usize)> {
+        let mut seen = FxHashSet::default();
+        let needed = self.lines.iter().filter(|line| !among(&line.program, STANDARD));
+        let first_uses = needed.filter(|line| seen.insert(&line.program));
+        first_uses.map(|line| (line.program.clone(), line.line)).collect()
+    }
+}
+
+fn is_program_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_lowercase())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+}
+
+/// The block's commands, line for line. In a transcript they are the lines with a prompt.
+fn script(block: &CodeBlock) -> String {
+    if !block.text.lines().any(|line| line.starts_with("$ ")) {
+        return block.text.clone();
+    }
+    let typed = block.text.lines().map(|line| line.strip_prefix("$ ").unwrap_or_default());
+    typed.map(|line| line.trim_end_matches('\\')).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,101 @@
+//! The phrases by which a description says when its skill applies.
+
+use super::words::{FILLER, among};
+
+const MAX_TRIGGERS: usize = 12;
+const MAX_WORDS: usize = 8;
+/// What introduces the occasions for a skill.
+const CUES: [&str; 9] = [
+    "when ",
+    "whenever ",
+    "use for ",
+    "use it for ",
+    "use this skill for ",
+    "use to ",
+    "triggers on ",
+    "trigger on ",
+    "triggers: ",
+];
+/// A sentence with one of these is about the requests that the skill is not for.
+const EXCLUSIONS: [&str; 7] =
+    ["do not ", "don't use", "not for ", "does not ", " instead", ", see ", "skip "];
+/// How a description speaks of the user before it gets to the request.
+const LEAD_IN: &str = "the a an user users someone you they is are also or and asks ask asked wants
+    want needs need mentions mention says say requests request to for about help with when
+    explicitly";
+
+/// Quoted phrases first, then the occasions listed after "use when", in lower case.
+pub(super) fn triggers(description: &str) -> Vec<String> {
+    let text = description.to_lowercase().replace(['“', '”'], "\"").replace('\n', " ");
+    let (mut quoted, mut listed) = (Vec::new(), Vec::new());
+    for sentence in text.split_inclusive(". ") {
+        let (phrases, outside) = split_quotes(sentence);
+        let wanted = EXCLUSIONS.iter().filter_map(|mark| outside.find(mark)).min().is_none();
+        if wanted {
+            quoted.extend(phrases);
+            listed.extend(occasions(&outside));
+        }
+    }
+    let mut found: Vec<String> = Vec::new();
+    for phrase in quoted.into_iter().chain(listed) {
+        let fits = phrase.len() > 2 && phrase.split(' ').count() <= MAX_WORDS;
+        if fits && !among(&phrase, FILLER) && !found.contains(&phrase) && found.len() < MAX_TRIGGERS
+        {
+            found.push(phrase);
+        }
+    }
+    found
+}
+
+/// The quoted phrases, and the sentence with a comma in the place of each.
+fn split_quotes(sentence: &str) -> (Vec<String>, String) {
+    let (mut phrases, mut outside) = (Vec::new(), String::new());
+    let mut rest = sentence;
+    while let Some(open) = rest.find(['"', '\'']) {
+        let (before, quote, after) = (&rest[..open], &rest[open..=open], &rest[open + 1..]);
+        outside.push_str(before);
+        let closes = |(at, _): &(usize, &str)| !after[at + 1..].starts_with(char::is_alphanumeric);
+        let close = after.match_indices(quote).take(4).find(closes);
+        match close.filter(|_| !before.ends_with(char::is_alphanumeric)) {
+            Some((end, _)) => {
+                phrases.push(tidy(&after[..end]));
+                outside.push(',');
+                rest = &after[end + 1..];
+            }
+            None => {
+                outside.push_str(quote);
+                rest = after;
+            }
+        }
+    }
+    (phrases, outside + rest)
+}
+
+fn occasions(sentence: &str) -> Vec<String> {
+    let cue = CUES.iter().filter_map(|cue| Some(sentence.find(cue)? + cue.len())).min();
+    let list = cue.map_or("", |end| &sentence[end..]);
+    let list = list.split(['(', '—', '–']).next().unwrap_or(list).replace(", or ", ",");
+    let request = |part: &str| {
+        let words = part.split_whitespace().skip_while(|word| among(word, LEAD_IN));
+        tidy(&words.collect::<Vec<_>>().join(" "))
+    };
+    list.split([',', ';', ':']).map(request).collect()
+}
+
+fn tidy(phrase: &str) -> String {
+    phrase.replace('`', "").trim().trim_end_matches(['.', ',', '?', '!', '…', ' ']).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_and_occasions_are_found() {
+        let description = "Ships crates. Use when the user asks to cut a release, tag a version, \
+            or says \"ship it,\" or 'what's unreleased'. Do not use for \"deploy\".";
+        let expected = ["ship it", "what's unreleased", "cut a release", "tag a version"];
+        assert_eq!(triggers(description), expected);
+        assert_eq!(triggers("The team's notes on users' data."), [""; 0]);
+    }
+}

@@ -1,0 +1,162 @@
+//! A sentence of Markdown as words, and the names made from them.
+
+use rustc_hash::FxHashMap;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Token {
+    /// In lower case. Hyphens and apostrophes inside it stay.
+    Word(String),
+    /// The text between backticks.
+    Code(String),
+    Mark(char),
+}
+
+impl Token {
+    /// Whether this is one of the space-separated `words`.
+    pub(super) fn is(&self, words: &str) -> bool {
+        matches!(self, Self::Word(word) if among(word, words))
+    }
+
+    pub(super) fn is_mark(&self, marks: &str) -> bool {
+        matches!(self, Self::Mark(mark) if marks.contains(*mark))
+    }
+
+    pub(super) fn code(&self) -> Option<&str> {
+        if let Self::Code(code) = self { Some(code) } else { None }
+    }
+}
+
+/// Whether `word` is in a list of words that white space separates.
+pub(super) fn among(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// Whether `text` holds any of the space-separated `words`.
+pub(super) fn mentions(text: &str, words: &str) -> bool {
+    tokens(text).iter().any(|token| token.is(words))
+}
+
+/// Whether the first word of `text` is one of `words`.
+pub(super) fn opens_with(text: &str, words: &str) -> bool {
+    tokens(text).iter().find(|t| !matches!(t, Token::Mark(_))).is_some_and(|t| t.is(words))
+}
+
+/// Emphasis marks and symbols such as emoji are left out.
+pub(super) fn tokens(text: &str) -> Vec<Token> {
+    let mut out = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let mut length = first.len_utf8();
+        if let Some((code, after)) = code_span(rest) {
+            out.push(Token::Code(code.trim().to_owned()));
+            length = rest.len() - after.len();
+        } else if first.is_alphanumeric() {
+            let inner = |c: char| c.is_alphanumeric() || matches!(c, '-' | '\'' | '’');
+            let word = rest.split(|c| !inner(c)).next().unwrap_or(rest);
+            let word = word.split("--").next().unwrap_or(word).trim_end_matches(['-', '\'', '’']);
+            out.push(Token::Word(word.to_lowercase().replace('’', "'")));
+            length = word.len();
+        } else if ".,;:!?()/|\"“”-–—".contains(first) {
+            out.push(Token::Mark(first));
+        }
+        rest = &rest[length..];
+    }
+    out
+}
+
+/// The code span that `text` starts with, and what follows it.
+fn code_span(text: &str) -> Option<(&str, &str)> {
+    let inside = text.trim_start_matches('`');
+    let fence = &text[..text.len() - inside.len()];
+    if fence.is_empty() { None } else { inside.split_once(fence) }
+}
+
+/// One line without bold marks or link targets. Code spans stay as they are.
+pub(super) fn plain(markdown: &str) -> String {
+    let mut out = String::with_capacity(markdown.len());
+    let mut rest = markdown;
+    while let Some(first) = rest.chars().next() {
+        if let Some((_, after)) = code_span(rest) {
+            out.push_str(&rest[..rest.len() - after.len()]);
+            rest = after;
+        } else if let Some(after) = rest.strip_prefix("**") {
+            rest = after;
+        } else if let Some((label, after)) = link(rest) {
+            out.push_str(label);
+            rest = after;
+        } else if first == '\n' {
+            out.push(' ');
+            rest = rest.trim_start_matches(['\n', ' ', '\t', '>']);
+        } else {
+            out.push(first);
+            rest = &rest[first.len_utf8()..];
+        }
+    }
+    out.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn link(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix('[')?;
+    let (label, after) = inside.split_at(inside.find(['[', ']'])?);
+    let target = after.strip_prefix("](")?;
+    Some((label, target[target.find([')', '[', '\n'])?..].strip_prefix(')')?))
+}
+
+/// `text` cut after a word so that it has about `limit` characters at most.
+pub(super) fn clip(text: &str, limit: usize) -> String {
+    let Some((end, _)) = text.char_indices().nth(limit) else { return text.to_owned() };
+    let kept = text[..end].rsplit_once(' ').map_or(&text[..end], |(words, _)| words);
+    format!("{}…", kept.trim_end_matches([',', ';', ':', ' ']))
+}
+
+/// Words that say nothing about the subject.
+pub(super) const FILLER: &str = "a an the this that these those it its is are was be been has have
+    of to in on at by for from with into and or as any all each every your you their them do does
+    should must will can if when";
+
+/// Hands out identifiers, each once.
+#[derive(Default)]
+pub(super) struct Names(FxHashMap<String, usize>);
+
+impl Names {
+    /// An identifier from the first few telling words of `text`.
+    pub(super) fn make(&mut self, text: &str, fallback: &str) -> String {
+        let lower = text.to_lowercase().replace(['\'', '’'], "");
+        let words = lower
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| word.is_ascii() && (1..20).contains(&word.len()) && !among(word, FILLER))
+            .skip_while(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        let base = words.take(3).collect::<Vec<_>>().join("_");
+        self.claim(if base.is_empty() { fallback } else { &base })
+    }
+
+    /// `base`, with a number after it if it is taken.
+    pub(super) fn claim(&mut self, base: &str) -> String {
+        let mut name = base.to_owned();
+        while self.0.contains_key(&name) {
+            let uses = self.0.entry(base.to_owned()).or_default();
+            *uses += 1;
+            name = format!("{base}_{uses}");
+        }
+        self.0.insert(name.clone(), 1);
+        name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_identifiers_and_never_repeat() {
+        let mut names = Names::default();
+        let made = ["Run the tests", "Run tests", "run_tests_2", "3 公開", "2. Don't ship"];
+        let made = made.map(|text| names.make(text, "step"));
+        assert_eq!(made, ["run_tests", "run_tests_2", "run_tests_2_2", "step", "dont_ship"]);
+    }
+
+    #[test]
+    fn plain_text_keeps_code_and_drops_markup() {
+        assert_eq!(plain("**Never** edit\n> `a/**` ([why](x.md))"), "Never edit `a/**` (why)");
+    }
+}

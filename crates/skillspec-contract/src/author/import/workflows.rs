@@ -1,0 +1,147 @@
+//! Chooses a skill's workflows among its procedures: one, or several that are alternatives.
+
+use skillspec_parser::Span;
+
+use super::draft::Note;
+use super::labels::{self, Label};
+use super::procedures::{Procedure, Sections, Sign, Step};
+
+pub(super) struct Workflow {
+    pub(super) label: String,
+    /// The section that it has to itself, if it is one of several.
+    pub(super) section: Option<Section>,
+    pub(super) steps: Vec<Step>,
+}
+
+pub(super) struct Section {
+    pub(super) span: Span,
+    /// `None` if the workflow is no more than its steps.
+    pub(super) anchor: Option<String>,
+}
+
+/// At least one workflow, in file order, with what a person should confirm about them.
+pub(super) fn find(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<Note>) {
+    let mut procedures = sections.procedures();
+    let line = |offset| sections.skill.source().line(offset);
+    let alternatives = alternatives(sections);
+    let home = |procedure: &Procedure| {
+        let start = procedure.span().start;
+        let next = alternatives.partition_point(|&a| sections.headings[a].section.end <= start);
+        alternatives.get(next).is_some_and(|&a| sections.headings[a].section.contains(start))
+    };
+    let common = procedures.iter().filter(|p| p.sign > Sign::Orders && !home(p));
+    let sign = common.map(|procedure| procedure.sign).max();
+    let has_steps_inside = procedures.iter().any(|p| p.sign == Sign::StepHeadings && home(p));
+    let common_wins = sign == Some(Sign::StepHeadings)
+        || (sign == Some(Sign::NumberedHeadings) && !has_steps_inside);
+    if alternatives.len() > 1 && !common_wins {
+        let first = line(sections.headings[alternatives[0]].span.start);
+        return (routed(sections, &alternatives, procedures), vec![several(first)]);
+    }
+    procedures.retain(|p| Some(p.sign) == sign && !(alternatives.len() > 1 && home(p)));
+    let first = procedures.first().map(|procedure| line(procedure.span().start));
+    if let (Some(first), true) = (first, procedures.len() > 1) {
+        let workflows = procedures.into_iter().map(|p| side_by_side(sections, p));
+        return (workflows.collect(), vec![several(first)]);
+    }
+    let unlabelled = first.filter(|_| sign != Some(Sign::StepHeadings));
+    let note =
+        |line| Note::new(line, "the numbered points became phases; confirm that they are steps");
+    let steps = procedures.pop().map(|procedure| procedure.steps).unwrap_or_default();
+    let workflow = Workflow { label: title.to_owned(), section: None, steps };
+    (vec![workflow], unlabelled.map(note).into_iter().collect())
+}
+
+fn several(line: usize) -> Note {
+    let text = "the workflows became routes; confirm that they are alternatives, and give each \
+                rule the words that users would say";
+    Note::new(line, text)
+}
+
+/// The headings of sections that are each a way to use the skill. None is inside another.
+fn alternatives(sections: &Sections<'_>) -> Vec<usize> {
+    let mut found: Vec<usize> = Vec::new();
+    for (index, heading) in sections.headings.iter().enumerate() {
+        let parent = sections.parents[index];
+        let above = sections.path(parent).next();
+        let counts = |label: Label| {
+            // Options and scenarios further down are choices within one topic.
+            let is_minor = matches!(label.word.as_str(), "option" | "scenario" | "path");
+            label.is_alternative()
+                && !(is_minor && above.is_some_and(|a| !labels::announces_procedure(a)))
+        };
+        let is_one = match Label::parse(&heading.text) {
+            Some(label) if label.is_step() => false,
+            Some(label) if !label.word.is_empty() => counts(label),
+            _ => above.is_some_and(labels::announces_alternatives),
+        };
+        let in_step =
+            sections.path(parent).any(|text| Label::parse(text).is_some_and(|l| l.is_step()));
+        let last = found.last().map(|&last| sections.headings[last].section);
+        if is_one && !in_step && !last.is_some_and(|section| section.contains(heading.span.start)) {
+            found.push(index);
+        }
+    }
+    found
+}
+
+fn routed(sections: &Sections<'_>, alternatives: &[usize], all: Vec<Procedure>) -> Vec<Workflow> {
+    let mut procedures = all.into_iter().peekable();
+    let workflow = |&index: &usize| {
+        let heading = &sections.headings[index];
+        let span = heading.section;
+        let up_to_end = std::iter::from_fn(|| procedures.next_if(|p| p.span().start < span.end));
+        let inside =
+            up_to_end.filter(|p| span.contains(p.span().start) && p.span().end <= span.end);
+        let own = inside.filter(|p| p.sign > Sign::Orders || p.parent == Some(index));
+        let best = own.min_by_key(|procedure| std::cmp::Reverse(procedure.sign));
+        Workflow {
+            label: Label::parse(&heading.text).map_or_else(|| heading.text.clone(), |l| l.title),
+            section: Some(Section { span, anchor: Some(sections.anchor(index)) }),
+            steps: best.map(|procedure| procedure.steps).unwrap_or_default(),
+        }
+    };
+    alternatives.iter().map(workflow).collect()
+}
+
+fn side_by_side(sections: &Sections<'_>, procedure: Procedure) -> Workflow {
+    let label = sections.path(procedure.parent).next().unwrap_or(&procedure.steps[0].title);
+    Workflow {
+        label: label.to_owned(),
+        section: Some(Section { span: procedure.span(), anchor: None }),
+        steps: procedure.steps,
+    }
+}
+
+/// The part of a skill that an offset belongs to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    Everywhere,
+    Workflow(usize),
+    Step(usize, usize),
+}
+
+impl Place {
+    pub(super) fn of(offset: usize, workflows: &[Workflow]) -> Self {
+        let ends_before = |w: &Workflow| w.section.as_ref().is_some_and(|s| s.span.end <= offset);
+        let index = workflows.partition_point(ends_before);
+        let Some(workflow) = workflows.get(index) else { return Self::Everywhere };
+        let step = workflow.steps.partition_point(|step| step.span.end <= offset);
+        if workflow.steps.get(step).is_some_and(|step| step.span.contains(offset)) {
+            Self::Step(index, step)
+        } else if workflow.section.as_ref().is_some_and(|s| s.span.contains(offset)) {
+            Self::Workflow(index)
+        } else {
+            Self::Everywhere
+        }
+    }
+
+    pub(super) fn span(self, workflows: &[Workflow]) -> Span {
+        let section = match self {
+            Self::Everywhere => None,
+            Self::Workflow(index) => workflows[index].section.as_ref().map(|section| section.span),
+            Self::Step(index, step) => Some(workflows[index].steps[step].span),
+        };
+        section.unwrap_or(Span::new(0, usize::MAX))
+    }
+}

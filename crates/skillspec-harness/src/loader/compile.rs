@@ -1,0 +1,211 @@
+//! From a contract to the files of a skill.
+
+use std::path::{Component, Path, PathBuf};
+
+use skillspec_contract::author::{Moves, linked_markdown, named_files};
+use skillspec_contract::{Contract, FILE_NAME, Spec};
+use skillspec_parser::{SKILL_FILE, Skill, Source, files};
+
+use super::folder::is_neighbour;
+use super::frontmatter::{self, Identity, MANUAL};
+use super::original::{Original, file_of, is_entry_file, leaves};
+use super::sidecar::{self, Sidecar};
+use super::{
+    Content, Error, Folder, PROSE_FILE, RENDERING_FILE, Target, form, is_loader, is_same, stamp,
+};
+
+/// Where the files go that a contract takes from outside its folder.
+const INHERITED: &str = "inherited";
+
+/// A skill's files, not yet written.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The name that clients list it by.
+    pub name: String,
+    /// The text of `SKILL.md`.
+    pub entry: String,
+    /// Whether the folder is the contract's own. It then lists only what compiling writes.
+    pub in_place: bool,
+    /// The original, if its description is not the one that the loader has.
+    pub outdated_original: Option<PathBuf>,
+    pub folder: Folder,
+}
+
+/// Compiles `contract` for the folder `out`, which may be its own. Without one, only the
+/// generated files are listed. The result depends on the contract and its files alone.
+pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Result<Compiled, Error> {
+    let original = Original::find(contract)?;
+    let has_usual_name = contract.path().ends_with(FILE_NAME);
+    let in_place = has_usual_name && out.is_some_and(|out| is_same(out, contract.dir()));
+    let layout = Layout { contract, original: original.as_ref(), in_place };
+    let moves = layout.moves()?;
+    let mut folder = match out {
+        Some(out) if !in_place => layout.copies(out)?,
+        _ => Folder::default(),
+    };
+    let spec = moves.applied_to(contract);
+    if let Some(bytes) = layout.contract_file(&moves, &spec)? {
+        folder.insert(FILE_NAME, Content::Bytes(bytes));
+    }
+    let prose = original.as_ref().map(|o| (files::slashed(&layout.place(&o.file)), &o.skill));
+    if let Some((path, skill)) = &prose {
+        folder.insert(path, Content::Copy(skill.path().to_owned()));
+    }
+    let prose = prose.as_ref().map(|(path, skill)| (path.as_str(), *skill));
+    let skill = prose.map(|(_, skill)| skill);
+    let identity = Identity::of(&spec, skill);
+    let sidecar = Sidecar::read(&contract.dir().join(layout.home()))?;
+    let entry = generate(&mut folder, target, &spec, &identity, prose, &sidecar);
+    let differs =
+        |skill: &&Skill| skill.description().is_some_and(|own| own != identity.description);
+    let outdated_original = skill.filter(differs).map(|skill| skill.path().to_owned());
+    Ok(Compiled { name: identity.name, entry, in_place, outdated_original, folder })
+}
+
+/// Adds the files that are written from the contract, and gives the text of `SKILL.md`.
+fn generate(
+    folder: &mut Folder,
+    target: Target,
+    spec: &Spec,
+    identity: &Identity,
+    prose: Option<(&str, &Skill)>,
+    sidecar: &Sidecar,
+) -> String {
+    let original = prose.map(|(_, skill)| skill);
+    let flagged = original.is_some_and(|skill| skill.frontmatter().flag(MANUAL) == Some(true));
+    let full_text = prose.map(|(path, skill)| form::full_text(path, skill)).unwrap_or_default();
+    let rendering = linked_markdown(spec) + &full_text;
+    let body = if target == Target::Markdown {
+        form::inert(&rendering)
+    } else {
+        folder.insert(RENDERING_FILE, rendering);
+        form::loader(target, prose)
+    };
+    if let (Target::Codex, Some(text)) = (target, sidecar.compiled(&spec.title, identity, flagged))
+    {
+        folder.insert(sidecar::FILE, text);
+    }
+    let (approved, manual) = match target {
+        Target::Claude => (&form::APPROVED[..], !flagged && sidecar.is_manual()),
+        _ => (&[][..], false),
+    };
+    let fields = frontmatter::fields(identity, original, approved, manual);
+    let entry = format!("---\n{fields}{}---\n\n{body}", stamp::line(target, spec, original, &body));
+    folder.insert(SKILL_FILE, entry.clone());
+    entry
+}
+
+/// Where a contract's files go.
+struct Layout<'a> {
+    contract: &'a Contract,
+    original: Option<&'a Original>,
+    in_place: bool,
+}
+
+impl Layout<'_> {
+    /// The folder that becomes the compiled skill's top, from the contract's.
+    fn home(&self) -> &Path {
+        let home = self.original.and_then(|original| original.home.as_deref());
+        home.filter(|_| !self.in_place).unwrap_or(Path::new(""))
+    }
+
+    /// The place in the compiled folder of a file that is named from the contract's.
+    fn place(&self, file: &Path) -> PathBuf {
+        let place = match file.strip_prefix(self.home()) {
+            _ if self.in_place && file.components().count() > 1 => return file.to_owned(),
+            _ if leaves(file) => {
+                let down = file.components().filter(|part| matches!(part, Component::Normal(_)));
+                Path::new(INHERITED).join(down.collect::<PathBuf>())
+            }
+            inside => inside.unwrap_or(file).to_owned(),
+        };
+        // The loader needs this name, and Codex would list one in a subfolder as a second skill.
+        if is_entry_file(&place) { place.with_file_name(PROSE_FILE) } else { place }
+    }
+
+    fn moves(&self) -> Result<Moves, Error> {
+        let mut moves = Moves::default();
+        for written in named_files(self.contract) {
+            let file = file_of(&written);
+            let is_original = self.original.is_some_and(|original| original.file == file);
+            if file == Path::new(SKILL_FILE) && !is_original {
+                return Err(Error::ReadsLoader(self.contract.path().to_owned()));
+            }
+            let place = self.place(&file);
+            if place != file && self.contract.dir().join(&file).is_file() {
+                moves.0.insert(written, files::slashed(&place));
+            }
+        }
+        Ok(moves)
+    }
+
+    /// The skill's own files, and those that the contract names elsewhere.
+    fn copies(&self, out: &Path) -> Result<Folder, Error> {
+        let dir = self.contract.dir();
+        let is_output = |folder: &Path| {
+            let entry = Source::read(&folder.join(SKILL_FILE), Skill::MAX_BYTES);
+            is_same(folder, out) || entry.is_ok_and(|entry| is_loader(entry.text()))
+        };
+        let mut folder = match self.owns_folder() {
+            true => Folder::read(&dir.join(self.home()), &is_output)?,
+            false => Folder::default(),
+        };
+        folder.remove(RENDERING_FILE);
+        let real_dir = dir.canonicalize().map_err(Error::reading(dir))?;
+        let named = named_files(self.contract).into_iter().map(|written| file_of(&written));
+        for file in named.chain(self.original.map(|original| original.file.clone())) {
+            let (place, Ok(real)) = (self.place(&file), dir.join(&file).canonicalize()) else {
+                continue;
+            };
+            let was = file.strip_prefix(self.home()).ok();
+            was.filter(|was| *was != place).map(|was| folder.remove(was));
+            if !real.is_file() || (was == Some(&place) && folder.contains(&place)) {
+                continue;
+            }
+            if !real.starts_with(&real_dir)
+                && !is_neighbour(&real, &real_dir)
+                && !is_entry_file(&file)
+            {
+                return Err(Error::OutOfReach(files::slashed(&file)));
+            }
+            folder.insert(place, Content::Copy(real));
+        }
+        Ok(folder)
+    }
+
+    /// Whether all that lies beside the contract or its prose is the skill's. It is not if the
+    /// contract is one file among many, or stands alone at the top of a repository.
+    fn owns_folder(&self) -> bool {
+        self.original.is_some_and(|original| original.home.is_some())
+            || (self.contract.path().ends_with(FILE_NAME)
+                && !self.contract.dir().join(".git").exists())
+    }
+
+    /// The contract as the compiled folder holds it; `None` if it is there already. A copy of a
+    /// composed contract has its parents merged in, and so stands alone.
+    fn contract_file(&self, moves: &Moves, spec: &Spec) -> Result<Option<Vec<u8>>, Error> {
+        let (contract, path) = (self.contract, self.contract.path());
+        let is_composed = contract.sources().len() > 1;
+        if self.in_place && moves.0.is_empty() {
+            return Ok(None);
+        }
+        if is_composed && !self.in_place {
+            return Ok(Some(spec.to_yaml().into_bytes()));
+        }
+        let bytes = moves.applied_to_file(&Source::read(path, skillspec_contract::MAX_BYTES)?);
+        if is_composed {
+            // Only the contract's own file is edited, so a fragment must not name the old place.
+            for fragment in &contract.sources()[1..] {
+                let source = Source::read(fragment, skillspec_contract::MAX_BYTES)?;
+                let is_beside = fragment.parent() == path.parent();
+                if is_beside
+                    && moves.applied_to_file(&source) != Moves::default().applied_to_file(&source)
+                {
+                    return Err(Error::ReadsLoader(fragment.clone()));
+                }
+            }
+        }
+        Ok(Some(bytes))
+    }
+}

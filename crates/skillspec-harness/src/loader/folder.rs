@@ -1,0 +1,278 @@
+//! The files that a folder should have, how a folder on disk differs, and the writes that mend it.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_contract::FILE_NAME;
+use skillspec_parser::files::{self, STAGING_PREFIX};
+use skillspec_parser::{MAX_WALK_DEPTH, SKILL_FILE, Source};
+
+use super::Error;
+
+/// What tools leave in a folder, and is no part of a skill.
+const LITTER: [&str; 6] =
+    [".git", ".skillspec", "__pycache__", ".DS_Store", ".venv", ".pytest_cache"];
+
+/// What a file is to hold.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Content {
+    Bytes(Vec<u8>),
+    /// The bytes and permissions of this file.
+    Copy(PathBuf),
+    /// A symbolic link with this target.
+    Link(PathBuf),
+}
+
+impl From<String> for Content {
+    fn from(text: String) -> Self {
+        Self::Bytes(text.into_bytes())
+    }
+}
+
+/// What happens to a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Action {
+    Create,
+    Update,
+    Remove,
+}
+
+/// One difference between a [`Folder`] and the disk.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FileChange {
+    /// From the folder.
+    pub path: PathBuf,
+    pub action: Action,
+}
+
+/// Files by their paths from a folder. Nothing is written until [`Self::write`].
+#[derive(Debug, Clone, Default)]
+pub struct Folder {
+    files: BTreeMap<PathBuf, Content>,
+}
+
+impl Folder {
+    pub const MAX_FILES: usize = 20_000;
+    pub const MAX_BYTES: u64 = 1 << 30;
+
+    /// The files below `root`, but for those in the subfolders that `skip` picks.
+    ///
+    /// A link within the folder stays a link. One to a neighbour, which would break in a copy,
+    /// gives way to what it leads to. Any other is never followed, and keeps its destination.
+    pub fn read(root: &Path, skip: &dyn Fn(&Path) -> bool) -> Result<Self, Error> {
+        let real = root.canonicalize().map_err(Error::reading(root))?;
+        let mut reader =
+            Reader { root: &real, skip, folder: Self::default(), bytes: 0, entries: 0 };
+        reader.enter(&real, Path::new(""))?;
+        Ok(reader.folder)
+    }
+
+    pub fn insert(&mut self, path: impl Into<PathBuf>, content: impl Into<Content>) {
+        self.files.insert(path.into(), content.into());
+    }
+
+    pub fn remove(&mut self, path: impl AsRef<Path>) -> Option<Content> {
+        self.files.remove(path.as_ref())
+    }
+
+    pub(super) fn contains(&self, path: &Path) -> bool {
+        path.ancestors().any(|path| self.files.contains_key(path))
+    }
+
+    /// The same files, in a subfolder.
+    pub fn below(self, folder: &Path) -> Self {
+        Self {
+            files: self.files.into_iter().map(|(path, file)| (folder.join(path), file)).collect(),
+        }
+    }
+
+    /// The files that are missing from `to` or differ there, in the order to write them: the
+    /// contract and the entry file come last, so that neither ever names a file that is not there.
+    pub fn changes(&self, to: &Path) -> Vec<FileChange> {
+        let change = |(path, content): (&PathBuf, &Content)| {
+            let action = match to.join(path).symlink_metadata() {
+                Ok(_) if content.is_at(&to.join(path)) => return None,
+                Ok(_) => Action::Update,
+                Err(_) => Action::Create,
+            };
+            Some(FileChange { path: path.clone(), action })
+        };
+        let mut changes: Vec<_> = self.files.iter().filter_map(change).collect();
+        changes.sort_by_key(|c| (c.path == Path::new(SKILL_FILE), c.path == Path::new(FILE_NAME)));
+        changes
+    }
+
+    /// The removal of each file in `to` that this folder does not have.
+    pub fn extras(&self, to: &Path) -> Vec<FileChange> {
+        let walk = walkdir::WalkDir::new(to).min_depth(1).sort_by_file_name().into_iter();
+        let entries = walk.filter_entry(|entry| !is_litter(entry.path())).flatten();
+        let paths = entries.filter(|entry| !entry.file_type().is_dir());
+        let paths = paths.filter_map(|entry| Some(entry.path().strip_prefix(to).ok()?.to_owned()));
+        let extra = paths.filter(|path| !self.contains(path));
+        extra.map(|path| FileChange { path, action: Action::Remove }).collect()
+    }
+
+    /// Makes `changes` in `to`. Each file is replaced whole or not at all.
+    pub fn write(&self, to: &Path, changes: &[FileChange]) -> Result<(), Error> {
+        // What takes the place of a user's file must be on the disk before that file is gone.
+        let flush = changes.iter().any(|change| change.action != Action::Create);
+        for FileChange { path, .. } in changes {
+            let file = to.join(path);
+            let done = match self.files.get(path) {
+                Some(content) => content.write(&file, flush),
+                None => fs::remove_file(&file),
+            };
+            done.map_err(Error::writing(&file))?;
+        }
+        Ok(())
+    }
+}
+
+impl Content {
+    fn is_at(&self, path: &Path) -> bool {
+        let read = |path: &Path| files::read(path, Folder::MAX_BYTES).ok();
+        let shape =
+            |path: &Path| fs::metadata(path).ok().map(|m| (m.len(), files::is_executable(&m)));
+        match self {
+            Self::Link(target) => fs::read_link(path).is_ok_and(|found| found == *target),
+            Self::Copy(from) => shape(from) == shape(path) && read(from) == read(path),
+            // A checkout may have changed the line ends.
+            Self::Bytes(bytes) => read(path).is_some_and(|found| {
+                found == *bytes || Source::decode(found).text().as_bytes() == bytes
+            }),
+        }
+    }
+
+    fn write(&self, path: &Path, flush: bool) -> io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        fs::create_dir_all(folder)?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(STAGING_PREFIX);
+        let (mut bytes, mode): (Box<dyn io::Read>, _) = match self {
+            Self::Link(target) => {
+                let staged = builder.make_in(folder, |staged| symlink(target, staged))?;
+                return staged.persist(path).map_err(|error| error.error);
+            }
+            Self::Copy(from) => (Box::new(File::open(from)?), fs::metadata(from).ok()),
+            Self::Bytes(bytes) => (Box::new(bytes.as_slice()), fs::metadata(path).ok()),
+        };
+        let mut staged = builder.make_in(folder, |staged| File::create_new(staged))?;
+        io::copy(&mut bytes, &mut staged)?;
+        staged.flush()?;
+        keep_mode(staged.as_file(), mode)?;
+        if flush {
+            staged.as_file().sync_all()?;
+        }
+        staged.persist(path).map(drop).map_err(|error| error.error)
+    }
+}
+
+/// The copy of a read-only file is writable, so that it can be edited and replaced.
+#[cfg(unix)]
+fn keep_mode(file: &File, like: Option<fs::Metadata>) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let mode = like.map(|like| like.permissions().mode() & 0o777 | 0o200);
+    mode.map_or(Ok(()), |mode| file.set_permissions(fs::Permissions::from_mode(mode)))
+}
+
+#[cfg(not(unix))]
+fn keep_mode(_file: &File, _like: Option<fs::Metadata>) -> io::Result<()> {
+    Ok(())
+}
+
+pub(super) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    return match link.with_file_name(target).is_dir() {
+        true => std::os::windows::fs::symlink_dir(target, link),
+        false => std::os::windows::fs::symlink_file(target, link),
+    };
+}
+
+fn is_litter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    LITTER.contains(&&*name) || name.starts_with(STAGING_PREFIX)
+}
+
+/// Whether the real path `file` is near the real `folder`: they share a folder other than the
+/// system's root, and no hidden name leads from there to `file`. A stranger's skill can point at
+/// `~/.ssh` or `/etc`, and a copy of it may well be committed or published.
+pub(super) fn is_neighbour(file: &Path, folder: &Path) -> bool {
+    let shared = folder.ancestors().find_map(|above| Some((above, file.strip_prefix(above).ok()?)));
+    shared.is_some_and(|(above, way)| {
+        let is_hidden = |part: Component<'_>| part.as_os_str().as_encoded_bytes().starts_with(b".");
+        let is_parent = way.as_os_str().is_empty();
+        above.parent().is_some() && !is_parent && !way.components().any(is_hidden)
+    })
+}
+
+struct Reader<'a> {
+    root: &'a Path,
+    skip: &'a dyn Fn(&Path) -> bool,
+    folder: Folder,
+    bytes: u64,
+    entries: usize,
+}
+
+impl Reader<'_> {
+    /// Takes in the real folder `from`, whose place in the copy is `to`.
+    fn enter(&mut self, from: &Path, to: &Path) -> Result<(), Error> {
+        for entry in fs::read_dir(from).map_err(Error::reading(from))? {
+            let entry = entry.map_err(Error::reading(from))?;
+            self.entries += 1;
+            if self.entries > Folder::MAX_FILES
+                || self.bytes > Folder::MAX_BYTES
+                || to.components().count() > MAX_WALK_DEPTH
+            {
+                return Err(Error::TooLarge(self.root.to_owned()));
+            }
+            if !is_litter(&entry.path()) {
+                self.take(entry.path(), to.join(entry.file_name()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, path: PathBuf, to: PathBuf) -> Result<(), Error> {
+        let metadata = path.symlink_metadata().map_err(Error::reading(&path))?;
+        if metadata.is_symlink() {
+            return self.take_link(&path, to);
+        }
+        if metadata.is_dir() && !(self.skip)(&path) {
+            return self.enter(&path, &to);
+        }
+        if metadata.is_file() {
+            self.bytes += metadata.len();
+            self.folder.insert(to, Content::Copy(path));
+        }
+        Ok(())
+    }
+
+    fn take_link(&mut self, path: &Path, to: PathBuf) -> Result<(), Error> {
+        let written = fs::read_link(path).map_err(Error::reading(path))?;
+        let target = match path.canonicalize() {
+            Err(_) => written,
+            // Not every client follows a link in the place of the entry file.
+            Ok(real) if to == Path::new(SKILL_FILE) => return self.take(real, to),
+            Ok(real) if real.starts_with(self.root) => {
+                let here = self.root.join(&to);
+                let way = files::relative(&real, here.parent().unwrap_or(self.root));
+                if way.as_os_str().is_empty() { ".".into() } else { way }
+            }
+            Ok(real) if is_neighbour(&real, self.root) && !path.starts_with(&real) => {
+                return self.take(real, to);
+            }
+            Ok(real) => real,
+        };
+        self.folder.insert(to, Content::Link(target));
+        Ok(())
+    }
+}

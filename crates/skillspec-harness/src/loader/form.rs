@@ -1,0 +1,64 @@
+//! What a loader says.
+
+use skillspec_contract::FILE_NAME;
+use skillspec_parser::Skill;
+
+use super::{RENDERING_FILE, Target};
+
+/// What Claude Code may run without asking once the skill is active. `progress check` runs the
+/// skill's own command and `progress abort` lifts its limits, so the user is asked about those.
+pub(super) const APPROVED: [&str; 7] = [
+    "Bash(skillspec run-loop:*)",
+    "Bash(skillspec progress done:*)",
+    "Bash(skillspec progress answer:*)",
+    "Bash(skillspec progress jump:*)",
+    "Bash(skillspec progress block:*)",
+    "Bash(skillspec progress finish:*)",
+    "Read(/${CLAUDE_SKILL_DIR}/**)",
+];
+
+/// The body of a loader. `prose` is the original, with its path in the compiled folder.
+pub(super) fn loader(target: Target, prose: Option<(&str, &Skill)>) -> String {
+    let folder = match target {
+        Target::Claude => "${CLAUDE_SKILL_DIR}",
+        _ => "<this skill's folder>",
+    };
+    let mut body = format!(
+        "Run this to get the first step:\n\n\
+         ```sh\n\
+         skillspec run-loop \"{folder}/{FILE_NAME}\" --input '<user task>' --guide agent\n\
+         ```\n\n\
+         Do what each step says, then run the command it ends with, until the run is finished.\n\n\
+         After compaction, or to continue an open run, use `skillspec run-loop --resume` instead.\n\n\
+         If `skillspec` is not installed, follow [{RENDERING_FILE}]({RENDERING_FILE}).\n"
+    );
+    if let Some((path, skill)) = prose {
+        body += &full_text(path, skill);
+    }
+    body
+}
+
+/// The paragraph that leads to the original. A client fills in placeholders only in `SKILL.md`,
+/// so the agent is told what those in the original stand for.
+pub(super) fn full_text(path: &str, skill: &Skill) -> String {
+    let body = skill.body();
+    let runs_on_load =
+        body.starts_with("!`") || [" !`", "\n!`", "\n```!"].iter().any(|m| body.contains(m));
+    let notes = [
+        (body.contains("$ARGUMENTS"), " There, ARGUMENTS is the user's task."),
+        (body.contains("CLAUDE_SKILL_DIR"), " CLAUDE_SKILL_DIR is this folder."),
+        (runs_on_load, " Run the commands marked with ! yourself."),
+    ];
+    let notes: String =
+        notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect();
+    format!("\nThe skill's full text is in [{path}]({}).{notes}\n", path.replace(' ', "%20"))
+}
+
+/// Markdown from a contract as the body of a `SKILL.md`, where Claude Code would run each
+/// `` !`command` `` as it loads the skill, even inside a code block.
+pub(super) fn inert(markdown: &str) -> String {
+    let markdown = markdown.replace("```!", "``` !");
+    [' ', '\t', '\n']
+        .iter()
+        .fold(markdown, |text, c| text.replace(&format!("{c}!`"), &format!("{c}! `")))
+}

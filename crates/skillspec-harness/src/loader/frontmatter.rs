@@ -1,0 +1,104 @@
+//! A loader's frontmatter: the original's, with the client's own controls added.
+
+use serde_json::Value;
+use skillspec_contract::Spec;
+use skillspec_contract::author::yaml_scalar;
+use skillspec_parser::{Field, Skill, Span, Syntax, yaml};
+
+const ALLOWED_TOOLS: &str = "allowed-tools";
+pub(super) const MANUAL: &str = "disable-model-invocation";
+
+/// What clients list a skill by.
+pub(super) struct Identity {
+    pub(super) name: String,
+    pub(super) description: String,
+}
+
+impl Identity {
+    /// A contract with a `metadata.name`, as every draft has, speaks for the skill. Otherwise the
+    /// original keeps its name and description, and the contract fills in what is missing.
+    pub(super) fn of(spec: &Spec, original: Option<&Skill>) -> Self {
+        let stated =
+            spec.metadata.get("name").and_then(Value::as_str).filter(|n| !n.trim().is_empty());
+        let original = original.filter(|_| stated.is_none());
+        let name = stated.or(original.and_then(Skill::declared_name));
+        let description = original.and_then(Skill::description).unwrap_or(&spec.description);
+        let from_id = || {
+            let words = spec.id.split(['.', '_', '-']).filter(|word| !word.is_empty());
+            words.collect::<Vec<_>>().join("-")
+        };
+        Self {
+            name: name.map_or_else(from_id, str::to_owned),
+            description: description.trim().to_owned(),
+        }
+    }
+}
+
+/// The lines between the fences. `approved` joins the original's `allowed-tools`, and `manual`
+/// keeps the model from choosing the skill.
+pub(super) fn fields(
+    identity: &Identity,
+    original: Option<&Skill>,
+    approved: &[&str],
+    manual: bool,
+) -> String {
+    let (name, description) = (yaml_scalar(&identity.name), yaml_scalar(&identity.description));
+    let mut text = format!("name: {name}\ndescription: {description}\n");
+    let is_rewritten = |key: &str| match key {
+        "name" | "description" => true,
+        ALLOWED_TOOLS => !approved.is_empty(),
+        MANUAL => manual,
+        _ => false,
+    };
+    if let Some(skill) = original {
+        let all = &skill.frontmatter().fields;
+        for (index, field) in all.iter().enumerate().filter(|(_, field)| !is_rewritten(&field.key))
+        {
+            if all[index + 1..].iter().all(|later| later.key != field.key) {
+                text += &as_written(skill, field, all.get(index + 1))
+                    .unwrap_or_else(|| respelled(field));
+            }
+        }
+    }
+    if manual {
+        text += &format!("{MANUAL}: true\n");
+    }
+    if !approved.is_empty() {
+        text += &allowed_tools(original, approved);
+    }
+    text
+}
+
+/// The field's own lines, if they mean the same with no other field around them.
+fn as_written(skill: &Skill, field: &Field, next: Option<&Field>) -> Option<String> {
+    let frontmatter = skill.frontmatter();
+    let end = next.map_or(frontmatter.content.end, |next| next.key_span.start);
+    let lines = skill
+        .source()
+        .text()
+        .get(Span::new(field.key_span.start, end.max(field.key_span.start)).range())?;
+    let lines = format!("{}\n", lines.trim_end());
+    let alone = yaml::parse(&lines).ok().filter(|_| frontmatter.syntax == Some(Syntax::Yaml))?;
+    let same =
+        alone.entries().len() == 1 && alone.get(&field.key)?.to_json() == field.value.to_json();
+    (same && !lines.starts_with('{')).then_some(lines)
+}
+
+fn respelled(field: &Field) -> String {
+    let value = match field.value.to_json() {
+        Value::String(text) => yaml_scalar(&text).into_owned(),
+        json => json.to_string(),
+    };
+    format!("{}: {value}\n", yaml_scalar(&field.key))
+}
+
+fn allowed_tools(original: Option<&Skill>, approved: &[&str]) -> String {
+    let mut tools =
+        original.map(|skill| skill.frontmatter().list(ALLOWED_TOOLS)).unwrap_or_default();
+    for rule in approved {
+        if !tools.iter().any(|tool| tool == rule) {
+            tools.push((*rule).to_owned());
+        }
+    }
+    format!("{ALLOWED_TOOLS}: {}\n", yaml_scalar(&tools.join(" ")))
+}

@@ -1,0 +1,130 @@
+//! Puts a skill folder into a client's root, and keeps what was there.
+
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use skillspec_contract::author::yaml_scalar;
+use skillspec_parser::files::STAGING_PREFIX;
+use skillspec_parser::{SKILL_FILE, Skill};
+
+use super::folder::symlink;
+use super::{Content, Error, Folder, is_same};
+
+/// An install that has been worked out and not yet made.
+#[derive(Debug, Clone)]
+pub struct Installation {
+    folder: Folder,
+    root: PathBuf,
+    path: PathBuf,
+    existed: bool,
+    is_current: bool,
+    is_source: bool,
+}
+
+impl Installation {
+    /// The skill in the folder `source`, as `root/name`. If its frontmatter has another name,
+    /// the copy's is changed to match.
+    pub fn plan(source: &Path, root: &Path, name: &str) -> Result<Self, Error> {
+        let mut parts = Path::new(name).components();
+        let is_one_part =
+            matches!((parts.next(), parts.next()), (Some(Component::Normal(_)), None));
+        if !is_one_part
+            || name.starts_with('.')
+            || name.contains(|c: char| c.is_control() || "/\\".contains(c))
+        {
+            return Err(Error::BadName(name.to_owned()));
+        }
+        let path = root.join(name);
+        let (inner, outer) =
+            (source.canonicalize().map_err(Error::reading(source))?, path.canonicalize());
+        if outer.as_ref().is_ok_and(|outer| inner != *outer && inner.starts_with(outer)) {
+            return Err(Error::Nested { inner, outer: path });
+        }
+        let is_root = |folder: &Path| is_same(folder, root) || holds_skills(folder);
+        let mut folder = Folder::read(source, &is_root)?;
+        if let Some(bytes) = renamed(&Skill::read(&source.join(SKILL_FILE))?, name) {
+            folder.insert(SKILL_FILE, Content::Bytes(bytes));
+        }
+        let existed = path.symlink_metadata().is_ok();
+        let is_source = is_same(source, &path);
+        let is_current = is_source
+            || (existed && folder.changes(&path).is_empty() && folder.extras(&path).is_empty());
+        Ok(Self { folder, root: root.to_owned(), path, existed, is_current, is_source })
+    }
+
+    /// The same install, to be made and backed up even over an identical copy.
+    pub fn even_if_current(self) -> Self {
+        Self { is_current: self.is_source, ..self }
+    }
+
+    /// The installed skill's folder.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether something is at [`Self::path`] already.
+    pub fn existed(&self) -> bool {
+        self.existed
+    }
+
+    /// Whether that is this very skill, so that there is nothing to do.
+    pub fn is_current(&self) -> bool {
+        self.is_current
+    }
+
+    /// Installs the skill, so that a client sees all of it or none. What it replaces is moved to
+    /// `backup`, a path that does not exist yet, which is then returned.
+    pub fn apply(&self, backup: &Path) -> Result<Option<PathBuf>, Error> {
+        if self.is_current {
+            return Ok(None);
+        }
+        fs::create_dir_all(&self.root).map_err(Error::writing(&self.root))?;
+        let stage = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(&self.root);
+        let stage = stage.map_err(Error::writing(&self.root))?;
+        let (new, old) = (stage.path().join("new"), stage.path().join("old"));
+        self.folder.write(&new, &self.folder.changes(&new))?;
+        if self.existed {
+            // Copied, not moved: the backup may be on another disk, and the old skill stays in
+            // place until the backup is whole.
+            copy_exactly(&self.path, backup).map_err(Error::writing(backup))?;
+            fs::rename(&self.path, &old).map_err(Error::writing(&self.path))?;
+        }
+        let put_back = |_: &io::Error| drop(fs::rename(&old, &self.path));
+        fs::rename(&new, &self.path).inspect_err(put_back).map_err(Error::writing(&self.path))?;
+        Ok(self.existed.then(|| backup.to_owned()))
+    }
+}
+
+/// Whether `folder` is a client's root, such as `.claude/skills` in a project that is a skill.
+fn holds_skills(folder: &Path) -> bool {
+    let client = folder.parent().and_then(Path::file_name).unwrap_or_default();
+    folder.ends_with("skills") && client.as_encoded_bytes().starts_with(b".")
+}
+
+/// The entry file with `name` in its frontmatter, if it has another.
+fn renamed(skill: &Skill, name: &str) -> Option<Vec<u8>> {
+    let field = skill.frontmatter().get("name").filter(|_| skill.name() != name)?;
+    let source = skill.source();
+    Some(source.encode(&source.edited(&[(field.value.span, yaml_scalar(name).into_owned())])))
+}
+
+/// Copies a file, a link or a folder with all that is in it.
+fn copy_exactly(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to.parent().unwrap_or(to))?;
+    let kind = from.symlink_metadata()?.file_type();
+    if kind.is_symlink() {
+        return symlink(&fs::read_link(from)?, to);
+    }
+    if kind.is_file() {
+        return fs::copy(from, to).map(drop);
+    }
+    if kind.is_dir() {
+        fs::create_dir(to)?;
+        for entry in fs::read_dir(from)? {
+            let name = entry?.file_name();
+            copy_exactly(&from.join(&name), &to.join(&name))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! `skillspec compile`.
+
+mod job;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use rayon::prelude::*;
+use skillspec_contract::author::standalone_markdown;
+use skillspec_contract::{FILE_NAME, contract_path, find_contracts};
+use skillspec_harness::loader::{self, Target, is_same};
+use skillspec_parser::SKILL_FILE;
+
+use self::job::Job;
+pub(super) use self::report::Report;
+use super::report_all;
+use crate::error::CliError;
+use crate::{Status, output};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  skillspec compile skills/release --target claude --out dist/release\n  \
+    skillspec compile skills/release --target markdown\n  \
+    skillspec compile skills --check"
+)]
+pub(crate) struct Args {
+    /// A skill.spec.yml, its folder, or a folder of skills; several with --check
+    #[arg(required = true)]
+    spec: Vec<PathBuf>,
+    /// What to compile for [default: what the skill was last compiled for]
+    #[arg(long, value_parser = target_parser())]
+    target: Option<Target>,
+    /// Write a whole skill folder, which may be the contract's own, instead of printing one file
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write nothing, and exit 1 if the compiled skill is out of date
+    #[arg(long, conflicts_with_all = ["force", "dry_run"])]
+    check: bool,
+    /// Overwrite another skill's files, and remove those that an earlier compile left behind
+    #[arg(long, requires = "out")]
+    force: bool,
+    /// List the files that would change, and write nothing
+    #[arg(long, requires = "out")]
+    dry_run: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also print each failure as a GitHub Actions annotation
+    #[arg(long, requires = "check", conflicts_with = "json")]
+    github: bool,
+}
+
+pub(super) fn target_parser() -> impl TypedValueParser<Value = Target> {
+    let values = [
+        PossibleValue::new("claude").alias("claude-skill").help("A loader for Claude Code"),
+        PossibleValue::new("codex")
+            .alias("codex-skill")
+            .help("A loader for Codex and the other clients"),
+        PossibleValue::new("markdown").help("The whole contract as prose"),
+    ];
+    PossibleValuesParser::new(values).try_map(|id| id.parse::<Target>())
+}
+
+pub(super) fn run(args: &Args) -> Result<Status, CliError> {
+    let jobs = jobs(args)?;
+    if args.out.is_none() && !args.check {
+        return print_one(&jobs, args);
+    }
+    let bar = output::progress("Compiling", Some(jobs.len()));
+    let results: Vec<_> =
+        jobs.par_iter().map(|job| job.run(args)).inspect(|_| bar.inc(1)).collect();
+    drop(bar);
+    let (mut report, mut errors) = (Report::default(), Vec::new());
+    for (job, result) in jobs.iter().zip(results) {
+        match result {
+            Ok(outcome) => report.skills.push(outcome),
+            Err(error) => {
+                report.add_error(&job.contract, &error, args.github);
+                errors.push(error);
+            }
+        }
+    }
+    report.print(args);
+    Ok(match report_all(&errors) {
+        Status::Done if args.check && report.has_stale() => Status::Failed,
+        status => status,
+    })
+}
+
+/// One job for each contract. Those of a library keep its layout in `--out`.
+fn jobs(args: &Args) -> Result<Vec<Job>, CliError> {
+    if args.spec.len() > 1 && args.out.is_some() {
+        return Err(CliError::new(
+            "`--out` takes one SPEC",
+            "name the folder that holds the skills",
+        ));
+    }
+    let mut jobs = Vec::new();
+    for spec in &args.spec {
+        let contract = match spec.file_name().and_then(|name| name.to_str()) {
+            Some(SKILL_FILE | loader::PROSE_FILE | loader::RENDERING_FILE) => {
+                spec.with_file_name(FILE_NAME)
+            }
+            _ => contract_path(spec),
+        };
+        let is_library = spec.is_dir() && !contract.exists();
+        let below = if is_library { library(spec, args.out.as_deref())? } else { Vec::new() };
+        if below.is_empty() {
+            jobs.push(Job { contract, out: args.out.clone() });
+        }
+        jobs.extend(below);
+    }
+    let mut seen = std::collections::HashSet::new();
+    jobs.retain(|job| seen.insert(super::named(&job.contract)));
+    Ok(jobs)
+}
+
+fn library(root: &Path, out: Option<&Path>) -> Result<Vec<Job>, CliError> {
+    let mut jobs = Vec::new();
+    for contract in find_contracts(root) {
+        let contract = contract?;
+        let folder = contract.parent().and_then(|folder| folder.strip_prefix(root).ok());
+        let folder = folder.unwrap_or(Path::new(""));
+        let mut above = folder.ancestors().filter(|above| !above.as_os_str().is_empty());
+        let is_output = out.is_some_and(|out| above.any(|above| is_same(&root.join(above), out)));
+        if !is_output {
+            jobs.push(Job { out: out.map(|out| out.join(folder)), contract });
+        }
+    }
+    Ok(jobs)
+}
+
+/// Prints the loader, or the contract as Markdown that stands alone.
+fn print_one(jobs: &[Job], args: &Args) -> Result<Status, CliError> {
+    let [job] = jobs else {
+        let message = format!("{} cannot be printed as one", output::count(jobs.len(), "contract"));
+        return Err(CliError::new(message, "add `--out DIR` to write them, or `--check`"));
+    };
+    let contract = crate::contract::load(&job.contract)?;
+    let target = job.target(args, &contract).ok_or_else(job::no_target)?;
+    let compiled = loader::compile(&contract, target, None)?;
+    let text = if target == Target::Markdown {
+        standalone_markdown(&contract)
+    } else {
+        compiled.entry.clone()
+    };
+    if args.json {
+        output::json(&Report::printed(job, target, &compiled, text));
+        return Ok(Status::Done);
+    }
+    output::raw(crate::escape::terminal(&text).as_bytes());
+    if target != Target::Markdown && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        notice!("\nThis is the loader alone. `--out DIR` writes it with the files that it needs.");
+    }
+    Ok(Status::Done)
+}

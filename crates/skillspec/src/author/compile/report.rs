@@ -1,0 +1,198 @@
+//! What `compile` says.
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_harness::loader::{Action, Compiled, FileChange, Target};
+use skillspec_parser::{Position, SKILL_FILE, Skill, Source, tokens};
+
+use super::Args;
+use super::job::Job;
+use crate::author::{named, typed};
+use crate::error::CliError;
+use crate::output::style::{BOLD, DIM, WARN};
+use crate::output::{self, Document, count};
+use crate::snippet::{Diagnostic, Severity};
+use crate::{escape, github};
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(in crate::author) struct Report {
+    pub(super) skills: Vec<Outcome>,
+    /// Why each of the other contracts could not be compiled.
+    errors: Vec<String>,
+}
+
+impl Document for Report {
+    const SCHEMA: &'static str = "skillspec.compile/v1";
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub(super) struct Outcome {
+    pub(super) contract: String,
+    pub(super) status: State,
+    pub(super) name: Option<String>,
+    pub(super) target: Option<Target>,
+    /// The compiled skill's folder.
+    pub(super) folder: Option<String>,
+    /// The estimated o200k tokens in the body of its `SKILL.md`.
+    pub(super) body_tokens: Option<usize>,
+    /// The files that were changed, or would be.
+    pub(super) changes: Vec<FileChange>,
+    pub(super) notes: Vec<String>,
+    /// What was compiled, if it went to no folder.
+    pub(super) text: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum State {
+    Written,
+    Printed,
+    /// The folder is up to date.
+    Current,
+    /// It is not, and was left so.
+    Stale,
+    /// There is no loader beside the contract, and so nothing to check.
+    #[default]
+    Uncompiled,
+}
+
+impl Outcome {
+    pub(super) fn uncompiled(job: &Job) -> Self {
+        Self { contract: named(&job.contract), ..Self::default() }
+    }
+
+    pub(super) fn new(job: &Job, target: Target, compiled: &Compiled, status: State) -> Self {
+        let entry = Skill::parse(PathBuf::from(SKILL_FILE), Source::from_text(&compiled.entry));
+        let (name, body_tokens) =
+            (Some(compiled.name.clone()), Some(tokens::estimate(entry.body())));
+        Self { status, name, target: Some(target), body_tokens, ..Self::uncompiled(job) }
+    }
+
+    fn folder(&self) -> &str {
+        self.folder.as_deref().unwrap_or_default()
+    }
+
+    fn target(&self) -> &'static str {
+        self.target.map_or("", Target::id)
+    }
+
+    fn print_stale(&self, annotate: bool) {
+        const LISTED: usize = 4;
+        let files: Vec<_> =
+            self.changes.iter().rev().take(LISTED).map(|c| named(&c.path)).collect();
+        let more = if self.changes.len() > LISTED { ", …" } else { "" };
+        let message = format!("the compiled skill is out of date: {}{more}", files.join(", "));
+        let (contract, folder) = (typed(&self.contract), typed(self.folder()));
+        let help =
+            format!("run `skillspec compile {contract} --target {} --out {folder}`", self.target());
+        let file = named(&Path::new(self.folder()).join(SKILL_FILE));
+        let diagnostic = at_top(&file, "stale-loader", &message, Some(&help));
+        notice!("{}\n", diagnostic.render(None));
+        if annotate {
+            github::annotate(&diagnostic);
+        }
+    }
+
+    fn print_changes(&self) {
+        for change in &self.changes {
+            let verb = match change.action {
+                Action::Create => "create",
+                Action::Remove => "remove",
+                _ => "update",
+            };
+            outln!("{verb} {}", escape::line(&named(&Path::new(self.folder()).join(&change.path))));
+        }
+    }
+
+    fn print_written(&self) {
+        let name = self.name.as_deref().unwrap_or_default();
+        let (name, folder) = (escape::line(name), escape::line(self.folder()));
+        outln!("Compiled {BOLD}{name}{BOLD:#} for {} into {folder}", self.target());
+        let written = if self.changes.is_empty() {
+            "no file".to_owned()
+        } else {
+            count(self.changes.len(), "file")
+        };
+        outln!(
+            "  {written} changed; SKILL.md loads about {}",
+            count(self.body_tokens.unwrap_or(0), "token")
+        );
+        self.notes.iter().for_each(|note| outln!("  {WARN}note{WARN:#}: {}", escape::line(note)));
+        let client = if self.target == Some(Target::Codex) { "codex" } else { "claude" };
+        outln!(
+            "{DIM}Next:{DIM:#} skillspec install skill {} --harness {client}",
+            typed(self.folder())
+        );
+    }
+}
+
+fn at_top<'a>(
+    file: &'a str,
+    code: &'a str,
+    message: &'a str,
+    help: Option<&'a str>,
+) -> Diagnostic<'a> {
+    let start = Some(Position { line: 1, column: 1 });
+    Diagnostic { severity: Severity::Error, code, message, help, file, start }
+}
+
+impl Report {
+    pub(super) fn printed(job: &Job, target: Target, compiled: &Compiled, text: String) -> Self {
+        let outcome =
+            Outcome { text: Some(text), ..Outcome::new(job, target, compiled, State::Printed) };
+        Self { skills: vec![outcome], errors: Vec::new() }
+    }
+
+    pub(super) fn add_error(&mut self, contract: &Path, error: &CliError, annotate: bool) {
+        let message = error.to_string();
+        if annotate {
+            github::annotate(&at_top(&named(contract), "compile", &message, None));
+        }
+        self.errors.push(message);
+    }
+
+    fn with(&self, status: State) -> impl Iterator<Item = &Outcome> {
+        self.skills.iter().filter(move |outcome| outcome.status == status)
+    }
+
+    pub(super) fn has_stale(&self) -> bool {
+        self.with(State::Stale).next().is_some()
+    }
+
+    pub(super) fn print(&self, args: &Args) {
+        let tally = |status| self.with(status).count();
+        match self.skills.as_slice() {
+            _ if args.json => output::json(self),
+            [] => {}
+            _ if args.check => {
+                self.with(State::Stale).for_each(|outcome| outcome.print_stale(args.github));
+                let (current, stale) = (count(tally(State::Current), "skill"), tally(State::Stale));
+                let uncompiled = Some(tally(State::Uncompiled)).filter(|&n| n > 0);
+                let uncompiled = uncompiled.map(|n| format!(", {n} with no loader to check"));
+                outln!("{current} up to date, {stale} stale{}", uncompiled.unwrap_or_default());
+            }
+            all if args.dry_run => {
+                all.iter().for_each(Outcome::print_changes);
+                outln!("{} would change", count(all.iter().map(|o| o.changes.len()).sum(), "file"));
+            }
+            [only] => only.print_written(),
+            all => {
+                let out = args.out.as_deref().map(named).unwrap_or_default();
+                let (skills, out) = (count(all.len(), "skill"), escape::line(&out));
+                outln!(
+                    "Compiled {BOLD}{skills}{BOLD:#} into {out}; {} changed",
+                    tally(State::Written)
+                );
+                let noted = all.iter().filter(|outcome| !outcome.notes.is_empty()).count();
+                if noted > 0 {
+                    outln!(
+                        "  `--json` has notes on {}, such as points still to review",
+                        count(noted, "skill")
+                    );
+                }
+            }
+        }
+    }
+}

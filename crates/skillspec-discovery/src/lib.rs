@@ -1,11 +1,25 @@
 //! Fits a skill library into a listing budget, and puts it back.
+//!
+//! [`compile`] works out a [`Plan`] for each client from the files as they were before any
+//! compile, and the [`Update`] that leads there from the files as they are. [`State::commit`] is
+//! the only thing that writes.
 
 pub mod admit;
 
 mod distil;
+mod history;
+mod plan;
+mod policy;
 mod profile;
+mod state;
+mod status;
 mod taxonomy;
 
 pub use distil::Distiller;
+pub use history::History;
+pub use plan::{Compilation, Facade, Placement, Plan, Size, Stage, Tier, TierTotal, compile};
+pub use policy::{Policy, Request};
 pub use profile::{Lexicon, Profile};
+pub use state::{Action, FileUpdate, State, StateError, Update};
+pub use status::{ClientStatus, Drift, Move, status};
 pub use taxonomy::{Domain, OTHER, Taxonomy};

@@ -88,6 +88,7 @@ impl Harness {
             if root.plugin.is_some() && root.path.join("SKILL.md").is_file() {
                 paths = vec![root.path.join("SKILL.md")];
             }
+            paths.extend(view.added_in(&root.path));
             found.extend(paths.into_iter().map(|path| Found { path, root, command: None }));
         }
         command_roots.iter().for_each(|root| find_commands(&root.path, "", root, &mut found));

@@ -257,6 +257,11 @@ impl Harness {
         self.client().facts().hiding
     }
 
+    /// Whether activating a skill can do more than reading its file: fork, add hooks, run commands.
+    pub fn activates(self) -> bool {
+        self.fields().contains(&"hooks")
+    }
+
     /// Whether the frontmatter is sent along with the body when a skill is activated.
     pub fn sends_frontmatter(self) -> bool {
         self.client().facts().sends_frontmatter

@@ -27,13 +27,15 @@ pub struct Problem {
 pub struct View<'a> {
     pub(crate) machine: &'a Machine,
     undone: Option<(&'a Manifest, &'a Selection)>,
+    /// Skills that are not on disk, by their entry file.
+    added: &'a [(PathBuf, String)],
     problems: Mutex<Vec<Problem>>,
 }
 
 impl<'a> View<'a> {
     /// The files as they are.
     pub fn new(machine: &'a Machine) -> Self {
-        Self { machine, undone: None, problems: Mutex::default() }
+        Self { machine, undone: None, added: &[], problems: Mutex::default() }
     }
 
     /// The files as they would be if the selected changes were undone.
@@ -44,8 +46,24 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The content of `path` if undoing changes it; the inner `None` is a file that would not exist.
+    /// The same with these skills installed. Each path has its links resolved.
+    pub fn with(self, added: &'a [(PathBuf, String)]) -> Self {
+        Self { added, ..self }
+    }
+
+    /// The added skills that lie directly in `root`.
+    pub(crate) fn added_in(&self, root: &Path) -> Vec<PathBuf> {
+        let root = resolve(root);
+        let paths = self.added.iter().map(|(path, _)| path);
+        paths.filter(|path| path.ancestors().nth(2) == Some(&root)).cloned().collect()
+    }
+
+    /// The content of `path` if it differs from the disk's; the inner `None` is a file that would
+    /// not exist.
     pub(crate) fn undone(&self, path: &Path) -> Option<Option<Vec<u8>>> {
+        if let Some((_, text)) = self.added.iter().find(|(added, _)| added == path) {
+            return Some(Some(text.clone().into_bytes()));
+        }
         let (manifest, selection) = self.undone?;
         manifest
             .content_without(&resolve(path), selection)

@@ -15,7 +15,7 @@ const SCHEMA: &str = "skillspec.manifest/v1";
 type Content = Option<Vec<u8>>;
 
 /// The compile that made an edit.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Owner {
     pub harness: Harness,
     /// Set for an edit that concerns only that project.

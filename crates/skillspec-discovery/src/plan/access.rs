@@ -1,0 +1,55 @@
+//! Whether a skill's own files may be changed.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Editable,
+    /// Git tracks it, and the user has not allowed edits to such skills.
+    Tracked,
+    ReadOnly,
+}
+
+/// For each entry file, with its links resolved. Git is asked once for each repository.
+pub(super) fn of<'a>(files: impl Iterator<Item = &'a Path>, edit_tracked: bool) -> Vec<Access> {
+    let mut is_repository = HashMap::new();
+    let mut tracked = HashMap::new();
+    let access = |file: &'a Path| {
+        let mut folders = file.ancestors().skip(1).filter(|_| !edit_tracked);
+        let repository =
+            folders.find(|f| *is_repository.entry(*f).or_insert_with(|| f.join(".git").exists()));
+        let is_tracked = repository.is_some_and(|repository| {
+            let known = tracked.entry(repository).or_insert_with(|| tracked_files(repository));
+            // If git cannot say, the file may well be tracked.
+            known.as_ref().is_none_or(|files| files.contains(file))
+        });
+        match file.parent() {
+            _ if is_tracked => Access::Tracked,
+            Some(folder) if is_writable(folder) => Access::Editable,
+            _ => Access::ReadOnly,
+        }
+    };
+    files.map(access).collect()
+}
+
+fn tracked_files(repository: &Path) -> Option<HashSet<PathBuf>> {
+    let mut git = Command::new("git");
+    // A repository's own settings can name a monitor program, which git would run.
+    git.args(["-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*.md"]);
+    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS"] {
+        git.env_remove(inherited);
+    }
+    let output = git.current_dir(repository).stdin(Stdio::null()).output().ok()?;
+    let paths = String::from_utf8_lossy(&output.stdout);
+    let files = paths.split_terminator('\0').map(|path| repository.join(path));
+    output.status.success().then(|| files.collect())
+}
+
+fn is_writable(folder: &Path) -> bool {
+    #[cfg(unix)]
+    return rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok();
+    #[cfg(not(unix))]
+    return folder.metadata().is_ok_and(|found| !found.permissions().readonly());
+}

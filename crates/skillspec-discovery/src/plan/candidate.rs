@@ -1,0 +1,194 @@
+//! The listed skills, each with what is known of it and what may be done to it.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use skillspec_harness::changes::Change;
+use skillspec_harness::{
+    Concealment, Entry, Installed, Inventory, Scope, View, Visibility, is_facade, needs_activation,
+};
+use skillspec_parser::files::slashed;
+
+use super::Inputs;
+use super::access::{self, Access};
+use super::layout::{BRIEF, Group, Item, Role, Weight};
+use super::meter::Meter;
+use crate::history::Activity;
+use crate::{Lexicon, OTHER, Profile, Request};
+
+pub(super) struct Candidate<'a> {
+    pub(super) skill: &'a Installed,
+    pub(super) entry: Entry,
+    /// Tells it from its namesakes, and stays the same when its plugin is updated.
+    pub(super) key: String,
+    /// What `skillspec load` finds it by.
+    pub(super) handle: String,
+    pub(super) profile: Profile<'a>,
+    pub(super) access: Access,
+    pub(super) pinned: bool,
+    pub(super) hide: Option<Concealment>,
+    /// An edit that is not allowed would hide it and keep it for the user.
+    pub(super) editing_hides: bool,
+    pub(super) by_name: Option<Change>,
+    /// When a compile first saw it, in Unix seconds.
+    pub(super) since: i64,
+    pub(super) item: Item<'a>,
+}
+
+/// What candidates are read with.
+pub(super) struct Reader<'a> {
+    pub(super) inputs: &'a Inputs<'a>,
+    pub(super) view: &'a View<'a>,
+    pub(super) inventory: &'a Inventory,
+    pub(super) meter: &'a Meter,
+    pub(super) request: Request,
+}
+
+impl<'a> Reader<'a> {
+    /// In the client's order.
+    pub(super) fn read(&self) -> (Vec<Candidate<'a>>, Lexicon) {
+        let skills: Vec<&Installed> = self.inventory.listed().collect();
+        let profiles: Vec<Profile> = skills.par_iter().map(|skill| self.profile(skill)).collect();
+        let lexicon = Lexicon::of(&profiles);
+        let domains = self.inputs.taxonomy.place_all(&profiles, &lexicon);
+        let access = access::of(skills.iter().map(|s| s.real.as_path()), self.request.edit_tracked);
+        let mut candidates: Vec<Candidate> = (skills, profiles, domains, access)
+            .into_par_iter()
+            .map(|(skill, profile, domain, access)| {
+                self.candidate(skill, profile, domain.map(|domain| domain.name.as_str()), access)
+            })
+            .collect();
+        self.tell_apart(&mut candidates);
+        self.recall(&mut candidates);
+        (candidates, lexicon)
+    }
+
+    fn profile(&self, skill: &'a Installed) -> Profile<'a> {
+        let mut profile = Profile::of(&skill.skill, &skill.loading.description);
+        if let Some(own) = self.inputs.policy.description(&skill.id) {
+            profile.short.insert(0, own.to_owned());
+        }
+        if skill.command {
+            profile.name.clone_from(&skill.id);
+        }
+        profile
+    }
+
+    fn candidate(
+        &self,
+        skill: &'a Installed,
+        profile: Profile<'a>,
+        domain: Option<&'a str>,
+        access: Access,
+    ) -> Candidate<'a> {
+        let Self { inputs, view, inventory, meter, .. } = self;
+        let entry = inventory.entry(skill);
+        let pinned = skill.pinned || inputs.policy.pins(&skill.id);
+        let may_edit = access == Access::Editable && !is_facade(&skill.skill);
+        let mut weight = meter.weigh(&entry);
+        if pinned || !may_edit || inventory.describe(skill, "").is_none() {
+            weight = Weight { chars: 0, ..weight };
+        }
+        let (hide, by_name) =
+            (inventory.hide(view, skill, may_edit), inventory.list_by_name(view, skill));
+        let named = match by_name {
+            Some(_) => meter.weigh(&name_only(&entry)).whole,
+            None => weight.at(BRIEF),
+        };
+        let role = if pinned { Role::Fixed } else { self.role(skill, hide.is_some()) };
+        let domain = inputs.policy.domain(&skill.id).or(domain).filter(|name| *name != OTHER);
+        let group = Group { in_project: skill.scope == Scope::Project, domain };
+        Candidate {
+            editing_hides: !may_edit
+                && inventory
+                    .hide(view, skill, true)
+                    .is_some_and(|h| h.visibility == Visibility::Manual),
+            key: skill.id.clone(),
+            handle: declared_id(skill),
+            since: inputs.history.now,
+            item: Item { role, group, weight, named, heat: 0.0, idle: false },
+            skill,
+            entry,
+            profile,
+            access,
+            pinned,
+            hide,
+            by_name,
+        }
+    }
+
+    fn role(&self, skill: &Installed, can_hide: bool) -> Role {
+        let is_manual = skill.skill.frontmatter().flag("disable-model-invocation") == Some(true);
+        if skill.visibility == Visibility::NameOnly {
+            Role::Fixed
+        } else if skill.command {
+            Role::Command
+        } else if !can_hide {
+            Role::Fixed
+        } else if skill.refused || is_manual || is_facade(&skill.skill) {
+            Role::Unwanted
+        } else if !self.inputs.choices.routable(&skill.path, &skill.skill) {
+            // It is turned off for another client, so the router would not find it here either.
+            Role::Fixed
+        } else if self.inventory.harness.activates() && needs_activation(&skill.skill) {
+            Role::Native
+        } else {
+            Role::Free
+        }
+    }
+
+    /// A skill whose name others share is known by its folder.
+    fn tell_apart(&self, candidates: &mut [Candidate]) {
+        let (mut ids, mut handles) = (HashMap::new(), HashMap::new());
+        for skill in &self.inventory.skills {
+            *ids.entry(&skill.id).or_insert(0) += usize::from(skill.is_listed());
+            *handles.entry(declared_id(skill).to_lowercase()).or_insert(0) += 1;
+        }
+        for candidate in candidates {
+            let folder = || slashed(candidate.skill.folder());
+            if ids[&candidate.skill.id] > 1 {
+                candidate.key = format!("{} ({})", candidate.key, folder());
+            }
+            if handles[&candidate.handle.to_lowercase()] > 1 {
+                candidate.handle = folder();
+            }
+        }
+    }
+
+    /// A skill that was never used has been idle since a compile first saw it.
+    fn recall(&self, candidates: &mut [Candidate]) {
+        let Inputs { state, history, policy, .. } = self.inputs;
+        let snapshots: Vec<_> = state.snapshots_here(self.inventory.harness).collect();
+        let records = history.by_skill();
+        for candidate in candidates {
+            let seen = snapshots.iter().find_map(|snapshot| snapshot.skills.get(&candidate.key));
+            candidate.since = seen.map_or(history.now, |seen| seen.since);
+            let skill = candidate.skill;
+            let mut names = vec![
+                skill.id.clone(),
+                declared_id(skill),
+                qualified(skill, skill.skill.folder_name()),
+            ];
+            names.truncate(if skill.command { 1 } else { names.len() });
+            names.sort();
+            names.dedup();
+            let known = names.iter().filter_map(|name| records.get(name.as_str()).copied());
+            let Activity { heat, last } = known.fold(Activity::default(), Activity::plus);
+            let idle_for = history.days_since(last.unwrap_or(candidate.since));
+            (candidate.item.heat, candidate.item.idle) =
+                (heat, idle_for >= policy.idle_days().into());
+        }
+    }
+}
+
+pub(super) fn name_only(entry: &Entry) -> Entry {
+    Entry { alias: None, description: None, ..entry.clone() }
+}
+
+fn declared_id(skill: &Installed) -> String {
+    qualified(skill, skill.skill.name())
+}
+
+fn qualified(skill: &Installed, name: &str) -> String {
+    skill.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("{plugin}:{name}"))
+}

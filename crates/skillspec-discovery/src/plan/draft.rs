@@ -1,0 +1,158 @@
+//! A layout made real: the words of each entry, and then the changes that put them in the listing.
+
+use rayon::prelude::*;
+use skillspec_harness::changes::{Change, Edit};
+use skillspec_harness::{Entry, Installed, Inventory, View, is_facade};
+
+use super::candidate::{Candidate, name_only};
+use super::facade::{self, Namer};
+use super::layout::{BRIEF, Form, Group, Layout, Role};
+use super::{Facade, Placement, Tier};
+use crate::{Distiller, Lexicon, OTHER};
+
+pub(super) struct Draft<'a> {
+    pub(super) layout: Layout<'a>,
+    /// The new description of each candidate that gets one.
+    descriptions: Vec<Option<String>>,
+    /// Each candidate's entry, if it keeps one.
+    pub(super) entries: Vec<Option<Entry>>,
+    /// In the order of the layout's groups.
+    pub(super) facades: Vec<Entry>,
+}
+
+/// A change, and whether it concerns only this project.
+pub(super) type Scoped = (bool, Change);
+
+/// All that follows from a draft.
+pub(super) struct Outcome {
+    pub(super) changes: Vec<Scoped>,
+    pub(super) facades: Vec<Facade>,
+    pub(super) skills: Vec<Placement>,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(
+        mut layout: Layout<'a>,
+        candidates: &[Candidate<'a>],
+        lexicon: &Lexicon,
+        namer: &Namer,
+    ) -> Self {
+        let describe = |(group, members): (&Group<'a>, &Vec<usize>)| {
+            let folded = members.iter().filter_map(|&at| candidates[at].item.group.domain);
+            let description = Some(namer.description(*group, folded, layout.cap));
+            Entry { description, ..namer.entry(*group) }
+        };
+        let mut facades: Vec<Entry> = layout.groups.iter().map(describe).collect();
+        // Another client's facade gives way to ours by itself, and hiding its name would hide both.
+        let mut replaced = vec![false; candidates.len()];
+        for (at, candidate) in candidates.iter().enumerate() {
+            let namesake = facades.iter_mut().find(|facade| facade.id == candidate.skill.id);
+            if let Some(facade) = namesake.filter(|_| is_facade(&candidate.skill.skill)) {
+                (layout.forms[at], replaced[at]) = (Form::Listed, true);
+                if facade.path == candidate.skill.path {
+                    *facade = candidate.entry.clone();
+                }
+            }
+        }
+        let distil = |distiller: &mut Distiller, (candidate, form): (&Candidate, &Form)| {
+            let cap = match form {
+                Form::Listed => layout.share(),
+                Form::Named if candidate.by_name.is_none() => BRIEF,
+                Form::Named | Form::Hidden => return None,
+            };
+            let is_long = candidate.item.weight.chars > cap;
+            is_long.then(|| distiller.distil(&candidate.profile, cap)).filter(|t| !t.is_empty())
+        };
+        let pairs = candidates.par_iter().zip(&layout.forms).with_min_len(64);
+        let descriptions: Vec<Option<String>> =
+            pairs.map_init(|| Distiller::new(lexicon), distil).collect();
+        let entry = |(at, candidate): (usize, &Candidate)| match layout.forms[at] {
+            Form::Hidden => None,
+            _ if replaced[at] => None,
+            Form::Named if candidate.by_name.is_some() => Some(name_only(&candidate.entry)),
+            Form::Listed | Form::Named => Some(Entry {
+                description: descriptions[at].clone().or(candidate.entry.description.clone()),
+                ..candidate.entry.clone()
+            }),
+        };
+        let entries = candidates.iter().enumerate().map(entry).collect();
+        Self { layout, descriptions, entries, facades }
+    }
+
+    pub(super) fn listing(&self) -> Vec<Entry> {
+        self.entries.iter().flatten().chain(&self.facades).cloned().collect()
+    }
+
+    pub(super) fn outcome(
+        &self,
+        view: &View,
+        inventory: &Inventory,
+        candidates: &[Candidate],
+    ) -> Outcome {
+        let mut outcome = Outcome { changes: Vec::new(), facades: Vec::new(), skills: Vec::new() };
+        for (at, candidate) in candidates.iter().enumerate() {
+            let (tier, change) = match self.layout.forms[at] {
+                Form::Listed => (Tier::Hot, None),
+                Form::Named => (Tier::Named, candidate.by_name.clone()),
+                Form::Hidden => (
+                    if candidate.item.role == Role::Unwanted { Tier::Manual } else { Tier::Cold },
+                    candidate.hide.as_ref().map(|hide| hide.change.clone()),
+                ),
+            };
+            let (skill, description) = (candidate.skill, self.descriptions[at].clone());
+            let shortening = description.as_ref().and_then(|text| inventory.describe(skill, text));
+            let changes = change.into_iter().chain(shortening.into_iter().flatten());
+            outcome.changes.extend(changes.map(|change| (candidate.item.group.in_project, change)));
+            outcome.skills.push(Placement {
+                name: skill.id.clone(),
+                path: skill.path.clone(),
+                plugin: skill.plugin.clone(),
+                domain: candidate.item.group.domain.unwrap_or(OTHER).to_owned(),
+                facade: None,
+                tier,
+                description,
+            });
+        }
+        self.add_facades(&mut outcome, inventory, candidates);
+        for in_project in [false, true] {
+            let groups = self.layout.groups.iter().filter(|(g, _)| g.in_project == in_project);
+            let members = groups.flat_map(|(_, members)| members);
+            let hidden: Vec<&Installed> = members.map(|&at| candidates[at].skill).collect();
+            let grants =
+                if hidden.is_empty() { Vec::new() } else { inventory.grants(view, &hidden) };
+            outcome.changes.extend(grants.into_iter().map(|change| (in_project, change)));
+        }
+        outcome
+    }
+
+    fn add_facades(&self, outcome: &mut Outcome, inventory: &Inventory, candidates: &[Candidate]) {
+        let groups: Vec<_> = self.layout.groups.iter().zip(&self.facades).collect();
+        let write = |&((group, members), entry): &((&Group, &Vec<usize>), &Entry)| {
+            facade::write(
+                inventory.harness,
+                entry,
+                group.domain.unwrap_or(OTHER),
+                members,
+                candidates,
+            )
+        };
+        let texts: Vec<facade::Text> = groups.par_iter().map(write).collect();
+        for (((group, members), entry), text) in groups.into_iter().zip(texts) {
+            members.iter().for_each(|&at| outcome.skills[at].facade = Some(entry.id.clone()));
+            text.catalogued.iter().for_each(|&at| outcome.skills[at].tier = Tier::Warm);
+            // One that is there without any compile was edited by the user, and is theirs.
+            if inventory.skills.iter().all(|skill| skill.path != entry.path) {
+                let edit = Edit::Create { text: text.file };
+                outcome.changes.push((group.in_project, Change { path: entry.path.clone(), edit }));
+            }
+            outcome.facades.push(Facade {
+                name: entry.id.clone(),
+                domain: group.domain.unwrap_or(OTHER).to_owned(),
+                path: entry.path.clone(),
+                description: entry.description.clone().unwrap_or_default(),
+                skills: members.len(),
+                body_tokens: text.body_tokens,
+            });
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! A facade: an ordinary skill that leads to the hidden skills of one domain.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use skillspec_harness::{Entry, FACADE_KEY, Harness, Inventory, Machine, Scope, is_facade};
+use skillspec_parser::tokens;
+
+use super::candidate::Candidate;
+use super::layout::Group;
+use crate::distil::{clean, gist, leading_items};
+use crate::{OTHER, Taxonomy};
+
+/// By estimate, which leaves the true count under 1,500.
+const BODY_TOKENS: usize = 1_400;
+/// The characters of each skill's line in a catalogue, tried in turn until all of them fit.
+const GISTS: [usize; 4] = [90, 60, 36, 0];
+/// About 30 tokens.
+const DESCRIPTION_CHARS: usize = 130;
+const OTHER_SUMMARY: &str = "Skills for any other task";
+
+/// Names and describes one client's facades.
+pub(super) struct Namer<'a> {
+    pub(super) machine: &'a Machine,
+    pub(super) inventory: &'a Inventory,
+    pub(super) taxonomy: &'a Taxonomy,
+    /// Whether the user has facades too, whose names a project's must not take.
+    pub(super) has_user_skills: bool,
+}
+
+impl Namer<'_> {
+    /// The entry of a facade, with the longest description that it can have.
+    pub(super) fn entry(&self, group: Group) -> Entry {
+        let scope = if group.in_project { Scope::Project } else { Scope::User };
+        let root = self.inventory.harness.own_root(self.machine, scope).unwrap_or_default();
+        let prefix = if group.in_project && self.has_user_skills { "project-" } else { "" };
+        let stem = format!("{prefix}{}-skills", group.domain.unwrap_or(OTHER));
+        let mut name = stem.clone();
+        for n in 2.. {
+            if !self.is_taken(&name, root.join(&name)) {
+                break;
+            }
+            name = format!("{stem}-{n}");
+        }
+        let domains = self.taxonomy.domains().iter().map(|domain| domain.name.as_str());
+        Entry::at(&root, scope, &name, &self.description(group, domains, usize::MAX))
+    }
+
+    fn is_taken(&self, name: &str, folder: PathBuf) -> bool {
+        let mut skills = self.inventory.skills.iter();
+        folder.is_file()
+            || folder.is_symlink()
+            || skills
+                .any(|one| (one.id == name || one.folder() == folder) && !is_facade(&one.skill))
+    }
+
+    /// The catch-all names the domains that were folded into it.
+    pub(super) fn description<'d>(
+        &self,
+        group: Group,
+        folded: impl Iterator<Item = &'d str>,
+        cap: usize,
+    ) -> String {
+        let known = self.taxonomy.domains().iter().find(|d| Some(d.name.as_str()) == group.domain);
+        let list = match known {
+            Some(domain) => clean(&domain.summary),
+            None => {
+                let names = folded.collect::<BTreeSet<_>>().into_iter();
+                let names = names.map(|name| format!(", {}", name.replace('-', " ")));
+                OTHER_SUMMARY.chars().chain(names.collect::<String>().chars()).collect()
+            }
+        };
+        let cap = cap.min(DESCRIPTION_CHARS);
+        leading_items(&list, cap).chars().take(cap).collect()
+    }
+}
+
+/// A facade's file.
+pub(super) struct Text {
+    pub(super) file: String,
+    pub(super) body_tokens: usize,
+    /// The members that its catalogue names.
+    pub(super) catalogued: Vec<usize>,
+}
+
+pub(super) fn write(
+    harness: Harness,
+    entry: &Entry,
+    domain: &str,
+    members: &[usize],
+    candidates: &[Candidate],
+) -> Text {
+    let title = domain.replace('-', " ");
+    let mut body = format!(
+        "# Skills: {title}\n\n\
+         The installed skills for this work are not in your list. To use one:\n\n\
+         1. Run `skillspec route --harness {harness} --query '<the request>'`. It searches every \
+         installed skill, in all domains.\n\
+         2. Run `skillspec load --harness {harness} <name>` for the skill that fits, from that \
+         answer or from any list below, and follow what it prints.\n\n\
+         If none fits, go on without one.\n"
+    );
+    let mut catalogued: Vec<usize> = members.to_vec();
+    catalogued.retain(|&at| !candidates[at].item.idle && is_plain(&candidates[at].handle));
+    let lines = catalogue(&mut catalogued, candidates, BODY_TOKENS - tokens::estimate(&body));
+    if !lines.is_empty() {
+        body = format!("{body}\n## Catalogue\n\n{}", lines.concat());
+    }
+    let description = serde_json::Value::from(entry.description.clone().unwrap_or_default());
+    let file = format!(
+        "---\nname: {}\ndescription: {description}\nmetadata:\n  {FACADE_KEY}: \"{domain}\"\n\
+         # Written by `skillspec library compile`; `skillspec library restore` removes it.\n\
+         ---\n\n{body}",
+        entry.id
+    );
+    Text { file, body_tokens: tokens::estimate(&body), catalogued }
+}
+
+/// The fullest lines that fit in `room` tokens. If even the names do not, `members` is cut down
+/// to the hottest.
+fn catalogue(members: &mut Vec<usize>, candidates: &[Candidate], room: usize) -> Vec<String> {
+    members.sort_by(|&a, &b| candidates[b].item.heat.total_cmp(&candidates[a].item.heat));
+    let mut lines = Vec::new();
+    for chars in GISTS {
+        let mut spare = room;
+        let fits = |line: &String| {
+            spare.checked_sub(tokens::estimate(line)).map(|rest| spare = rest).is_some()
+        };
+        lines = members.iter().map(|&at| line(&candidates[at], chars)).take_while(fits).collect();
+        if lines.len() == members.len() {
+            break;
+        }
+    }
+    members.truncate(lines.len());
+    lines.sort();
+    lines
+}
+
+fn line(candidate: &Candidate, chars: usize) -> String {
+    let gist = if chars == 0 { String::new() } else { inert(&gist(&candidate.profile, chars)) };
+    format!("- {}{}{gist}\n", candidate.handle, if gist.is_empty() { "" } else { ": " })
+}
+
+/// A client runs, expands or attaches what these marks start, and this is another author's text.
+fn inert(text: &str) -> String {
+    text.replace(['`', '$', '@', '<', '>', '[', ']'], "")
+}
+
+/// Whether a name can stand as it is in Markdown and on a command line.
+fn is_plain(name: &str) -> bool {
+    !name.starts_with('-') && name.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c))
+}

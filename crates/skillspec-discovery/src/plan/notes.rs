@@ -1,0 +1,62 @@
+//! What a plan cannot do, and what it costs the user, in plain sentences.
+
+use skillspec_harness::{Harness, Visibility};
+
+use super::Stage;
+use super::access::Access;
+use super::candidate::Candidate;
+use super::layout::{Form, Layout, Role};
+
+const EXAMPLES: usize = 3;
+
+pub(super) fn notes(harness: Harness, candidates: &[Candidate], layout: &Layout) -> Vec<String> {
+    let mut notes = Vec::new();
+    let mut note = |applies: &dyn Fn(&Candidate, Form) -> bool, text: &str| {
+        let matching = candidates.iter().zip(&layout.forms).filter(|(c, form)| applies(c, **form));
+        let names: Vec<&str> = matching.map(|(c, _)| c.skill.id.as_str()).collect();
+        notes.extend((!names.is_empty()).then(|| format!("{}: {text}", some_of(&names))));
+    };
+    let folds = layout.stage == Stage::Facades;
+    let turned_off = |c: &Candidate, form| {
+        form == Form::Hidden && c.hide.as_ref().is_some_and(|h| h.visibility == Visibility::Off)
+    };
+    let stuck = |c: &Candidate, form| form == Form::Listed && !c.pinned && c.hide.is_none();
+    if let Some(cost) = harness.cost_of_turning_off() {
+        note(&turned_off, &format!("turned off, and reached with `skillspec load`. {cost}"));
+    }
+    if folds {
+        let client = harness.label();
+        note(&stuck, &format!("still listed. {client} has no setting that hides such a skill."));
+    }
+    let held_back = |c: &Candidate, form| {
+        let is_long = c.entry.description.as_ref().is_some_and(|d| d.len() > layout.share());
+        let loses = match form {
+            Form::Hidden => turned_off(c, form) && c.editing_hides,
+            Form::Listed | Form::Named => is_long || folds && stuck(c, form) && c.editing_hides,
+        };
+        c.access == Access::Tracked && !c.pinned && loses
+    };
+    note(&held_back, "tracked by git, so not edited. `--edit-tracked` allows it.");
+    note(
+        &|c, form| c.item.role == Role::Native && form == Form::Hidden,
+        "no room even for the name. `skillspec load` prints such a skill, but does not fork, add \
+         its hooks or run its commands.",
+    );
+    if !harness.can_hide() && layout.stage != Stage::Nothing {
+        notes.push(format!(
+            "{} has no measured way to hide a skill, so descriptions can only be shortened.",
+            harness.label()
+        ));
+    }
+    notes
+}
+
+/// `a`, `a, b`, or `a, b, c and 9 more`.
+fn some_of(names: &[&str]) -> String {
+    match names.split_at_checked(EXAMPLES) {
+        Some((first, rest)) if !rest.is_empty() => {
+            format!("{} and {} more", first.join(", "), rest.len())
+        }
+        _ => names.join(", "),
+    }
+}

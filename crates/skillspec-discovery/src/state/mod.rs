@@ -1,0 +1,102 @@
+//! The compiles in force on this machine, and the one way to change them.
+
+mod commit;
+mod lock;
+mod snapshot;
+mod update;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use skillspec_harness::changes::{ChangeError, Manifest, Owner, Selection};
+use skillspec_harness::{Harness, Machine};
+
+use self::lock::Lock;
+use self::snapshot::Snapshots;
+pub(crate) use self::snapshot::{Seen, Snapshot};
+pub(crate) use self::update::Edits;
+pub use self::update::{Action, FileUpdate, Update};
+use crate::Request;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StateError {
+    #[error("there is no home folder to keep the manifest in")]
+    NoHome,
+    #[error(transparent)]
+    Change(#[from] ChangeError),
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("another program changed {} after it was read", .0.display())]
+    Raced(PathBuf),
+}
+
+impl StateError {
+    fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self::Write { path: path.to_owned(), cause }
+    }
+}
+
+/// The manifest of changed files, and what each compile saw.
+pub struct State {
+    pub(crate) machine: Machine,
+    pub(crate) manifest: Manifest,
+    manifest_file: PathBuf,
+    snapshots: Snapshots,
+    lock: Option<Lock>,
+}
+
+impl State {
+    /// Reads the state and writes nothing.
+    pub fn read(machine: &Machine) -> Result<Self, StateError> {
+        let manifest_file = Manifest::path(machine).ok_or(StateError::NoHome)?;
+        Ok(Self {
+            machine: machine.clone(),
+            manifest: Manifest::read(machine)?,
+            snapshots: Snapshots::read(&Snapshots::path(&manifest_file))?,
+            manifest_file,
+            lock: None,
+        })
+    }
+
+    /// Waits for other writers, then reads the state, and keeps them out until it is dropped.
+    pub fn lock(machine: &Machine) -> Result<Self, StateError> {
+        let lock = Lock::beside(&Manifest::path(machine).ok_or(StateError::NoHome)?)?;
+        Ok(Self { lock: Some(lock), ..Self::read(machine)? })
+    }
+
+    /// Whether an apply or a restore stopped half-way.
+    pub fn is_interrupted(&self) -> bool {
+        self.manifest.pending
+    }
+
+    /// The options of the compile that is in force here for this client.
+    pub fn request(&self, harness: Harness) -> Option<Request> {
+        self.snapshots_here(harness).last().map(|snapshot| snapshot.request)
+    }
+
+    /// The user's, then this project's.
+    pub(crate) fn snapshots_here(&self, harness: Harness) -> impl Iterator<Item = &Snapshot> {
+        let here = self.here(harness);
+        self.snapshots.all().iter().filter(move |snapshot| here.includes(&snapshot.owner))
+    }
+
+    /// The edits that a compile of this client, run here, takes the place of.
+    pub(crate) fn here(&self, harness: Harness) -> Selection {
+        Selection::Here(self.owner(harness, true))
+    }
+
+    pub(crate) fn owner(&self, harness: Harness, in_project: bool) -> Owner {
+        Owner {
+            harness,
+            project: self.machine.project().filter(|_| in_project).map(Path::to_owned),
+        }
+    }
+
+    /// The update that takes back one client's compiles in every project, or every client's.
+    /// A file that cannot be restored stays in the manifest, and is among the update's failures.
+    pub fn restoration(&self, harness: Option<Harness>) -> Update {
+        let selection = harness.map_or(Selection::All, Selection::Client);
+        Update::new(self, &[selection], Edits::new(), Vec::new())
+    }
+}

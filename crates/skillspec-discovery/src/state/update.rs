@@ -1,0 +1,156 @@
+//! The way from the files as they are to the files as some set of edits leaves them.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_harness::changes::{self, ChangeError, Edit, Manifest, Owner, Record, Selection};
+
+use super::{Snapshot, Snapshots, State};
+
+/// By path, with links resolved.
+pub(crate) type Edits = BTreeMap<PathBuf, Vec<(Owner, Edit)>>;
+
+/// What happens to a file. Files are written in this order, so that no skill is hidden before
+/// its facade is there, and no facade goes while its skills are hidden.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Create,
+    Edit,
+    /// Every edit is taken back.
+    Restore,
+    Delete,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct FileUpdate {
+    pub path: PathBuf,
+    pub action: Action,
+    /// All that is in force in the file afterwards.
+    pub edits: Vec<Edit>,
+    #[serde(skip)]
+    pub before: Option<Vec<u8>>,
+    #[serde(skip)]
+    pub after: Option<Vec<u8>>,
+}
+
+/// Changes that are worked out, and not yet made.
+#[derive(Debug)]
+pub struct Update {
+    pub files: Vec<FileUpdate>,
+    /// Files that a compile made and someone has edited since. They stay, and are theirs now.
+    pub kept: Vec<PathBuf>,
+    /// The files that are left as they are because they cannot be read or edited.
+    pub failures: Vec<ChangeError>,
+    pub(super) records: BTreeMap<PathBuf, Vec<Record>>,
+    pub(super) snapshots: Snapshots,
+}
+
+/// One file's record and content, before and after.
+struct Outcome {
+    record: Option<Record>,
+    before: Option<Vec<u8>>,
+    after: Option<Vec<u8>>,
+}
+
+impl Update {
+    /// `edits` and `snapshots` take the place of those that `replaced` selects.
+    pub(crate) fn new(
+        state: &State,
+        replaced: &[Selection],
+        edits: Edits,
+        mut snapshots: Vec<Snapshot>,
+    ) -> Self {
+        let manifest = &state.manifest;
+        let stays = |owner: &Owner| !replaced.iter().any(|selection| selection.includes(owner));
+        let is_concerned = |path: &&PathBuf| {
+            manifest.pending || replaced.iter().any(|selection| manifest.concerns(path, selection))
+        };
+        let paths: BTreeSet<&PathBuf> =
+            manifest.files.keys().filter(is_concerned).chain(edits.keys()).collect();
+        let outcome = |path: &PathBuf| {
+            let wanted = edits.get(path).cloned().unwrap_or_default();
+            (path.clone(), Outcome::of(manifest, path, wanted, stays))
+        };
+        let outcomes: Vec<_> = paths.into_par_iter().map(outcome).collect();
+        snapshots.extend(state.snapshots.all().iter().filter(|old| stays(&old.owner)).cloned());
+        let mut update = Self {
+            files: Vec::new(),
+            kept: Vec::new(),
+            failures: Vec::new(),
+            records: manifest.files.clone(),
+            snapshots: Snapshots::new(snapshots),
+        };
+        for (path, outcome) in outcomes {
+            match outcome {
+                Ok(outcome) => update.add(manifest, &path, outcome),
+                Err(error) => update.failures.push(error),
+            }
+        }
+        update.files.sort_by_key(|file| file.action);
+        update
+    }
+
+    fn add(&mut self, manifest: &Manifest, path: &Path, outcome: Outcome) {
+        let Outcome { record, before, after } = outcome;
+        let edits: Vec<Edit> =
+            record.iter().flat_map(Record::edits).map(|(_, edit)| edit.clone()).collect();
+        match record {
+            Some(record) => self.records.insert(path.to_owned(), vec![record]),
+            None => self.records.remove(path),
+        };
+        let action = match (&before, &after) {
+            _ if before == after => {
+                let created = |(_, edit): (_, &Edit)| matches!(edit, Edit::Create { .. });
+                if edits.is_empty() && after.is_some() && manifest.edits(path).any(created) {
+                    self.kept.push(path.to_owned());
+                }
+                return;
+            }
+            (None, _) => Action::Create,
+            (_, None) => Action::Delete,
+            _ if edits.is_empty() => Action::Restore,
+            _ => Action::Edit,
+        };
+        self.files.push(FileUpdate { path: path.to_owned(), action, edits, before, after });
+    }
+}
+
+impl Outcome {
+    fn of(
+        manifest: &Manifest,
+        path: &Path,
+        mut edits: Vec<(Owner, Edit)>,
+        stays: impl Fn(&Owner) -> bool,
+    ) -> Result<Self, ChangeError> {
+        let before = changes::content(path)?;
+        let last = manifest.files.get(path).and_then(|records| records.last());
+        let standing = last.zip(before.as_ref()).filter(|(last, now)| last.stands(path, now));
+        let original = manifest.undo(path, before.as_deref())?;
+        // Another compile's edit is made again, but not to a skill that was replaced or removed.
+        let holds = |edit: &Edit| match edit {
+            Edit::Block { .. } | Edit::Create { .. } => standing.is_some(),
+            Edit::Entries { .. } | Edit::Items { .. } => before.is_some(),
+        };
+        let others = manifest.edits(path).filter(|(owner, edit)| stays(owner) && holds(edit));
+        edits.extend(others.map(|(owner, edit)| (owner.clone(), edit.clone())));
+        // Where two clients shorten one description, the shorter goes in last, and fits both.
+        edits.sort_by_cached_key(|(owner, edit)| match edit {
+            Edit::Block { text, .. } => (Reverse(text.len()), owner.clone()),
+            _ => (Reverse(0), owner.clone()),
+        });
+        if edits.is_empty() {
+            return Ok(Self { record: None, before, after: original });
+        }
+        let same = |record: &Record| record.edits().eq(edits.iter().map(|(o, edit)| (o, edit)));
+        if let Some((record, _)) = standing.filter(|(record, _)| same(record)) {
+            return Ok(Self { record: Some(record.clone()), after: before.clone(), before });
+        }
+        let (record, after) = Record::make(path, original.as_deref(), edits)?;
+        Ok(Self { record: Some(record), before, after: Some(after) })
+    }
+}

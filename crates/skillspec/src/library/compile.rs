@@ -1,0 +1,148 @@
+//! `skillspec library compile`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_discovery::{Compilation, FileUpdate, Plan, Request, State, StateError, compile};
+use skillspec_harness::Harness;
+
+use super::{files, plan};
+use crate::Status;
+use crate::budget::token_count;
+use crate::cli::harness_parser;
+use crate::env::Env;
+use crate::error::CliError;
+use crate::output::{self, Document, count, number};
+
+/// Plan the least change that makes the listing fit, with every skill still reachable
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  skillspec library compile\n  skillspec library compile --harness claude --budget 1000 --apply"
+)]
+pub(crate) struct Args {
+    /// The client; by default every one that is set up here
+    #[arg(long, value_name = "H", value_parser = harness_parser())]
+    harness: Option<Harness>,
+    /// The most tokens that the skills may add to the listing; by default what the client leaves
+    #[arg(long, value_name = "TOKENS", value_parser = token_count)]
+    budget: Option<usize>,
+    /// The model's context window in tokens, such as 200k; by default that of the client's model
+    #[arg(long, value_name = "N", value_parser = token_count)]
+    context_window: Option<usize>,
+    /// Keep at most this many skills listed beside the facades, pins aside
+    #[arg(long, value_name = "N")]
+    hot: Option<usize>,
+    /// Allow changes to skills that git tracks
+    #[arg(long)]
+    edit_tracked: bool,
+    /// Carry the plan out
+    #[arg(long)]
+    apply: bool,
+    /// Show the change to each file as a diff
+    #[arg(long)]
+    diff: bool,
+    /// List every skill with its tier and domain
+    #[arg(long)]
+    all: bool,
+    /// Print one JSON document
+    #[arg(long, conflicts_with = "diff")]
+    json: bool,
+}
+
+/// Each client's plan, and the files that they change.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Report {
+    applied: bool,
+    clients: Vec<Plan>,
+    files: Vec<FileUpdate>,
+    /// Facades that were edited by hand, and are left as they are.
+    kept: Vec<PathBuf>,
+}
+
+impl Document for Report {
+    const SCHEMA: &'static str = "skillspec.library-compile/v1";
+}
+
+pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
+    let Args { budget, context_window, hot, edit_tracked, .. } = *args;
+    let request = Request { budget, context_window, hot, edit_tracked };
+    let state = if args.apply { State::lock(&env.machine) } else { State::read(&env.machine) }?;
+    let clients = super::clients(env, &state, args.harness);
+    let requests = clients.into_iter().map(|harness| (harness, request)).collect();
+    let Compilation { plans, update, .. } = planned(env, &state, &requests)?;
+    let refusal = plans.iter().find_map(over_budget);
+    let applied = args.apply && refusal.is_none();
+    if applied {
+        super::commit(state, &update)?;
+    }
+    let fits = plans.iter().all(|plan| plan.fits);
+    let report = Report { applied, clients: plans, files: update.files, kept: update.kept };
+    if args.json {
+        output::json(&report);
+    } else {
+        print(&report, args, env, refusal.is_some());
+    }
+    refusal.map_or(Ok(Status::passed_if(fits)), Err)
+}
+
+fn planned(
+    env: &Env,
+    state: &State,
+    requests: &BTreeMap<Harness, Request>,
+) -> Result<Compilation, CliError> {
+    let (policy, history) = (super::policy(env)?, super::history(env)?);
+    let _spinner = output::progress("Planning", None);
+    let mut compilation = compile(state, requests, &policy, &history);
+    match compilation.update.failures.pop() {
+        Some(failure) => Err(StateError::from(failure).into()),
+        None => Ok(compilation),
+    }
+}
+
+/// A budget that the user named and that cannot be met stops the apply.
+fn over_budget(plan: &Plan) -> Option<CliError> {
+    let budget = plan.request.budget.filter(|budget| !plan.fits && plan.needs > *budget)?;
+    let (client, needs) = (plan.harness.label(), plan.needs);
+    Some(CliError::failed(
+        format!(
+            "the smallest listing for {client} needs {}, and the budget is {}; nothing was changed",
+            count(needs, "token"),
+            number(budget)
+        ),
+        format!("pass `--budget {needs}` or more, pin fewer skills, or see the plan's notes"),
+    ))
+}
+
+fn print(report: &Report, args: &Args, env: &Env, refused: bool) {
+    if report.clients.is_empty() {
+        outln!("No agent client is set up here. `--harness` names one anyway.");
+        return;
+    }
+    files::print(env, &report.files, &report.kept, args.diff);
+    report.clients.iter().for_each(|client| plan::print(client, args.all));
+    let files = count(report.files.len(), "file");
+    match (report.files.is_empty(), report.applied) {
+        _ if refused => {}
+        (true, _) => outln!("Nothing to change."),
+        (false, true) => outln!("Changed {files}. `skillspec library restore` puts them back."),
+        (false, false) => outln!("Would change {files}. Add `--apply` to do it."),
+    }
+}
+
+/// Whether a compile is in force here for this client.
+pub(crate) fn is_compiled(env: &Env, harness: Harness) -> bool {
+    State::read(&env.machine).is_ok_and(|state| state.request(harness).is_some())
+}
+
+/// Applies the compile that is in force again, with its own options; false if there is none.
+pub(crate) fn recompile(env: &Env, harness: Harness) -> Result<bool, CliError> {
+    let state = State::lock(&env.machine)?;
+    let Some(request) = state.request(harness) else { return Ok(false) };
+    let compilation = planned(env, &state, &[(harness, request)].into())?;
+    if let Some(refusal) = compilation.plans.iter().find_map(over_budget) {
+        return Err(refusal);
+    }
+    super::commit(state, &compilation.update).map(|()| true)
+}

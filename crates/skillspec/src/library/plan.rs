@@ -1,0 +1,90 @@
+//! One client's plan in the terminal.
+
+use skillspec_discovery::{Plan, Size, Stage, Tier};
+
+use crate::escape;
+use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
+use crate::output::{count, number};
+
+pub(super) fn print(plan: &Plan, all: bool) {
+    let action = match (plan.stage, plan.share) {
+        (Stage::Nothing, _) => "all listed as they are".to_owned(),
+        (Stage::Shorten, Some(share)) => format!("descriptions shortened to {share} characters"),
+        (Stage::Shorten, None) => "none can be shortened or hidden".to_owned(),
+        (Stage::Facades, _) => count(plan.facades.len(), "facade"),
+    };
+    let (style, verdict) = if plan.fits { (GOOD, "fits") } else { (BAD, "does not fit") };
+    let limit = match (plan.request.budget, plan.room_chars) {
+        (Some(budget), Some(room)) if room < budget.saturating_mul(4) => {
+            format!(" in the {} that the client leaves", count(room, "character"))
+        }
+        (Some(budget), _) => format!(" in {}", count(budget, "token")),
+        (None, Some(room)) => {
+            format!(" in the {} that the client leaves", count(room, "character"))
+        }
+        (None, None) => "; the client has no known limit".to_owned(),
+    };
+    let (client, skills) = (plan.harness.label(), count(plan.skills.len(), "skill"));
+    outln!("{BOLD}{client}{BOLD:#}: {skills}, {action}: {style}{verdict}{style:#}{limit}");
+    if plan.stage != Stage::Nothing {
+        tables(plan);
+    }
+    if all {
+        skills_of(plan);
+    }
+    for note in &plan.notes {
+        outln!("\n  {WARN}note{WARN:#}: {}", escape::line(note));
+    }
+    for problem in &plan.problems {
+        notice!("{WARN}warning{WARN:#}: {}", escape::line(&problem.message));
+    }
+    outln!();
+}
+
+fn tables(plan: &Plan) {
+    outln!("\n  {DIM}        entries  characters   tokens  cut by the client{DIM:#}");
+    for (label, Size { entries, chars, tokens, cut }) in
+        [("before", plan.before), ("after", plan.after)]
+    {
+        let [entries, chars, tokens, cut] = [entries, chars, tokens, cut].map(number);
+        outln!("  {label:<7}{entries:>8}{chars:>12}{tokens:>9}{cut:>5}");
+    }
+    outln!("\n  {DIM}tier     skills      before    after  reached by{DIM:#}");
+    for total in &plan.tiers {
+        let [skills, before, after] =
+            [total.skills, total.tokens_before, total.tokens_after].map(number);
+        let (tier, way) = (label(total.tier), way(total.tier));
+        outln!("  {tier:<7}{skills:>8}{before:>12}{after:>9}  {way}");
+    }
+}
+
+fn skills_of(plan: &Plan) {
+    let mut skills: Vec<_> = plan.skills.iter().collect();
+    skills.sort_by_key(|skill| (skill.tier, &skill.domain, &skill.name));
+    outln!();
+    for skill in skills {
+        let shortened = skill.description.as_ref().map(|text| format!(": {text}"));
+        let entry = format!("{}{}", skill.name, shortened.unwrap_or_default());
+        outln!("  {:<7}{:<24}{}", label(skill.tier), skill.domain, escape::line(&entry));
+    }
+}
+
+pub(super) fn label(tier: Tier) -> &'static str {
+    match tier {
+        Tier::Hot => "hot",
+        Tier::Named => "named",
+        Tier::Warm => "warm",
+        Tier::Cold => "cold",
+        Tier::Manual => "manual",
+    }
+}
+
+fn way(tier: Tier) -> &'static str {
+    match tier {
+        Tier::Hot => "its own entry",
+        Tier::Named => "its name, as it needs the client's activation",
+        Tier::Warm => "a facade's catalogue, or `skillspec route`",
+        Tier::Cold => "`skillspec route`",
+        Tier::Manual => "the user alone, as its author or user asks",
+    }
+}

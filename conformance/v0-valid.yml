@@ -404,3 +404,7 @@ cases:
             - { kind: recipe, id: x }
     model:
       artifacts: { x: { kind: file, produced_by: [{ kind: command, id: x }], consumed_by: [{ kind: recipe, id: x }] } }
+  - name: required-text-left-blank
+    contract: |
+      entry: { prompt: }
+      routes: [{ id: a, label: A, execution_plan: { phases: [{ id: p, owner_skill: null }] } }]

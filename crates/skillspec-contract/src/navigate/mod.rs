@@ -1,6 +1,7 @@
 //! Reads one part of a contract by its handle: `routes`, `rule:ID` or `command:ID.requires`.
 
 mod refs;
+mod shapes;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,7 +13,7 @@ use crate::model::Spec;
 pub use refs::{Edge, References, references};
 
 /// Each section that has items: its name, what one item is called, and what the items are for.
-const SECTIONS: [(&str, &str, &str); 16] = [
+const SECTIONS: [(&str, &str, &str); 17] = [
     ("routes", "route", "ways to do the task"),
     ("rules", "rule", "steering by the input's words"),
     ("phases", "phase", "steps of the routes"),
@@ -29,11 +30,11 @@ const SECTIONS: [(&str, &str, &str); 16] = [
     ("recipes", "recipe", "procedures"),
     ("closures", "closure", "closing work"),
     ("snippets", "snippet", "fixed texts"),
+    ("tests", "test", "scenarios"),
 ];
-const TESTS: (&str, &str, &str) = ("tests", "test", "scenarios");
 
 fn sections() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> + Clone {
-    SECTIONS.into_iter().chain([TESTS])
+    SECTIONS.into_iter()
 }
 
 /// A name from the command line that the contract does not have.
@@ -100,10 +101,10 @@ pub struct Section {
     pub items: Option<Vec<Value>>,
 }
 
-/// The sections of `spec` that have items.
+/// Every section of `spec` that can have items.
 pub fn overview(spec: &Spec, view: View) -> Vec<Section> {
     let json = if view == View::Full { in_full(spec) } else { spec.to_json() };
-    let filled = sections().map(|(name, _, role)| {
+    let all = sections().map(|(name, _, role)| {
         let (ids, items): (Vec<_>, Vec<_>) = items(&json, name)
             .into_iter()
             .map(|(id, item)| (id.clone(), with_id(&id, item)))
@@ -116,18 +117,30 @@ pub fn overview(spec: &Spec, view: View) -> Vec<Section> {
             items: Some(items).filter(|_| view != View::Index),
         }
     });
-    filled.filter(|section| section.count > 0).collect()
+    all.collect()
+}
+
+/// One part of a contract.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// What the handle names.
+    pub target: Target,
+    /// The part for programs, which can count on its keys.
+    pub value: Value,
+    /// The part for people: without its empty fields, except in the full view.
+    pub brief: Value,
 }
 
 /// The part of `spec` that `handle` names.
-pub fn query(spec: &Spec, handle: &str, view: View) -> Result<(Target, Value), UnknownName> {
+pub fn query(spec: &Spec, handle: &str, view: View) -> Result<Part, UnknownName> {
     let full = in_full(spec);
     let (target, whole) = select(&full, handle)?;
     let brief = spec.to_json();
     let stated = select(&brief, handle).map_or(whole.clone(), |(_, value)| value);
-    let value = match (view, &target.id, &stated) {
+    let value = shapes::shaped(&full, &target, whole.clone(), view);
+    let brief = match (view, &target.id, &stated) {
         (View::Full, ..) => whole,
-        _ if !target.field_path.is_empty() => whole,
+        _ if !target.field_path.is_empty() => stated,
         (View::Index, Some(id), Value::Object(fields)) => {
             json!({ "id": id, "fields": fields.keys().collect::<Vec<_>>() })
         }
@@ -136,7 +149,7 @@ pub fn query(spec: &Spec, handle: &str, view: View) -> Result<(Target, Value), U
         }
         _ => stated,
     };
-    Ok((target, value))
+    Ok(Part { target, value, brief })
 }
 
 fn select(json: &Value, handle: &str) -> Result<(Target, Value), UnknownName> {

@@ -59,9 +59,21 @@ pub fn references(spec: &Spec, handle: &str) -> Result<References, UnknownName> 
             .extend(to_target.map(|(field, ..)| (field.clone(), kind.to_owned(), owner.clone())));
         if kind == target.kind && owner == *id {
             outgoing = links;
+        } else if (kind, target.kind.as_str()) == ("phase", "route") && route_of(&owner) == id {
+            outgoing.extend(links.into_iter().map(through_plan));
         }
     }
     Ok(References { target, outgoing: grouped(outgoing), incoming: grouped(incoming) })
+}
+
+/// The route in a phase's id.
+fn route_of(phase: &str) -> &str {
+    phase.split('/').next().unwrap_or(phase)
+}
+
+/// What a phase names, as its route names it.
+fn through_plan((field, kind, id): Link) -> Link {
+    (format!("execution_plan.{field}"), kind, id)
 }
 
 fn grouped(links: Vec<Link>) -> Vec<Edge> {
@@ -88,9 +100,7 @@ fn collect(spec: &Spec, owner: &str, value: &Value, path: &str, links: &mut Vec<
         }
         ("used_by" | "produced_by" | "consumed_by", _) => link(text("kind"), text("id")),
         ("phases", _) => link("phase", &format!("{owner}/{}", text("id"))),
-        ("to_phase", Value::String(id)) => {
-            link("phase", &format!("{}/{id}", owner.split('/').next().unwrap_or(owner)))
-        }
+        ("to_phase", Value::String(id)) => link("phase", &format!("{}/{id}", route_of(owner))),
         ("allow", Value::Object(names)) => names.keys().for_each(|name| link("tool", name)),
         (_, Value::Object(fields)) => {
             for (name, inner) in fields {
@@ -122,6 +132,7 @@ fn kind_of(spec: &Spec, field: &str, id: &str) -> Option<&'static str> {
     Some(match field.trim_start_matches("not_").trim_end_matches("_exact") {
         "prefer" | "route" | "route_order" => "route",
         "matched_rules" => "rule",
+        "forbid" if !spec.tools.contains_key(id) => "forbid",
         "forbid" | "allow" | "permission_required_for" | "forbid_before_decision" | "used" => {
             "tool"
         }
@@ -137,7 +148,8 @@ fn kind_of(spec: &Spec, field: &str, id: &str) -> Option<&'static str> {
         "artifacts" | "inputs" | "outputs" | "produce_artifact" | "consume_artifact" => "artifact",
         "run_command" => "command",
         "run_code" => "code",
-        "to_skill" => "skill",
+        "to_skill" | "owner_skill" => "skill",
+        "files" => "file",
         _ => return None,
     })
 }

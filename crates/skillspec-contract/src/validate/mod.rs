@@ -176,7 +176,7 @@ impl<'a> Checker<'a> {
     }
 
     fn required_in_v0(&mut self, is_given: bool, at: At<'_>, field: &str) {
-        if !is_given && self.spec.schema == Version::V0 {
+        if !is_given && !at.key(field).is_present() && self.spec.schema == Version::V0 {
             let message = format!("missing field `{field}`, which skillspec/v0 requires");
             self.report(Code::MissingField, at, message, "add it, or write `schema: skillspec/v1`");
         }

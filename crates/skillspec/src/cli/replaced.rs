@@ -19,6 +19,12 @@ const REPLACED: &[(&[&str], &str)] = &[
     (&["visibility"], "`skillspec library compile` and `skillspec library restore`"),
     (&["router"], "`skillspec library compile` and `skillspec hook install --route`"),
     (&["durable-executor"], "`skillspec run-loop`, whose runs are all kept on disk and resumable"),
+    (
+        &["boundary"],
+        "`skillspec doctor`, which reports what a skill can reach, or `skillspec admit`",
+    ),
+    (&["pull"], "`skillspec admit TARGET --install`"),
+    (&["update"], "`skillspec admit TARGET --install`, which shows what is new in its reach"),
     (&["capability"], "`skillspec deps check` or `skillspec route`"),
 ];
 

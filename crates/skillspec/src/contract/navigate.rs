@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
-use skillspec_contract::navigate::{self, Edge, References, Section, Target, View};
+use skillspec_contract::navigate::{self, Edge, Part, References, Section, Target, View};
 use skillspec_contract::{Contract, ContractId, to_yaml};
 use skillspec_parser::files;
 
@@ -100,7 +100,7 @@ impl Document for Queried {
 
 pub(super) fn query(args: &Args) -> Result<Status, CliError> {
     let contract = load(&args.spec)?;
-    let (target, value) = navigate::query(&contract, &args.handle, args.view.into())?;
+    let Part { target, value, brief } = navigate::query(&contract, &args.handle, args.view.into())?;
     if args.json {
         let subject = Subject::new(&contract, args.view);
         let item = target.id.iter().map(|id| format!("{}:{id}", target.kind));
@@ -108,7 +108,7 @@ pub(super) fn query(args: &Args) -> Result<Status, CliError> {
             item.map(|handle| subject.command("refs", &escape::shell(&handle))).collect();
         output::json(&Queried { subject, handle: args.handle.clone(), target, value, query_hints });
     } else {
-        out!("{}", escape::terminal(&to_yaml(&value)));
+        out!("{}", escape::terminal(&to_yaml(&brief)));
     }
     Ok(Status::Done)
 }
@@ -134,10 +134,9 @@ pub(super) fn refs(args: &Args) -> Result<Status, CliError> {
     let references = navigate::references(&contract, &args.handle)?;
     if args.json {
         let subject = Subject::new(&contract, args.view);
-        let declared = references
-            .outgoing
-            .iter()
-            .filter(|edge| !["tool", "requirement", "skill"].contains(&edge.kind.as_str()));
+        let declared = references.outgoing.iter().filter(|edge| {
+            !["tool", "forbid", "requirement", "skill", "file"].contains(&edge.kind.as_str())
+        });
         let handles =
             declared.flat_map(|edge| edge.ids.iter().map(|id| format!("{}:{id}", edge.kind)));
         let query_hints =
@@ -171,6 +170,8 @@ pub(super) struct Overview {
     sections: Vec<Section>,
     /// Commands to go on with.
     navigation: Vec<Next>,
+    /// How to read no more of the contract than a task needs.
+    escalation: [&'static str; 2],
 }
 
 impl Document for Overview {
@@ -197,6 +198,10 @@ impl Overview {
             title: contract.title.clone(),
             sections: navigate::overview(contract, subject.view),
             navigation: navigation.into(),
+            escalation: [
+                "Start a run first: each gate carries what its phase needs.",
+                "Query one item when a gate names it, and use the full view last.",
+            ],
             subject,
         }
     }
@@ -211,7 +216,7 @@ pub(super) fn overview(args: &OverviewArgs) -> Result<Status, CliError> {
     }
     let Overview { sections, navigation, .. } = overview;
     outln!("{BOLD}{}{BOLD:#} ({})", escape::line(&contract.title), contract.id);
-    for Section { name, role, count, ids, items } in sections {
+    for Section { name, role, count, ids, items } in sections.into_iter().filter(|s| s.count > 0) {
         outln!("\n{BOLD}{name}{BOLD:#} ({count}): {role}");
         match items {
             Some(items) => out!("{}", escape::terminal(&to_yaml(&items.into()))),

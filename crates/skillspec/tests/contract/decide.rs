@@ -112,6 +112,25 @@ fn a_mistyped_phase_suggests_the_nearest() {
 }
 
 #[test]
+fn a_required_trace_is_demanded_and_act_follows_the_run() {
+    let sandbox = project();
+    edit(&sandbox, "requires: [tests_pass, notes_written]", "requires: []");
+    edit(&sandbox, "\nrules:", "\ntrace: { mode: event_log, required: true }\nrules:");
+    assert!(run(&sandbox, "decide deploy --input x").exits(1).stderr.contains("--trace-dir"));
+    let planned = run(&sandbox, "plan deploy --input x --trace-dir traces --json").ok().json();
+    let folder = planned["trace"]["run_dir"].as_str().unwrap();
+    assert!(sandbox.read(&format!("{folder}/trace.jsonl")).contains("route_selected"));
+
+    let phase = || {
+        let report = run(&sandbox, &format!("act deploy --run {folder} --json")).ok().json();
+        report["current_phase"]["id"].clone()
+    };
+    assert_eq!(phase(), "verify");
+    run(&sandbox, &format!("progress done --run {folder}")).ok();
+    assert_eq!(phase(), "publish");
+}
+
+#[test]
 fn an_invalid_contract_decides_nothing() {
     let sandbox = project();
     edit(&sandbox, "prefer: preview", "prefer: gone");

@@ -8,7 +8,7 @@ fn handles_name_sections_items_and_fields() {
     for (handle, expected) in [
         ("routes --view index", json!(["deploy", "preview"])),
         ("title", json!("Deploy the site")),
-        ("tool:push", json!({ "id": "push", "run": ["git push"] })),
+        ("tool:push.run", json!(["git push"])),
         ("rule:stay_offline.forbid", json!(["web"])),
         ("rule:stay_offline.elicit", json!([])),
         ("phase:publish.jumps.0.to_phase", json!("verify")),
@@ -17,6 +17,35 @@ fn handles_name_sections_items_and_fields() {
         let report = run(&sandbox, &format!("query deploy {handle} --json")).ok().json();
         assert_eq!(report["value"], expected, "{handle}");
     }
+}
+
+#[test]
+fn json_has_every_field_and_text_only_those_stated() {
+    let sandbox = project();
+    let value =
+        |handle| run(&sandbox, &format!("query deploy {handle} --json")).json()["value"].take();
+    let rule = value("rule:stay_offline");
+    assert_eq!([&rule["forbids"], &rule["elicit"]], [&json!(["web"]), &json!([])]);
+    assert_eq!(rule["fields"], json!(["when", "forbid"]));
+    assert_eq!(value("tests")[1]["expect_fields"], json!(["route"]));
+    assert_eq!(value("dependencies"), json!(["git"]));
+    assert_eq!(value("dependencies --view full")["git"]["kind"], "cli");
+    assert_eq!(run(&sandbox, "query deploy tool:push").stdout, "id: push\nrun:\n- git push\n");
+}
+
+#[test]
+fn a_route_names_what_its_phases_do() {
+    insta::assert_snapshot!(run(&project(), "refs deploy route:deploy"), @r"
+    exit 0
+    route:deploy names:
+      phase:deploy/verify, phase:deploy/publish (execution_plan.phases)
+      requirement:tests_pass, requirement:notes_written (execution_plan.requires)
+      tool:push (execution_plan.forbid)
+      phase:deploy/verify (execution_plan.jumps.to_phase)
+      tool:push (execution_plan.tool_boundary.permission_required_for)
+    route:deploy is named by:
+      test:nothing is pushed before it is verified (expect.route)
+    ");
 }
 
 #[test]

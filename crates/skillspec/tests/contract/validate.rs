@@ -83,9 +83,8 @@ entry: { tool_boundary: { forbid: [vcs] } }";
 #[test]
 fn what_cannot_be_read_is_exit_2_and_the_rest_is_still_checked() {
     let sandbox = project();
-    insta::assert_snapshot!(run(&sandbox, "validate gone.yml deploy/SKILL.md").exits(2).stdout, @r"
-    ok: deploy/skill.spec.yml is deploy (skillspec/v1)
-    ");
+    let output = run(&sandbox, "validate gone.yml deploy/SKILL.md").exits(2);
+    assert_eq!(output.stdout, "ok: deploy/skill.spec.yml is deploy (skillspec/v1)\n");
     sandbox.write("prose/SKILL.md", "# Prose");
     assert!(run(&sandbox, "validate prose").exits(2).stderr.contains("import-skill"));
 }

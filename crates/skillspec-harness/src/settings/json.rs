@@ -3,7 +3,7 @@
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use jsonc_parser::errors::ParseError;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use skillspec_parser::files;
 
 use super::{Document, Mismatch, Syntax};
@@ -68,6 +68,24 @@ impl Json {
         let (node, depth) = self.descend(keys);
         (depth == keys.len()).then_some(node)
     }
+
+    /// Adds `entry` to a list or table that closes on the line of its last entry. The library
+    /// would spread such a one over several lines, which removing the entry does not undo.
+    fn append_inline(&mut self, container: &CstNode, entry: &str) -> Option<()> {
+        let children = container.children();
+        let mut inside = children.iter().rev().skip(1);
+        let last = inside.find(|child| !child.is_whitespace())?;
+        if last.is_trivia() || last.is_token() {
+            return None;
+        }
+        let path = std::iter::successors(Some(last.clone()), |node| node.parent().map(Into::into));
+        let before = path.flat_map(|node| node.previous_siblings().collect::<Vec<_>>());
+        let end = before.chain([last.clone()]).map(|node| node.to_string().len()).sum();
+        let mut text = self.text();
+        text.insert_str(end, &format!(", {entry}"));
+        *self = Self::parse(&text).ok()?;
+        Some(())
+    }
 }
 
 impl Document for Json {
@@ -79,11 +97,15 @@ impl Document for Json {
         let Some((_, parents)) = keys.split_last() else { return Err(Mismatch::table(0)) };
         let (node, depth) = self.descend(parents);
         let key = keys[depth];
-        let nested = keys[depth + 1..].iter().rfold(input(value), |inner, key| {
-            CstInputValue::Object(vec![((*key).to_owned(), inner)])
-        });
+        let value =
+            keys[depth + 1..].iter().rfold(value.clone(), |inner, key| json!({ *key: inner }));
+        let nested = input(&value);
         match (node.as_object(), node.as_array(), child(&node, key)) {
-            (Some(object), _, None) => _ = object.append(key, nested),
+            (Some(object), _, None) => {
+                if self.append_inline(&node, &format!("{}: {value}", json!(key))).is_none() {
+                    object.append(key, nested);
+                }
+            }
             (Some(_), _, Some(old)) => {
                 let property = old.parent().and_then(|parent| parent.as_object_prop());
                 property.ok_or(Mismatch::table(depth))?.set_value(nested);
@@ -100,7 +122,10 @@ impl Document for Json {
     fn push(&mut self, keys: &[&str], item: &Value) -> Result<(), Mismatch> {
         match self.find(keys) {
             Some(node) => {
-                _ = node.as_array().ok_or(Mismatch::list(keys.len()))?.append(input(item))
+                let list = node.as_array().ok_or(Mismatch::list(keys.len()))?;
+                if self.append_inline(&node, &item.to_string()).is_none() {
+                    list.append(input(item));
+                }
             }
             None => self.set(keys, &Value::Array(vec![item.clone()]))?,
         }

@@ -68,6 +68,15 @@ impl Location {
         }
     }
 
+    /// Like [`Self::join`], for a word that names a folder.
+    pub(super) fn enter(&self, word: &Word, place: &Place) -> Self {
+        let mut folder = self.join(word, place);
+        if folder.guessed && folder.path == place.root.join(HOLE) {
+            folder.path.pop();
+        }
+        folder
+    }
+
     fn known_folder(&self, expansion: &str, place: &Place) -> Option<PathBuf> {
         let name = expansion.trim_start_matches("${").split(":-").next().unwrap_or(expansion);
         match name {

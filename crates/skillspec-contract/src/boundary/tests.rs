@@ -178,6 +178,7 @@ fn reads_are_found_in_arguments_and_redirections() {
            deny  grep -r KEY --include=.env
            deny  rg -g '**/*.key' BEGIN certs
            ask   "$PAGER" .env
+           ask   cd "$DIR" && cat .env
            ask   docker exec app cat .env
            ask   cat "$DIR/.env"
            allow rg -g '!*.pem' -g '*.rs' BEGIN

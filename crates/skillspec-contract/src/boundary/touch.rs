@@ -28,7 +28,7 @@ impl<'a> Toucher<'a> {
     }
 
     pub(super) fn enter(&mut self, folder: &Word) {
-        self.cwd = self.cwd.join(&folder.values()[folder.values().len() - 1], self.place);
+        self.cwd = self.cwd.enter(&folder.values()[folder.values().len() - 1], self.place);
     }
 
     fn locate(&self, word: &Word) -> Vec<Location> {

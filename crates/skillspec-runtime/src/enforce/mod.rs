@@ -19,7 +19,7 @@ use skillspec_harness::hooks::{self, Action, Answer, Event, EventKind, ToolCall}
 use skillspec_parser::files;
 
 use self::note::Note;
-use crate::{Call, Error, Mode, OpenRun, Run, Witness, open_runs};
+use crate::{Call, Error, Fault, Mode, OpenRun, Refusal, Run, Witness, open_runs};
 
 pub use approval::{Approval, ApprovalError, approve};
 pub use watch::{Watch, detach, last_event, watch};
@@ -149,7 +149,7 @@ impl Hook<'_> {
         let session = self.event.session.as_deref();
         let mut found = InForce::default();
         for open in self.open_runs(projects) {
-            match open.load() {
+            match open.load().and_then(sound) {
                 // An event that names no session could be anyone's.
                 Ok(run)
                     if !run.state().is_open()
@@ -170,6 +170,15 @@ impl Hook<'_> {
     fn reach(&self, call: &ToolCall, run: &Run) -> (Reach, Place) {
         let place = disk::place(run.root(), self.cwd(), self.machine.home.clone());
         (Reach::of(Some(&call.name), &neutral(call), &place), place)
+    }
+}
+
+/// A damaged record cannot be believed about its sessions, its age or its end.
+fn sound(run: Run) -> Result<Run, Error> {
+    match run.state().faults().first() {
+        Some(fault) => Err(Refusal::Broken(fault.clone()).into()),
+        None if !run.has_plan() => Err(Refusal::Broken(Fault::Headless).into()),
+        None => Ok(run),
     }
 }
 

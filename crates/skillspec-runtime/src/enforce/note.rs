@@ -72,10 +72,11 @@ pub(super) fn all(user_dir: &Path, clients: &[Harness]) -> impl Iterator<Item = 
         .map(|entry| entry.path())
 }
 
-/// Removes the notes on `client`'s sessions that have long been silent.
-pub(super) fn sweep(user_dir: &Path, client: Harness, now_ms: u64) {
+/// Removes the notes on `client`'s other sessions that have long been silent.
+pub(super) fn sweep(user_dir: &Path, client: Harness, session: Option<&str>, now_ms: u64) {
+    let own = path(user_dir, client, session);
     let now = std::time::UNIX_EPOCH + Duration::from_millis(now_ms);
-    for path in all(user_dir, &[client]) {
+    for path in all(user_dir, &[client]).filter(|path| *path != own) {
         let age = path
             .metadata()
             .and_then(|found| found.modified())

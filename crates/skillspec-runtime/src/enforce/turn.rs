@@ -10,7 +10,9 @@ pub(super) fn event(hook: &Hook, found: &mut InForce, note: &mut Note) -> Answer
     match hook.event.kind {
         EventKind::SessionStart(StartSource::Compact | StartSource::Resume) => gates(hook, found),
         EventKind::SessionStart(_) => {
-            hook.user_dir.inspect(|folder| note::sweep(folder, hook.event.client, hook.now_ms));
+            hook.user_dir.inspect(|folder| {
+                note::sweep(folder, hook.event.client, note.session.as_deref(), hook.now_ms)
+            });
             None
         }
         EventKind::Compact => {

@@ -21,5 +21,5 @@ pub use entry::{Entry, Root};
 pub use error::Error;
 pub use index::{Index, Location};
 pub use places::Places;
-pub use rank::{Answer, Band, Candidate, Evidence, Reason};
+pub use rank::{Answer, Band, Candidate, Reason};
 pub use store::Changes;

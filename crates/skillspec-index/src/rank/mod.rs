@@ -3,12 +3,15 @@
 mod fitted;
 mod model;
 mod naming;
+mod paste;
+mod phrases;
 mod prior;
 mod prompt;
+mod relatives;
 mod signals;
 
 use fitted::MODEL;
-use model::{Match, RIVALS, SHORTLIST, dot, probability};
+use model::{Context, Match, RIVALS, SHORTLIST, probability};
 use prompt::Prompt;
 use signals::Tally;
 
@@ -46,12 +49,21 @@ pub struct Answer {
     pub confidence: f32,
     /// Best first, in every band.
     pub candidates: Vec<Candidate>,
-    /// The number of skills, and the weight and rarity of the prompt's terms.
-    pub context: [f32; 3],
+    context: Context,
     offered: usize,
 }
 
 impl Answer {
+    /// The number of skills that could have been suggested.
+    pub fn skills(&self) -> usize {
+        self.context.skills as usize
+    }
+
+    /// What was measured of the prompt, by name. The names may change with the ranker.
+    pub fn evidence(&self) -> serde_json::Value {
+        serde_json::json!(self.context)
+    }
+
     /// The candidates of the directive or the hint.
     pub fn offered(&self) -> &[Candidate] {
         &self.candidates[..self.offered]
@@ -64,21 +76,18 @@ pub struct Candidate {
     pub score: f32,
     /// The prompt's words that it holds, the most telling first.
     pub terms: Vec<String>,
-    pub evidence: Evidence,
+    /// It says nearly the same as a better candidate, and so was no rival to it.
+    pub twin: bool,
+    found: Match,
     stamp: Stamp,
 }
 
-/// What a candidate's place was computed from.
-#[derive(Debug, Clone)]
-pub struct Evidence {
-    pub signals: Vec<f32>,
-    /// The terms in its body.
-    pub length: f32,
-    /// It says nearly the same as a better candidate, and so was no rival to it.
-    pub twin: bool,
-}
-
 impl Candidate {
+    /// What its score was computed from, by name. The names may change with the ranker.
+    pub fn evidence(&self) -> serde_json::Value {
+        serde_json::json!(self.found)
+    }
+
     pub(crate) fn is_unchanged(&self) -> bool {
         Stamp::of(&self.entry.path) == self.stamp
     }
@@ -94,7 +103,11 @@ struct Scored {
 impl Scored {
     fn new(row: Row, tally: &Tally<'_>) -> Self {
         let found = tally.found(row.doc);
-        Self { row, found, score: dot(&MODEL.rank, &found.signals), twin: false }
+        Self { row, found, score: MODEL.score(&found), twin: false }
+    }
+
+    fn order(&self, other: &Self) -> std::cmp::Ordering {
+        other.score.total_cmp(&self.score).then(self.row.place.cmp(&other.row.place))
     }
 }
 
@@ -102,6 +115,7 @@ pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answe
     let prompt = Prompt::read(text);
     let tally = Tally::of(&snapshot.postings, &prompt)?;
     let mut ranked = best(snapshot, &tally, top.max(RIVALS))?;
+    add_phrases(snapshot, &prompt, &tally, &mut ranked)?;
     let named = named(snapshot, &prompt, &tally)?;
 
     let (reason, (offered, directive), confidence) = if named.is_empty() {
@@ -126,20 +140,19 @@ pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answe
         _ => Band::Hint,
     };
     ranked.truncate(top.max(offered));
-    let context = [tally.context.skills, tally.context.weight, tally.context.rarity];
     Ok(Answer {
         band,
         reason,
         confidence,
         candidates: candidates(ranked, &tally),
-        context,
+        context: tally.context,
         offered,
     })
 }
 
 /// The best `count` skills that differ from each other, followed by their twins.
 fn best(snapshot: &Snapshot, tally: &Tally<'_>, count: usize) -> Result<Vec<Scored>, Error> {
-    let score = |doc| dot(&MODEL.rank, &tally.found(doc).signals);
+    let score = |doc| MODEL.score(&tally.found(doc));
     let mut docs: Vec<(f32, u32)> = tally.matching().map(|doc| (score(doc), doc)).collect();
     let by_score = |a: &(f32, u32), b: &(f32, u32)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
     let limit = count.saturating_mul(TWINS_PER_PLACE);
@@ -159,6 +172,26 @@ fn best(snapshot: &Snapshot, tally: &Tally<'_>, count: usize) -> Result<Vec<Scor
         ranked.push(next);
     }
     Ok(in_order(ranked))
+}
+
+/// Searches the rivals at the head of `ranked` for the prompt's phrases, and orders them again.
+fn add_phrases(
+    snapshot: &Snapshot,
+    prompt: &Prompt<'_>,
+    tally: &Tally<'_>,
+    ranked: &mut [Scored],
+) -> Result<(), Error> {
+    let count = ranked.iter().take(RIVALS).take_while(|skill| !skill.twin).count();
+    let rivals = &mut ranked[..count];
+    rivals.sort_by_key(|skill| skill.row.doc);
+    let docs: Vec<u32> = rivals.iter().map(|skill| skill.row.doc).collect();
+    let scores = phrases::score(&snapshot.postings, prompt, &docs)?;
+    for (skill, phrases) in rivals.iter_mut().zip(scores) {
+        skill.found.phrases = phrases / tally.context.scale();
+        skill.score = MODEL.score(&skill.found);
+    }
+    rivals.sort_by(Scored::order);
+    Ok(())
 }
 
 /// The routable skills that the prompt names.
@@ -183,7 +216,7 @@ fn named(
 
 /// Sorts by score, and moves each twin of a better skill to the end.
 fn in_order(mut skills: Vec<Scored>) -> Vec<Scored> {
-    skills.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.place.cmp(&b.row.place)));
+    skills.sort_by(Scored::order);
     for n in 1..skills.len() {
         let sketch = skills[n].row.sketch;
         skills[n].twin = skills[..n].iter().any(|better| better.row.sketch.is_twin_of(&sketch));
@@ -196,8 +229,7 @@ fn candidates(ranked: Vec<Scored>, tally: &Tally<'_>) -> Vec<Candidate> {
     let words = tally.words(&ranked.iter().map(|scored| scored.row.doc).collect::<Vec<_>>());
     let candidate = |(Scored { row, found, score, twin }, mut terms): (Scored, Vec<String>)| {
         terms.truncate(MAX_TERMS_SHOWN);
-        let evidence = Evidence { signals: found.signals.to_vec(), length: found.length, twin };
-        Candidate { entry: row.entry, score, terms, evidence, stamp: row.stamp }
+        Candidate { entry: row.entry, score, terms, twin, found, stamp: row.stamp }
     };
     ranked.into_iter().zip(words).map(candidate).collect()
 }

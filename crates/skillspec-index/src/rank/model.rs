@@ -1,12 +1,14 @@
 //! From the evidence of the postings to an order and a band. Plain arithmetic, which the
 //! benchmark compiles too, so that it fits and scores exactly what ships.
 
-/// The ways in which a skill can match a prompt. `signals.rs` defines them.
+use serde::{Deserialize, Serialize};
+
+/// The values that [`Match::signals`] gives the ranker.
 pub(crate) const SIGNALS: usize = 7;
-/// What the two confidence models see, and a constant.
-pub(crate) const FEATURES: usize = 10;
-/// How many of the best skills compete for the confidence.
-pub(crate) const RIVALS: usize = 10;
+/// The values that [`Model::features`] gives the two confidence models.
+pub(crate) const FEATURES: usize = 16;
+/// How many of the best skills are searched for phrases, and compete for the confidence.
+pub(crate) const RIVALS: usize = 16;
 /// The most skills in a hint.
 pub(crate) const SHORTLIST: usize = 3;
 /// A skill with a smaller share is not worth a place in a hint.
@@ -26,21 +28,60 @@ pub(crate) struct Model {
 }
 
 /// What is known apart from any one skill.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Context {
     pub(crate) skills: f32,
     /// The prompt's terms, each counted by its weight.
     pub(crate) weight: f32,
-    /// The same, each multiplied by its rarity.
+    /// The part of that which the user wrote and did not paste.
+    pub(crate) written: f32,
+    /// The terms by weight times rarity.
     pub(crate) rarity: f32,
+    /// The terms by how often a skill that holds one has it in its name or description.
+    pub(crate) topical: f32,
+    /// The number of words like "rename" and "typo", which ask for a small edit.
+    pub(crate) small_edit: f32,
 }
 
-/// How one skill matches.
-#[derive(Debug, Clone, Copy, Default)]
+impl Context {
+    /// Sums over the terms are divided by this, so that long and short prompts compare.
+    pub(crate) fn scale(&self) -> f32 {
+        (self.weight + 1.0).sqrt()
+    }
+}
+
+/// How one skill matches. All but the last two are scaled sums over the prompt's terms.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Match {
-    pub(crate) signals: [f32; SIGNALS],
+    /// The terms that it holds.
+    pub(crate) terms: f32,
+    /// Their rarity in the library.
+    pub(crate) rarity: f32,
+    /// Their saturated frequency over all fields.
+    pub(crate) strength: f32,
+    /// Strength times rarity, which is BM25F.
+    pub(crate) bm25f: f32,
+    /// Strength times rarity in text at large.
+    pub(crate) jargon: f32,
+    /// BM25 over the description alone.
+    pub(crate) description: f32,
+    /// The rarity of the terms in its name or description.
+    pub(crate) advertised: f32,
+    /// Rarity times its frequency as a share of the highest in any skill.
+    pub(crate) dominance: f32,
+    /// Neighbours in the prompt that stand close together in it too.
+    pub(crate) phrases: f32,
+    /// The share of its name's terms that the prompt has.
+    pub(crate) name: f32,
     /// The terms in its body. A skill that says little can match little.
     pub(crate) length: f32,
+}
+
+impl Match {
+    pub(crate) fn signals(&self) -> [f32; SIGNALS] {
+        let Self { terms, rarity, strength, description, dominance, phrases, name, .. } = *self;
+        [terms, rarity, strength, description, dominance, phrases, name]
+    }
 }
 
 pub(crate) fn dot<const N: usize>(weights: &[f32; N], values: &[f32; N]) -> f32 {
@@ -52,9 +93,13 @@ pub(crate) fn probability(weights: &[f32; FEATURES], features: &[f32; FEATURES])
 }
 
 impl Model {
+    pub(crate) fn score(&self, found: &Match) -> f32 {
+        dot(&self.rank, &found.signals())
+    }
+
     /// Each match's share among the rivals. `matches` is in order, best first.
     pub(crate) fn shares(&self, matches: &[Match]) -> Vec<f32> {
-        let scores = matches.iter().map(|found| dot(&self.rank, &found.signals));
+        let scores = matches.iter().map(|found| self.score(found));
         let best = scores.clone().next().unwrap_or(0.0);
         let odds: Vec<f32> = scores.map(|score| (score - best).exp()).collect();
         let total: f32 = odds.iter().take(RIVALS).sum();
@@ -64,20 +109,26 @@ impl Model {
     /// `matches` is in order, best first, and not empty.
     pub(crate) fn features(&self, context: &Context, matches: &[Match]) -> [f32; FEATURES] {
         let (best, shares) = (&matches[0], self.shares(matches));
-        let score = dot(&self.rank, &best.signals).max(0.0);
-        let scale = (context.weight + 1.0).sqrt();
-        let [_, rare_strength, _, terms, ..] = best.signals;
+        let score = self.score(best).max(0.0);
+        let of_prompt = |sum: f32| sum * context.scale() / (context.rarity + 1.0);
+        let size = context.skills.clamp(3.0, 10_000.0).ln();
         [
             1.0,
             score.min(30.0),
             score.ln_1p(),
             (shares[0] / (1.001 - shares[0])).ln(),
             shares.iter().take(SHORTLIST).sum(),
-            terms * scale / context.weight.max(0.1),
-            rare_strength * scale / (context.rarity + 1.0),
-            context.weight.ln_1p(),
-            context.skills.clamp(3.0, 20_000.0).ln(),
+            of_prompt(best.bm25f),
+            of_prompt(best.advertised),
+            best.jargon.min(100.0) / 10.0,
+            best.phrases.ln_1p(),
             best.length.clamp(10.0, 1000.0).ln(),
+            1.0 / (context.weight + 1.0),
+            context.written.ln_1p(),
+            context.topical / (context.weight + 1.0),
+            context.small_edit.ln_1p(),
+            size,
+            size * size / 10.0,
         ]
     }
 

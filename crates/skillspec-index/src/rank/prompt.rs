@@ -1,123 +1,179 @@
 //! A prompt as weighted terms. Nothing in it is syntax.
 //!
-//! People say what they want first, so weight falls with position. Pasted code and logs count
-//! for less, and do not push back the request that follows them.
+//! People say what they want first, so weight falls with position. Quotations, pasted code and
+//! logs count for less, and a paste does not push back the request that follows it.
 
 use rustc_hash::FxHashMap;
 
-use crate::store::PAIR_JOINT;
+use super::paste::{self, Line};
+use super::relatives;
 use crate::text::{Analyzer, is_unspaced};
 
-/// Of a longer prompt, this much of the start and of the end is read.
-const EDGE_BYTES: usize = 12_000;
-/// Only the heaviest terms are looked up, which bounds the cost of any prompt.
+/// Only the heaviest terms and pairs are looked up, which bounds the cost of any prompt.
 const MAX_TERMS: usize = 64;
-/// The position at which a term counts half.
-const HALF_WEIGHT_AT: f32 = 30.0;
+/// The position at which a term counts half, in what was written and in what was pasted.
+const HALF_WEIGHT_AT: [f32; 2] = [40.0, 10.0];
 const PASTED_WEIGHT: f32 = 0.4;
+/// In a paste of this many lines, a term counts half of that.
+const LONG_PASTE_LINES: f32 = 20.0;
+const QUOTED_WEIGHT: f32 = 0.8;
+/// For the sentences that give background, where another asks.
+const BACKGROUND_WEIGHT: f32 = 0.85;
 /// A word in a script without spaces gives more than one term.
 const UNSPACED_WEIGHT: f32 = 0.8;
+const ASKING: [&str; 4] = ["need", "want", "help", "please"];
+#[rustfmt::skip]
+const SMALL_EDIT: [&str; 38] = [
+    "argument", "blank", "bottom", "called", "change", "character", "comma", "comment", "delete",
+    "directory", "end", "file", "folder", "function", "import", "indent", "line", "loop", "move",
+    "number", "paragraph", "parameter", "print", "put", "quote", "remove", "rename", "replace",
+    "sentence", "space", "spelling", "string", "swap", "top", "typo", "value", "variable", "word",
+];
 
 pub(super) struct Term<'a> {
     pub(super) text: String,
     pub(super) weight: f32,
     /// As the user first wrote it.
     pub(super) written: &'a str,
+    /// It stands only in pasted lines.
+    pub(super) pasted: bool,
+    /// Other terms that stand for it, each with its closeness.
+    pub(super) relatives: Vec<(String, f32)>,
+}
+
+/// Two neighbours, by their places among the terms.
+pub(super) struct Pair {
+    pub(super) first: usize,
+    pub(super) second: usize,
+    pub(super) weight: f32,
 }
 
 pub(super) struct Prompt<'a> {
+    /// The heaviest first.
     pub(super) terms: Vec<Term<'a>>,
-    pub(super) pairs: Vec<Term<'a>>,
+    pub(super) pairs: Vec<Pair>,
     /// The lines that the user wrote rather than pasted.
     pub(super) prose: Vec<&'a str>,
 }
 
-#[derive(Default)]
-struct Terms<'a>(FxHashMap<String, (f32, &'a str)>);
-
-impl<'a> Terms<'a> {
-    fn add(&mut self, term: &str, weight: f32, written: &'a str) {
-        let known = self.0.entry(term.to_owned()).or_insert((weight, written));
-        known.0 = known.0.max(weight);
-    }
-
-    fn heaviest(self) -> Vec<Term<'a>> {
-        let terms =
-            self.0.into_iter().map(|(text, (weight, written))| Term { text, weight, written });
-        let mut terms: Vec<_> = terms.collect();
-        terms.sort_by(|a, b| b.weight.total_cmp(&a.weight).then_with(|| a.text.cmp(&b.text)));
-        terms.truncate(MAX_TERMS);
-        terms
-    }
-}
-
 impl<'a> Prompt<'a> {
     pub(super) fn read(text: &'a str) -> Self {
-        let (mut terms, mut pairs, mut prose) = (Terms::default(), Terms::default(), Vec::new());
-        let mut analyzer = Analyzer::default();
-        let lines = classify(text);
-        // A prompt that is all paste is all that there is to go by.
-        let paste_weight = if lines.iter().all(|line| line.1) { 1.0 } else { PASTED_WEIGHT };
-        let (mut positions, mut previous) = ([0.0, 0.0], (String::new(), 0.0));
-        for (line, pasted) in lines {
-            prose.extend((!pasted).then_some(line));
-            analyzer.each(line, |term, range| {
-                if pasted && term.starts_with(|c: char| c.is_ascii_digit()) {
-                    return;
-                }
-                let position = &mut positions[usize::from(pasted)];
-                let kind = if pasted { paste_weight } else { 1.0 };
-                let script = if term.starts_with(is_unspaced) { UNSPACED_WEIGHT } else { 1.0 };
-                let weight = kind * script / (1.0 + *position / HALF_WEIGHT_AT);
-                *position += f32::from(!terms.0.contains_key(term));
-                terms.add(term, weight, &line[range]);
-                let (first, first_weight) = std::mem::replace(&mut previous, (term.into(), weight));
-                if !first.is_empty() {
-                    pairs.add(&[&first, PAIR_JOINT, term].concat(), weight.min(first_weight), "");
-                }
-            });
+        let lines = paste::lines(text);
+        let prose: Vec<&str> = lines.iter().filter(|l| !l.pasted).map(|l| l.text).collect();
+        let paste = PASTED_WEIGHT / (1.0 + (lines.len() - prose.len()) as f32 / LONG_PASTE_LINES);
+        let any_asks = prose.iter().flat_map(|line| sentences(line)).any(asks);
+        let (mut analyzer, mut reader) = (Analyzer::default(), Reader::default());
+        for Line { text, pasted } in lines {
+            if pasted {
+                analyzer.each(text, |term, at| reader.add(term, &text[at], paste, true));
+                continue;
+            }
+            let mut quotes = Quotes::default();
+            for sentence in sentences(text) {
+                let weight = if any_asks && !asks(sentence) { BACKGROUND_WEIGHT } else { 1.0 };
+                let mut read = 0;
+                analyzer.each(sentence, |term, at| {
+                    quotes.pass(&sentence[read..at.start]);
+                    read = at.start;
+                    reader.add(term, &sentence[at], weight * quotes.weight(), false);
+                });
+                quotes.pass(&sentence[read..]);
+            }
         }
-        Self { terms: terms.heaviest(), pairs: pairs.heaviest(), prose }
+        let (mut terms, pairs) = reader.heaviest();
+        relatives::attach(&mut terms, &mut analyzer);
+        Self { terms, pairs, prose }
+    }
+
+    pub(super) fn small_edit_words(&self) -> usize {
+        let is_listed =
+            |word: &str| SMALL_EDIT.iter().any(|known| known.eq_ignore_ascii_case(word));
+        let written = self.terms.iter().filter(|term| !term.pasted);
+        written.filter(|term| is_listed(term.written.trim_end_matches('s'))).count()
     }
 }
 
-/// The lines that are not blank, each with whether it was pasted.
-fn classify(text: &str) -> Vec<(&str, bool)> {
-    let edges = match text.len().checked_sub(EDGE_BYTES).filter(|tail| *tail > EDGE_BYTES) {
-        Some(tail) => {
-            let start = &text[..text.floor_char_boundary(EDGE_BYTES)];
-            let end = &text[text.ceil_char_boundary(tail)..];
-            // Half a line of a log could pass for prose.
-            [
-                start.rsplit_once('\n').map_or(start, |cut| cut.0),
-                end.split_once('\n').map_or(end, |cut| cut.1),
-            ]
-        }
-        None => [text, ""],
-    };
-    let several_lines = text.trim().contains('\n');
-    let is_fence = |line: &&str| line.trim_start().starts_with("```");
-    let mut lines = Vec::new();
-    for (n, edge) in edges.into_iter().enumerate() {
-        // The end of a cut prompt starts inside a fence if it closes one that it did not open.
-        let mut fenced = n == 1 && edge.lines().filter(is_fence).count() % 2 == 1;
-        for line in edge.lines().filter(|line| !line.trim().is_empty()) {
-            fenced ^= is_fence(&line);
-            lines.push((line, fenced || is_fence(&line) || several_lines && !reads_as_prose(line)));
-        }
-    }
-    lines
+fn sentences(line: &str) -> impl Iterator<Item = &str> {
+    line.split_inclusive(". ").flat_map(|part| part.split_inclusive("? "))
 }
 
-/// Whether the line is mostly plain words, and opens with no timestamp.
-fn reads_as_prose(line: &str) -> bool {
-    let is_word = |token: &&str| {
-        let word = token.trim_matches(|c| ".,:!?\"'“”*-".contains(c));
-        word.contains(is_unspaced) || word.chars().all(|c| c.is_alphabetic() || "'’-".contains(c))
-    };
-    let tokens = line.split_whitespace();
-    let opening = tokens.clone().take(3).flat_map(str::chars).filter(char::is_ascii_digit).count();
-    opening < 6 && tokens.clone().filter(is_word).count() * 5 >= tokens.count() * 3
+fn asks(sentence: &str) -> bool {
+    let is_asking = |word: &str| ASKING.iter().any(|known| known.eq_ignore_ascii_case(word));
+    sentence.trim_end().ends_with(['?', '？']) || sentence.split_whitespace().any(is_asking)
+}
+
+/// Whether a line, read so far, is inside quotation marks.
+#[derive(Default)]
+struct Quotes {
+    inside: bool,
+    previous: Option<char>,
+}
+
+impl Quotes {
+    fn pass(&mut self, text: &str) {
+        let mut chars = text.chars().peekable();
+        while let Some(c) = chars.next() {
+            let after_word = self.previous.is_some_and(|previous| !" (:".contains(previous));
+            let is_apostrophe = after_word && chars.peek().is_none_or(|next| next.is_alphabetic());
+            if "\"“”".contains(c) || c == '\'' && !is_apostrophe {
+                self.inside = !after_word;
+            }
+            self.previous = Some(c);
+        }
+    }
+
+    fn weight(&self) -> f32 {
+        if self.inside { QUOTED_WEIGHT } else { 1.0 }
+    }
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    terms: Vec<Term<'a>>,
+    places: FxHashMap<String, usize>,
+    pairs: FxHashMap<(usize, usize), f32>,
+    /// The distinct terms so far, written and pasted.
+    positions: [f32; 2],
+    previous: Option<(usize, f32)>,
+}
+
+impl<'a> Reader<'a> {
+    fn add(&mut self, text: &str, written: &'a str, weight: f32, pasted: bool) {
+        if pasted && text.starts_with(|c: char| c.is_ascii_digit()) {
+            return;
+        }
+        let kind = usize::from(pasted);
+        let script = if text.starts_with(is_unspaced) { UNSPACED_WEIGHT } else { 1.0 };
+        let weight = weight * script / (1.0 + self.positions[kind] / HALF_WEIGHT_AT[kind]);
+        let place = self.places.get(text).copied().unwrap_or_else(|| {
+            self.positions[kind] += 1.0;
+            self.places.insert(text.to_owned(), self.terms.len());
+            self.terms.push(Term { text: text.into(), weight, written, pasted, relatives: vec![] });
+            self.terms.len() - 1
+        });
+        let term = &mut self.terms[place];
+        (term.weight, term.pasted) = (term.weight.max(weight), term.pasted && pasted);
+        let previous = self.previous.replace((place, weight));
+        if let Some((first, first_weight)) = previous.filter(|(first, _)| *first != place) {
+            let pair = self.pairs.entry((first, place)).or_default();
+            *pair = pair.max(weight.min(first_weight));
+        }
+    }
+
+    fn heaviest(self) -> (Vec<Term<'a>>, Vec<Pair>) {
+        let mut terms: Vec<_> = self.terms.into_iter().enumerate().collect();
+        terms.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
+        terms.truncate(MAX_TERMS);
+        let places: FxHashMap<usize, usize> = terms.iter().map(|term| term.0).zip(0..).collect();
+        let kept = |((first, second), weight)| {
+            Some(Pair { first: *places.get(&first)?, second: *places.get(&second)?, weight })
+        };
+        let mut pairs: Vec<Pair> = self.pairs.into_iter().filter_map(kept).collect();
+        let place = |pair: &Pair| (pair.first, pair.second);
+        pairs.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(place(a).cmp(&place(b))));
+        pairs.truncate(MAX_TERMS);
+        (terms.into_iter().map(|(_, term)| term).collect(), pairs)
+    }
 }
 
 #[cfg(test)]
@@ -136,5 +192,12 @@ mod tests {
             (prompt.terms.len(), prompt.prose.last()),
             (MAX_TERMS, Some(&"please write the postmortem"))
         );
+    }
+
+    #[test]
+    fn the_question_outweighs_its_background_and_quotations() {
+        let prompt = Prompt::read("We don't sell 'garden tools' online. Which pricing fits?");
+        let order: Vec<&str> = prompt.terms.iter().map(|term| term.written).collect();
+        assert_eq!(order, ["pricing", "fits", "sell", "online", "garden", "tools"]);
     }
 }

@@ -1,127 +1,130 @@
 //! BM25F over the postings, kept apart as the signals that the model weighs.
 
-use super::model::{Context, Match, SIGNALS};
+use super::model::{Context, Match};
 use super::prior::{expected_share, rarity};
 use super::prompt::{Prompt, Term};
 use crate::Error;
 use crate::store::{Field, Postings};
 use crate::text::is_unspaced;
 
-/// What an occurrence in each field counts for: overall, and in the name and description alone.
-const FIELDS: [(Field, f32, f32); 5] = [
-    (Field::Name, 10.0, 3.0),
-    (Field::About, 4.0, 1.0),
-    (Field::Lead, 1.5, 0.0),
-    (Field::Prose, 1.0, 0.0),
-    (Field::Code, 0.5, 0.0),
-];
 /// BM25's `k1`. A skill repeats its subject, so repeats go on counting for long.
-const SATURATION: f32 = 6.0;
-const HEAD_SATURATION: f32 = 1.2;
-const EXPECTED_PAIR_SHARE: f32 = 0.002;
+const SATURATION: f32 = 8.0;
+const DESCRIPTION_SATURATION: f32 = 1.2;
+/// Added to a term's highest frequency, so that no skill dominates it by one passing mention.
+const DOMINANCE_FLOOR: f32 = 3.0;
 
-/// The signals, each a sum over the prompt's terms by their weight.
-#[derive(Clone, Copy)]
-enum Signal {
-    /// Saturated frequency.
-    Strength,
-    /// That times rarity: BM25F itself.
-    RareStrength,
-    /// The rarity of the terms that are there at all.
-    Rarity,
-    /// Their number.
-    Terms,
-    /// BM25F over the name and description.
-    Head,
-    /// BM25 over pairs of neighbouring terms.
-    Pairs,
-    /// The share of the name's terms that the prompt has. Not a weighted sum.
-    NameCovered,
+/// What an occurrence in a field counts for.
+pub(super) fn field_weight(field: Field) -> f32 {
+    match field {
+        Field::Name => 8.0,
+        Field::About => 4.0,
+        Field::Lead => 1.5,
+        Field::Prose => 1.0,
+        Field::Code => 0.4,
+    }
 }
 
-fn saturate(frequency: f32, k1: f32) -> f32 {
+pub(super) fn saturate(frequency: f32, k1: f32) -> f32 {
     frequency * (k1 + 1.0) / (frequency + k1)
 }
 
-/// How every skill matches one prompt.
+/// One term in one skill.
+#[derive(Clone, Copy, Default)]
+struct Held {
+    /// Over all fields, by their weight.
+    frequency: f32,
+    in_description: f32,
+    /// 1 if the name has the term itself, less for a related one.
+    in_name: f32,
+}
+
+impl Held {
+    fn is_advertised(&self) -> bool {
+        self.in_name + self.in_description > 0.0
+    }
+}
+
+/// How every skill matches one prompt, phrases apart.
 pub(super) struct Tally<'a> {
     postings: &'a Postings,
     pub(super) context: Context,
-    sums: Vec<[f32; SIGNALS]>,
+    /// By document, not yet scaled.
+    sums: Vec<Match>,
     /// For each term, as written: the skills that hold it, and what it gave them.
     gains: Vec<(&'a str, Vec<(u32, f32)>)>,
 }
 
 impl<'a> Tally<'a> {
     pub(super) fn of(postings: &'a Postings, prompt: &Prompt<'a>) -> Result<Self, Error> {
-        let context = Context { skills: postings.skills as f32, ..Context::default() };
-        let sums = vec![[0.0; SIGNALS]; postings.lengths.len()];
+        let (skills, small_edit) = (postings.skills as f32, prompt.small_edit_words() as f32);
+        let context = Context { skills, small_edit, ..Context::default() };
+        let sums = vec![Match::default(); postings.lengths.len()];
         let mut tally = Self { postings, context, sums, gains: Vec::new() };
-        let mut frequencies = vec![[0.0; 2]; postings.lengths.len()];
-        prompt.terms.iter().try_for_each(|term| tally.add_term(term, &mut frequencies))?;
-        prompt.pairs.iter().try_for_each(|pair| tally.add_pair(pair))?;
+        let mut held = vec![Held::default(); postings.lengths.len()];
+        for term in &prompt.terms {
+            let holders = gather(postings, term, &mut held)?;
+            tally.add(term, &holders, &mut held);
+        }
         Ok(tally)
     }
 
-    /// `frequencies` is scratch space, and is left as zeros.
-    fn add_term(&mut self, term: &Term<'a>, frequencies: &mut [[f32; 2]]) -> Result<(), Error> {
-        let mut holders = Vec::new();
-        for (field, overall, in_head) in FIELDS {
-            self.postings.each(field, &term.text, |doc, frequency| {
-                let [all, head] = &mut frequencies[doc];
-                if *all == 0.0 {
-                    holders.push((doc as u32, 0.0));
-                }
-                *all += overall * frequency;
-                *head += in_head * frequency;
-                if field == Field::Name {
-                    self.sums[doc][Signal::NameCovered as usize] +=
-                        1.0 / self.postings.lengths[doc][0];
-                }
-            })?;
-        }
-        let rarity = rarity(holders.len(), self.postings.skills, expected_share(&term.text));
+    /// Takes the entries of `holders` out of `held`.
+    fn add(&mut self, term: &Term<'a>, holders: &[usize], held: &mut [Held]) {
+        let expected = expected_share(&term.text);
+        let (rarity, jargon) =
+            (rarity(holders.len(), self.postings.skills, expected), -expected.ln());
+        let highest = holders.iter().map(|doc| held[*doc].frequency).fold(0.0, f32::max);
+        let advertisers = holders.iter().filter(|doc| held[**doc].is_advertised()).count();
+
         // Half of the pairs in a script without spaces straddle two words, and can match nothing.
         let straddles = holders.is_empty() && term.text.starts_with(is_unspaced);
-        let counted = if straddles { term.weight / 2.0 } else { term.weight };
-        self.context.weight += counted;
-        self.context.rarity += counted * rarity;
-        for (doc, gain) in &mut holders {
-            let [all, head] = std::mem::take(&mut frequencies[*doc as usize]);
-            let strength = term.weight * saturate(all, SATURATION);
-            *gain = strength * rarity;
-            let sums = &mut self.sums[*doc as usize];
-            sums[Signal::Strength as usize] += strength;
-            sums[Signal::RareStrength as usize] += *gain;
-            sums[Signal::Rarity as usize] += term.weight * rarity;
-            sums[Signal::Terms as usize] += term.weight;
-            sums[Signal::Head as usize] += term.weight * rarity * saturate(head, HEAD_SATURATION);
-        }
-        self.gains.push((term.written, holders));
-        Ok(())
-    }
+        let weight = if straddles { term.weight / 2.0 } else { term.weight };
+        self.context.weight += weight;
+        self.context.written += if term.pasted { 0.0 } else { weight };
+        self.context.rarity += weight * rarity;
+        self.context.topical += weight * (advertisers as f32 + 0.2) / (holders.len() as f32 + 2.0);
 
-    fn add_pair(&mut self, pair: &Term<'_>) -> Result<(), Error> {
-        let mut holders = Vec::new();
-        self.postings.each(Field::Pairs, &pair.text, |doc, count| holders.push((doc, count)))?;
-        let weight = pair.weight * rarity(holders.len(), self.postings.skills, EXPECTED_PAIR_SHARE);
-        for (doc, count) in holders {
-            self.sums[doc][Signal::Pairs as usize] += weight * saturate(2.0 * count, SATURATION);
+        let mut gains = Vec::with_capacity(holders.len());
+        for doc in holders {
+            let (one, sums) = (std::mem::take(&mut held[*doc]), &mut self.sums[*doc]);
+            let (strength, rare) = (weight * saturate(one.frequency, SATURATION), weight * rarity);
+            sums.terms += weight;
+            sums.rarity += rare;
+            sums.strength += strength;
+            sums.bm25f += strength * rarity;
+            sums.jargon += strength * jargon;
+            sums.dominance += rare * one.frequency / (highest + DOMINANCE_FLOOR);
+            if one.is_advertised() {
+                sums.advertised += rare;
+                sums.description += rare * saturate(one.in_description, DESCRIPTION_SATURATION);
+                sums.name += one.in_name;
+            }
+            gains.push((*doc as u32, strength * rarity));
         }
-        Ok(())
+        self.gains.push((term.written, gains));
     }
 
     /// The documents that hold any term.
     pub(super) fn matching(&self) -> impl Iterator<Item = u32> {
-        (0..).zip(&self.sums).filter(|(_, sums)| sums[Signal::Terms as usize] > 0.0).map(|(d, _)| d)
+        (0..).zip(&self.sums).filter(|(_, sums)| sums.terms > 0.0).map(|(doc, _)| doc)
     }
 
-    /// A document's signals, scaled so that long and short prompts compare.
     pub(super) fn found(&self, doc: u32) -> Match {
-        let (sums, scale) = (self.sums[doc as usize], (self.context.weight + 1.0).sqrt());
-        let mut signals = sums.map(|sum| sum / scale);
-        signals[Signal::NameCovered as usize] = sums[Signal::NameCovered as usize];
-        Match { signals, length: self.postings.lengths[doc as usize][2] }
+        let (sums, scale) = (&self.sums[doc as usize], self.context.scale());
+        let [name_length, _, length] = self.postings.lengths[doc as usize];
+        Match {
+            terms: sums.terms / scale,
+            rarity: sums.rarity / scale,
+            strength: sums.strength / scale,
+            bm25f: sums.bm25f / scale,
+            jargon: sums.jargon / scale,
+            description: sums.description / scale,
+            advertised: sums.advertised / scale,
+            dominance: sums.dominance / scale,
+            phrases: 0.0,
+            name: (sums.name / name_length.max(1.0)).min(1.0),
+            length,
+        }
     }
 
     /// For each of `docs`, the prompt's words that it holds, the most telling first.
@@ -142,4 +145,28 @@ impl<'a> Tally<'a> {
         };
         words.into_iter().map(ordered).collect()
     }
+}
+
+/// Notes in `held` how each skill holds `term` or its relatives, and returns those that do.
+fn gather(postings: &Postings, term: &Term<'_>, held: &mut [Held]) -> Result<Vec<usize>, Error> {
+    let mut holders = Vec::new();
+    let relatives = term.relatives.iter().map(|(text, closeness)| (text, *closeness));
+    for (text, closeness) in [(&term.text, 1.0)].into_iter().chain(relatives) {
+        for field in Field::ALL {
+            let weight = closeness * field_weight(field);
+            postings.each(field, text, |doc, frequency| {
+                let one = &mut held[doc];
+                if one.frequency == 0.0 {
+                    holders.push(doc);
+                }
+                one.frequency += weight * frequency;
+                match field {
+                    Field::Name => one.in_name = one.in_name.max(closeness),
+                    Field::About => one.in_description += closeness * frequency,
+                    _ => {}
+                }
+            })?;
+        }
+    }
+    Ok(holders)
 }

@@ -37,17 +37,17 @@ pub(crate) enum Field {
     Lead,
     Prose,
     Code,
-    /// Neighbouring terms of the first three, repeated by their weight.
-    Pairs,
 }
 
 impl Field {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Name, Self::About, Self::Lead, Self::Prose, Self::Code, Self::Pairs];
-}
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Name, Self::About, Self::Lead, Self::Prose, Self::Code];
 
-/// Stands between the two terms of a pair.
-pub(crate) const PAIR_JOINT: &str = "_";
+    /// 0 for the name, 1 for the description and 2 for the body, whose fields share one length.
+    pub(crate) fn group(self) -> usize {
+        (self as usize).min(2)
+    }
+}
 
 /// The text of a skill that the index depends on.
 pub(super) struct Draft<'a> {
@@ -122,22 +122,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn add(&mut self, field: Field, text: &str) {
-        let repeats = match field {
-            Field::Name => 5,
-            Field::About => 2,
-            Field::Lead => 1,
-            _ => 0,
-        };
-        let [own @ .., pairs] = &mut self.fields;
-        let own = &mut own[field as usize];
-        let mut previous = None;
-        self.analyzer.each(text, |term, _| {
-            if let Some(start) = previous.replace(own.len()) {
-                let first = own[start..].trim_end();
-                (0..repeats).for_each(|_| pairs.extend([first, PAIR_JOINT, term, " "]));
-            }
-            own.extend([term, " "]);
-        });
+        let terms = &mut self.fields[field as usize];
+        self.analyzer.each(text, |term, _| terms.extend([term, " "]));
     }
 
     /// Goes by lines: the ranker needs no more of Markdown than this, and a full parse would

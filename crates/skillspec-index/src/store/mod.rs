@@ -22,7 +22,7 @@ use skillspec_harness::Machine;
 pub(crate) use catalogue::Row;
 use catalogue::{Catalogue, Head};
 pub(crate) use disk::{Waiting, prune_beside, recorded_roots, remove, set_aside};
-pub(crate) use document::{Field, PAIR_JOINT};
+pub(crate) use document::Field;
 pub(crate) use postings::Postings;
 pub use update::Changes;
 pub(crate) use update::update;

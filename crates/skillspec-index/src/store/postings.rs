@@ -9,8 +9,11 @@ use serde::{Deserialize, Serialize};
 use skillspec_parser::files;
 use tantivy::directory::{MmapDirectory, OwnedBytes, RamDirectory};
 use tantivy::indexer::SingleSegmentIndexWriter;
+use tantivy::postings::Postings as _;
 use tantivy::schema::{self, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{Directory, IndexSettings, InvertedIndexReader, SegmentReader, TantivyDocument};
+use tantivy::{
+    Directory, DocSet, IndexSettings, InvertedIndexReader, SegmentReader, TantivyDocument,
+};
 
 use super::document::{Document, Field};
 use super::packed::{Packed, pack};
@@ -81,12 +84,15 @@ pub(super) struct PartWriter {
 
 impl PartWriter {
     pub(super) fn new() -> Result<Self, Error> {
-        let indexing = TextFieldIndexing::default()
-            .set_tokenizer("whitespace")
-            .set_index_option(IndexRecordOption::WithFreqs);
         let mut schema = Schema::builder();
         for field in Field::ALL {
-            let options = TextOptions::default().set_indexing_options(indexing.clone());
+            let record = match field {
+                Field::Code => IndexRecordOption::WithFreqs,
+                _ => IndexRecordOption::WithFreqsAndPositions,
+            };
+            let indexing =
+                TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(record);
+            let options = TextOptions::default().set_indexing_options(indexing);
             schema.add_text_field(&format!("{field:?}"), options);
         }
         let settings =
@@ -135,10 +141,10 @@ impl Postings {
         let mut rest = &mut lengths[..];
         for part in &parts {
             let (own, later) = rest.split_at_mut(part.documents() as usize);
-            for field in [Field::Name, Field::About, Field::Lead, Field::Prose, Field::Code] {
+            for field in Field::ALL {
                 let norms = part.segment.get_fieldnorms_reader(tantivy_field(field)).stored()?;
                 for (doc, lengths) in (0..).zip(&mut *own) {
-                    lengths[(field as usize).min(2)] += norms.fieldnorm(doc) as f32;
+                    lengths[field.group()] += norms.fieldnorm(doc) as f32;
                 }
             }
             rest = later;
@@ -150,6 +156,12 @@ impl Postings {
         Ok(Self { parts, live, skills, lengths, mean_lengths })
     }
 
+    /// What one occurrence in a document's `field` counts for: less in a long one.
+    pub(crate) fn worth(&self, field: Field, doc: usize) -> f32 {
+        let (group, damping) = (field.group(), LENGTH_DAMPING[field.group()]);
+        1.0 / (1.0 - damping + damping * self.lengths[doc][group] / self.mean_lengths[group])
+    }
+
     /// Calls `visit` with each live document whose `field` holds `term`, and the term's
     /// frequency there, corrected for the field's length.
     pub(crate) fn each(
@@ -158,9 +170,6 @@ impl Postings {
         term: &str,
         mut visit: impl FnMut(usize, f32),
     ) -> Result<(), Error> {
-        let group = (field as usize).min(2);
-        let damping = if field == Field::Pairs { 0.0 } else { LENGTH_DAMPING[group] };
-        let per_term = damping / self.mean_lengths[group];
         let mut first = 0;
         for part in &self.parts {
             let reader = &part.fields[field as usize];
@@ -172,8 +181,7 @@ impl Postings {
                     for (doc, count) in block.docs().iter().zip(block.freqs()) {
                         let doc = first + *doc as usize;
                         if self.live.get(doc) == Some(&1) {
-                            let length = 1.0 - damping + per_term * self.lengths[doc][group];
-                            visit(doc, *count as f32 / length);
+                            visit(doc, *count as f32 * self.worth(field, doc));
                         }
                     }
                     block.advance();
@@ -182,5 +190,30 @@ impl Postings {
             first += part.documents() as usize;
         }
         Ok(())
+    }
+
+    /// The positions of `term` in the `field` of each of `docs`, which ascend.
+    pub(crate) fn positions(
+        &self,
+        field: Field,
+        term: &str,
+        docs: &[u32],
+    ) -> Result<Vec<Vec<u32>>, Error> {
+        let mut found = vec![Vec::new(); docs.len()];
+        let mut own = 0..0;
+        for part in &self.parts {
+            own = own.end..own.end + part.documents();
+            let reader = &part.fields[field as usize];
+            let Some(info) = reader.terms().get(term).stored()? else { continue };
+            let with_positions = IndexRecordOption::WithFreqsAndPositions;
+            let mut holders = reader.read_postings_from_terminfo(&info, with_positions).stored()?;
+            for (doc, positions) in docs.iter().zip(&mut found).filter(|(d, _)| own.contains(d)) {
+                let doc = doc - own.start;
+                if holders.doc() <= doc && holders.seek(doc) == doc {
+                    holders.positions(positions);
+                }
+            }
+        }
+        Ok(found)
     }
 }

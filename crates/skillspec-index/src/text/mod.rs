@@ -3,6 +3,7 @@
 //! Words are folded (case, accents, compatibility forms), stop words are dropped and the rest is
 //! stemmed. Scripts that are written without spaces become overlapping pairs of characters.
 
+mod spelling;
 mod stop;
 mod unspaced;
 
@@ -87,7 +88,8 @@ impl Analyzer {
         if is_stop_word(&folded) {
             return Box::default();
         }
-        let mut stems = self.stemmer.token_stream(&folded);
+        let plain = spelling::american(spelling::singular(word, folded));
+        let mut stems = self.stemmer.token_stream(&plain);
         stems.next().map(|token| token.text.as_str().into()).unwrap_or_default()
     }
 }
@@ -135,7 +137,9 @@ mod tests {
 
     #[test]
     fn words_are_folded_and_stemmed() {
-        assert_eq!(terms("Deploying the PDFs to Go"), ["deploy", "pdfs", "go"]);
+        assert_eq!(terms("Deploying the PDFs to Go"), ["deploy", "pdf", "go"]);
+        assert_eq!(terms("PRs GPUs sdks AWS css"), ["pr", "gpu", "sdk", "aw", "css"]);
+        assert_eq!(terms("optimising colours analyse"), terms("optimize color analyzed"));
         assert_eq!(terms("C++, C# and R: don't"), ["c++", "c#", "r"]);
         assert_eq!(terms("Résumé STRAßE ｐｄｆ"), terms("resume strasse pdf"));
         assert_eq!(terms("re\u{301}sume\u{301}"), terms("résumé"));

@@ -81,9 +81,9 @@ pub(super) struct Report {
     decision_reason: &'static str,
     /// Null if the index could not be saved anywhere.
     index: Option<String>,
-    /// With `--explain`: the number of skills, and the weight and rarity of the prompt's terms.
+    /// With `--explain`: what was measured of the prompt. Its keys may change between releases.
     #[serde(skip_serializing_if = "Option::is_none")]
-    context: Option<[f32; 3]>,
+    evidence: Option<serde_json::Value>,
 }
 
 impl Document for Report {
@@ -117,18 +117,11 @@ struct Candidate {
     /// The prompt's words that it holds, the most telling first.
     terms: Vec<String>,
     has_skill_spec: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    evidence: Option<Evidence>,
-}
-
-/// With `--explain`: what a score was computed from.
-#[derive(Clone, Serialize, JsonSchema)]
-struct Evidence {
-    signals: Vec<f32>,
-    /// The terms in the skill's body.
-    length: f32,
     /// It says nearly the same as a better candidate.
     twin: bool,
+    /// With `--explain`: what the score was computed from. Its keys may change between releases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<serde_json::Value>,
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
@@ -203,17 +196,15 @@ fn batch(file: &Path, args: &Args, env: &Env) -> Result<Status, CliError> {
 }
 
 fn report(query: String, answer: &Answer, index: &Index, args: &Args) -> Report {
-    let candidate = |found: &skillspec_index::Candidate| {
-        let skillspec_index::Evidence { signals, length, twin } = found.evidence.clone();
-        Candidate {
-            id: found.entry.id.clone(),
-            name: found.entry.name.clone(),
-            path: slashed(&found.entry.path),
-            score: rounded(found.score),
-            terms: found.terms.clone(),
-            has_skill_spec: found.entry.has_contract,
-            evidence: args.explain.then_some(Evidence { signals, length, twin }),
-        }
+    let candidate = |found: &skillspec_index::Candidate| Candidate {
+        id: found.entry.id.clone(),
+        name: found.entry.name.clone(),
+        path: slashed(&found.entry.path),
+        score: rounded(found.score),
+        terms: found.terms.clone(),
+        has_skill_spec: found.entry.has_contract,
+        twin: found.twin,
+        evidence: args.explain.then(|| found.evidence()),
     };
     let (decision, bypass_reason) = match (answer.band, answer.reason) {
         (Band::Directive, _) => (Decision::UseSkill, None),
@@ -236,7 +227,7 @@ fn report(query: String, answer: &Answer, index: &Index, args: &Args) -> Report 
         bypass_reason,
         decision_reason: reason(answer),
         index: index.file().map(slashed),
-        context: args.explain.then_some(answer.context),
+        evidence: args.explain.then(|| answer.evidence()),
     }
 }
 
@@ -273,7 +264,7 @@ pub(super) fn text(answer: &Answer, load: impl Fn(&str) -> String) -> String {
             let list: String = some.iter().map(|found| format!("- {}", describe(found))).collect();
             format!("These skills may fit:\n{list}If one does, load it with {}.\n", load("NAME"))
         }
-        _ if answer.context[0] == 0.0 => "No skill fits: there are none to choose from.\n".into(),
+        _ if answer.skills() == 0 => "No skill fits: there are none to choose from.\n".into(),
         _ => "No skill fits.\n".into(),
     }
 }

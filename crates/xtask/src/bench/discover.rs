@@ -7,6 +7,7 @@ mod fit;
 mod libraries;
 #[path = "../../../skillspec-index/src/rank/model.rs"]
 mod model;
+mod prompts;
 mod quality;
 mod speed;
 

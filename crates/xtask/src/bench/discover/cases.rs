@@ -1,7 +1,6 @@
 //! The labelled prompts, put to the real binary on each library, with the evidence it found.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
@@ -9,19 +8,11 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::libraries::{self, Skill};
-use super::model::{Context, Match, SIGNALS};
+use super::model::{Context, Match, RIVALS};
+use super::prompts::{self, Prompt};
 use crate::bench::Bench;
 
 pub(super) const FOLDS: u8 = 5;
-/// Each model that is fitted orders this many candidates afresh.
-const CANDIDATES: &str = "20";
-
-#[derive(Clone, Deserialize)]
-struct Prompt {
-    id: String,
-    query: String,
-    gold: Vec<String>,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Label {
@@ -58,70 +49,58 @@ struct Answer {
     decision: String,
     decision_reason: String,
     offered: Vec<String>,
-    context: [f32; 3],
+    evidence: Context,
     candidates: Vec<Candidate>,
 }
 
 #[derive(Deserialize)]
 struct Candidate {
     path: String,
-    evidence: Evidence,
-}
-
-#[derive(Deserialize)]
-struct Evidence {
-    signals: [f32; SIGNALS],
-    length: f32,
     twin: bool,
+    evidence: Match,
 }
 
-/// The whole corpus comes first.
+/// The first two sets are the whole corpus, with its own prompts and with ours.
 pub(super) fn collect(bench: &Bench) -> Vec<Set> {
-    let text =
-        fs::read_to_string(bench.shared.join("corpus/queries.jsonl")).expect("read the prompts");
-    let prompts: Vec<Prompt> =
-        text.lines().map(|l| serde_json::from_str(l).expect("a prompt")).collect();
+    let (given, ours) = (prompts::of_corpus(&bench.shared), prompts::ours());
+    let both = [&given[..], &ours].concat();
     let corpus = libraries::corpus(&bench.shared);
-    let set = |name: &str, weights, cases| Set { name: name.to_owned(), cases, weights };
     let sandbox = bench.sandbox();
     let root = sandbox.path("skills");
     corpus.iter().for_each(|skill| skill.write(&root, false));
-    let ask_all = |reword: fn(&Prompt) -> String| {
-        let reworded = prompts.iter().map(|p| Prompt { query: reword(p), ..p.clone() });
-        let label =
-            |p: Prompt| (if p.gold.is_empty() { Label::Negative } else { Label::Positive }, p);
-        ask(bench, &root, &reworded.map(label).collect::<Vec<_>>())
+
+    let set = |name: &str, weights, cases| Set { name: name.to_owned(), cases, weights };
+    let whole = |prompts: &[Prompt]| {
+        let label = |p: &Prompt| if p.gold.is_empty() { Label::Negative } else { Label::Positive };
+        ask(bench, &root, &prompts.iter().map(|p| (label(p), p)).collect::<Vec<_>>())
     };
-    let small = |size, bare| subsets(bench, &corpus, &prompts, size, bare);
+    let dealt = |size, bare| subsets(bench, &libraries::dealt(&corpus, size), &both, bare);
+    let by_author = subsets(bench, &libraries::by_repository(&corpus), &both, false);
+    let (terse, longer): (Vec<_>, Vec<_>) = ours.into_iter().partition(Prompt::is_terse);
     let mut sets = vec![
-        set("the corpus", [800.0, 250.0, 0.0], ask_all(|p| p.query.clone())),
-        set("100 skills", [400.0, 125.0, 60.0], small(100, false)),
-        set("10 skills", [300.0, 100.0, 200.0], small(10, false)),
-        set("10 skills without bodies", [300.0, 100.0, 100.0], small(10, true)),
-        set("3 skills", [150.0, 50.0, 100.0], small(3, false)),
-        set("prompts cut to three words", [0.0; 3], ask_all(three_words)),
-        set("prompts after a 200-line log", [0.0; 3], ask_all(after_a_log)),
+        set("the corpus", [600.0, 220.0, 0.0], whole(&given)),
+        set("further model-labelled prompts", [150.0, 140.0, 0.0], whole(&longer)),
+        set("prompts of up to four words", [100.0, 60.0, 0.0], whole(&terse)),
+        set("prompts beside a pasted log", [200.0, 100.0, 0.0], whole(&prompts::with_logs(&given))),
+        set("296 skills", [300.0, 150.0, 0.0], dealt(296, false)),
+        set("100 skills", [300.0, 150.0, 30.0], dealt(100, false)),
+        set("one repository's skills", [400.0, 200.0, 80.0], by_author),
+        set("10 skills", [300.0, 120.0, 120.0], dealt(10, false)),
+        set("10 skills without bodies", [200.0, 80.0, 50.0], dealt(10, true)),
+        set("3 skills", [100.0, 40.0, 60.0], dealt(3, false)),
+        set("3 skills without bodies", [150.0, 60.0, 50.0], dealt(3, true)),
     ];
-    let labelled = prompts.iter().flat_map(|p| &p.gold).map(String::as_str).collect();
+    let labelled = both.iter().flat_map(|p| &p.gold).map(String::as_str).collect();
     libraries::write_blends(&corpus, &labelled, &root, 10_000 - corpus.len());
-    sets.push(set("10,000 skills (9,111 blended)", [0.0; 3], ask_all(|p| p.query.clone())));
+    sets.push(set("10,000 skills (9,111 blended)", [300.0, 200.0, 0.0], whole(&given)));
     sets
 }
 
-/// Deals the corpus into libraries of `size`. Each is asked the prompts that it can answer, and
-/// a sample of the negatives and of the rest.
-fn subsets(
-    bench: &Bench,
-    corpus: &[Skill],
-    prompts: &[Prompt],
-    size: usize,
-    bare: bool,
-) -> Vec<Case> {
-    let mut rng = Rng::with_seed(size as u64 + u64::from(bare));
-    let mut shuffled: Vec<&Skill> = corpus.iter().collect();
-    rng.shuffle(&mut shuffled);
+/// Asks each library the prompts that it can answer, and a sample of the negatives and of the rest.
+fn subsets(bench: &Bench, libraries: &[Vec<&Skill>], prompts: &[Prompt], bare: bool) -> Vec<Case> {
+    let mut rng = Rng::with_seed(libraries.len() as u64);
     let mut cases = Vec::new();
-    for library in shuffled.chunks_exact(size) {
+    for library in libraries {
         let sandbox = bench.sandbox();
         library.iter().for_each(|skill| skill.write(&sandbox.project(), bare));
         let ids: HashSet<&str> = library.iter().map(|skill| skill.id.as_str()).collect();
@@ -131,49 +110,29 @@ fn subsets(
             _ => Label::Absent,
         };
         let mut asked = Vec::new();
-        for (wanted, count) in
-            [(Label::Positive, prompts.len()), (Label::Negative, size), (Label::Absent, size)]
-        {
+        for wanted in [Label::Positive, Label::Negative, Label::Absent] {
+            let count = if wanted == Label::Positive { prompts.len() } else { library.len() };
             let chosen = rng.choose_multiple(prompts.iter().filter(|p| label(p) == wanted), count);
-            asked.extend(chosen.into_iter().map(|prompt| (wanted, prompt.clone())));
+            asked.extend(chosen.into_iter().map(|prompt| (wanted, prompt)));
         }
         cases.extend(ask(bench, &sandbox.project(), &asked));
     }
     cases
 }
 
-/// The three longest of the first twenty words, which is about what a terse user would type.
-fn three_words(prompt: &Prompt) -> String {
-    let mut words: Vec<(usize, &str)> =
-        prompt.query.split_whitespace().take(20).enumerate().collect();
-    words.sort_by_key(|(_, word)| std::cmp::Reverse(word.len()));
-    words.truncate(3);
-    words.sort_unstable();
-    words.into_iter().map(|(_, word)| word).collect::<Vec<_>>().join(" ")
-}
-
-fn after_a_log(prompt: &Prompt) -> String {
-    const MESSAGES: [&str; 6] = [
-        "INFO  http.server request completed method=GET path=/api/orders status=200",
-        "DEBUG pool connection returned to the pool idle=4 open=12",
-        "WARN  cache entry expired before it was read key=session:41",
-        "ERROR worker job failed, will retry: upstream timed out after 30s",
-        "INFO  scheduler starting periodic cleanup of temporary files",
-        "INFO  auth token refreshed for user id=9921",
-    ];
-    let line = |n: usize| {
-        format!("2026-03-04T10:{:02}:{:02}Z {}\n", n / 60, n % 60, MESSAGES[n * n % 7 % 6])
-    };
-    (0..200).map(line).collect::<String>() + &prompt.query
-}
-
-fn ask(bench: &Bench, root: &Path, prompts: &[(Label, Prompt)]) -> Vec<Case> {
+fn ask(bench: &Bench, root: &Path, prompts: &[(Label, &Prompt)]) -> Vec<Case> {
     let sandbox = bench.sandbox();
     let line =
-        |(_, prompt): &(_, Prompt)| format!("{}\n", serde_json::json!({"query": prompt.query}));
+        |(_, prompt): &(_, &Prompt)| format!("{}\n", serde_json::json!({"query": prompt.query}));
     sandbox.write("prompts.jsonl", prompts.iter().map(line).collect::<String>());
-    let mut command =
-        sandbox.command(["route", "--explain", "--top", CANDIDATES, "--batch", "prompts.jsonl"]);
+    let mut command = sandbox.command([
+        "route",
+        "--explain",
+        "--top",
+        &RIVALS.to_string(),
+        "--batch",
+        "prompts.jsonl",
+    ]);
     let output = xtask::run(command.arg("--roots").arg(root)).ok();
     let answers = output.stdout.lines().map(|line| serde_json::from_str(line).expect("an answer"));
     prompts
@@ -184,15 +143,13 @@ fn ask(bench: &Bench, root: &Path, prompts: &[(Label, Prompt)]) -> Vec<Case> {
 }
 
 fn case(label: Label, prompt: &Prompt, answer: Answer) -> Case {
-    let judged = |Candidate { path, evidence }: Candidate| {
-        let found = Match { signals: evidence.signals, length: evidence.length };
-        (!evidence.twin).then(|| (found, prompt.gold.contains(&libraries::id_of(&path))))
+    let judged = |Candidate { path, twin, evidence }: Candidate| {
+        (!twin).then(|| (evidence, prompt.gold.contains(&libraries::id_of(&path))))
     };
-    let [skills, weight, rarity] = answer.context;
     Case {
         label,
         fold: Sha256::digest(prompt.gold.first().unwrap_or(&prompt.id))[0] % FOLDS,
-        context: Context { skills, weight, rarity },
+        context: answer.evidence,
         shipped: (answer.offered.len(), answer.decision == "use_skill"),
         named: answer.decision_reason.contains("names"),
         candidates: answer.candidates.into_iter().filter_map(judged).collect(),

@@ -7,7 +7,7 @@ use super::model::{FEATURES, Match, Model, SIGNALS, dot, probability};
 
 /// The thresholds aim above the targets of 90%, to leave room for other libraries.
 const SILENT_SHARE: f32 = 0.93;
-const PRECISION: f32 = 0.925;
+const PRECISION: f32 = 0.94;
 const STEPS: usize = 12;
 /// The penalties on squared weights.
 const RANK_RIDGE: f64 = 2.0;
@@ -16,15 +16,15 @@ const GATE_RIDGE: f64 = 0.3;
 /// A case's candidates under `model`, best first, and whether each is right.
 pub(super) fn ordered(case: &Case, model: &Model) -> (Vec<Match>, Vec<bool>) {
     let mut candidates = case.candidates.clone();
-    let score = |(found, _): &(Match, bool)| dot(&model.rank, &found.signals);
+    let score = |(found, _): &(Match, bool)| model.score(found);
     candidates.sort_by(|a, b| score(b).total_cmp(&score(a)));
     candidates.into_iter().unzip()
 }
 
-/// Fits everything on the cases whose fold is not `held_out`. The first set is the corpus.
+/// Fits everything on the cases whose fold is not `held_out`. The first two sets are the corpus.
 pub(super) fn fit(sets: &[Set], held_out: Option<u8>) -> Model {
     let usable = |case: &&Case| Some(case.fold) != held_out && !case.named;
-    let corpus: Vec<&Case> = sets[0].cases.iter().filter(usable).collect();
+    let corpus: Vec<&Case> = sets[..2].iter().flat_map(|set| &set.cases).filter(usable).collect();
     let zero = [0.0; FEATURES];
     let mut model = Model {
         rank: ranker(&corpus),
@@ -99,7 +99,7 @@ fn ranker(cases: &[&Case]) -> [f32; SIGNALS] {
     let answerable = || cases.iter().filter(|case| case.candidates.iter().any(|(_, right)| *right));
     newton(RANK_RIDGE, |weights, step| {
         for case in answerable() {
-            let scores = case.candidates.iter().map(|(found, _)| dot(weights, &found.signals));
+            let scores = case.candidates.iter().map(|(found, _)| dot(weights, &found.signals()));
             let best = scores.clone().fold(f32::MIN, f32::max);
             let odds: Vec<f64> = scores.map(|score| f64::from(score - best).exp()).collect();
             let each = || case.candidates.iter().zip(&odds);
@@ -108,10 +108,14 @@ fn ranker(cases: &[&Case]) -> [f32; SIGNALS] {
                 each().filter(|(c, _)| c.1).map(|(_, o)| o).sum::<f64>(),
             );
             let mean: [f32; SIGNALS] =
-                from_fn(|n| each().map(|(c, odds)| (odds / all) as f32 * c.0.signals[n]).sum());
+                from_fn(|n| each().map(|(c, odds)| (odds / all) as f32 * c.0.signals()[n]).sum());
             for ((found, is_right), odds) in each() {
                 let target = if *is_right { odds / right } else { 0.0 };
-                step.add(&from_fn(|n| found.signals[n] - mean[n]), odds / all - target, odds / all);
+                step.add(
+                    &from_fn(|n| found.signals()[n] - mean[n]),
+                    odds / all - target,
+                    odds / all,
+                );
             }
         }
     })

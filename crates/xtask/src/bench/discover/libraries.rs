@@ -21,6 +21,19 @@ pub(super) fn corpus(shared: &Path) -> Vec<Skill> {
     xtask::corpus_skills(shared).into_iter().map(read).collect()
 }
 
+/// The corpus, shuffled and dealt into libraries of `size`.
+pub(super) fn dealt(corpus: &[Skill], size: usize) -> Vec<Vec<&Skill>> {
+    let mut shuffled: Vec<&Skill> = corpus.iter().collect();
+    Rng::with_seed(size as u64).shuffle(&mut shuffled);
+    shuffled.chunks_exact(size).map(<[_]>::to_vec).collect()
+}
+
+/// Libraries of one author and often one subject, as people install them.
+pub(super) fn by_repository(corpus: &[Skill]) -> Vec<Vec<&Skill>> {
+    let together = |a: &Skill, b: &Skill| a.id.split('/').next() == b.id.split('/').next();
+    corpus.chunk_by(together).map(|skills| skills.iter().collect()).collect()
+}
+
 /// The id of the skill whose entry file is `path`.
 pub(super) fn id_of(path: &str) -> String {
     let folders: Vec<&str> = path.rsplit('/').skip(1).take(2).collect();

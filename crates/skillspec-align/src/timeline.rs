@@ -45,12 +45,15 @@ impl fmt::Display for Tone {
 /// Every row but those that only count a served gate.
 pub fn timeline(record: &Record) -> Vec<Moment> {
     let rows = record.rows.iter().filter(|row| row.event != Event::GateServed);
-    let mut phase = None;
+    let mut phase: Option<String> = None;
     let moment = |row: &Row| {
         // A row that names no phase, such as an answer, lies in the one that is under way.
         let within = row.phase.clone().or(phase.take().filter(|_| !row.event.is_closing()));
         let leaves = matches!(row.event, Event::PhaseCompleted | Event::JumpTaken);
         phase = within.clone().filter(|_| !leaves);
+        if let Some(setup) = row.setup.as_ref().filter(|_| row.seq == 1) {
+            phase = setup.outline.phases.first().map(|first| first.id.clone());
+        }
         let (tone, mut text) = words(row);
         text.extend(row.message.iter().map(|message| format!(": {message}")));
         let grade = row.worth().or(row.grade.filter(|_| row.is_chained()));

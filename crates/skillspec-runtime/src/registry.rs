@@ -1,6 +1,7 @@
 //! Finding runs. Each open run has a marker in its project, so that a hook learns that there
 //! are none from a failed directory read.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,8 +13,12 @@ use crate::{Context, Error, Run, State, ledger, trace};
 
 const STATE: &str = ".skillspec";
 const OPEN: &str = ".skillspec/open";
+/// The markers of ended runs that are not kept in the usual place.
+const ENDED: &str = ".skillspec/ended";
 /// A new run is compared with this many of the newest open ones.
 const MOST_COMPARED: usize = 3;
+/// A search among runs without a marker opens this many.
+const MOST_OPENED: usize = 20;
 const SCHEMA: &str = "skillspec.open-run/v1";
 
 #[derive(Serialize, Deserialize)]
@@ -46,9 +51,13 @@ pub fn trace_dir(project: &Path) -> PathBuf {
 
 /// The open runs of the projects that hold `from`, newest first.
 pub fn open_runs(from: &Path) -> Vec<OpenRun> {
+    marked(from, OPEN)
+}
+
+fn marked(from: &Path, folder: &str) -> Vec<OpenRun> {
     let mut runs = Vec::new();
     for root in from.ancestors() {
-        for entry in fs::read_dir(root.join(OPEN)).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
             let (id, marker) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
             if !id.starts_with('.') {
                 let stored = files::read(&marker, 1 << 16).ok();
@@ -72,6 +81,31 @@ pub fn runs_in(trace_dir: &Path) -> Vec<PathBuf> {
     dirs
 }
 
+/// The project's runs, wherever they are kept, newest first.
+pub fn project_runs(context: &Context) -> Vec<PathBuf> {
+    let ended = marked(&context.cwd, ENDED).into_iter().filter(|run| is_run(&run.dir));
+    let marked = open_runs(&context.cwd).into_iter().chain(ended).map(|run| run.dir);
+    let mut dirs: Vec<_> = marked.chain(runs_in(&trace_dir(&context.project))).collect();
+    dirs.sort_by(|a, b| (b.file_name(), b).cmp(&(a.file_name(), a)));
+    dirs.dedup();
+    dirs
+}
+
+/// The run that this session last wrote to, else the one that anyone did. A decision that was
+/// only recorded comes last.
+pub fn latest_run(context: &Context) -> Option<PathBuf> {
+    let mut dirs = project_runs(context);
+    let written = |dir: &PathBuf| dir.join(ledger::FILE).metadata().and_then(|file| file.modified()).ok();
+    dirs.sort_by_cached_key(|dir| Reverse(written(dir)));
+    let is_own = |run: Run| was_guided(&run) && is_meant(run.state(), context);
+    let own = dirs.iter().take(MOST_OPENED).position(|dir| Run::peek(dir, context).map_or(true, is_own));
+    dirs.into_iter().nth(own.unwrap_or(0))
+}
+
+fn was_guided(run: &Run) -> bool {
+    !run.has_plan() || run.state().served().0 > 0
+}
+
 fn is_run(dir: &Path) -> bool {
     trace::is_in(dir) || dir.join(ledger::FILE).is_file()
 }
@@ -82,9 +116,8 @@ pub fn find_run(name: &Path, context: &Context) -> Result<PathBuf, Error> {
     if is_run(&dir) {
         return Ok(dir);
     }
-    let open = open_runs(&context.cwd).into_iter().find(|run| Path::new(&run.id) == name);
-    let kept = || Some(trace_dir(&context.project).join(name)).filter(|dir| is_run(dir));
-    open.map(|run| run.dir).or_else(kept).ok_or_else(|| Error::NotARun(name.to_owned()))
+    let by_id = project_runs(context).into_iter().find(|dir| dir.file_name() == Some(name.as_os_str()));
+    by_id.ok_or_else(|| Error::NotARun(name.to_owned()))
 }
 
 /// Whether a command in this context means this run. A plain terminal speaks for all.
@@ -98,13 +131,24 @@ pub fn current_run(context: &Context) -> Result<PathBuf, Error> {
 }
 
 /// Like [`current_run`], among the runs of one contract if `skill_id` is given. A crash ends a
-/// session, so the only open run is taken even if it is another session's.
+/// session, so the only open run is taken even if it is another session's. Failing that, it is
+/// an unfinished run without a marker, such as one of v0's.
 pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
-    match newest(context, skill_id) {
-        Err(Error::NoOpenRun { others }) if others.len() == 1 => {
-            find_run(others[0].as_ref(), context)
-        }
-        found => found,
+    let others = match newest(context, skill_id) {
+        Err(Error::NoOpenRun { others }) => others,
+        found => return found,
+    };
+    let is_unfinished = |run: Run| {
+        let state = run.state();
+        let has_work = if run.has_plan() { state.is_open() } else { state.phase().is_some() };
+        has_work && was_guided(&run) && skill_id.is_none_or(|id| id == state.setup().skill_id)
+    };
+    match others.as_slice() {
+        [only] => find_run(only.as_ref(), context),
+        [] => (project_runs(context).into_iter().take(MOST_OPENED))
+            .find(|dir| Run::peek(dir, context).is_ok_and(is_unfinished))
+            .ok_or(Error::NoOpenRun { others }),
+        _ => Err(Error::NoOpenRun { others }),
     }
 }
 
@@ -161,6 +205,7 @@ pub(crate) fn mark_ended(run_dir: &Path, from: &[&Path]) -> Result<(), Error> {
     let real = |dir: &Path| dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
     for open in from.iter().flat_map(|folder| open_runs(folder)) {
         if real(&open.dir) == real(run_dir) {
+            remember_place(&open);
             match fs::remove_file(&open.marker) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 removed => removed.map_err(Error::writing(&open.marker))?,
@@ -168,6 +213,16 @@ pub(crate) fn mark_ended(run_dir: &Path, from: &[&Path]) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Keeps a run that lies outside the usual place among the project's runs.
+fn remember_place(run: &OpenRun) {
+    if let Some(root) = run.marker.ancestors().nth(3)
+        && !run.dir.starts_with(trace_dir(root))
+        && let Ok(marker) = fs::read(&run.marker)
+    {
+        let _ = files::write_derived(&root.join(ENDED).join(&run.id), &marker);
+    }
 }
 
 /// Makes the `.skillspec` folder that holds `path`, if one does, ignore itself.

@@ -63,6 +63,11 @@ impl Run {
         Self::load(dir, &Ledger::shared(dir)?, contract, context)
     }
 
+    /// Like [`Self::open`], but it never writes a checkpoint.
+    pub(crate) fn peek(dir: &Path, context: &Context) -> Result<Self, Error> {
+        Ok(Record::read(dir, None, context)?.run)
+    }
+
     /// `contract` and `context` matter only for a v0 run.
     pub(crate) fn load(
         dir: &Path,

@@ -1,5 +1,6 @@
 //! What the tests and the benchmarks share. Everything here panics on failure, as a test should.
 
+pub mod agent;
 pub mod rig;
 mod sandbox;
 

@@ -47,6 +47,10 @@ fn command(scene: &Scene<'_>, id: &str) -> Option<String> {
     if let Some(safety) = command.safety.filter(|safety| risky.contains(safety)) {
         text += &format!(" ({})", keyword(&safety).replace('_', " "));
     }
+    if !command.success_when.is_empty() {
+        let terms = command.success_when.iter().map(|(name, value)| format!("{name} = {value}"));
+        text += &format!(" It worked if {}.", terms.collect::<Vec<_>>().join(", "));
+    }
     Some(text)
 }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 use skillspec_contract::{BoundaryDefault, Spec, ToolName, effective_boundary, stated_boundaries};
 
 use super::{Scene, one_line};
+use crate::state::Slot;
 
 /// A name's patterns beyond this many are left to the hook.
 const PATTERNS_SHOWN: usize = 4;
@@ -16,7 +17,7 @@ pub(super) struct Limits {
     pub(super) ask_first: Vec<String>,
 }
 
-pub(super) fn of(scene: &Scene<'_>) -> Limits {
+pub(super) fn of(scene: &Scene<'_>, open: &[Slot]) -> Limits {
     if !scene.state.is_open() {
         return Limits::default();
     }
@@ -49,8 +50,25 @@ pub(super) fn of(scene: &Scene<'_>) -> Limits {
     } else {
         allowed.extend(named);
     }
-    let ask_first = list(layers().flat_map(|layer| &layer.permission_required_for).collect());
+    let mut ask_first = list(layers().flat_map(|layer| &layer.permission_required_for).collect());
+    ask_first.extend(guarded_dependencies(scene, open));
     Limits { do_not, allowed, ask_first }
+}
+
+/// The dependencies of this gate's commands and recipes that take the user's permission.
+fn guarded_dependencies(scene: &Scene<'_>, open: &[Slot]) -> IndexSet<String> {
+    let spec = &scene.brief.spec;
+    let needed = open.iter().map(|slot| scene.state.need(*slot).id.as_str()).flat_map(|id| {
+        let of_command = spec.commands.get(id).map(|command| &command.requires.dependencies);
+        let of_recipe = spec.recipes.get(id).map(|recipe| &recipe.requires.dependencies);
+        of_command.into_iter().chain(of_recipe).flatten()
+    });
+    let guarded = needed.filter_map(|id| {
+        let permission = spec.dependencies.get(id)?.permission.as_ref().filter(|p| p.required)?;
+        let reason = permission.reason.iter().map(|reason| format!(" ({})", one_line(reason)));
+        Some(format!("using {id}{}", reason.collect::<String>()))
+    });
+    guarded.collect()
 }
 
 /// A name, with the contract's description of it and the calls that it stands for.

@@ -208,12 +208,13 @@ impl<'a> Scene<'a> {
             .chain(tasks.iter().filter_map(|(_, command)| command.as_ref()))
             .chain(jumps.iter().map(|jump| &jump.command))
             .chain(&advance);
-        let limits = limits::of(self);
+        let limits = limits::of(self, &slots);
         Gate {
             phase: state.phase().map(str::to_owned),
             owner_skill: self.phase.and_then(|phase| phase.owner_skill.clone()),
             route_scope: self.phase.and_then(|phase| Some(phase.route.as_ref()?.to_string())),
             description: match self.phase {
+_ if !state.is_open() => None,
                 Some(phase) => phase.description.clone(),
                 None => route.filter(|_| self.is_whole_route()).and_then(|r| r.description.clone()),
             },
@@ -233,7 +234,7 @@ impl<'a> Scene<'a> {
             } else {
                 Vec::new()
             },
-            progress_to_record: self.to_record(advance.as_deref()),
+            progress_to_record: self.to_record(&questions, &slots, advance.as_deref()),
             when_to_advance: state.is_open().then(|| self.when_to_advance()).into_iter().collect(),
             position: self.position(),
             enforcement: self.context.watch,
@@ -255,7 +256,8 @@ impl<'a> Scene<'a> {
             [route.and_then(|r| r.handoff.as_ref()), self.phase.and_then(|p| p.handoff.as_ref())];
         let handoffs = handoffs.into_iter().flatten().map(|handoff| (handoff_task(handoff), None));
         let needs = slots.iter().map(|slot| (self.task(*slot), self.commands.check(self, *slot)));
-        handoffs.filter(|_| self.state.is_open()).chain(needs).collect()
+        let owner = self.other_owner().map(|owner| (format!("Use the skill `{owner}` for this step."), None));
+        handoffs.chain(owner).filter(|_| self.state.is_open()).chain(needs).collect()
     }
 
     fn task(&self, slot: Slot) -> String {
@@ -335,26 +337,38 @@ impl<'a> Scene<'a> {
         jumps.filter(|_| self.state.is_open()).collect()
     }
 
-    fn to_record(&self, advance: Option<&str>) -> Vec<ToRecord> {
-        let event = if self.phase.is_some() { "phase-completed" } else { "route-fulfilled" };
-        let phase = self.state.phase().map(str::to_owned);
-        let record = |command: &str| ToRecord {
-            event,
-            phase,
-            requirement: None,
-            command: command.to_owned(),
+    /// v0's list of what to record, in the order in which the run takes it.
+    fn to_record(&self, questions: &[Ask], slots: &[Slot], advance: Option<&str>) -> Vec<ToRecord> {
+        let record = |event, requirement, command| {
+            ToRecord { event, phase: self.state.phase().map(str::to_owned), requirement, command }
         };
-        advance.map(record).into_iter().collect()
+        let answers = questions.iter().filter(|ask| ask.required);
+        let answers = answers.map(|ask| record("elicitation-answered", None, ask.command.clone()));
+        let checks = slots.iter().filter_map(|slot| {
+            let id = Some(self.state.need(*slot).id.clone());
+            Some(record("requirement-satisfied", id, self.commands.check(self, *slot)?))
+        });
+        let event = if self.phase.is_some() { "phase-completed" } else { "route-fulfilled" };
+        let advance = advance.map(|command| record(event, None, command.to_owned()));
+        answers.chain(checks).chain(advance).collect()
     }
 
     fn when_to_advance(&self) -> String {
-        match self.phase {
-            Some(_) => "When done".to_owned(),
-            None if self.state.outline().forbids.is_empty() => "To finish".to_owned(),
-            None => {
-                "To finish (if you did something forbidden, put --broke NAME for --held)".to_owned()
-            }
-        }
+        let when = match self.phase {
+            Some(_) => "When this step's work is done",
+            None if self.state.outline().forbids.is_empty() => "When all is done",
+            None => "When all is done (if you did something forbidden, put --broke NAME for --held)",
+        };
+        when.to_owned()
+    }
+
+    /// The phase's owner, unless that is this skill under one of its names.
+    fn other_owner(&self) -> Option<&str> {
+        let owner = self.phase.filter(|phase| phase.handoff.is_none())?.owner_skill.as_deref()?;
+        let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let (spec, folder) = (&self.brief.spec, self.brief.dir.file_name().unwrap_or_default());
+        let own = [&spec.id, spec.title.as_str(), &folder.to_string_lossy()].map(plain);
+        own.iter().all(|name| !name.ends_with(&plain(owner))).then_some(owner)
     }
 
     fn position(&self) -> String {

@@ -15,14 +15,14 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
     };
     let mut lines = vec![format!("# {}{enforcement}", one_line(&gate.position))];
     lines.extend(warnings.iter().map(|warning| format!("Warning: {}", warning.message)));
-    lines.extend(gate.context.iter().map(|paragraph| format!("{paragraph}\n")));
-    lines.extend(gate.description.iter().map(|description| description.trim().to_owned()));
+    lines.extend(gate.context.iter().map(|paragraph| inert(paragraph) + "\n"));
+    lines.extend(gate.description.iter().map(|description| inert(description.trim())));
     lines.extend(gate.questions.iter().map(question));
     if !gate.tasks.is_empty() {
         lines.push("Do now:".to_owned());
     }
     for (task, command) in &gate.tasks {
-        lines.push(format!("- {task}"));
+        lines.push(inert(&format!("- {task}")));
         lines.extend(command.iter().map(|command| format!("  $ {command}")));
     }
     let limits = [
@@ -52,6 +52,11 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
     }
     lines.push(format!("Status for the user: {}\n", gate.status_line));
     lines.join("\n")
+}
+
+/// A skill's own text, with no line that could be taken for one of the gate's commands.
+fn inert(text: &str) -> String {
+    format!("\n{text}").replace("\n  $ ", "\n    $ ").split_off(1)
 }
 
 fn list(label: &str, items: &[String]) -> String {

@@ -306,6 +306,11 @@ impl Row {
         listed.map(str::trim).filter(|choice| !choice.is_empty()).collect()
     }
 
+    /// Whether the run owes something else from this row on.
+    pub fn changes_plan(&self) -> bool {
+        self.event == Event::Replanned && self.status.as_deref() == Some("changed")
+    }
+
     pub fn is_chained(&self) -> bool {
         self.prev.is_some()
     }

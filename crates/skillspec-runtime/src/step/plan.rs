@@ -87,8 +87,10 @@ impl Step<'_> {
         let earlier = Some(self.run.state.setup());
         let setup = Setup::new(&brief, snapshot.fingerprint, sources, self.run.root(), earlier);
         self.brief = brief;
+        let changed = setup.outline != *self.run.state.outline();
+        let status = Some(if changed { "changed" } else { "same" }.to_owned());
         let (setup, message) = (Some(Box::new(setup)), Some(why.to_owned()));
-        Ok(self.push(Row { setup, message, ..Row::new(Event::Replanned) })?)
+        Ok(self.push(Row { setup, status, message, ..Row::new(Event::Replanned) })?)
     }
 
     /// Moves the run to the route that an answer chose.

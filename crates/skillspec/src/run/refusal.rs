@@ -18,7 +18,7 @@ impl From<Error> for CliError {
                 return Self::write(&path, cause).context("nothing was recorded");
             }
             Error::Read { .. } => "check the file's permissions".to_owned(),
-            Error::NotARun(_) => "`skillspec trace list` names this project's runs".to_owned(),
+            Error::NotARun(_) => "`skillspec trace list` names this project's runs; `skillspec progress abort --reason TEXT` clears an open one that was deleted".to_owned(),
             Error::Newer { .. } => "update skillspec".to_owned(),
             Error::NoOpenRun { ref others } if others.is_empty() => {
                 format!("start one with {START}; `skillspec trace list` shows earlier ones")

@@ -15,7 +15,7 @@ use crate::{Status, contract, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The run's folder or id; by default the open run, else the newest
+    /// The run's folder or id; by default the latest
     run: Option<PathBuf>,
     /// Count what rests on the agent's word alone as unproven
     #[arg(long)]

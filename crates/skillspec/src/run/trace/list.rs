@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_align::{Against, Status as Verdict, align};
-use skillspec_runtime::{Context, Error, Record, open_runs, runs_in, trace_dir};
+use skillspec_runtime::{Context, Error, Record, project_runs, runs_in};
 
 use super::utc;
 use crate::env::Env;
@@ -65,13 +65,8 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
             ));
         }
         Some(folder) => runs_in(&env.absolute(folder)),
-        None => {
-            let elsewhere = open_runs(env.cwd()).into_iter().map(|open| open.dir);
-            runs_in(&trace_dir(&context.project)).into_iter().chain(elsewhere).collect()
-        }
+        None => project_runs(context),
     };
-    dirs.sort_by(|a, b| (b.file_name(), b).cmp(&(a.file_name(), a)));
-    dirs.dedup();
     dirs.truncate(args.limit.unwrap_or(usize::MAX));
     let runs: Vec<_> = dirs.par_iter().map(|dir| Entry::of(dir, env, context)).collect();
     match runs.as_slice() {

@@ -6,7 +6,7 @@ mod show;
 
 use std::path::{Path, PathBuf};
 
-use skillspec_runtime::{Context, Error, Trace, current_run, find_run, runs_in, trace_dir};
+use skillspec_runtime::{Context, Error, Trace, find_run, latest_run, runs_in};
 
 pub(super) use self::list::Listing;
 pub(super) use self::show::Timeline;
@@ -54,16 +54,11 @@ pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
     }
 }
 
-/// The run that was named, else the open one, else the project's newest.
+/// The run that was named, else the latest.
 fn locate(name: Option<&Path>, context: &Context) -> Result<PathBuf, CliError> {
     let Some(name) = name else {
-        let newest = || runs_in(&trace_dir(&context.project)).into_iter().next();
-        return current_run(context).ok().or_else(newest).ok_or_else(|| {
-            CliError::new(
-                "this project has no runs",
-                "name a run's folder, or start one with `skillspec run-loop`",
-            )
-        });
+        let hint = "name a run's folder, or start one with `skillspec run-loop`";
+        return latest_run(context).ok_or_else(|| CliError::new("this project has no runs", hint));
     };
     find_run(name, context).map_err(|error: Error| match runs_in(&context.cwd.join(name)).first() {
         Some(newest) => {

@@ -18,7 +18,7 @@ use crate::{Status, contract, escape};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The run's folder or id; by default the open run, else the newest
+    /// The run's folder or id; by default the latest
     run: Option<PathBuf>,
     /// The contract, for a skillspec/v0 run that does not say where it is
     #[arg(long, value_name = "SPEC")]

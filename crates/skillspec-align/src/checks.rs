@@ -49,7 +49,9 @@ pub(crate) fn all(
         run.torn_line()
             .map(|line| format!("line {line} of the ledger was cut short, and does not count")),
     );
-    notes.extend(record.rows.iter().filter(|row| row.changes_plan()).filter_map(|row| row.message.clone()));
+    notes.extend(
+        record.rows.iter().filter(|row| row.changes_plan()).filter_map(|row| row.message.clone()),
+    );
     notes.extend(record.skipped_lines.first().map(|line| {
         format!(
             "{} of the ledger's lines are not rows, from line {line}",

@@ -33,7 +33,10 @@ pub use gate::{Gate, Guide, Position, Progress, Warning};
 pub use ledger::row::{Call, Event, Evidence, Grade, Row};
 pub use outline::{Forbid, Need, NeedKind, Outline, PhaseOutline, Question, Test};
 pub use record::Record;
-pub use registry::{OpenRun, current_run, find_run, latest_run, open_runs, project_runs, run_to_resume, runs_in, trace_dir};
+pub use registry::{
+    OpenRun, current_run, find_run, latest_run, open_runs, project_runs, run_to_resume, runs_in,
+    trace_dir,
+};
 pub use run::Run;
 pub use setup::{Origin, Setup};
 pub use start::{record_decision, start};

@@ -95,10 +95,12 @@ pub fn project_runs(context: &Context) -> Vec<PathBuf> {
 /// only recorded comes last.
 pub fn latest_run(context: &Context) -> Option<PathBuf> {
     let mut dirs = project_runs(context);
-    let written = |dir: &PathBuf| dir.join(ledger::FILE).metadata().and_then(|file| file.modified()).ok();
+    let written =
+        |dir: &PathBuf| dir.join(ledger::FILE).metadata().and_then(|file| file.modified()).ok();
     dirs.sort_by_cached_key(|dir| Reverse(written(dir)));
     let is_own = |run: Run| was_guided(&run) && is_meant(run.state(), context);
-    let own = dirs.iter().take(MOST_OPENED).position(|dir| Run::peek(dir, context).map_or(true, is_own));
+    let own =
+        dirs.iter().take(MOST_OPENED).position(|dir| Run::peek(dir, context).map_or(true, is_own));
     dirs.into_iter().nth(own.unwrap_or(0))
 }
 
@@ -116,7 +118,8 @@ pub fn find_run(name: &Path, context: &Context) -> Result<PathBuf, Error> {
     if is_run(&dir) {
         return Ok(dir);
     }
-    let by_id = project_runs(context).into_iter().find(|dir| dir.file_name() == Some(name.as_os_str()));
+    let by_id =
+        project_runs(context).into_iter().find(|dir| dir.file_name() == Some(name.as_os_str()));
     by_id.ok_or_else(|| Error::NotARun(name.to_owned()))
 }
 

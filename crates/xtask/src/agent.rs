@@ -17,12 +17,20 @@ pub fn fill(command: &str, avoid: &[String]) -> String {
     let Some((verb, choices)) = choices else { return command };
     let mut choices = choices.trim_end_matches(['>', '…']).split('|');
     let first = choices.clone().next().expect("a choice");
-    format!("{verb} {}", choices.find(|choice| avoid.iter().all(|id| id != choice)).unwrap_or(first))
+    format!(
+        "{verb} {}",
+        choices.find(|choice| avoid.iter().all(|id| id != choice)).unwrap_or(first)
+    )
 }
 
 /// Follows a run from the gate `first` until there is no command left or one fails, and returns
 /// every output, `first` included. `work` does what a gate asks for besides its commands.
-pub fn follow(sandbox: &Sandbox, first: Output, avoid: &[String], mut work: impl FnMut(&str)) -> Vec<Output> {
+pub fn follow(
+    sandbox: &Sandbox,
+    first: Output,
+    avoid: &[String],
+    mut work: impl FnMut(&str),
+) -> Vec<Output> {
     let mut outputs = vec![first];
     loop {
         let last = outputs.last().expect("the first gate");

@@ -214,7 +214,7 @@ impl<'a> Scene<'a> {
             owner_skill: self.phase.and_then(|phase| phase.owner_skill.clone()),
             route_scope: self.phase.and_then(|phase| Some(phase.route.as_ref()?.to_string())),
             description: match self.phase {
-_ if !state.is_open() => None,
+                _ if !state.is_open() => None,
                 Some(phase) => phase.description.clone(),
                 None => route.filter(|_| self.is_whole_route()).and_then(|r| r.description.clone()),
             },
@@ -256,7 +256,9 @@ _ if !state.is_open() => None,
             [route.and_then(|r| r.handoff.as_ref()), self.phase.and_then(|p| p.handoff.as_ref())];
         let handoffs = handoffs.into_iter().flatten().map(|handoff| (handoff_task(handoff), None));
         let needs = slots.iter().map(|slot| (self.task(*slot), self.commands.check(self, *slot)));
-        let owner = self.other_owner().map(|owner| (format!("Use the skill `{owner}` for this step."), None));
+        let owner = self
+            .other_owner()
+            .map(|owner| (format!("Use the skill `{owner}` for this step."), None));
         handoffs.chain(owner).filter(|_| self.state.is_open()).chain(needs).collect()
     }
 
@@ -339,8 +341,11 @@ _ if !state.is_open() => None,
 
     /// v0's list of what to record, in the order in which the run takes it.
     fn to_record(&self, questions: &[Ask], slots: &[Slot], advance: Option<&str>) -> Vec<ToRecord> {
-        let record = |event, requirement, command| {
-            ToRecord { event, phase: self.state.phase().map(str::to_owned), requirement, command }
+        let record = |event, requirement, command| ToRecord {
+            event,
+            phase: self.state.phase().map(str::to_owned),
+            requirement,
+            command,
         };
         let answers = questions.iter().filter(|ask| ask.required);
         let answers = answers.map(|ask| record("elicitation-answered", None, ask.command.clone()));
@@ -357,7 +362,9 @@ _ if !state.is_open() => None,
         let when = match self.phase {
             Some(_) => "When this step's work is done",
             None if self.state.outline().forbids.is_empty() => "When all is done",
-            None => "When all is done (if you did something forbidden, put --broke NAME for --held)",
+            None => {
+                "When all is done (if you did something forbidden, put --broke NAME for --held)"
+            }
         };
         when.to_owned()
     }

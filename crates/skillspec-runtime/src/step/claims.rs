@@ -179,8 +179,8 @@ impl Step<'_> {
             let choice = question.choices.iter().find(|choice| choice.id == given);
             let choice = choice.ok_or_else(|| Refusal::unknown("choice", given, known))?;
             route = route.or_else(|| choice.route.clone());
-// The choice leads to other states than those that the agent was shown.
-self.occasion.introduces |= choice.next.is_some();
+            // The choice leads to other states than those that the agent was shown.
+            self.occasion.introduces |= choice.next.is_some();
         }
         let route = route.filter(|_| row.succeeded() == Some(true));
         self.push(row)?;

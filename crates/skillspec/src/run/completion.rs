@@ -69,7 +69,8 @@ pub(super) fn print_obligations(report: &Report) {
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(60);
     for (item, name) in report.obligations.iter().zip(&names) {
         let grade = item.grade.as_ref().map_or(String::new(), Grade::to_string);
-        let (status, name, message) = (painted(item.status, 8), escape::line(name), brief(&item.message));
+        let (status, name, message) =
+            (painted(item.status, 8), escape::line(name), brief(&item.message));
         outln!("{status}  {grade:8}  {DIM}{:13}{DIM:#}  {name:width$}  {message}", item.kind);
     }
     outln!();
@@ -137,7 +138,9 @@ fn evidence(report: &Report, run: &Run, env: &Env) -> String {
     for evidence in report.obligations.iter().filter_map(|item| item.evidence.as_ref()) {
         let path = match &evidence.log {
             Some(_) => env.show(&run.dir().join("checks")) + "/",
-            None if evidence.is_file() && evidence.sha256.is_some() => env.show(&run.root().join(&evidence.reference)),
+            None if evidence.is_file() && evidence.sha256.is_some() => {
+                env.show(&run.root().join(&evidence.reference))
+            }
             None => continue,
         };
         if !paths.contains(&path) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use skillspec_contract::Contract;
 use skillspec_contract::deps::{self, Host};
 use skillspec_runtime::{
-    Context, Error, Refusal, Run, Step, View, Warning, find_run, run_to_resume, trace_dir,
+    Context, Error, Outcome, Refusal, Run, Step, View, Warning, find_run, run_to_resume, trace_dir,
 };
 
 use super::completion::record_use;
@@ -118,11 +118,13 @@ fn resume(
     env: &Env,
     context: &Context,
 ) -> Result<Status, CliError> {
-    let warning = match Step::resume(dir, contract, args.input.as_deref(), args.replan, context) {
-        Ok(step) => {
-            expect_phase(args, step.run().state().phase())?;
-            return open_gate(step, args, env).map(|_| Status::Done);
-        }
+    let step = Step::resume(dir, contract, args.input.as_deref(), args.replan, context);
+    if let Ok(step) = &step {
+        expect_phase(args, step.run().state().phase())?;
+    }
+    // A run that has ended, or cannot be written, still shows where it stands.
+    let warning = match step.and_then(|step| open_gate(step, args, env)) {
+        Ok(_) => return Ok(Status::Done),
         Err(Error::Refused(Refusal::Ended(_))) => None,
         Err(error @ Error::Write { .. }) if !args.replan => Some(Warning::new(
             "read_only",
@@ -140,11 +142,7 @@ fn resume(
     Ok(Status::Done)
 }
 
-fn open_gate(
-    mut step: Step<'_>,
-    args: &Args,
-    env: &Env,
-) -> Result<skillspec_runtime::Outcome, CliError> {
+fn open_gate(mut step: Step<'_>, args: &Args, env: &Env) -> Result<Outcome, Error> {
     let is_set = |name: &str| env.machine.var(name).is_some();
     let host =
         Host { path: env.machine.var("PATH").map(Into::into), cwd: env.cwd(), is_set: &is_set };

@@ -47,7 +47,7 @@ impl<T> Placed<T> {
 }
 
 /// Commits a step and prints its gate.
-pub(super) fn commit(step: Step<'_>, view: View) -> Result<Outcome, CliError> {
+pub(super) fn commit(step: Step<'_>, view: View) -> Result<Outcome, Error> {
     let outcome = step.commit(view)?;
     print_rendered(&outcome.guide, &outcome.output, view);
     Ok(outcome)

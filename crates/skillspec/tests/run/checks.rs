@@ -38,7 +38,10 @@ fn the_log_is_bounded_and_the_hash_covers_everything() {
     assert_eq!(output.json()["current_gate"]["open_requirements"], serde_json::json!([]));
     let report = project.report();
     let evidence = &obligation(&report, "tests")["evidence"];
-    assert_eq!(evidence["sha256"], format!("sha256:{}", skillspec_parser::files::sha256(output.stderr.as_bytes())));
+    assert_eq!(
+        evidence["sha256"],
+        format!("sha256:{}", skillspec_parser::files::sha256(output.stderr.as_bytes()))
+    );
     let log = std::fs::read_to_string(project.file(evidence["log"].as_str().unwrap())).unwrap();
     assert!(log.len() < 66_000 && log.starts_with("first\n") && log.ends_with("last\n"));
     assert_has(&log, &["bytes left out"]);
@@ -46,7 +49,9 @@ fn the_log_is_bounded_and_the_hash_covers_everything() {
 
 #[test]
 fn a_shell_line_is_printed_so_that_it_runs_in_the_project_root() {
-    let mut project = Project::with(&CONTRACT.replace("sh test.sh", r#"'test -f notes.md && echo "it''s $HOME"'"#));
+    let mut project = Project::with(
+        &CONTRACT.replace("sh test.sh", r#"'test -f notes.md && echo "it''s $HOME"'"#),
+    );
     project.start("ship it");
     project.progress(GOOD[0]).ok();
     let gate = project.progress(GOOD[1]).ok().stdout;
@@ -59,14 +64,24 @@ fn a_command_that_cannot_start_is_a_failed_check() {
     let mut project = Project::with(&CONTRACT.replace("sh test.sh", "no-such-program"));
     project.start("ship it");
     GOOD[..2].iter().for_each(|line| drop(project.progress(line).ok()));
-    assert_has(&project.progress("check tests -- no-such-program").exits(1).stderr, &["could not be started"]);
+    assert_has(
+        &project.progress("check tests -- no-such-program").exits(1).stderr,
+        &["could not be started"],
+    );
 }
 
 #[test]
 fn nothing_runs_unless_it_is_spelled_out() {
     let project = Project::after(2);
     project.write("test.sh", "touch ran\n");
-    for line in ["progress done", "progress check tests", "progress check tests -- touch ran", "run-loop --resume", "progress finish", "trace align"] {
+    for line in [
+        "progress done",
+        "progress check tests",
+        "progress check tests -- touch ran",
+        "run-loop --resume",
+        "progress finish",
+        "trace align",
+    ] {
         project.call(line);
     }
     assert!(!project.path("ran").exists());

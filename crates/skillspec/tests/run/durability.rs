@@ -7,7 +7,8 @@ use std::time::Instant;
 
 use crate::support::{GOOD, Project, assert_has};
 
-fn note(text: &str) -> [&str; 4] { ["progress", "block", "--reason", text]
+fn note(text: &str) -> [&str; 4] {
+    ["progress", "block", "--reason", text]
 }
 
 #[track_caller]
@@ -41,7 +42,12 @@ fn two_hundred_kills_drop_no_acknowledged_row() {
     let mut span = started.elapsed();
     for round in 0.. {
         let text = format!("round {round}");
-        let mut child = project.command(note(&text)).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = project
+            .command(note(&text))
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         std::thread::sleep(span.mul_f64(random.f64()));
         child.kill().unwrap();
         let output = xtask::Output::from(child.wait_with_output().unwrap());
@@ -69,13 +75,18 @@ fn a_full_disk_refuses_the_step_and_keeps_the_run() {
     let (before, reason) = (project.ledger(), "x".repeat(3000));
     let blocks = before.len().div_ceil(512);
     for room in [0, blocks, blocks + 2] {
-        let limited = |line: &str| project.shell(&format!("trap '' XFSZ; ulimit -f {room}; skillspec {line}"));
+        let limited = |line: &str| {
+            project.shell(&format!("trap '' XFSZ; ulimit -f {room}; skillspec {line}"))
+        };
         let output = limited(&format!("progress block --reason {reason}")).exits(2);
         assert_has(&output.stderr, &["nothing was recorded", "the disk has room"]);
         assert_eq!(project.ledger(), before);
         if room == 0 {
             limited("run-loop ship --input ship --guide agent").exits(2);
-            assert_has(&limited("run-loop --resume").ok().stdout, &["step 1 of 3", "takes no proof"]);
+            assert_has(
+                &limited("run-loop --resume").ok().stdout,
+                &["step 1 of 3", "takes no proof"],
+            );
         }
     }
     assert_eq!(project.shell("ls -A .skillspec/traces | wc -l").stdout.trim(), "1");
@@ -87,7 +98,9 @@ fn unprivileged(project: &Project, line: &str) -> xtask::Output {
     let binary = project.temp().join("skillspec");
     if !binary.exists() {
         let built = env!("CARGO_BIN_EXE_skillspec");
-        std::fs::hard_link(built, &binary).or_else(|_| std::fs::copy(built, &binary).map(drop)).unwrap();
+        std::fs::hard_link(built, &binary)
+            .or_else(|_| std::fs::copy(built, &binary).map(drop))
+            .unwrap();
     }
     let mut command = project.program(&binary);
     if project.project().metadata().unwrap().uid() == 0 {
@@ -101,8 +114,14 @@ fn a_read_only_run_is_read_and_takes_no_rows() {
     let project = Project::after(1);
     let before = project.ledger();
     project.shell("chmod a+rx ../.. && chmod -R a-w .skillspec").ok();
-    assert_has(&unprivileged(&project, "progress done --proof notes=ok").exits(2).stderr, &["cannot write", "hint: "]);
-    assert_has(&unprivileged(&project, "run-loop --resume").ok().stdout, &["step 1 of 3", "takes no proof"]);
+    assert_has(
+        &unprivileged(&project, "progress done --proof notes=ok").exits(2).stderr,
+        &["cannot write", "hint: "],
+    );
+    assert_has(
+        &unprivileged(&project, "run-loop --resume").ok().stdout,
+        &["step 1 of 3", "takes no proof"],
+    );
     unprivileged(&project, "run-loop ship --input ship --guide agent").exits(2);
     unprivileged(&project, "trace align").exits(3);
     assert_eq!(project.ledger(), before);
@@ -124,7 +143,14 @@ fn a_run_needs_no_writable_home() {
 #[test]
 fn derived_files_are_rebuilt_when_lost_or_damaged() {
     let project = Project::after(2);
-    let derived = ["guide-state.json", "guide-summary.md", "progress.json", "summary.json", "trace.jsonl", "state.json"];
+    let derived = [
+        "guide-state.json",
+        "guide-summary.md",
+        "progress.json",
+        "summary.json",
+        "trace.jsonl",
+        "state.json",
+    ];
     derived.iter().for_each(|name| std::fs::remove_file(project.file(name)).unwrap());
     project.shell(&format!("rm -r {}/contracts .skillspec/open", project.run)).ok();
     assert_has(&project.call("run-loop --resume").ok().stdout, &["verify, step 2 of 3"]);

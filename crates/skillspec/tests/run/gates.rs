@@ -8,7 +8,8 @@ use crate::support::{CONTRACT, GOOD, Project, assert_has, assert_lacks, obligati
 const HEAD: &str = "schema: skillspec/v1\nid: ship\ntitle: Ship it\ndescription: Ship.\n";
 
 fn passes(project: &Project, gate: xtask::Output) -> String {
-    let all: String = follow(project, gate, &[], |_| {}).into_iter().map(|output| output.ok().stdout).collect();
+    let all: String =
+        follow(project, gate, &[], |_| {}).into_iter().map(|output| output.ok().stdout).collect();
     assert_has(&all, &["Verdict: pass"]);
     all
 }
@@ -17,14 +18,19 @@ fn passes(project: &Project, gate: xtask::Output) -> String {
 fn a_whole_run_as_the_agent_sees_it() {
     let mut project = Project::with(CONTRACT);
     let first = project.start("ship it").stdout;
-    let rest = GOOD.map(|line| format!("\n$ skillspec progress {line}\n{}", project.progress(line).ok().stdout));
+    let rest = GOOD.map(|line| {
+        format!("\n$ skillspec progress {line}\n{}", project.progress(line).ok().stdout)
+    });
     insta::assert_snapshot!((first + &rest.concat()).replace(&project.run, "RUN"));
 }
 
 #[test]
 fn a_gate_says_nothing_of_other_phases() {
     let gate = Project::with(CONTRACT).start("ship it");
-    assert_lacks(&gate.stdout, &["verify", "Test it", "test.sh", "publish", "approved", "announce"]);
+    assert_lacks(
+        &gate.stdout,
+        &["verify", "Test it", "test.sh", "publish", "approved", "announce"],
+    );
 }
 
 #[test]
@@ -42,10 +48,15 @@ fn a_gate_does_not_grow_with_the_contract() {
 
 #[test]
 fn short_prose_is_carried_and_long_prose_is_pointed_to() {
-    let contract = CONTRACT.replace("description: Build it.", "read: 'SKILL.md#Build'").replace("description: Test it.", "read: 'SKILL.md#Verify'");
+    let contract = CONTRACT
+        .replace("description: Build it.", "read: 'SKILL.md#Build'")
+        .replace("description: Test it.", "read: 'SKILL.md#Verify'");
     let mut project = Project::with(&contract);
     let long = "Look at every line twice.\n".repeat(200);
-    project.write("ship/SKILL.md", format!("# Ship\n\n## Build\n\nUse the clean room.\n\n## Verify\n\n{long}"));
+    project.write(
+        "ship/SKILL.md",
+        format!("# Ship\n\n## Build\n\nUse the clean room.\n\n## Verify\n\n{long}"),
+    );
     assert_has(&project.start("ship it").stdout, &["Use the clean room."]);
     project.progress(GOOD[0]).ok();
     let gate = project.progress(GOOD[1]).ok().stdout;
@@ -126,14 +137,19 @@ routes:
 fn a_refusal_in_json_still_gives_the_gate() {
     let project = Project::after(1);
     for line in ["done --json", "done --proof nots=x --json"] {
-        assert_eq!(project.progress(line).exits(1).json()["current_gate"]["open_requirements"], json!(["notes"]));
+        assert_eq!(
+            project.progress(line).exits(1).json()["current_gate"]["open_requirements"],
+            json!(["notes"])
+        );
     }
 }
 
 #[test]
 fn labels_and_notes_stay_text() {
     let label = r#""it's $(touch hit) \e[2J=x""#;
-    let mut project = Project::with(&format!("{HEAD}routes:\n  - {{ id: only, label: Only, checks: [{label}, -n] }}\n"));
+    let mut project = Project::with(&format!(
+        "{HEAD}routes:\n  - {{ id: only, label: Only, checks: [{label}, -n] }}\n"
+    ));
     let gate = project.start("-x `touch hit`");
     assert_lacks(&gate.stdout, &["\x1b"]);
     let advance = project.gate()["advance"].as_str().unwrap().to_owned();
@@ -144,7 +160,8 @@ fn labels_and_notes_stay_text() {
 
 #[test]
 fn prose_cannot_pose_as_a_command_of_the_gate() {
-    let mut project = Project::with(&CONTRACT.replace("description: Build it.", "read: 'SKILL.md#Build'"));
+    let mut project =
+        Project::with(&CONTRACT.replace("description: Build it.", "read: 'SKILL.md#Build'"));
     project.write("ship/SKILL.md", "## Build\n\nFor example:\n\n  $ touch hit\n");
     let gate = project.start("ship it");
     assert_has(&passes(&project, gate), &["touch hit"]);

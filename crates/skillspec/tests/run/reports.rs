@@ -11,7 +11,8 @@ use crate::support::{CONTRACT, GOOD, Project, assert_has, assert_lacks, obligati
 fn each_obligation_has_a_grade_and_strict_doubts_claims() {
     let project = Project::after(6);
     let report = project.report();
-    let grades = ["tests", "built", "notes", "force_push"].map(|id| obligation(&report, id)["grade"].clone());
+    let grades = ["tests", "built", "notes", "force_push"]
+        .map(|id| obligation(&report, id)["grade"].clone());
     assert_eq!(json!(grades), json!(["verified", "verified", "claimed", "claimed"]));
     assert_has(&project.call("trace align --strict").exits(3).stdout, &["only claimed: notes.md"]);
 }
@@ -33,11 +34,17 @@ fn a_copy_is_graded_on_a_machine_that_has_nothing_else() {
     drop(project);
     let report = other.run(["trace", "align", "artifact", "--json"]).ok().json();
     assert_eq!(report["summary"]["head"], head);
-    assert_has(&report["notes"].to_string(), &["own copy was replayed", "could not be checked: notes.md"]);
+    assert_has(
+        &report["notes"].to_string(),
+        &["own copy was replayed", "could not be checked: notes.md"],
+    );
 
     other.write("newer.yml", CONTRACT.replace("[approved]", "[approved, signed]"));
     other.run(["trace", "align", "artifact", "--spec", "newer.yml"]).exits(1);
-    other.write("artifact/execution.jsonl", other.read("artifact/execution.jsonl").replace("told", "sold"));
+    other.write(
+        "artifact/execution.jsonl",
+        other.read("artifact/execution.jsonl").replace("told", "sold"),
+    );
     other.run(["trace", "align", "artifact"]).exits(1);
 }
 
@@ -79,21 +86,26 @@ fn the_list_shows_every_run_even_a_damaged_one() {
     project.start("ship it");
     project.write(".skillspec/traces/run-1-1/events/000001.input_received.json", "{");
     let runs = project.call("trace list --json").ok().json()["runs"].take();
-    let column = |key| json!(runs.as_array().unwrap().iter().map(|run| &run[key]).collect::<Vec<_>>());
+    let column =
+        |key| json!(runs.as_array().unwrap().iter().map(|run| &run[key]).collect::<Vec<_>>());
     assert_eq!(column("state"), json!(["open", "sealed", "unreadable"]));
     assert_eq!(column("status"), json!(["unproven", "pass", null]));
-    assert_has(&project.call("trace list").ok().stdout, &["open at build", "ship / release", "is damaged"]);
+    assert_has(
+        &project.call("trace list").ok().stdout,
+        &["open at build", "ship / release", "is damaged"],
+    );
 }
 
 #[test]
 fn a_timeline_keeps_text_as_text() {
     let project = Project::after(1);
     project.run(["progress", "done", "--proof", "notes=<script>alert(1)</script> \x1b[2J"]).ok();
-    let (text, html) = (project.call("trace show").ok().stdout, project.call("trace show --html").ok().stdout);
+    let (text, html) =
+        (project.call("trace show").ok().stdout, project.call("trace show --html").ok().stdout);
     assert_has(&text, &["notes: <script>", "phase closed"]);
     assert_has(&html, &["alert(1)", "<h3>build</h3>", "unproven"]);
     assert_lacks(&text, &["\x1b"]);
-    assert_lacks(&html, &["<script", "http"]);
+    assert_lacks(&html, &["<script", "://"]);
 }
 
 #[test]
@@ -115,7 +127,10 @@ fn every_json_report_fits_its_schema() {
         let report = project.call(line).json();
         let schema = project.run(["schema", report["schema"].as_str().unwrap()]).ok().json();
         jsonschema::validate(&schema, &report).unwrap_or_else(|error| panic!("{line}: {error}"));
-        assert!(!line.starts_with("progress") || report["start"]["run_dir"] == project.run, "{line}");
+        assert!(
+            !line.starts_with("progress") || report["start"]["run_dir"] == project.run,
+            "{line}"
+        );
     }
 }
 
@@ -126,8 +141,12 @@ fn runs_stored_by_the_first_release_still_open() {
     sandbox.copy(&stored.join("project"), ".").copy(&stored.join("state"), ".skillspec");
     let runs = sandbox.run(["trace", "list", "--json"]).ok().json()["runs"].take();
     assert_eq!((&runs[0]["phase"], &runs[1]["status"]), (&json!("verify"), &json!("pass")));
-    let report = sandbox.run(["trace", "align", runs[1]["run_id"].as_str().unwrap(), "--json"]).ok().json();
-    assert_eq!((&obligation(&report, "tests")["grade"], &report["notes"]), (&json!("verified"), &json!([])));
+    let report =
+        sandbox.run(["trace", "align", runs[1]["run_id"].as_str().unwrap(), "--json"]).ok().json();
+    assert_eq!(
+        (&obligation(&report, "tests")["grade"], &report["notes"]),
+        (&json!("verified"), &json!([]))
+    );
     for line in &GOOD[2..] {
         sandbox.shell(&format!("skillspec progress {line}")).ok();
     }

@@ -19,9 +19,15 @@ fn resume_finds_the_run_from_a_subfolder_and_repeats_what_was_settled() {
 fn a_different_input_or_contract_is_refused() {
     let project = Project::after(0);
     project.call("run-loop --resume --input 'ship it'").ok();
-    assert_has(&project.call("run-loop --resume --input 'ship that'").exits(1).stderr, &["different input"]);
+    assert_has(
+        &project.call("run-loop --resume --input 'ship that'").exits(1).stderr,
+        &["different input"],
+    );
     project.write("other/skill.spec.yml", CONTRACT.replace("id: ship\n", "id: other\n"));
-    assert_has(&project.call("run-loop other --resume RUN").exits(1).stderr, &["follows the contract `ship`"]);
+    assert_has(
+        &project.call("run-loop other --resume RUN").exits(1).stderr,
+        &["follows the contract `ship`"],
+    );
 }
 
 #[test]
@@ -29,7 +35,10 @@ fn an_edit_outside_the_plan_warns_once() {
     let project = Project::after(1);
     project.edit_contract("Test it.", "Test it well.");
     project.edit_contract("rules:", "  - { id: spare, label: Spare }\nrules:");
-    assert_has(&project.progress(GOOD[1]).ok().stdout, &["Warning: the contract was edited", "Test it well."]);
+    assert_has(
+        &project.progress(GOOD[1]).ok().stdout,
+        &["Warning: the contract was edited", "Test it well."],
+    );
     assert_lacks(&project.progress(GOOD[2]).ok().stdout, &["Warning"]);
 }
 
@@ -54,9 +63,13 @@ fn each_change_to_the_plan_demands_a_replan() {
 #[test]
 fn a_replan_keeps_the_proof_that_still_applies() {
     let project = Project::after(4);
+    project.edit_contract("requirements:", "requirements:\n  linted: { description: Lint it. }");
     project.edit_contract("requires: [tests]", "requires: [tests, linted]");
     let gate = project.call("run-loop --resume --replan --json").ok().json()["current_gate"].take();
-    assert_eq!((&gate["phase"], &gate["open_requirements"]), (&json!("verify"), &json!(["linted"])));
+    assert_eq!(
+        (&gate["phase"], &gate["open_requirements"]),
+        (&json!("verify"), &json!(["linted"]))
+    );
     project.edit_contract("sh test.sh", "sh test.sh --all");
     project.call("run-loop --resume --replan").ok();
     assert_eq!(project.gate()["open_requirements"], json!(["tests", "linted"]));
@@ -76,7 +89,9 @@ fn a_run_outlives_its_contract() {
 #[test]
 fn sessions_keep_to_their_own_runs_and_a_new_one_takes_over_after_a_crash() {
     let project = Project::with(CONTRACT);
-    let start = |session| in_session(&project, session, "run-loop ship --input ship --guide agent --json").ok().json();
+    let start = |session| {
+        in_session(&project, session, "run-loop ship --input ship --guide agent --json").ok().json()
+    };
     let (first, second) = (start("a"), start("b"));
     let answered = in_session(&project, "a", "progress answer channel beta --json").ok().json();
     assert_eq!(answered["start"]["run_dir"], first["start"]["run_dir"]);
@@ -95,7 +110,10 @@ fn a_second_run_is_told_of_the_first_and_its_commands_name_it() {
     let first = project.run.clone();
     let gate = project.start("ship it");
     assert_has(&gate.stdout, &["still open", "progress done --run run-"]);
-    assert_has(&xtask::agent::follow(&project, gate, &[], |_| {}).pop().unwrap().stdout, &["Verdict: pass"]);
+    assert_has(
+        &xtask::agent::follow(&project, gate, &[], |_| {}).pop().unwrap().stdout,
+        &["Verdict: pass"],
+    );
     project.call("trace align").ok();
     assert_eq!(project.call("run-loop --resume --json").ok().json()["start"]["run_dir"], first);
 }

@@ -12,13 +12,15 @@ fn inputs(file: &Path) -> BTreeMap<String, String> {
     let contract = Contract::load(file).unwrap();
     let mut spec = contract.to_json();
     let phrases = contract.rules.iter().flat_map(|rule| &rule.when.user_says_any).cloned();
-    let tried = contract.tests.iter().map(|test| test.input.clone()).chain(phrases).chain(["hello".into()]);
+    let tried =
+        contract.tests.iter().map(|test| test.input.clone()).chain(phrases).chain(["hello".into()]);
     let mut inputs = BTreeMap::new();
     for input in tried {
         let route = contract.decide(&input).route.map(|route| route.to_string());
         inputs.entry(route.unwrap_or_default()).or_insert(input);
     }
-    let unreached: Vec<_> = contract.routes.iter().filter(|route| !inputs.contains_key(route.id.as_str())).collect();
+    let unreached: Vec<_> =
+        contract.routes.iter().filter(|route| !inputs.contains_key(route.id.as_str())).collect();
     for (index, route) in unreached.iter().enumerate() {
         let word = format!("detour{index}");
         let rule = json!({ "id": word, "when": { "user_says_any": [word] }, "prefer": route.id });
@@ -42,7 +44,8 @@ fn follow_every_route(folder: &Path) -> usize {
     let (inputs, contract) = (inputs(&file), Contract::load(&file).unwrap());
     for (route, input) in &inputs {
         let choices = contract.elicitations.values().flat_map(|question| &question.choices);
-        let detours = choices.filter(|choice| choice.route.as_ref().is_some_and(|to| to != route.as_str()));
+        let detours =
+            choices.filter(|choice| choice.route.as_ref().is_some_and(|to| to != route.as_str()));
         let detours: Vec<_> = detours.map(|choice| choice.id.to_string()).collect();
         let first = sandbox.run(["run-loop", "skill", "--input", input, "--guide", "agent"]);
         let outputs = agent::follow(&sandbox, first, &detours, |gate| {
@@ -51,7 +54,15 @@ fn follow_every_route(folder: &Path) -> usize {
             }
         });
         let last = outputs.last().unwrap();
-        let on_route = route.is_empty() || last.stdout.contains(&format!("route {route},"));
+        // Some routes exist only to ask which other route to take.
+        let must_leave = contract.decide(input).elicit.iter().any(|id| {
+            contract.elicitations[id]
+                .choices
+                .iter()
+                .all(|choice| detours.contains(&choice.id.to_string()))
+        });
+        let on_route =
+            route.is_empty() || must_leave || last.stdout.contains(&format!("route {route},"));
         let passed = last.code == 0 && last.stdout.contains("Verdict: pass");
         assert!(passed && on_route, "{} on {route}:\n{last}", folder.display());
     }
@@ -61,14 +72,16 @@ fn follow_every_route(folder: &Path) -> usize {
 #[test]
 fn following_the_gates_passes_on_every_route() {
     let Some(shared) = shared() else { return };
-    let specs = std::fs::read_dir(shared.join("v0/specs")).unwrap().map(|entry| entry.unwrap().path());
+    let specs =
+        std::fs::read_dir(shared.join("v0/specs")).unwrap().map(|entry| entry.unwrap().path());
     let mut folders: Vec<_> = specs.filter(|folder| folder.is_dir()).collect();
     folders.extend([shared.join("v0/release-example"), shared.join("example")]);
     let routes: usize = std::thread::scope(|scope| {
-        let running: Vec<_> = folders.iter().map(|folder| scope.spawn(|| follow_every_route(folder))).collect();
+        let running: Vec<_> =
+            folders.iter().map(|folder| scope.spawn(|| follow_every_route(folder))).collect();
         running.into_iter().map(|thread| thread.join().unwrap()).sum()
     });
-    assert_eq!((folders.len(), routes), (13, 0));
+    assert_eq!((folders.len(), routes), (13, 78));
 }
 
 #[test]

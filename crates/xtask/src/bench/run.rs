@@ -1,5 +1,133 @@
-//! The run group.
+//! The run group: what a guided run costs, and what one step of it does.
+
+use std::path::Path;
+use std::process::Command;
+
+use xtask::{Sandbox, agent};
 
 use super::Bench;
+use super::measure::compare;
 
-pub(super) fn run(_bench: &Bench) {}
+const ROUNDS: usize = 40;
+const SPEC: &str = "release/skill.spec.yml";
+const START: [&str; 9] = [
+    "run-loop",
+    SPEC,
+    "--input",
+    "release the next minor version",
+    "--trace-dir",
+    ".skillspec/traces",
+    "--guide",
+    "agent",
+    "--json",
+];
+
+pub(super) fn run(bench: &Bench) {
+    whole_run(bench);
+    long_ledger(bench);
+    if let Some(reference) = &bench.reference {
+        against_reference(bench, reference);
+    }
+}
+
+/// A project that holds the release example, for one binary.
+struct Project(Sandbox);
+
+impl Project {
+    fn new(bench: &Bench, binary: &Path) -> Self {
+        let sandbox = Sandbox::new(binary);
+        sandbox.copy(&bench.shared.join("v0/release-example"), "release");
+        Self(sandbox)
+    }
+
+    fn command(&self, line: &str) -> Command {
+        self.0.command(line.split(' '))
+    }
+
+    /// Starts a run in place of any earlier one, and returns its folder.
+    fn start(&self) -> String {
+        let _ = std::fs::remove_dir_all(self.0.path(".skillspec"));
+        let guide = self.0.run(START).ok().json();
+        guide["start"]["run_dir"].as_str().expect("a run directory").to_owned()
+    }
+
+    /// Starts a run whose question is answered.
+    fn answered(&self) -> String {
+        let run = self.start();
+        let line = format!("progress checkpoint {run} --elicitation-answered bump_kind=user:minor");
+        xtask::run(&mut self.command(&line)).ok();
+        run
+    }
+}
+
+fn whole_run(bench: &Bench) {
+    let Project(sandbox) = Project::new(bench, &bench.binary);
+    let outputs = agent::follow(&sandbox, sandbox.run(&START[..8]), &[], |_| {});
+    let last = outputs.last().expect("a report");
+    assert!(last.stdout.contains("Verdict: pass"), "{last}");
+    let bytes: usize = outputs.iter().map(|output| output.stdout.len() + output.stderr.len()).sum();
+    let detail = "four phases and a question, to `pass`";
+    bench.at_most("Commands in a whole run", outputs.len() as f64, 8.0, detail);
+    bench.at_most("Bytes of gates and report in that run", bytes as f64, 4500.0, detail);
+}
+
+fn long_ledger(bench: &Bench) {
+    let [short, long] = [10, 10_000].map(|rows| {
+        let project = Project::new(bench, &bench.binary);
+        let run = project.start();
+        let row =
+            "{\"event\":\"evidence_attached\",\"evidence\":{\"kind\":\"note\",\"ref\":\"seen\"}}\n";
+        project.0.write("rows.jsonl", row.repeat(rows));
+        xtask::run(&mut project.command(&format!("progress batch {run} --file rows.jsonl"))).ok();
+        project
+    });
+    let line = "progress answer bump_kind minor";
+    let [at_10, at_10_000] =
+        compare(ROUNDS, [&mut || short.command(line), &mut || long.command(line)]);
+    let detail = format!("{at_10_000} against {at_10}");
+    bench.at_most(
+        "A step at 10,000 ledger rows, times one at 10",
+        at_10_000.ms / at_10.ms,
+        3.0,
+        detail,
+    );
+    let [align] = compare(3, [&mut || long.command("trace align")]);
+    bench.figure("`trace align` on 10,000 rows", align);
+}
+
+/// On the reference a step is two commands: one records the proof, and one prints the next gate.
+fn against_reference(bench: &Bench, reference: &Path) {
+    let (ours, theirs) = (Project::new(bench, &bench.binary), Project::new(bench, reference));
+    let checkpoint = |run: &str| {
+        let proofs = ["clean_tree", "on_main"]
+            .map(|id| format!("--requirement-satisfied preflight/{id}=note:ok"));
+        format!(
+            "progress checkpoint {run} {} --phase-completed preflight=note:ok --quiet",
+            proofs.join(" ")
+        )
+    };
+    let [done, record, resume] = compare(
+        ROUNDS,
+        [
+            &mut || {
+                ours.answered();
+                ours.command("progress done --proof clean_tree=ok --proof on_main=ok")
+            },
+            &mut || theirs.command(&checkpoint(&theirs.answered())),
+            &mut || {
+                let run = theirs.answered();
+                xtask::run(&mut theirs.command(&checkpoint(&run))).ok();
+                theirs.command(&format!("run-loop {SPEC} --resume {run} --guide agent --json"))
+            },
+        ],
+    );
+    let detail = format!("{done} against {record} to record and {resume} for the gate");
+    bench.at_most("A step, times the reference's", done.ms / (record.ms + resume.ms), 1.0, detail);
+
+    let start = |project: &Project| {
+        let _ = std::fs::remove_dir_all(project.0.path(".skillspec"));
+        project.0.command(START)
+    };
+    let [our_start, their_start] = compare(ROUNDS, [&mut || start(&ours), &mut || start(&theirs)]);
+    bench.figure("Starting a run", format!("{our_start}; the reference {their_start}"));
+}

@@ -117,6 +117,7 @@ impl Target {
         change: impl FnOnce(&mut Step<'_>) -> Result<(), Error>,
     ) -> Result<Status, CliError> {
         let (step, ()) = self.change(context, |step| change(step))?;
-        serve::commit(step, self.form.view()).map(|_| Status::Done)
+        serve::commit(step, self.form.view())?;
+        Ok(Status::Done)
     }
 }

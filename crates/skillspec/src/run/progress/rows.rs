@@ -35,7 +35,7 @@ impl Named {
     ) -> Result<Outcome, CliError> {
         let mut step = Step::begin(&find_run(&self.run, context)?, None, context)?;
         submit(&mut step)?;
-        serve::commit(step, View::Silent)
+        Ok(serve::commit(step, View::Silent)?)
     }
 
     /// Appends a row and those that go with it, and prints the first.

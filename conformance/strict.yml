@@ -99,6 +99,23 @@ cases:
       routes:
         - { id: a, label: A }
         - { id: b, label: B }
+  - name: route-preferred-in-vain
+    warning: unreachable-route
+    at: "id: b"
+    contract: |
+      routes:
+        - { id: a, label: A }
+        - { id: b, label: B }
+      rules:
+        - { id: narrow, when: { user_says_all_groups: [[quick], [ship]] }, prefer: b }
+        - { id: wide, when: { user_says_any: [ship, release] }, prefer: a }
+  - name: route-preferred-by-the-narrower-later-rule
+    warning: none
+    contract: |
+      routes: [{ id: a, label: A }, { id: b, label: B }, { id: c, label: C }]
+      rules:
+        - { id: wide, when: { user_says_any: [ship, release] }, prefer: c }
+        - { id: narrow, when: { user_says_all_groups: [[quick], [ship]] }, prefer: b }
   - name: route-reached-by-an-answer
     warning: none
     contract: |

@@ -254,3 +254,9 @@ cases:
     contract: |
       tools: { guess: { description: Never guess. } }
       entry: { tool_boundary: { forbid: [guess] } }
+  - name: use-of-a-tool-without-patterns
+    warning: unbound-tool
+    at: used
+    contract: |
+      tools: { thinking: { description: Think it over. } }
+      requirements: { thought: { used: thinking } }

@@ -158,6 +158,27 @@ impl Predicate {
         .filter_map(|(field, wanted, phrases)| Some(Signal { field, wanted: wanted?, phrases }))
     }
 
+    /// Whether this surely matches every input that `other` does.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        // The input may have a phrase's plural, which another phrase need not match.
+        let implies = |said: &String, wanted: &[String]| {
+            let said = said.trim();
+            let forms = [
+                said.to_owned(),
+                format!("{said}{}", if said.ends_with(['s', 'S']) { "" } else { "s" }),
+            ];
+            said.is_empty() || forms.iter().all(|form| Words::new(form).first_of(wanted).is_some())
+        };
+        let has_conditions = self.groups().next().is_some() || self.signals().next().is_some();
+        has_conditions
+            && self.signals().all(|wanted| {
+                other.signals().any(|s| (s.field, s.wanted) == (wanted.field, wanted.wanted))
+            })
+            && self.groups().all(|(_, wanted)| {
+                other.groups().any(|(_, said)| said.iter().all(|phrase| implies(phrase, wanted)))
+            })
+    }
+
     /// Inputs that match: one for each phrase, completed with a phrase of every other condition.
     pub(crate) fn examples(&self) -> Vec<String> {
         let said = self.groups().map(|(_, list)| list.iter().map(String::as_str).collect());

@@ -1,5 +1,8 @@
 //! The contract's JSON Schema, for editors and other implementations.
 
+use std::collections::VecDeque;
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
 use crate::model::Spec;
@@ -16,6 +19,26 @@ pub fn json_schema() -> Value {
     schema["if"] = composed;
     schema["else"] = whole.unwrap_or(Value::Bool(true));
     schema
+}
+
+/// The fields that lead from the type `owner` to the nearest type below it that has `field`.
+pub(crate) fn way_to(owner: &str, field: &str) -> Option<String> {
+    static SCHEMA: LazyLock<Value> = LazyLock::new(json_schema);
+    let mut open = VecDeque::from([(Vec::new(), SCHEMA["$defs"].get(owner).unwrap_or(&SCHEMA))]);
+    // Only single maps are entered: which item of a list was meant is anyone's guess.
+    while let Some((way, definition)) = open.pop_front() {
+        if definition["properties"].get(field).is_some() {
+            return Some(way.join(".")).filter(|way| !way.is_empty());
+        }
+        for (name, property) in definition["properties"].as_object().into_iter().flatten() {
+            let reference = property["anyOf"].get(0).unwrap_or(property)["$ref"].as_str();
+            let inner = reference.and_then(|path| SCHEMA.pointer(path.strip_prefix('#')?));
+            // A handoff has a `forbid` too, but is rarely what was meant.
+            let inner = inner.filter(|_| name != "handoff");
+            open.extend(inner.map(|inner| ([way.as_slice(), &[name.as_str()]].concat(), inner)));
+        }
+    }
+    None
 }
 
 /// Removes every `required` from `root` and its definitions, and returns a schema of those alone.

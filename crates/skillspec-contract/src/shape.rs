@@ -160,13 +160,18 @@ impl<'a> Reader<'a> {
         for (name, span, value) in unknown {
             let absent =
                 fields.iter().copied().filter(|f| found.iter().all(|(given, _)| given != f));
-            let meant = self.state.faults.borrow_mut().nearest(name, absent);
+            let way = crate::schema::way_to(owner, name);
+            let meant =
+                self.state.faults.borrow_mut().nearest(name, absent).filter(|_| way.is_none());
             let help = match meant {
                 Some(field) => format!("did you mean `{field}`?"),
                 None if name == "<<" => {
                     "merge keys are not supported; use `include`, or repeat the fields".into()
                 }
-                None => format!("the fields here are `{}`", fields.join("`, `")),
+                None => way.map_or_else(
+                    || format!("the fields here are `{}`", fields.join("`, `")),
+                    |way| format!("move it under `{way}`"),
+                ),
             };
             self.report(
                 Code::UnknownField,

@@ -42,7 +42,8 @@ impl History {
     /// Uses and misses, each worth half as much a month later. A miss may be the router's fault.
     fn heat(&self, record: &SkillUse) -> f64 {
         let faded = |at: &i64| (at.saturating_sub(self.now).min(0) as f64 / 2_592_000.0).exp2();
-        record.uses.iter().map(faded).sum::<f64>() + record.misses.iter().map(faded).sum::<f64>() / 2.0
+        record.uses.iter().map(faded).sum::<f64>()
+            + record.misses.iter().map(faded).sum::<f64>() / 2.0
     }
 
     /// The whole days since `then`.

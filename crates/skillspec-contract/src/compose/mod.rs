@@ -4,6 +4,7 @@
 //! of an inherited item without repeating the item's required ones.
 
 mod merge;
+mod syntax;
 mod tree;
 
 use std::fs;
@@ -58,11 +59,11 @@ impl Composer {
         self.files.0.push(File {
             path: path.clone(),
             folder: folder.clone(),
-            source,
+            source: Arc::clone(&source),
             start,
             is_v0,
         });
-        let mut own = parsed.map_err(|error| self.not_yaml(error, start)).ok()?;
+        let mut own = parsed.map_err(|error| self.not_yaml(error, &source, start)).ok()?;
         tree::tidy(&mut own, start, &mut self.faults);
         if !matches!(own.value, yaml::Value::Map(_)) {
             let message = format!("expected a map of fields, found {}", own.kind().describe());
@@ -79,15 +80,9 @@ impl Composer {
         merged
     }
 
-    fn not_yaml(&mut self, error: yaml::Error, start: usize) {
-        let (code, help) = if error.over_limit {
-            (Code::OverLimit, "nest less, and share items through `include` in place of aliases")
-        } else {
-            (
-                Code::YamlSyntax,
-                "indent with spaces, and quote text that has `: ` or starts with `*`, `{` or `[`",
-            )
-        };
+    fn not_yaml(&mut self, error: yaml::Error, source: &Source, start: usize) {
+        let code = if error.over_limit { Code::OverLimit } else { Code::YamlSyntax };
+        let help = syntax::help(source, &error);
         self.faults.add(code, error.span.shifted(start), error.message, help);
     }
 

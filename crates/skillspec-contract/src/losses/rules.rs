@@ -6,8 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::gates::Gate;
 use super::{Loss, LossKind};
 use crate::faults::listed;
-use crate::model::{Predicate, Route, Rule, Spec};
-use crate::phrase::Words;
+use crate::model::{Route, Rule, Spec};
 
 /// The most rule evaluations that are spent on sample inputs.
 const PROBE_BUDGET: usize = 2_000_000;
@@ -36,7 +35,7 @@ pub(super) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
                 continue;
             }
             let holders = attaching.get(&item).map_or(&[][..], Vec::as_slice);
-            let covering = holders.iter().filter(|holder| covers(&holder.when, &rule.when));
+            let covering = holders.iter().filter(|holder| holder.when.covers(&rule.when));
             let Some(heir) = covering.min_by_key(|heir| widened(rule, heir).count()) else {
                 let example = examples
                     .iter()
@@ -76,7 +75,7 @@ fn openings(old: &Spec, new: &Spec) -> Vec<Loss> {
     }
     let allows = new.rules.iter().flat_map(|rule| rule.allow.keys().map(move |name| (rule, name)));
     let opened = allows.filter(|(rule, name)| {
-        let was_allowed = |old: &&Rule| old.when == rule.when || covers(&old.when, &rule.when);
+        let was_allowed = |old: &&Rule| old.when == rule.when || old.when.covers(&rule.when);
         closed.iter().any(|allowed| !allowed.contains(name))
             && !allowing.get(name).is_some_and(|rules| rules.iter().any(was_allowed))
     });
@@ -89,27 +88,6 @@ fn openings(old: &Spec, new: &Spec) -> Vec<Loss> {
 
 fn widened<'a>(old: &Rule, new: &'a Rule) -> impl Iterator<Item = &'a str> {
     new.allow.keys().filter(|name| !old.allow.contains_key(*name)).map(|name| name.as_str())
-}
-
-/// Whether `new` matches every input that `old` does.
-fn covers(new: &Predicate, old: &Predicate) -> bool {
-    // The input may have a phrase's plural, which another phrase need not match.
-    let implies = |said: &String, wanted: &[String]| {
-        let said = said.trim();
-        let forms = [
-            said.to_owned(),
-            format!("{said}{}", if said.ends_with(['s', 'S']) { "" } else { "s" }),
-        ];
-        said.is_empty() || forms.iter().all(|form| Words::new(form).first_of(wanted).is_some())
-    };
-    let has_conditions = new.groups().next().is_some() || new.signals().next().is_some();
-    has_conditions
-        && new.signals().all(|wanted| {
-            old.signals().any(|s| (s.field, s.wanted) == (wanted.field, wanted.wanted))
-        })
-        && new.groups().all(|(_, wanted)| {
-            old.groups().any(|(_, said)| said.iter().all(|phrase| implies(phrase, wanted)))
-        })
 }
 
 /// Inputs that `spec` was written for: its tests', the empty one, and its rules' phrases.

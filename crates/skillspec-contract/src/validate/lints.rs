@@ -1,11 +1,11 @@
 //! Warnings: parts of a valid contract that can have no effect.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Kind};
 use crate::cursor::At;
 use crate::diagnostic::Code;
-use crate::model::{Boundary, Handoff, Predicate, ToolName};
+use crate::model::{Boundary, Handoff, Predicate, RouteId, Rule, RuleId, ToolName};
 use crate::phrase::Words;
 
 impl Checker<'_> {
@@ -31,21 +31,31 @@ impl Checker<'_> {
                 .each_entry(&rule.allow)
                 .for_each(|(name, _, at)| self.unbound(name, at.name()));
         }
+        for (_, requirement, at) in at.key("requirements").each_entry(&spec.requirements) {
+            let declared = requirement.used.as_ref().filter(|name| spec.tools.contains_key(*name));
+            if let Some(name) = declared.filter(|name| !spec.binds(name)) {
+                let message = format!("`{name}` is bound to no calls, so no hook can see it used");
+                let help = "give it patterns, or remove `used` to take the agent's word";
+                self.report(Code::UnboundTool, at.key("used"), message, help);
+            }
+        }
     }
 
     fn reachability(&mut self, at: At<'_>) {
         let spec = self.spec;
         let ranked = spec.ranked();
         let mut reached: FxHashSet<_> = ranked.first().into_iter().collect();
+        let mut live = Vec::with_capacity(spec.rules.len());
         for (rule, at) in at.key("rules").each(&spec.rules) {
             match contradiction(&rule.when) {
-                None => reached.extend(rule.prefer.as_ref().or(rule.route_order.first())),
+                None => live.push(rule),
                 Some((why, help)) => {
                     let message = format!("the rule `{}` can never match: {why}", rule.id);
                     self.report(Code::RuleNeverMatches, at.key("id"), message, help);
                 }
             }
         }
+        let overruled = follow(&live, &mut reached);
         let choices = spec.elicitations.values().flat_map(|question| &question.choices);
         reached.extend(choices.filter_map(|choice| choice.route.as_ref()));
         reached.extend(
@@ -56,8 +66,15 @@ impl Checker<'_> {
         );
         for (route, at) in at.key("routes").each(&spec.routes) {
             if !reached.contains(&route.id) {
-                let help =
-                    format!("add a rule with `prefer: {}`, or give it the lowest `rank`", route.id);
+                let help = match overruled.get(&route.id) {
+                    Some([early, late]) => format!(
+                        "the later rule `{late}` matches whenever `{early}` does, and wins; swap them"
+                    ),
+                    None => format!(
+                        "add a rule with `prefer: {}`, or give it the lowest `rank`",
+                        route.id
+                    ),
+                };
                 self.report(
                     Code::UnreachableRoute,
                     at.key("id"),
@@ -106,6 +123,29 @@ impl Checker<'_> {
             help,
         );
     }
+}
+
+/// Adds the routes that `rules` lead to. For a route that a rule prefers in vain, because a later
+/// one has its phrases and prefers another, returns the two rules.
+fn follow<'a>(
+    rules: &[&'a Rule],
+    reached: &mut FxHashSet<&'a RouteId>,
+) -> FxHashMap<&'a RouteId, [&'a RuleId; 2]> {
+    let phrases = |rule: &'a Rule| rule.when.groups().flat_map(|(_, phrases)| phrases);
+    let mut later: FxHashMap<&String, &Rule> = FxHashMap::default();
+    let mut overruled = FxHashMap::default();
+    for &rule in rules.iter().rev() {
+        let Some(route) = rule.prefer.as_ref().or(rule.route_order.first()) else { continue };
+        let mut rivals = phrases(rule).filter_map(|phrase| later.get(phrase));
+        match rivals.find(|rival| !reached.contains(route) && rival.when.covers(&rule.when)) {
+            Some(rival) => _ = overruled.insert(route, [&rule.id, &rival.id]),
+            None => _ = reached.insert(route),
+        }
+        if rule.prefer.is_some() {
+            later.extend(phrases(rule).map(|phrase| (phrase, rule)));
+        }
+    }
+    overruled
 }
 
 /// Why no input can meet `when`, and what to do about it.

@@ -149,6 +149,25 @@ rules:
 }
 
 #[test]
+fn help_names_the_slip() {
+    for (body, help) in [
+        ("routes: [{ id: a, label: A, phases: [] }]", "move it under `execution_plan`"),
+        ("routes: [{ id: a, label: A, forbid: [x] }]", "move it under `tool_boundary`"),
+        ("forbid: [x]", "move it under `entry.tool_boundary`"),
+        ("rules: [{ id: r, user_says_any: [x] }]", "move it under `when`"),
+        ("routes:\n\t- id: a", "not tabs"),
+        ("tools: { a: { write: [*.md] } }", "starts with this character"),
+        ("entry:\n  prompt: Do this: now", "has `: `"),
+        ("entry:\u{a0}x\nrules: []", "no-break"),
+        ("```", "Markdown fence"),
+        ("<<<<<<< HEAD\nrules: []", "merge conflict"),
+    ] {
+        let found = check_text(&crate::with_header("a", body), Path::new(FILE_NAME)).diagnostics;
+        assert!(found.len() == 1 && found[0].help.contains(help), "{body}: {found:?}");
+    }
+}
+
+#[test]
 fn a_flood_of_errors_is_cut_short() {
     let rules: String = (0..1200).map(|n| format!("  - {{ id: r{n}, prefer: gone }}\n")).collect();
     let text = crate::with_header("a", &format!("rules:\n{rules}"));

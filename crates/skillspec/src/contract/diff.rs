@@ -1,13 +1,16 @@
 //! `skillspec diff`.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
-use skillspec_contract::{Change, Diff};
+use skillspec_contract::{Change, Contract, Diff, MAX_BYTES};
+use skillspec_parser::Source;
 
-use super::load;
+use super::{inputs, load};
 use crate::error::CliError;
 use crate::output::style::{BAD, BOLD, GOOD};
 use crate::output::{self, Document, count};
@@ -15,7 +18,7 @@ use crate::{Status, escape};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The earlier contract, or its folder
+    /// The earlier contract or its folder; `-` reads it from stdin, as if it lay beside NEW
     old: PathBuf,
     /// The later contract, or its folder
     new: PathBuf,
@@ -38,7 +41,8 @@ impl Document for Report {
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, CliError> {
-    let (old, new) = (load(&args.old)?, load(&args.new)?);
+    let new = load(&args.new)?;
+    let old = load_old(&args.old, &new)?;
     let diff = skillspec_contract::diff(&old, &new);
     let ok = diff.weakenings.is_empty();
     if args.json {
@@ -47,6 +51,27 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
         print(&diff);
     }
     Ok(Status::passed_if(ok))
+}
+
+/// An earlier version is often piped from `git show`, and then has no folder of its own.
+fn load_old(old: &Path, new: &Contract) -> Result<Contract, CliError> {
+    let mut bytes = Vec::new();
+    let read = match old.to_str() {
+        Some("-" | "/dev/stdin") => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
+        _ if old.starts_with("/dev/fd") => {
+            File::open(old).and_then(|pipe| pipe.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        }
+        _ => return load(old),
+    };
+    let hint = "pipe in one contract, as from `git show main:my-skill/skill.spec.yml`";
+    match read.map_err(|error| CliError::new(format!("cannot read OLD: {error}"), hint))? as u64 {
+        0 => Err(CliError::new("OLD is empty", hint)),
+        size if size > MAX_BYTES => {
+            Err(CliError::new(format!("OLD is larger than {} MiB", MAX_BYTES >> 20), hint))
+        }
+        _ => Contract::parse(Source::decode(bytes).text(), &new.dir().join("(OLD)"))
+            .map_err(inputs::explain),
+    }
 }
 
 fn print(diff: &Diff) {

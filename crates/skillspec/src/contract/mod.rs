@@ -64,7 +64,9 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Imports(materials::Imports),
     /// Say what changed between two contracts; exit 1 if a safeguard is lost
-    #[command(after_help = "Example:\n  skillspec diff old/my-skill my-skill")]
+    #[command(
+        after_help = "Examples:\n  skillspec diff old/my-skill my-skill\n  skillspec diff - my-skill < old.yml"
+    )]
     Diff(diff::Args),
     /// Run the format's conformance suite, here or on another implementation
     #[command(

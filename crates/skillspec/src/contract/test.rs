@@ -132,6 +132,9 @@ fn print_text(report: &Report) {
                 );
             }
         }
+        if tests.results.is_empty() {
+            outln!("there are no `tests` in the contract");
+        }
         print_names("routes that no test takes", &tests.unreached_routes);
         print_names("rules that no test matches", &tests.unreached_rules);
     }

@@ -9,6 +9,15 @@ impl Obligation {
         Self {
             id: id.to_owned(),
             kind,
+            source: match kind {
+                Kind::Elicitation => "decision.elicit",
+                Kind::Requirement => "phase.requires",
+                Kind::Phase => "route.execution_plan",
+                Kind::RouteCheck => "route.checks",
+                Kind::Route => "decision.route",
+                Kind::AfterSuccess => "decision.after_success",
+                Kind::Forbid => "decision.forbid",
+            },
             phase: phase.map(str::to_owned),
             status: Status::Unproven,
             grade: None,

@@ -89,6 +89,8 @@ pub struct Tokens {
     pub gates: u64,
     /// The gates, and the loader if the skill has one.
     pub served: u64,
+    /// The loader's part of `served`.
+    pub loader: u64,
     /// The skill as prose, if that is at hand.
     pub prose: Option<u64>,
 }
@@ -137,6 +139,8 @@ impl fmt::Display for Kind {
 pub struct Obligation {
     pub id: String,
     pub kind: Kind,
+    /// The part of the contract that demands it.
+    pub source: &'static str,
     /// The phase of a requirement.
     pub phase: Option<String>,
     pub status: Status,
@@ -210,6 +214,7 @@ impl Report {
             tokens: Tokens {
                 gates,
                 served: served.saturating_add(state.setup().loader_tokens),
+                loader: state.setup().loader_tokens,
                 prose: state.setup().prose_tokens,
             },
         };

@@ -55,7 +55,7 @@ impl Context {
     }
 
     /// A path that can be typed in the working directory.
-    pub(crate) fn show(&self, path: &Path) -> String {
+    pub fn show(&self, path: &Path) -> String {
         files::slashed(path.strip_prefix(&self.cwd).unwrap_or(path))
     }
 }

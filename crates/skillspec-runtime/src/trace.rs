@@ -121,7 +121,11 @@ impl Trace {
         }
     }
 
-    pub fn summary(&self) -> Value {
+    pub fn event_count(&self) -> usize {
+        self.events.len()
+    }
+
+    fn summary(&self) -> Value {
         let mut counts = IndexMap::<&str, usize>::new();
         for event in &self.events {
             *counts.entry(event["event"].as_str().unwrap_or_default()).or_default() += 1;

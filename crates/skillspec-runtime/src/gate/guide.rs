@@ -115,7 +115,7 @@ impl Guide {
                 token_stats_command: format!(
                     "skillspec progress stats {argument} --total-tokens <n> --quiet"
                 ),
-                final_progress_command: scene.commands.progress("finish"),
+                final_progress_command: format!("skillspec progress show --run {argument} --quiet"),
                 alignment_command: format!("skillspec trace align {argument}"),
                 final_response_must_include: ["the report that `progress finish` prints"],
                 proof_paths: [inside(ledger::FILE)],

@@ -83,6 +83,8 @@ pub struct Gate {
     pub enforcement: Option<Mode>,
     /// What to know first: prose, what to read, missing dependencies, a pause.
     pub context: Vec<String>,
+    /// This gate's requirements that are met, each with its grade.
+    pub proven: Vec<String>,
     pub questions: Vec<Ask>,
     /// What takes the user's permission.
     pub ask_first: Vec<String>,
@@ -240,6 +242,7 @@ impl<'a> Scene<'a> {
             enforcement: self.context.watch,
             installed: self.context.installed,
             context: reading::context(self),
+            proven: self.proven(&slots),
             ask_first: limits.ask_first,
             status_line: self.status_line(),
             questions,
@@ -260,6 +263,17 @@ impl<'a> Scene<'a> {
             .other_owner()
             .map(|owner| (format!("Use the skill `{owner}` for this step."), None));
         handoffs.chain(owner).filter(|_| self.state.is_open()).chain(needs).collect()
+    }
+
+    fn proven(&self, open: &[Slot]) -> Vec<String> {
+        let state = self.state;
+        let slots =
+            state.slots(state.gate()).filter(|slot| state.is_open() && !open.contains(slot));
+        slots
+            .filter_map(|slot| {
+                Some(format!("{} ({})", state.name_of(slot), state.proof_at(slot)?.grade))
+            })
+            .collect()
     }
 
     fn task(&self, slot: Slot) -> String {

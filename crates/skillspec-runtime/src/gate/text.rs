@@ -16,7 +16,15 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
     let mut lines = vec![format!("# {}{enforcement}", one_line(&gate.position))];
     lines.extend(warnings.iter().map(|warning| format!("Warning: {}", warning.message)));
     lines.extend(gate.context.iter().map(|paragraph| inert(paragraph) + "\n"));
-    lines.extend(gate.description.iter().map(|description| inert(description.trim())));
+    let description = gate.description.as_deref().map(str::trim);
+    let is_heading = |text: &str| {
+        let mut firsts = gate.context.iter().filter_map(|paragraph| paragraph.lines().next());
+        firsts.any(|line| line.starts_with('#') && line.contains(text))
+    };
+    lines.extend(description.filter(|text| !is_heading(text)).map(inert));
+    if !gate.proven.is_empty() {
+        lines.push(list("Proven", &gate.proven));
+    }
     lines.extend(gate.questions.iter().map(question));
     if !gate.tasks.is_empty() {
         lines.push("Do now:".to_owned());

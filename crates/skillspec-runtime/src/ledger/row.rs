@@ -165,9 +165,10 @@ impl Event {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Evidence {
+    #[serde(deserialize_with = "text_or_null")]
     pub kind: String,
     /// The note, the command, or a file's path from the project root.
-    #[serde(rename = "ref")]
+    #[serde(rename = "ref", deserialize_with = "text_or_null")]
     pub reference: String,
     /// The hash of the file, or of a check's whole output.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -179,6 +180,11 @@ pub struct Evidence {
     /// A check's log, from the run directory. The file is named after its own hash.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
+}
+
+/// v0 writes `null` for the half of a piece of evidence that was not given.
+fn text_or_null<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
 impl Evidence {

@@ -169,7 +169,8 @@ pub(super) fn economics(report: &Report) -> Option<String> {
             figure(prose - tokens.served)
         ),
     };
-    let gates = count(tokens.gates as usize, "gate");
+    let loader = if tokens.loader > 0 { " and the loader" } else { "" };
+    let gates = count(tokens.gates as usize, "gate") + loader;
     (tokens.gates > 0).then(|| {
         format!("{} served in {gates}; {comparison} (o200k, estimated)", figure(tokens.served))
     })

@@ -49,6 +49,7 @@ pub(crate) fn schemas() -> Vec<Format> {
         Format::of::<Placed<progress::Appended>>(),
         Format::of::<Placed<Report>>(),
         Format::of::<ProofDigest>(),
+        Format::of::<trace::Compacted>(),
         Format::of::<trace::Listing>(),
         Format::of::<trace::Timeline>(),
     ]

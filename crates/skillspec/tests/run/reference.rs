@@ -109,7 +109,11 @@ fn reports_have_the_reference_keys() {
     );
     let plan = project.call("run-loop ship --input ship --json").ok().json();
     assert_keys(&plan, "spec_id spec_path input sensemake decision act batched_commands");
-    assert_eq!(project.call("trace compact RUN").ok().json()["skill_id"], "ship");
+    assert_keys(
+        &project.call("trace compact RUN").ok().json(),
+        "run_id run_dir event_count trace_jsonl summary_json",
+    );
+    assert_keys(&report["obligations"][0], "id kind status source message grade");
 }
 
 #[test]
@@ -156,6 +160,18 @@ fn old_run(rows: &[Value]) -> Project {
     std::fs::remove_file(project.file("state.json")).unwrap();
     project.set_ledger(rows.iter().map(|row| format!("{row}\n")).collect::<String>());
     project
+}
+
+#[test]
+fn an_old_row_with_half_its_evidence_is_read_and_proves_nothing() {
+    let row = |evidence| json!({ "event": "requirement_satisfied", "phase": "build", "requirement": "notes", "evidence": evidence });
+    let status = |evidence| {
+        let report = old_run(&[row(evidence)]).report();
+        assert_eq!(report["notes"], json!([]));
+        obligation(&report, "notes")["status"].clone()
+    };
+    assert_eq!(status(json!({ "kind": "command", "ref": null })), "unproven");
+    assert_eq!(status(json!({ "kind": null, "ref": "written" })), "pass");
 }
 
 #[test]

@@ -59,6 +59,16 @@ fn a_project_that_moves_takes_its_open_run_along() {
 }
 
 #[test]
+fn a_sealed_run_repeats_its_report_and_takes_nothing_new() {
+    let project = Project::after(5);
+    let first = project.progress("finish --held").exits(3);
+    let ledger = project.ledger();
+    assert_eq!(project.progress("finish --run RUN").exits(3).stdout, first.stdout);
+    project.progress("finish --run RUN --proof announce=late").exits(1);
+    assert_eq!(project.ledger(), ledger);
+}
+
+#[test]
 fn the_report_says_which_was_cheaper() {
     for (lines, verdict) in [(2, "so prose was cheaper"), (2000, "were saved")] {
         let mut project = Project::with(CONTRACT);

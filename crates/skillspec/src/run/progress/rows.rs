@@ -11,10 +11,10 @@ use skillspec_runtime::{
     Context, Error, Event, Evidence, Outcome, Row, Step, View, find_run, parse_claims,
 };
 
-use crate::Status;
 use crate::error::CliError;
 use crate::output::{self, Document, count};
 use crate::run::serve::{self, Form, Placed};
+use crate::{Status, escape};
 
 const MAX_BATCH_BYTES: u64 = 16 << 20;
 
@@ -28,14 +28,20 @@ pub(super) struct Named {
 }
 
 impl Named {
+    /// Commits the rows, with the gate rendered for `view`. Only warnings are printed.
     fn append(
         &self,
+        view: View,
         context: &Context,
         submit: impl FnOnce(&mut Step<'_>) -> Result<(), Error>,
     ) -> Result<Outcome, CliError> {
         let mut step = Step::begin(&find_run(&self.run, context)?, None, context)?;
         submit(&mut step)?;
-        Ok(serve::commit(step, View::Silent)?)
+        let outcome = step.commit(view)?;
+        if view == View::Silent {
+            serve::print(&outcome.guide, view);
+        }
+        Ok(outcome)
     }
 
     /// Appends a row and those that go with it, and prints the first.
@@ -46,7 +52,7 @@ impl Named {
         context: &Context,
     ) -> Result<Status, CliError> {
         let event = row.event;
-        let outcome = self.append(context, |step| {
+        let outcome = self.append(View::Silent, context, |step| {
             [row].into_iter().chain(more).try_for_each(|row| step.submit(row))
         })?;
         let written = outcome.rows.into_iter().rfind(|row| row.event == event);
@@ -123,44 +129,51 @@ struct Several {
 /// The rows that one command added.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Appended {
+    run_id: String,
     run_dir: String,
     ledger: String,
     checkpoint: Option<String>,
     appended: usize,
+    /// The requirements that the rows name.
+    requirements: Vec<String>,
     by_event: BTreeMap<&'static str, usize>,
 }
 
 impl Document for Appended {
-    const SCHEMA: &'static str = "skillspec.progress.batch/v0";
+    const SCHEMA: &'static str = "skillspec.progress.batch.v0";
 }
 
 impl Several {
-    fn report(self, outcome: Outcome) -> Status {
-        let mut by_event = BTreeMap::new();
-        for row in &outcome.rows {
-            *by_event.entry(row.event.name()).or_default() += 1;
-        }
-        let appended = outcome.rows.len();
-        match self.named.form.view() {
-            View::Json => {
-                let [run_dir, ledger] = [outcome.run.dir(), &outcome.run.ledger_path()]
-                    .map(|path| path.display().to_string());
-                let report =
-                    Appended { run_dir, ledger, checkpoint: self.checkpoint, appended, by_event };
-                output::json(&Placed::at(report, outcome.guide));
+    fn append(
+        self,
+        context: &Context,
+        submit: impl FnOnce(&mut Step<'_>) -> Result<(), Error>,
+    ) -> Result<Status, CliError> {
+        let form = self.named.form.view();
+        let view = if form == View::Text && !self.summary { form } else { View::Silent };
+        let Outcome { run, guide, mut rows, .. } = self.named.append(view, context, submit)?;
+        rows.retain(|row| row.event != Event::GateServed);
+        if form == View::Text {
+            let label = self.checkpoint.iter().map(|label| format!(" ({})", escape::line(label)));
+            outln!("Recorded {}{}.", count(rows.len(), "row"), label.collect::<String>());
+            if !self.summary {
+                serve::print(&guide, view);
             }
-            View::Text => {
-                let label = self
-                    .checkpoint
-                    .map_or(String::new(), |label| format!(" ({})", crate::escape::line(&label)));
-                outln!("Recorded {}{label}.", count(appended, "row"));
-                if !self.summary {
-                    serve::print(&outcome.guide, View::Text);
-                }
-            }
-            View::Silent => {}
+        } else if form == View::Json {
+            let mut by_event = BTreeMap::new();
+            rows.iter().for_each(|row| *by_event.entry(row.event.name()).or_default() += 1);
+            let report = Appended {
+                run_id: run.id().to_owned(),
+                run_dir: context.show(run.dir()),
+                ledger: context.show(&run.ledger_path()),
+                checkpoint: self.checkpoint,
+                appended: rows.len(),
+                requirements: rows.into_iter().filter_map(|row| row.requirement).collect(),
+                by_event,
+            };
+            output::json(&Placed::at(report, guide));
         }
-        Status::Done
+        Ok(Status::Done)
     }
 }
 
@@ -223,8 +236,7 @@ pub(super) fn checkpoint(args: CheckpointArgs, context: &Context) -> Result<Stat
             "add a flag such as --phase-completed ID=KIND:REF",
         ));
     }
-    let outcome = args.several.named.append(context, |step| step.submit_together(rows))?;
-    Ok(args.several.report(outcome))
+    args.several.append(context, |step| step.submit_together(rows))
 }
 
 fn flag_row(event: Event, value: &str) -> Option<Row> {
@@ -265,17 +277,16 @@ pub(super) fn batch(args: BatchArgs, context: &Context) -> Result<Status, CliErr
         return Err(CliError::failed(format!("{} holds no rows", args.file.display()), ROW_HINT));
     }
     let mut line = None;
-    let appended = args.several.named.append(context, |step| {
+    let appended = args.several.append(context, |step| {
         for (at, row) in rows {
             step.submit(row).inspect_err(|_| line = Some(at))?;
         }
         Ok(())
     });
-    let outcome = appended.map_err(|error| match line {
+    appended.map_err(|error| match line {
         Some(line) => error.context(format!("{}:{line}", args.file.display())),
         None => error,
-    })?;
-    Ok(args.several.report(outcome))
+    })
 }
 
 const ROW_HINT: &str =

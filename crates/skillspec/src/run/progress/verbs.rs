@@ -1,7 +1,9 @@
 //! The short verbs, which act on the open run.
 
 use skillspec_align::{Against, Status as Verdict, align};
-use skillspec_runtime::{Attestation, Context, Error, Record, Refusal, Run, Step, View};
+use skillspec_runtime::{
+    Attestation, Context, Ending, Error, Guide, Record, Refusal, Run, Step, View,
+};
 
 use super::Target;
 use crate::env::Env;
@@ -123,6 +125,20 @@ pub(super) fn finish(args: &FinishArgs, env: &Env, context: &Context) -> Result<
         (false, []) => Attestation::Silent,
         (false, broken) => Attestation::Broke(broken.to_vec()),
     };
+    let view = args.target.form.view();
+    if let Some(name) = args
+        .target
+        .run
+        .as_deref()
+        .filter(|_| attestation == Attestation::Silent && args.proofs.proof.is_empty())
+    {
+        // With nothing to add, a sealed run just reports again.
+        let run = Run::open(&locate(Some(name), context)?);
+        if let Some(run) = run.ok().filter(|run| run.state().ending() == Some(Ending::Sealed)) {
+            return report(&run, run.show(context)?, view, env, context)
+                .map(completion::exit_status);
+        }
+    }
     let (step, early) = args.target.change(context, |step| {
         args.proofs.submit(step)?;
         match step.seal(&attestation) {
@@ -133,22 +149,33 @@ pub(super) fn finish(args: &FinishArgs, env: &Env, context: &Context) -> Result<
             sealed => sealed.map(|()| None),
         }
     })?;
-    let view = args.target.form.view();
     if let Some(why) = early {
         serve::commit(step, view)?;
         return Err(why.into());
     }
     let outcome = serve::commit(step, View::Silent)?;
-    let record = Record::read(outcome.run.dir(), None, context)?;
+    let verdict = report(&outcome.run, outcome.guide, view, env, context)?;
+    record_use(env, &outcome.run, Some(verdict));
+    Ok(completion::exit_status(verdict))
+}
+
+/// Grades a sealed run, and prints its completion report.
+fn report(
+    run: &Run,
+    guide: Guide,
+    view: View,
+    env: &Env,
+    context: &Context,
+) -> Result<Verdict, CliError> {
+    let record = Record::read(run.dir(), None, context)?;
     let report = align(&record, Against::Current, false)?;
     // The report can be made again from the ledger, so the run does not fail for want of a copy.
-    let _ = completion::save(&record.run.dir().join(completion::REPORT_FILE), &report);
-    record_use(env, &record.run, Some(report.status));
-    let status = completion::exit_status(report.status);
+    let _ = completion::save(&run.dir().join(completion::REPORT_FILE), &report);
+    let verdict = report.status;
     match view {
         View::Text => completion::print(&report, &record, env),
-        View::Json => output::json(&Placed::at(report, outcome.guide)),
+        View::Json => output::json(&Placed::at(report, guide)),
         View::Silent => {}
     }
-    Ok(status)
+    Ok(verdict)
 }

@@ -6,14 +6,17 @@ mod show;
 
 use std::path::{Path, PathBuf};
 
-use skillspec_runtime::{Context, Error, Trace, find_run, latest_run, runs_in};
+use schemars::JsonSchema;
+use serde::Serialize;
+use skillspec_runtime::{Context, Error, Trace, TracePaths, find_run, latest_run, runs_in};
 
 pub(super) use self::list::Listing;
 pub(super) use self::show::Timeline;
 use super::context::context;
+use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::{Status, output};
+use crate::output::{self, Document};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Verb {
@@ -38,6 +41,18 @@ pub(crate) enum Verb {
     },
 }
 
+/// A decision trace whose digests were rebuilt.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Compacted {
+    #[serde(flatten)]
+    paths: TracePaths,
+    event_count: usize,
+}
+
+impl Document for Compacted {
+    const SCHEMA: &'static str = "skillspec.trace-compact/v1";
+}
+
 pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
     let context = &context(env);
     match verb {
@@ -48,7 +63,8 @@ pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
             let dir = find_run(&run, context)?;
             let trace = Trace::read(&dir)?;
             trace.compact(&dir)?;
-            output::json_value(&trace.summary());
+            let paths = TracePaths::of(context.show(&dir).as_ref());
+            output::json(&Compacted { paths, event_count: trace.event_count() });
             Ok(Status::Done)
         }
     }

@@ -18,13 +18,14 @@ pub struct History {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Activity {
     pub(crate) heat: f64,
-    /// The latest use or miss.
-    pub(crate) last: Option<i64>,
+    /// Since the latest use or miss.
+    pub(crate) idle_days: Option<u32>,
 }
 
 impl Activity {
     pub(crate) fn plus(self, other: Self) -> Self {
-        Self { heat: self.heat + other.heat, last: self.last.max(other.last) }
+        let idle_days = self.idle_days.into_iter().chain(other.idle_days).min();
+        Self { heat: self.heat + other.heat, idle_days }
     }
 }
 
@@ -32,18 +33,11 @@ impl History {
     pub(crate) fn by_skill(&self) -> FxHashMap<&str, Activity> {
         let mut skills = FxHashMap::<&str, Activity>::default();
         for record in self.everywhere.iter().chain(&self.here) {
-            let last = record.uses.iter().chain(&record.misses).copied().max();
+            let idle_days = record.idle_days(self.now);
             let known = skills.entry(&record.skill).or_default();
-            *known = known.plus(Activity { heat: self.heat(record), last });
+            *known = known.plus(Activity { heat: record.heat(self.now), idle_days });
         }
         skills
-    }
-
-    /// Uses and misses, each worth half as much a month later. A miss may be the router's fault.
-    fn heat(&self, record: &SkillUse) -> f64 {
-        let faded = |at: &i64| (at.saturating_sub(self.now).min(0) as f64 / 2_592_000.0).exp2();
-        record.uses.iter().map(faded).sum::<f64>()
-            + record.misses.iter().map(faded).sum::<f64>() / 2.0
     }
 
     /// The whole days since `then`.

@@ -15,11 +15,12 @@ mod state;
 mod status;
 mod taxonomy;
 
-pub use distil::Distiller;
+use distil::Distiller;
 pub use history::History;
 pub use plan::{Compilation, Facade, Placement, Plan, Size, Stage, Tier, TierTotal, compile};
 pub use policy::{Policy, Request};
-pub use profile::{Lexicon, Profile};
+use profile::{Lexicon, Profile};
 pub use state::{Action, FileUpdate, State, StateError, Update};
 pub use status::{ClientStatus, Drift, Move, status};
-pub use taxonomy::{Domain, OTHER, Taxonomy};
+pub use taxonomy::Taxonomy;
+use taxonomy::{Domain, OTHER};

@@ -15,7 +15,7 @@ const MAX_DESCRIPTION_BYTES: usize = 4_096;
 
 /// The text from which a skill is placed and distilled.
 #[derive(Debug, Clone, Default)]
-pub struct Profile<'a> {
+pub(crate) struct Profile<'a> {
     pub(crate) name: String,
     pub(crate) description: &'a str,
     /// Tags, and the contract's activation keywords.
@@ -27,13 +27,13 @@ pub struct Profile<'a> {
 }
 
 impl<'a> Profile<'a> {
-    pub fn new(name: &str, description: &'a str) -> Self {
+    pub(crate) fn new(name: &str, description: &'a str) -> Self {
         let description = &description[..description.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
         Self { name: name.to_owned(), description, ..Self::default() }
     }
 
     /// `description` is the text that the client lists. A contract beside the skill is read.
-    pub fn of(skill: &'a Skill, description: &'a str) -> Self {
+    pub(crate) fn of(skill: &'a Skill, description: &'a str) -> Self {
         let frontmatter = skill.frontmatter();
         let metadata = |key| frontmatter.get("metadata")?.value.get(key);
         let mut profile = Self::new(skill.name(), description);
@@ -74,7 +74,7 @@ impl<'a> Profile<'a> {
 }
 
 /// The terms of a library's names and descriptions.
-pub struct Lexicon {
+pub(crate) struct Lexicon {
     ids: FxHashMap<String, usize>,
     /// How many skills have each term.
     skills_with: Vec<usize>,
@@ -83,7 +83,7 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    pub fn of(profiles: &[Profile]) -> Self {
+    pub(crate) fn of(profiles: &[Profile]) -> Self {
         let terms = |analyzer: &mut Analyzer, profile: &Profile| {
             let mut terms = String::new();
             for text in [profile.name.as_str(), profile.description] {

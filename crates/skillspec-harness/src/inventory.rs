@@ -120,8 +120,12 @@ impl Harness {
         let (real, in_plugin) = (resolve(&path), root.plugin.is_some());
         let id =
             self.client().id(command.as_ref().unwrap_or(&loading.name), root.plugin.as_deref());
-        let mut visibility =
-            self.client().authored(view, &skill).max(rules.visibility(&id, &real, in_plugin));
+        let authored = match self.client().authored(view, &skill) {
+            // `paths` has no effect on a plugin's skill.
+            Visibility::Conditional if in_plugin => Visibility::Listed,
+            authored => authored,
+        };
+        let mut visibility = authored.max(rules.visibility(&id, &real, in_plugin));
         if command.is_some() && in_plugin && quirks.contains(&Quirk::NoDescription) {
             visibility = visibility.max(Visibility::Manual);
         }

@@ -257,6 +257,11 @@ impl Harness {
         self.client().facts().hiding
     }
 
+    /// Whether two skills of one name are both listed.
+    pub fn lists_namesakes(self) -> bool {
+        self.client().facts().lists_namesakes
+    }
+
     /// Whether activating a skill can do more than reading its file: fork, add hooks, run commands.
     pub fn activates(self) -> bool {
         self.fields().contains(&"hooks")

@@ -1,5 +1,6 @@
 //! The machine's files, as they are or as they would be without `library compile`.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -29,13 +30,21 @@ pub struct View<'a> {
     undone: Option<(&'a Manifest, &'a Selection)>,
     /// Skills that are not on disk, by their entry file.
     added: &'a [(PathBuf, String)],
+    /// Several questions go to one file, and undoing a large edit is slow.
+    settings: Mutex<HashMap<PathBuf, Value>>,
     problems: Mutex<Vec<Problem>>,
 }
 
 impl<'a> View<'a> {
     /// The files as they are.
     pub fn new(machine: &'a Machine) -> Self {
-        Self { machine, undone: None, added: &[], problems: Mutex::default() }
+        Self {
+            machine,
+            undone: None,
+            added: &[],
+            settings: Mutex::default(),
+            problems: Mutex::default(),
+        }
     }
 
     /// The files as they would be if the selected changes were undone.
@@ -82,7 +91,9 @@ impl<'a> View<'a> {
         let parse = |bytes: Vec<u8>| {
             settings::value_of(path, &bytes).map_err(|error| self.report(path, &error)).ok()
         };
-        self.bytes(path).and_then(parse).unwrap_or_default()
+        let read = || self.bytes(path).and_then(parse).unwrap_or_default();
+        let mut known = self.settings.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(path.to_owned()).or_insert_with(read).clone()
     }
 
     pub(crate) fn report(&self, path: &Path, error: &dyn std::fmt::Display) {

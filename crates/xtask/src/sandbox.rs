@@ -1,5 +1,6 @@
 //! The real binary in a sealed home.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -67,6 +68,17 @@ impl Sandbox {
     pub fn copy(&self, folder: &Path, to: &str) -> &Self {
         crate::copy_tree(folder, &self.path(to));
         self
+    }
+
+    /// Every file and folder in the home, with its permissions and bytes.
+    pub fn contents(&self) -> BTreeMap<PathBuf, (fs::Permissions, Vec<u8>)> {
+        let read = |entry: Result<walkdir::DirEntry, walkdir::Error>| {
+            let path = entry.expect("walk the home").into_path();
+            let permissions = path.symlink_metadata().expect("file mode").permissions();
+            let bytes = fs::read(&path).unwrap_or_default();
+            (path, (permissions, bytes))
+        };
+        walkdir::WalkDir::new(self.home()).into_iter().map(read).collect()
     }
 
     /// Any program, sealed, with the binary first on `PATH`.

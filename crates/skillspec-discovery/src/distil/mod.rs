@@ -8,34 +8,37 @@ mod phrases;
 use rustc_hash::FxHashMap;
 use skillspec_index::text::Analyzer;
 
-use self::phrases::phrases;
+use self::phrases::{Phrase, phrases};
 pub(crate) use self::phrases::{points_elsewhere, sentences};
 use crate::profile::{Lexicon, Profile};
 
 const SEPARATOR: &str = ", ";
+/// Charged to each phrase, in characters, so that a few whole ones beat a heap of single words.
+const FRAGMENT_COST: usize = 10;
 /// How much of a body is read for the terms that it dwells on.
 const BODY_BYTES: usize = 8_000;
 
 /// Distils the descriptions of one library.
-pub struct Distiller<'a> {
+pub(crate) struct Distiller<'a> {
     lexicon: &'a Lexicon,
     analyzer: Analyzer,
 }
 
-struct Phrase {
-    text: String,
+struct Choice {
+    phrase: Phrase,
+    chosen: bool,
     /// Its characters, with a separator.
     cost: usize,
     terms: Vec<String>,
 }
 
 impl<'a> Distiller<'a> {
-    pub fn new(lexicon: &'a Lexicon) -> Self {
+    pub(crate) fn new(lexicon: &'a Lexicon) -> Self {
         Self { lexicon, analyzer: Analyzer::default() }
     }
 
     /// A description of at most `chars` characters: the author's own if one is short enough.
-    pub fn distil(&mut self, profile: &Profile, chars: usize) -> String {
+    pub(crate) fn distil(&mut self, profile: &Profile, chars: usize) -> String {
         let mut written = [profile.description]
             .into_iter()
             .chain(profile.short.iter().map(String::as_str))
@@ -43,65 +46,57 @@ impl<'a> Distiller<'a> {
         if let Some(text) = written.find(|text| !text.is_empty() && text.chars().count() <= chars) {
             return text;
         }
-        let phrases = self.phrases(profile, (chars * 2 / 5).max(24).min(chars));
-        let mut worth = self.worth(profile, &phrases);
-        let mut chosen = vec![false; phrases.len()];
+        let mut choices = self.choices(profile, (chars * 2 / 5).max(24).min(chars));
+        let mut worth = self.worth(profile, &choices);
         let mut spare = chars + SEPARATOR.len();
-        let mut next = phrases.iter().position(|phrase| phrase.cost <= spare);
+        let mut next = choices.iter().position(|choice| choice.cost <= spare);
         while let Some(at) = next {
-            (chosen[at], spare) = (true, spare - phrases[at].cost);
-            phrases[at].terms.iter().for_each(|term| _ = worth.remove(term));
-            let density = |at: usize| {
-                phrases[at].terms.iter().filter_map(|term| worth.get(term)).sum::<f32>()
-                    / (phrases[at].cost + 4) as f32
+            (choices[at].chosen, spare) = (true, spare - choices[at].cost);
+            choices[at].terms.iter().for_each(|term| _ = worth.remove(term));
+            let density = |choice: &Choice| {
+                choice.terms.iter().filter_map(|term| worth.get(term)).sum::<f32>()
+                    / (choice.cost + FRAGMENT_COST) as f32
             };
-            let open = (0..phrases.len())
-                .rev()
-                .filter(|&at| phrases[at].cost <= spare)
-                .map(|at| (at, density(at)));
+            let open = choices.iter().enumerate().rev().filter(|(_, c)| c.cost <= spare);
             next = open
+                .map(|(at, choice)| (at, density(choice)))
                 .filter(|(_, density)| *density > 0.0)
                 .max_by(|a, b| a.1.total_cmp(&b.1))
                 .map(|(at, _)| at);
         }
-        let kept: Vec<&str> = phrases
-            .iter()
-            .zip(chosen)
-            .filter(|(_, chosen)| *chosen)
-            .map(|(phrase, _)| phrase.text.as_str())
-            .collect();
-        if kept.is_empty() {
-            clean(profile.description).chars().take(chars).collect()
-        } else {
-            capitalised(&kept.join(SEPARATOR))
+        match joined(&choices, spare) {
+            text if text.is_empty() => clean(profile.description).chars().take(chars).collect(),
+            text => capitalised(&text),
         }
     }
 
-    fn phrases(&mut self, profile: &Profile, longest: usize) -> Vec<Phrase> {
+    fn choices(&mut self, profile: &Profile, longest: usize) -> Vec<Choice> {
         let description = clean(profile.description);
         let wanted = sentences(&description)
             .enumerate()
             .filter(|(n, sentence)| *n == 0 || !points_elsewhere(sentence));
-        let mut texts: Vec<String> =
+        let mut all: Vec<Phrase> =
             wanted.flat_map(|(_, sentence)| phrases(sentence, longest)).collect();
-        texts.extend(profile.tags.iter().take(32).flat_map(|tag| phrases(&clean(tag), longest)));
-        let analyse = |text: String| {
+        all.extend(profile.tags.iter().take(32).flat_map(|tag| phrases(&clean(tag), longest)));
+        let analyse = |phrase: Phrase| {
             let mut terms = Vec::new();
-            self.analyzer.each(&text, |term, _| terms.push(term.to_owned()));
+            self.analyzer.each(&phrase.text, |term, _| terms.push(term.to_owned()));
+            terms.retain(|term| term.contains(char::is_alphabetic));
             terms.sort();
             terms.dedup();
-            Phrase { cost: text.chars().count() + SEPARATOR.len(), text, terms }
+            let cost = phrase.text.chars().count() + SEPARATOR.len();
+            Choice { phrase, cost, terms, chosen: false }
         };
-        texts.into_iter().map(analyse).collect()
+        all.into_iter().map(analyse).collect()
     }
 
     /// A term is worth more the rarer it is in the library and the more this skill dwells on it.
     /// The name is listed anyway, so its terms add nothing.
-    fn worth(&mut self, profile: &Profile, phrases: &[Phrase]) -> FxHashMap<String, f32> {
+    fn worth(&mut self, profile: &Profile, choices: &[Choice]) -> FxHashMap<String, f32> {
         let mut mentions: FxHashMap<String, f32> = FxHashMap::default();
-        phrases
+        choices
             .iter()
-            .flat_map(|phrase| &phrase.terms)
+            .flat_map(|choice| &choice.terms)
             .for_each(|term| *mentions.entry(term.clone()).or_default() += 1.0);
         let body = &profile.body[..profile.body.floor_char_boundary(BODY_BYTES)];
         self.analyzer.each(body, |term, _| {
@@ -115,6 +110,20 @@ impl<'a> Distiller<'a> {
     }
 }
 
+/// The chosen phrases. Neighbours get their own linking words back while `spare` characters last.
+fn joined(choices: &[Choice], mut spare: usize) -> String {
+    let mut text = String::new();
+    for (at, choice) in choices.iter().enumerate().filter(|(_, choice)| choice.chosen) {
+        let link = choice.phrase.link.as_deref().filter(|_| at > 0 && choices[at - 1].chosen);
+        let left =
+            link.and_then(|link| (spare + SEPARATOR.len()).checked_sub(link.chars().count()));
+        spare = left.unwrap_or(spare);
+        text.push_str(left.and(link).unwrap_or(if text.is_empty() { "" } else { SEPARATOR }));
+        text.push_str(&choice.phrase.text);
+    }
+    text
+}
+
 /// The opening phrases of a description, within `chars` characters. It costs far less than
 /// distilling, and does not depend on the rest of the library.
 pub(crate) fn gist(profile: &Profile, chars: usize) -> String {
@@ -124,7 +133,8 @@ pub(crate) fn gist(profile: &Profile, chars: usize) -> String {
         return text;
     }
     let lead = clean(sentences(profile.description).next().unwrap_or_default());
-    capitalised(&leading_items(&phrases(&lead, chars).join(SEPARATOR), chars))
+    let phrases: Vec<String> = phrases(&lead, chars).into_iter().map(|one| one.text).collect();
+    capitalised(&leading_items(&phrases.join(SEPARATOR), chars))
 }
 
 /// As many whole items of a comma-separated list as fit in `chars`, and at least the first.

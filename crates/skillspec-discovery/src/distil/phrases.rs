@@ -1,6 +1,14 @@
 //! Cuts a description into the phrases that say what a skill is for.
 
+use std::ops::Range;
+
 use skillspec_index::text::is_stop_word;
+
+pub(super) struct Phrase {
+    pub(super) text: String,
+    /// What joins it to the phrase before, if the two are parts of one clause: ` with the `.
+    pub(super) link: Option<String>,
+}
 
 /// Words that describe skills in general, and are trimmed from the ends of a phrase.
 const FILLER: &[&str] = &[
@@ -17,6 +25,8 @@ const FILLER: &[&str] = &[
     "e.g",
     "expert",
     "guidance",
+    "guide",
+    "guides",
     "help",
     "helps",
     "i.e",
@@ -55,8 +65,10 @@ const FILLER: &[&str] = &[
 ];
 
 /// Words that are filler only before a stop word or more filler: `user asks`, but `user research`.
-const ALSO_TOPICS: &[&str] =
-    &["agent", "expert", "request", "requests", "skill", "trigger", "triggers", "user", "users"];
+const ALSO_TOPICS: &[&str] = &[
+    "agent", "expert", "guide", "guides", "request", "requests", "skill", "trigger", "triggers",
+    "user", "users",
+];
 
 /// Words at which a long phrase divides into two that still read well.
 const JOINTS: &[&str] = &[
@@ -123,7 +135,7 @@ pub(crate) fn points_elsewhere(sentence: &str) -> bool {
 
 /// The phrases of one sentence, without filler at their ends. One over `longest` characters is
 /// divided.
-pub(super) fn phrases(sentence: &str, longest: usize) -> Vec<String> {
+pub(super) fn phrases(sentence: &str, longest: usize) -> Vec<Phrase> {
     let mut clauses = vec![Vec::new()];
     for raw in sentence.split_inclusive(['、', '，', '；', '：']).flat_map(str::split_whitespace)
     {
@@ -144,27 +156,38 @@ pub(super) fn phrases(sentence: &str, longest: usize) -> Vec<String> {
         clauses.extend(closes.then(Vec::new));
     }
     let mut out = Vec::new();
-    clauses.iter().for_each(|clause| divide(clause, longest, &mut out));
+    for clause in &clauses {
+        let mut ranges = Vec::new();
+        divide(clause, 0..clause.len(), longest, &mut ranges);
+        let mut end = None;
+        for range in ranges {
+            let between = end.replace(range.end).map(|end| &clause[end..range.start]);
+            let link = between.map(|words| words.iter().fold(" ".to_owned(), |s, w| s + w + " "));
+            out.push(Phrase { text: clause[range].join(" "), link });
+        }
+    }
     out
 }
 
-fn divide(words: &[&str], longest: usize, out: &mut Vec<String>) {
-    let words = trim(words);
+fn divide(clause: &[&str], range: Range<usize>, longest: usize, out: &mut Vec<Range<usize>>) {
+    let Range { start, end } = trim(clause, range);
+    let words = &clause[start..end];
     let length = |words: &[&str]| {
         words.iter().map(|word| word.chars().count() + 1).sum::<usize>().saturating_sub(1)
     };
     if length(words) <= longest || words.len() == 1 {
-        out.extend((!words.is_empty()).then(|| words.join(" ")));
+        out.extend((!words.is_empty()).then_some(start..end));
         return;
     }
     let fitting =
         (1..words.len()).take_while(|&end| length(&words[..end]) <= longest).last().unwrap_or(1);
     let at = (2..=fitting).rev().find(|&at| JOINTS.contains(&words[at])).unwrap_or(fitting);
-    divide(&words[..at], longest, out);
-    divide(&words[at..], longest, out);
+    divide(clause, start..start + at, longest, out);
+    divide(clause, start + at..end, longest, out);
 }
 
-fn trim<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
+fn trim(clause: &[&str], range: Range<usize>) -> Range<usize> {
+    let mut words = &clause[range.clone()];
     let is_empty = |word: &str| {
         let lower = word.to_lowercase();
         is_stop_word(&lower) && !matches!(word, "A" | "I" | "IT")
@@ -178,11 +201,12 @@ fn trim<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
     {
         words = rest;
     }
+    let start = range.end - words.len();
     while let [rest @ .., last] = words
         && is_empty(last)
         && !(is_topic(last) && rest.last().is_some_and(|previous| !is_empty(previous)))
     {
         words = rest;
     }
-    words
+    start..start + words.len()
 }

@@ -173,8 +173,8 @@ impl<'a> Reader<'a> {
             names.sort();
             names.dedup();
             let known = names.iter().filter_map(|name| records.get(name.as_str()).copied());
-            let Activity { heat, last } = known.fold(Activity::default(), Activity::plus);
-            let idle_for = history.days_since(last.unwrap_or(candidate.since));
+            let Activity { heat, idle_days } = known.fold(Activity::default(), Activity::plus);
+            let idle_for = idle_days.map_or(history.days_since(candidate.since), i64::from);
             (candidate.item.heat, candidate.item.idle) =
                 (heat, idle_for >= policy.idle_days().into());
         }

@@ -11,8 +11,9 @@ use super::candidate::{Candidate, Reader};
 use super::draft::{Draft, Outcome, Scoped};
 use super::facade::Namer;
 use super::layout::{Arranger, Group, Item, Layout, Weight};
-use super::meter::{self, CHARS_PER_TOKEN, Meter};
+use super::meter::{self, Meter};
 use super::notes::notes;
+use super::room::Room;
 use super::{Inputs, Placement, Plan, Size, Tier, TierTotal};
 use crate::state::{Seen, Snapshot};
 use crate::{Lexicon, Request};
@@ -30,13 +31,9 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
     inventory.limits.context_window =
         request.context_window.unwrap_or(inventory.limits.context_window);
     let inventory = &inventory;
-    let actual = Meter { limits: inventory.limits.clone(), budget: request.budget };
-    // A budget that the user names is theirs to spend, also where the client would leave less.
-    let room_for = |chars: usize| request.budget.and_then(|_| inventory.make_room(view, chars));
-    let raised = room_for(request.budget.unwrap_or(0).saturating_mul(CHARS_PER_TOKEN));
-    let limits = raised.map_or_else(|| actual.limits.clone(), |(_, limits)| limits);
-    let meter = Meter { limits, ..actual };
-    let (candidates, lexicon) = Reader { inputs, view, inventory, meter: &meter, request }.read();
+    let room = Room::new(view, inventory, request.budget);
+    let meter = &room.widest;
+    let (candidates, lexicon) = Reader { inputs, view, inventory, meter, request }.read();
     let namer = Namer {
         machine: &inputs.state.machine,
         taxonomy: &inputs.taxonomy,
@@ -44,44 +41,41 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
         inventory,
     };
     let mut draft = Draft::new(Layout::untouched(candidates.len()), &candidates, &lexicon, &namer);
-    let before = actual.size(&draft.listing());
-    let mut after = before;
-    if inventory.limits.enabled && !actual.fits(before) {
-        (draft, after) = search(draft, &candidates, &lexicon, &namer, &meter, request.hot);
+    let before = room.actual.size(&draft.listing());
+    let (mut after, mut widening) = (before, None);
+    if inventory.limits.enabled && !room.actual.fits(before) {
+        (draft, after) = search(draft, &candidates, &lexicon, &namer, meter, request.hot);
+        widening = room.change_for(&draft.listing());
     }
-    let Outcome { mut changes, facades, skills } = draft.outcome(view, inventory, &candidates);
-    let mut notes = notes(harness, &candidates, &draft.layout);
-    let demand = draft.listing().iter().map(|entry| actual.weigh(entry).whole).sum();
-    if let Some((change, _)) = room_for(demand).filter(|_| !actual.fits(before)) {
-        changes.push((false, change));
-        notes.push("The listing's share of the window is raised, so that this budget also holds on the client's smallest models.".to_owned());
-    }
-    if !inventory.limits.enabled {
-        notes.push(format!("{}'s settings turn its listing off.", harness.label()));
-    }
-    let shortened =
-        skills.iter().any(|skill| skill.tier == Tier::Hot && skill.description.is_some());
+    let Outcome { mut changes, facades, mut skills } = draft.outcome(view, inventory, &candidates);
+    let notes = notes(inventory, &candidates, &draft.layout, widening.is_some());
+    let room_chars = if widening.is_some() { meter.room() } else { room.actual.room() };
+    changes.extend(widening.map(|change| (false, change)));
+    let snapshots = [false, true].map(|in_project| {
+        let owner = inputs.state.owner(harness, in_project);
+        let (skills, plugins) = seen(&candidates, &skills, in_project);
+        Snapshot { owner, request: asked, skills, plugins }
+    });
+    let tiers = totals(meter, &candidates, &draft, &skills);
+    let mut is_other_facade = candidates.iter().map(|one| is_facade(&one.skill.skill));
+    skills.retain(|_| is_other_facade.next() == Some(false));
+    let is_shortened = |skill: &Placement| skill.tier == Tier::Hot && skill.description.is_some();
     let plan = Plan {
-        harness,
-        request,
-        room_chars: meter.room(),
         stage: draft.layout.stage,
         fits: meter.fits(after) || !inventory.limits.enabled,
         needs: meter::needs(after),
-        share: shortened.then(|| draft.layout.share()),
-        tiers: totals(&meter, &candidates, &draft, &skills),
+        share: skills.iter().any(is_shortened).then(|| draft.layout.share()),
         problems: inventory.problems.clone(),
+        harness,
+        request,
+        room_chars,
         before,
         after,
+        tiers,
         facades,
         notes,
         skills,
     };
-    let snapshots = [false, true].map(|in_project| {
-        let owner = inputs.state.owner(harness, in_project);
-        let (skills, plugins) = seen(&candidates, &plan.skills, in_project);
-        Snapshot { owner, request: asked, skills, plugins }
-    });
     Planned { plan, changes, snapshots }
 }
 
@@ -108,8 +102,9 @@ fn search<'a>(
         if smallest || meter.fits(size) {
             return (draft, size);
         }
-        draft = Draft::new(arranger.arrange(allowance), candidates, lexicon, namer);
-        smallest = arranger.cost(&draft.layout, draft.layout.cap) > allowance || allowance == 0;
+        let layout = arranger.arrange(allowance);
+        smallest = arranger.cost(&layout, layout.cap) > allowance || allowance == 0;
+        draft = Draft::new(layout, candidates, lexicon, namer);
         allowance = allowance.saturating_sub(allowance / 40 + 1);
     }
 }
@@ -122,7 +117,10 @@ fn totals(
 ) -> Vec<TierTotal> {
     let tokens = |entries: &mut dyn Iterator<Item = &Entry>| entries.map(|e| meter.tokens(e)).sum();
     let total = |tier| {
-        let members = || (0..skills.len()).filter(|&at| skills[at].tier == tier);
+        let members = || {
+            (0..skills.len())
+                .filter(|&at| skills[at].tier == tier && !is_facade(&candidates[at].skill.skill))
+        };
         let facades = draft.facades.iter().filter(|_| tier == Tier::Warm);
         TierTotal {
             tier,

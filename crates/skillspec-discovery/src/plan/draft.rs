@@ -1,7 +1,7 @@
 //! A layout made real: the words of each entry, and then the changes that put them in the listing.
 
 use rayon::prelude::*;
-use skillspec_harness::changes::{Change, Edit};
+use skillspec_harness::changes::{Change, Edit, identity};
 use skillspec_harness::{Entry, Installed, Inventory, View, is_facade};
 
 use super::candidate::{Candidate, name_only};
@@ -43,15 +43,20 @@ impl<'a> Draft<'a> {
             Entry { description, ..namer.entry(*group) }
         };
         let mut facades: Vec<Entry> = layout.groups.iter().map(describe).collect();
-        // Another client's facade gives way to ours by itself, and hiding its name would hide both.
         let mut replaced = vec![false; candidates.len()];
-        for (at, candidate) in candidates.iter().enumerate() {
-            let namesake = facades.iter_mut().find(|facade| facade.id == candidate.skill.id);
-            if let Some(facade) = namesake.filter(|_| is_facade(&candidate.skill.skill)) {
+        let others = candidates.iter().enumerate().filter(|(_, one)| is_facade(&one.skill.skill));
+        for (at, other) in others {
+            let Some(ours) = facades.iter_mut().find(|ours| ours.id == other.skill.id) else {
+                continue;
+            };
+            // The user has edited it, or another client with the same root has made it.
+            let serves = identity(&ours.path) == other.skill.real;
+            if serves {
+                *ours = other.entry.clone();
+            }
+            // A namesake that gives way to ours is not hidden, as that would hide both.
+            if serves || !namer.inventory.harness.lists_namesakes() {
                 (layout.forms[at], replaced[at]) = (Form::Listed, true);
-                if facade.path == candidate.skill.path {
-                    *facade = candidate.entry.clone();
-                }
             }
         }
         let distil = |distiller: &mut Distiller, (candidate, form): (&Candidate, &Form)| {
@@ -140,7 +145,7 @@ impl<'a> Draft<'a> {
         for (((group, members), entry), text) in groups.into_iter().zip(texts) {
             members.iter().for_each(|&at| outcome.skills[at].facade = Some(entry.id.clone()));
             text.catalogued.iter().for_each(|&at| outcome.skills[at].tier = Tier::Warm);
-            // One that is there without any compile was edited by the user, and is theirs.
+            // One that is there without this compile is someone else's.
             if inventory.skills.iter().all(|skill| skill.path != entry.path) {
                 let edit = Edit::Create { text: text.file };
                 outcome.changes.push((group.in_project, Change { path: entry.path.clone(), edit }));

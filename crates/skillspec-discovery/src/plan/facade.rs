@@ -132,7 +132,7 @@ fn catalogue(members: &mut Vec<usize>, candidates: &[Candidate], room: usize) ->
         }
     }
     members.truncate(lines.len());
-    lines.sort();
+    lines.sort_by(|a, b| a.split(": ").next().cmp(&b.split(": ").next()));
     lines
 }
 

@@ -9,6 +9,7 @@ mod layout;
 mod meter;
 mod notes;
 mod report;
+mod room;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -1,6 +1,6 @@
 //! What a plan cannot do, and what it costs the user, in plain sentences.
 
-use skillspec_harness::{Harness, Visibility};
+use skillspec_harness::{Inventory, Visibility};
 
 use super::Stage;
 use super::access::Access;
@@ -9,7 +9,13 @@ use super::layout::{Form, Layout, Role};
 
 const EXAMPLES: usize = 3;
 
-pub(super) fn notes(harness: Harness, candidates: &[Candidate], layout: &Layout) -> Vec<String> {
+pub(super) fn notes(
+    inventory: &Inventory,
+    candidates: &[Candidate],
+    layout: &Layout,
+    widens: bool,
+) -> Vec<String> {
+    let (harness, client) = (inventory.harness, inventory.harness.label());
     let mut notes = Vec::new();
     let mut note = |applies: &dyn Fn(&Candidate, Form) -> bool, text: &str| {
         let matching = candidates.iter().zip(&layout.forms).filter(|(c, form)| applies(c, **form));
@@ -18,14 +24,15 @@ pub(super) fn notes(harness: Harness, candidates: &[Candidate], layout: &Layout)
     };
     let folds = layout.stage == Stage::Facades;
     let turned_off = |c: &Candidate, form| {
-        form == Form::Hidden && c.hide.as_ref().is_some_and(|h| h.visibility == Visibility::Off)
+        form == Form::Hidden
+            && c.item.role != Role::Unwanted
+            && c.hide.as_ref().is_some_and(|h| h.visibility == Visibility::Off)
     };
     let stuck = |c: &Candidate, form| form == Form::Listed && !c.pinned && c.hide.is_none();
     if let Some(cost) = harness.cost_of_turning_off() {
         note(&turned_off, &format!("turned off, and reached with `skillspec load`. {cost}"));
     }
     if folds {
-        let client = harness.label();
         note(&stuck, &format!("still listed. {client} has no setting that hides such a skill."));
     }
     let held_back = |c: &Candidate, form| {
@@ -42,12 +49,19 @@ pub(super) fn notes(harness: Harness, candidates: &[Candidate], layout: &Layout)
         "no room even for the name. `skillspec load` prints such a skill, but does not fork, add \
          its hooks or run its commands.",
     );
-    if !harness.can_hide() && layout.stage != Stage::Nothing {
-        notes.push(format!(
-            "{} has no measured way to hide a skill, so descriptions can only be shortened.",
-            harness.label()
-        ));
-    }
+    let general = [
+        (
+            !harness.can_hide() && layout.stage != Stage::Nothing,
+            "has no measured way to hide a skill, so descriptions can only be shortened",
+        ),
+        (
+            widens,
+            "gets a larger listing budget, so that nothing is cut on a model with a small window",
+        ),
+        (!inventory.limits.enabled, "sends no listing under its present settings"),
+    ];
+    let applying = general.into_iter().filter(|(applies, _)| *applies);
+    notes.extend(applying.map(|(_, text)| format!("{client} {text}.")));
     notes
 }
 

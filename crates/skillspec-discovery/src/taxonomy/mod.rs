@@ -13,25 +13,25 @@ use self::keywords::Keywords;
 use crate::profile::{Lexicon, Profile};
 
 /// The domain of the skills that fit no other.
-pub const OTHER: &str = "other";
+pub(crate) const OTHER: &str = "other";
 /// Leaves room for the facade's suffix within the specification's 64 characters.
 const MAX_NAME: usize = 48;
 
 /// A kind of work that skills do.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Domain {
+pub(crate) struct Domain {
     #[serde(deserialize_with = "name")]
-    pub name: String,
+    pub(crate) name: String,
     /// The facade's description: a list, most telling item first.
     #[serde(default)]
-    pub summary: String,
+    pub(crate) summary: String,
     /// Words and phrases that name the domain almost by themselves.
     #[serde(default, deserialize_with = "words")]
-    pub keywords: Vec<String>,
+    pub(crate) keywords: Vec<String>,
     /// Words and phrases that only lean towards it.
     #[serde(default, deserialize_with = "words")]
-    pub hints: Vec<String>,
+    pub(crate) hints: Vec<String>,
 }
 
 fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -72,7 +72,7 @@ impl Taxonomy {
     }
 
     /// The built-in domains and `own`. One with a built-in name adds its words to that domain.
-    pub fn extended(own: &[Domain]) -> Self {
+    pub(crate) fn extended(own: &[Domain]) -> Self {
         #[derive(Deserialize)]
         struct File {
             domain: Vec<Domain>,
@@ -97,7 +97,7 @@ impl Taxonomy {
         Self { domains, keywords }
     }
 
-    pub fn domains(&self) -> &[Domain] {
+    pub(crate) fn domains(&self) -> &[Domain] {
         &self.domains
     }
 
@@ -110,7 +110,11 @@ impl Taxonomy {
     }
 
     /// The domain of each skill of a library.
-    pub fn place_all(&self, profiles: &[Profile], lexicon: &Lexicon) -> Vec<Option<&Domain>> {
+    pub(crate) fn place_all(
+        &self,
+        profiles: &[Profile],
+        lexicon: &Lexicon,
+    ) -> Vec<Option<&Domain>> {
         let scores: Vec<Vec<f32>> =
             profiles.par_iter().map(|profile| self.scores(profile)).collect();
         refine::place(&scores, lexicon).into_iter().map(|at| Some(&self.domains[at?])).collect()

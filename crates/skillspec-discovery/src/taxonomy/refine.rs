@@ -10,7 +10,7 @@ pub(super) const MIN_KEYWORD_SCORE: f32 = 2.0;
 const CLEAR_SCORE: f32 = 6.0;
 const CLEAR_MARGIN: f32 = 1.5;
 /// What a cosine of 1 is worth in keyword points.
-const RESEMBLANCE: f32 = 30.0;
+const RESEMBLANCE: f32 = 45.0;
 /// Below this total a skill is left unplaced.
 const MIN_TOTAL: f32 = 4.0;
 
@@ -38,23 +38,17 @@ pub(super) fn place(scores: &[Vec<f32>], lexicon: &Lexicon) -> Vec<Option<usize>
     {
         vector.iter().for_each(|&(term, weight)| centroids[domain][term] += weight);
     }
-    let norms: Vec<f32> = centroids
-        .iter()
-        .map(|sum| sum.iter().map(|x| x * x).sum::<f32>().sqrt().max(1.0))
-        .collect();
+    let squares: Vec<f32> = centroids.iter().map(|sum| sum.iter().map(|x| x * x).sum()).collect();
     let settle = |(skill, scores): (usize, &Vec<f32>)| {
-        teachers[skill].or_else(|| {
-            let cosine = |at: usize| {
-                vectors[skill]
-                    .iter()
-                    .map(|&(term, weight)| weight * centroids[at][term])
-                    .sum::<f32>()
-                    / norms[at]
-            };
-            let totals: Vec<f32> =
-                (0..domains).map(|at| scores[at] + RESEMBLANCE * cosine(at)).collect();
-            best(&totals).filter(|&at| totals[at] >= MIN_TOTAL || scores[at] >= MIN_KEYWORD_SCORE)
-        })
+        // A teacher is compared with the others of its domain, so one stray keyword cannot hold it.
+        let cosine = |at: usize| {
+            let dot: f32 = vectors[skill].iter().map(|&(term, x)| x * centroids[at][term]).sum();
+            let own = f32::from(teachers[skill] == Some(at));
+            (dot - own).max(0.0) / (squares[at] - own * (2.0 * dot - 1.0)).max(1.0).sqrt()
+        };
+        let totals: Vec<f32> =
+            (0..domains).map(|at| scores[at] + RESEMBLANCE * cosine(at)).collect();
+        best(&totals).filter(|&at| totals[at] >= MIN_TOTAL || scores[at] >= MIN_KEYWORD_SCORE)
     };
     scores.par_iter().enumerate().map(settle).collect()
 }

@@ -102,11 +102,7 @@ impl Step {
         let (old, new): (Vec<_>, Vec<_>) =
             items.into_iter().partition(|item| present.contains(item));
         self.replaced = if old.is_empty() { Value::Null } else { old.into() };
-        if list.is_null() {
-            settings.set(keys, &new.into())
-        } else {
-            new.iter().try_for_each(|item| settings.push(keys, item))
-        }
+        if list.is_null() { settings.set(keys, &new.into()) } else { settings.append(keys, &new) }
     }
 
     /// Takes back whatever of this step still stands as it was made.
@@ -144,13 +140,14 @@ impl Step {
         entries: &Map<String, Value>,
     ) -> Result<(), SettingsError> {
         let table = settings.get(keys).unwrap_or_default();
-        for (key, _) in entries.iter().rev().filter(|(key, value)| table.get(key) == Some(value)) {
-            let place = [keys, &[key.as_str()]].concat();
+        let mut added = Vec::new();
+        for (key, _) in entries.iter().filter(|(key, value)| table.get(key) == Some(value)) {
             match self.replaced.get(key) {
-                Some(old) => settings.set(&place, old)?,
-                None => _ = settings.remove(&place),
+                Some(old) => settings.set(&[keys, &[key.as_str()]].concat(), old)?,
+                None => added.push(key.clone()),
             }
         }
+        settings.remove_all(keys, &added);
         settings.prune_below(keys, self.existing);
         let place = &keys[..self.existing.min(keys.len())];
         match &self.shorthand {

@@ -98,6 +98,21 @@ fn many_entries_follow_the_layout_of_their_table() {
 }
 
 #[test]
+fn many_entries_and_items_join_a_file_of_one_line() {
+    let (path, names) = (PathBuf::from("s.json"), ["b", "c"]);
+    let entries = names.map(|name| (name.to_owned(), json!(2))).into_iter().collect();
+    let edits = [
+        Edit::Entries { keys: vec!["t".into()], entries, wildcard: false },
+        Edit::Items { keys: vec!["l".into()], items: names.map(Value::from).into() },
+    ];
+    let changes = edits.map(|edit| Change { path: path.clone(), edit });
+    let (after, undone) =
+        round_trip(Some(br#"{"l": ["a"], "n": 1}"#), changes.into(), replacing("1", "3"));
+    assert_eq!(after, r#"{"l": ["a", "b", "c"], "n": 1, "t": {"b": 2, "c": 2}}"#);
+    assert_eq!(String::from_utf8(undone.unwrap()).unwrap(), r#"{"l": ["a"], "n": 3}"#);
+}
+
+#[test]
 fn a_newer_manifest_is_refused_by_name() {
     let error = Manifest::parse(Path::new("m.json"), br#"{"schema": "skillspec.manifest/v2"}"#)
         .unwrap_err();

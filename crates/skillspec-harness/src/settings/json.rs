@@ -1,5 +1,7 @@
 //! JSON with comments and trailing commas.
 
+use std::collections::HashSet;
+
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use jsonc_parser::errors::ParseError;
@@ -67,6 +69,23 @@ impl Json {
     fn find(&self, keys: &[&str]) -> Option<CstNode> {
         let (node, depth) = self.descend(keys);
         (depth == keys.len()).then_some(node)
+    }
+
+    /// A text that the document does not hold.
+    fn stand_in(&self) -> String {
+        format!("skillspec-{}", files::sha256(self.text().as_bytes()))
+    }
+
+    /// Puts `entries`, laid out alike, in place of the quoted `stand_in` and all up to `end`.
+    fn write_over(&mut self, stand_in: &str, end: &str, entries: &[String]) -> Option<()> {
+        let text = self.text();
+        let (before, rest) = text.split_once(&format!("\"{stand_in}\""))?;
+        let (_, after) = rest.split_once(end)?;
+        let margin = &before[before.trim_end().len()..];
+        let margin = margin.rfind("\r\n").or(margin.rfind('\n')).map_or(" ", |at| &margin[at..]);
+        *self =
+            Self::parse(&[before, &entries.join(&format!(",{margin}")), after].concat()).ok()?;
+        Some(())
     }
 
     /// Adds `entry` to a list or table that closes on the line of its last entry. The library
@@ -159,15 +178,34 @@ impl Document for Json {
         if plain.is_empty() {
             return Ok(());
         }
-        let stand_in = format!("skillspec-{}", files::sha256(self.text().as_bytes()));
+        let stand_in = self.stand_in();
         self.set(&[keys, &[stand_in.as_str()]].concat(), &Value::Null)?;
-        let (text, property) = (self.text(), format!("\"{stand_in}\": null"));
-        let (before, after) = text.split_once(&property).ok_or(Mismatch::table(keys.len()))?;
-        let margin = &before[before.trim_end().len()..];
-        let margin = margin.rfind("\r\n").or(margin.rfind('\n')).map_or(" ", |at| &margin[at..]);
-        let joined = [before, &plain.join(&format!(",{margin}")), after].concat();
-        *self = Self::parse(&joined).map_err(|_| Mismatch::table(keys.len()))?;
-        Ok(())
+        self.write_over(&stand_in, "null", &plain).ok_or(Mismatch::table(keys.len()))
+    }
+
+    fn append(&mut self, keys: &[&str], items: &[Value]) -> Result<(), Mismatch> {
+        if items.len() < 2 || !items.iter().all(Value::is_string) {
+            return items.iter().try_for_each(|item| self.push(keys, item));
+        }
+        let (stand_in, items) = (self.stand_in(), items.iter().map(Value::to_string));
+        self.push(keys, &stand_in.as_str().into())?;
+        self.write_over(&stand_in, "", &items.collect::<Vec<_>>()).ok_or(Mismatch::list(keys.len()))
+    }
+
+    /// One pass, where a search for each name would be one pass each.
+    fn remove_all(&mut self, keys: &[&str], names: &[String]) {
+        let Some(node) = self.find(keys) else { return };
+        let mut names: HashSet<&str> = names.iter().map(String::as_str).collect();
+        let mut is_named = |name: Option<String>| name.is_some_and(|name| names.remove(&*name));
+        if let Some(table) = node.as_object() {
+            let properties = table.properties().into_iter().rev();
+            properties.filter(|one| is_named(one.decoded_name())).for_each(|one| one.remove());
+        } else if let Some(list) = node.as_array() {
+            let elements = list.elements().into_iter().enumerate().rev();
+            elements
+                .filter(|(at, _)| is_named(Some(at.to_string())))
+                .for_each(|(_, one)| one.remove());
+        }
     }
 }
 

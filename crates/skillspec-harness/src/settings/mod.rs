@@ -58,6 +58,15 @@ trait Document {
     fn remove(&mut self, keys: &[&str]) -> bool;
     fn text(&self) -> String;
 
+    fn append(&mut self, keys: &[&str], items: &[Value]) -> Result<(), Mismatch> {
+        items.iter().try_for_each(|item| self.push(keys, item))
+    }
+
+    /// Removes entries of the table at `keys`, or items of the list by their ascending indices.
+    fn remove_all(&mut self, keys: &[&str], names: &[String]) {
+        names.iter().rev().for_each(|name| _ = self.remove(&[keys, &[name.as_str()]].concat()));
+    }
+
     /// Adds keys that the table at `keys` does not have.
     fn extend(&mut self, keys: &[&str], entries: &Map<String, Value>) -> Result<(), Mismatch> {
         entries
@@ -135,6 +144,16 @@ impl Settings {
         self.document.push(keys, item).map_err(|mismatch| self.shape(keys, mismatch))
     }
 
+    /// [`push`](Self::push) for many items, in time linear in their number.
+    pub(crate) fn append(&mut self, keys: &[&str], items: &[Value]) -> Result<(), SettingsError> {
+        self.document.append(keys, items).map_err(|mismatch| self.shape(keys, mismatch))
+    }
+
+    /// Removes these entries of the table at `keys`.
+    pub(crate) fn remove_all(&mut self, keys: &[&str], names: &[String]) {
+        self.document.remove_all(keys, names);
+    }
+
     /// Removes the value at `keys`; false if there was none.
     pub fn remove(&mut self, keys: &[&str]) -> bool {
         self.document.remove(keys)
@@ -143,10 +162,9 @@ impl Settings {
     /// Keeps the items of the list at `keys` that pass `keep`; returns the number removed.
     pub fn retain(&mut self, keys: &[&str], mut keep: impl FnMut(&Value) -> bool) -> usize {
         let Some(Value::Array(items)) = self.get(keys) else { return 0 };
-        let doomed: Vec<usize> = (0..items.len()).filter(|&at| !keep(&items[at])).collect();
-        for at in doomed.iter().rev() {
-            self.remove(&[keys, &[at.to_string().as_str()]].concat());
-        }
+        let doomed = (0..items.len()).filter(|&at| !keep(&items[at]));
+        let doomed: Vec<String> = doomed.map(|at| at.to_string()).collect();
+        self.remove_all(keys, &doomed);
         doomed.len()
     }
 

@@ -22,6 +22,7 @@ mod verdict;
 pub use audit::{Audit, AuditError, audit};
 pub use baseline::{Baseline, BaselineError};
 pub use options::{Options, Root, Shard};
+pub use overlap::lookalikes;
 pub use report::{
     ClientNote, Finding, Report, RuleCount, Severity, SkillReport, Summary, TargetReport, Tokens,
 };

@@ -10,6 +10,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::text::{self, Words};
 
+/// The cosine from which two descriptions count as alike.
+pub(crate) const ALIKE: f32 = 0.6;
 /// How many of a text's heaviest words it is filed under.
 const SIGNATURE: usize = 10;
 /// How many texts before and after it under one word are candidates.
@@ -26,6 +28,14 @@ pub(crate) static STOP_WORDS: Words = Words::new(
 
 /// Word ids, ascending, with weights whose squares sum to one.
 type Vector = Vec<(u32, f32)>;
+
+/// For each of the `new` descriptions, the most alike of the `known` ones, with their likeness
+/// from 0 to 1; `None` if a model could tell it from them all.
+pub fn lookalikes(new: &[&str], known: &[&str]) -> Vec<Option<(usize, f32)>> {
+    let found = nearest(&[new, known].concat(), |own, other| own < new.len() && other >= new.len());
+    let alike = |(other, cosine)| (cosine >= ALIKE).then(|| (other - new.len(), cosine));
+    found[..new.len()].iter().map(|pair| pair.and_then(alike)).collect()
+}
 
 /// The index of each text's nearest neighbour among those that `may_pair` allows, and the cosine.
 pub(crate) fn nearest(

@@ -23,6 +23,6 @@ pub use inventory::{Installed, Inventory};
 pub use listing::{Entry, Fate, Limits, Line, Listing, Retention, Unit};
 pub use loading::{FACADE_KEY, Loading, Outcome, is_facade, is_known_field, needs_activation};
 pub use machine::Machine;
-pub use roots::{Root, Scope};
+pub use roots::{Root, Scope, plugin_name};
 pub use view::{Problem, View};
 pub use visibility::{Concealment, Visibility};

@@ -104,6 +104,16 @@ impl Harness {
     }
 }
 
+/// The name of the plugin whose top is `folder`, if it is one.
+pub fn plugin_name(folder: &Path) -> Option<String> {
+    let manifests =
+        [".claude-plugin", ".codex-plugin"].map(|own| folder.join(own).join("plugin.json"));
+    let manifest = manifests.into_iter().find(|file| file.is_file())?;
+    let named =
+        View::new(&Machine::default()).settings(&manifest)["name"].as_str().map(str::to_owned);
+    Some(named.unwrap_or_else(|| file_name(folder)))
+}
+
 /// What lies in `folder`, by name with case ignored.
 pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> =

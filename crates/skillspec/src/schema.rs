@@ -70,8 +70,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Status, CliError> {
     let formats = formats();
-    let Some(name) = args.name.as_deref().filter(|_| !args.list) else {
+    if args.list {
         formats.iter().for_each(|format| outln!("{}", format.name));
+        return Ok(Status::Done);
+    }
+    let Some(name) = &args.name else {
+        output::json_value(&skillspec_contract::json_schema());
         return Ok(Status::Done);
     };
     let format = formats.iter().find(|format| format.name == name).ok_or_else(|| {

@@ -11,8 +11,7 @@ use crate::error::CliError;
 
 const FILE: &str = "skillspec.toml";
 const MAX_BYTES: u64 = 1 << 20;
-const TABLES: &[&str] =
-    &["doctor", "budget", "contract", "run", "hook", "route", "library", "admit"];
+const TABLES: &[&str] = &["doctor", "run", "route", "library", "admit"];
 
 /// One table of the settings.
 #[derive(Default)]

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::overlap;
+use crate::overlap::{self, ALIKE};
 
 pub(crate) static RULE: Rule = Rule {
     id: "description-overlap",
@@ -17,7 +17,6 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Library(check),
 };
 
-const ALIKE: f32 = 0.6;
 const NEARLY_SAME: f32 = 0.85;
 
 fn check(library: &Library, hits: &mut Hits) {

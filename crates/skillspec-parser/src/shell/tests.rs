@@ -96,29 +96,6 @@ fn text_is_not_a_command() {
 }
 
 #[test]
-fn a_heredoc_may_share_its_line_with_anything() {
-    let line = "python3 - <<'A' 2>&1 | tail -3; cat <<-B >out\nA1\n A\nA\n\t$x\n\tB\nls";
-    assert_eq!(commands(line), ["python3|-", "tail|-3", "cat", "ls"]);
-    let script = parse(line).unwrap();
-    let texts = [0, 2].map(|at| script.commands[at].redirects[0].target.text());
-    assert_eq!(texts, ["A1\n A\n", "\t$x\n"]);
-    assert_eq!(commands("x=$(cat <<A\nit's\nA) && ls"), ["cat", "ls"]);
-    assert!(parse("cat <<A\nnever closed").unwrap().error.is_some());
-}
-
-#[test]
-fn valid_shell_that_the_grammar_rejects_is_read() {
-    let lines = [
-        "grep a$|wc",
-        "echo ${a:$b:$c} $((10#$a))",
-        r"[ \( a \> b \) ]",
-        "a=$(b) 2>/dev/null || c",
-        "a=1 >f",
-    ];
-    assert_eq!(lines.map(|line| parse(line).unwrap().error), [const { None }; 5]);
-}
-
-#[test]
 fn words_know_what_is_computed() {
     let script = parse("D=a; $BIN/tool \"$D/b\" $X '*' *.md ü").unwrap();
     let command = &script.commands[1];

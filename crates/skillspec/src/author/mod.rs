@@ -7,7 +7,7 @@ mod install;
 
 use skillspec_harness::loader::{self, PROSE_FILE};
 
-pub(crate) use self::install::backup_path;
+pub(crate) use self::install::{Scope, backup_path};
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;

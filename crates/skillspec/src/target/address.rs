@@ -35,6 +35,17 @@ impl Address {
         Some(Self { url, written: redact(text), place })
     }
 
+    /// Host and path, without scheme, user or `.git`.
+    pub(super) fn repository(&self) -> String {
+        let plain = match self.url.split_once("://") {
+            Some((_, rest)) => rest.to_owned(),
+            None => self.url.replacen(':', "/", 1),
+        };
+        let authority = plain.split('/').next().unwrap_or_default();
+        let plain = &plain[authority.rfind('@').map_or(0, |at| at + 1)..];
+        plain.trim_end_matches(".git").trim_end_matches('/').to_owned()
+    }
+
     /// The folder name that `git clone` would choose.
     pub(super) fn name(&self) -> &str {
         let url = self.url.trim_end_matches('/').trim_end_matches("/.git");
@@ -128,6 +139,13 @@ mod tests {
             ("-oProxyCommand=x@host:repo", "local"),
         ] {
             assert_eq!(parsed(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_repository_has_one_spelling() {
+        for text in ["a/b#v2", "git@github.com:a/b.git", "https://me:x@github.com/a/b/tree/v1/c"] {
+            assert_eq!(Address::parse(text).unwrap().repository(), "github.com/a/b");
         }
     }
 

@@ -31,7 +31,14 @@ pub(super) fn shallow(address: &Address, env: &Env) -> Result<Target, CliError> 
     cut_outward_links(&root, &root).map_err(unwritable)?;
     let path = remote.locate(&root, &inside, &reference)?;
     let source = address.written.clone();
-    Ok(Target { path, root, source, commit: Some(commit), scratch: Some(scratch) })
+    Ok(Target {
+        path,
+        root,
+        source,
+        repository: Some(address.repository()),
+        commit: Some(commit),
+        scratch: Some(scratch),
+    })
 }
 
 struct Remote<'a> {

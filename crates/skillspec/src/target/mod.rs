@@ -17,6 +17,7 @@ pub(crate) struct Target {
     path: PathBuf,
     root: PathBuf,
     source: String,
+    repository: Option<String>,
     commit: Option<String>,
     scratch: Option<Scratch>,
 }
@@ -35,6 +36,11 @@ impl Target {
     /// The target as it was written, without any credentials.
     pub(crate) fn source(&self) -> &str {
         &self.source
+    }
+
+    /// The repository that was cloned, spelled the same however it was named.
+    pub(crate) fn repository(&self) -> Option<&str> {
+        self.repository.as_deref()
     }
 
     /// The commit that was cloned.
@@ -64,7 +70,14 @@ pub(crate) fn fetch(text: &str, env: &Env) -> Result<Target, CliError> {
 fn local(text: &str, path: PathBuf) -> Target {
     let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
     let root = folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(folder);
-    Target { root: root.to_owned(), path, source: text.to_owned(), commit: None, scratch: None }
+    Target {
+        root: root.to_owned(),
+        path,
+        source: text.to_owned(),
+        repository: None,
+        commit: None,
+        scratch: None,
+    }
 }
 
 fn missing(text: &str, path: &Path) -> CliError {

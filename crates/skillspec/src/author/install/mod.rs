@@ -11,8 +11,9 @@ use skillspec_harness::Harness;
 use skillspec_harness::loader::{self, Installation, Target};
 use skillspec_parser::{SKILL_FILE, Skill};
 
+use self::targets::Place;
+pub(crate) use self::targets::Scope;
 pub(super) use self::targets::Targets;
-use self::targets::{Place, Scope};
 use super::{named, typed};
 use crate::cli::harness_parser;
 use crate::env::Env;

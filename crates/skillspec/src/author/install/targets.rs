@@ -13,12 +13,19 @@ use crate::output::{self, Document};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Scope {
+pub(crate) enum Scope {
     /// This project only
     #[default]
     Project,
     /// All of the user's projects
     User,
+}
+
+impl Scope {
+    /// The folder in which `harness` gets its skills of this scope.
+    pub(crate) fn root(self, harness: Harness, env: &Env) -> Result<PathBuf, CliError> {
+        Ok(Place::of(harness, self, env)?.path)
+    }
 }
 
 #[derive(Clone, Serialize, JsonSchema)]

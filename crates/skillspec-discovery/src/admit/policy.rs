@@ -1,0 +1,185 @@
+//! The `[admit]` table: what is objected to, and which objections refuse a skill.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use globset::{GlobBuilder, GlobMatcher};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use skillspec_doctor::reach::Reach;
+
+/// A kind of objection.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Concern {
+    /// The audit found an error, or the client would not load the skill.
+    Broken,
+    /// The risk score is over `max_score`.
+    Risk,
+    /// The audit found hidden text, a secret, or code that runs unasked.
+    Trust,
+    /// The skill would not be listed whole, or would push another out.
+    Budget,
+    /// Another skill has its name.
+    Name,
+    /// Another skill answers the same requests.
+    Trigger,
+    /// Its contract and another cannot both be followed.
+    Conflict,
+    /// It has no licence file, or one that is not a known open licence.
+    Unlicensed,
+    /// Its licence is not among `licences`.
+    Licence,
+    /// It touches something that `deny` names.
+    Reach,
+    /// An update touches something that the installed version did not.
+    NewReach,
+}
+
+impl Concern {
+    pub const ALL: &[Self] = &[
+        Self::Broken,
+        Self::Risk,
+        Self::Trust,
+        Self::Budget,
+        Self::Name,
+        Self::Trigger,
+        Self::Conflict,
+        Self::Unlicensed,
+        Self::Licence,
+        Self::Reach,
+        Self::NewReach,
+    ];
+
+    /// The name in settings, on the command line and in JSON.
+    pub const fn id(self) -> &'static str {
+        match self {
+            Self::Broken => "broken",
+            Self::Risk => "risk",
+            Self::Trust => "trust",
+            Self::Budget => "budget",
+            Self::Name => "name",
+            Self::Trigger => "trigger",
+            Self::Conflict => "conflict",
+            Self::Unlicensed => "unlicensed",
+            Self::Licence => "licence",
+            Self::Reach => "reach",
+            Self::NewReach => "new-reach",
+        }
+    }
+}
+
+impl fmt::Display for Concern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.id())
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    pub(super) max_score: u32,
+    /// SPDX ids. Empty means any.
+    #[serde(alias = "licenses")]
+    pub(super) licences: Vec<String>,
+    deny: Denied,
+    /// Refused besides the defaults.
+    refuse: BTreeSet<Concern>,
+    /// Shown, and never refused.
+    accept: BTreeSet<Concern>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        let (licences, deny, refuse, accept) = Default::default();
+        Self { max_score: 59, licences, deny, refuse, accept }
+    }
+}
+
+impl Policy {
+    /// Lets skills pass despite these concerns.
+    pub fn accept(&mut self, concerns: &[Concern]) {
+        self.accept.extend(concerns);
+    }
+
+    pub(super) fn refuses(&self, concern: Concern) -> bool {
+        use Concern::{Budget, NewReach, Trigger, Unlicensed};
+        let by_default = !matches!(concern, Budget | Trigger | Unlicensed | NewReach);
+        (by_default || self.refuse.contains(&concern)) && !self.accept.contains(&concern)
+    }
+
+    pub(super) fn allows_licence(&self, spdx: Option<&str>) -> bool {
+        let is_listed = |id: &str| self.licences.iter().any(|own| own.eq_ignore_ascii_case(id));
+        self.licences.is_empty() || spdx.is_some_and(is_listed)
+    }
+
+    /// The names in `reach` that the policy denies.
+    pub(super) fn denied<'a>(&self, reach: &'a Reach) -> Vec<&'a str> {
+        let Denied { programs, hosts, paths, variables } = &self.deny;
+        let pairs = [
+            (programs, &reach.programs),
+            (hosts, &reach.hosts),
+            (paths, &reach.paths),
+            (variables, &reach.variables),
+        ];
+        let mut denied = Vec::new();
+        for (patterns, names) in pairs {
+            let names = names.iter().map(String::as_str);
+            denied.extend(names.filter(|name| patterns.iter().any(|one| one.covers(name))));
+        }
+        denied
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Denied {
+    programs: Vec<Pattern>,
+    hosts: Vec<Pattern>,
+    paths: Vec<Pattern>,
+    variables: Vec<Pattern>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct Pattern(GlobMatcher);
+
+impl TryFrom<String> for Pattern {
+    type Error = globset::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let folder = text.strip_suffix("/**").unwrap_or(&text).trim_end_matches('/');
+        Ok(Self(GlobBuilder::new(folder).case_insensitive(true).build()?.compile_matcher()))
+    }
+}
+
+impl Pattern {
+    /// A pattern for a folder covers what lies in it.
+    fn covers(&self, name: &str) -> bool {
+        let folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+        folders.chain([name]).any(|part| self.0.is_match(part))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_the_names_in_settings() {
+        for concern in Concern::ALL {
+            assert_eq!(serde_json::to_value(concern).unwrap(), concern.id());
+        }
+    }
+
+    #[test]
+    fn a_denied_folder_covers_its_files_and_no_neighbour() {
+        let policy: Policy = toml::from_str("deny.paths = ['~/.ssh/**', '~/.aws']").unwrap();
+        let paths = ["~/.aws/credentials", "~/.awsome", "~/.ssh"].map(String::from).into();
+        let reach = Reach { paths, ..Reach::default() };
+        assert_eq!(policy.denied(&reach), ["~/.aws/credentials", "~/.ssh"]);
+    }
+}

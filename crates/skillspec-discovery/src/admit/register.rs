@@ -1,0 +1,125 @@
+//! `admitted.json`: where each admitted skill came from.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skillspec_parser::Source;
+use skillspec_parser::files::{self, ReadError};
+
+use super::{Admission, Judged};
+
+const FILE: &str = "admitted.json";
+const FORMAT: &str = "skillspec.admitted/v1";
+const MAX_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RegisterError {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("{}:{}:{}: {}", path.display(), cause.line(), cause.column(), without_place(cause))]
+    Invalid { path: PathBuf, cause: serde_json::Error },
+    #[error("{} has the format `{found}`, and this version reads `{FORMAT}`", path.display())]
+    Format { path: PathBuf, found: String },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+}
+
+fn without_place(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    text.rsplit_once(" at line ").map_or(&*text, |(what, _)| what).to_owned()
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Register {
+    schema: String,
+    /// By the folder that each is installed in.
+    skills: BTreeMap<String, Provenance>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Provenance {
+    name: String,
+    source: String,
+    path: String,
+    pub(super) origin: String,
+    pub(super) commit: Option<String>,
+    pub(super) hash: String,
+    licence: Option<String>,
+    admitted_at_ms: u64,
+}
+
+impl Register {
+    /// Reads the register in the user's state folder. A missing one is empty.
+    pub fn open(state: &Path) -> Result<Self, RegisterError> {
+        #[derive(Deserialize)]
+        struct Head {
+            schema: String,
+        }
+        let path = state.join(FILE);
+        let source = match Source::read(&path, MAX_BYTES) {
+            Err(error) if error.is_not_found() => return Ok(Self::default()),
+            read => read?,
+        };
+        let invalid = |cause| RegisterError::Invalid { path: path.clone(), cause };
+        let Head { schema } = serde_json::from_str(source.text()).map_err(invalid)?;
+        if schema != FORMAT {
+            return Err(RegisterError::Format { path, found: schema });
+        }
+        serde_json::from_str(source.text()).map_err(invalid)
+    }
+
+    /// Adds the skills of `admission` that were installed, and drops those whose folder is gone.
+    pub fn record(state: &Path, admission: &Admission, now_ms: u64) -> Result<(), RegisterError> {
+        let path = state.join(FILE);
+        let unwritable = |cause| RegisterError::Write { path: path.clone(), cause };
+        fs::create_dir_all(state).map_err(unwritable)?;
+        let lock = File::create(state.join("admitted.lock")).map_err(unwritable)?;
+        lock.lock().map_err(unwritable)?;
+
+        let mut register = Self { schema: FORMAT.to_owned(), ..Self::open(state)? };
+        register.skills.retain(|folder, _| Path::new(folder).exists());
+        for skill in &admission.skills {
+            let Some(folder) = &skill.installed else { continue };
+            let is_known = |old: &Provenance| old.hash == skill.hash && old.origin == skill.origin;
+            if !register.of(folder).is_some_and(is_known) {
+                let new = Provenance::of(skill, admission, now_ms);
+                register.skills.insert(files::slashed(folder), new);
+            }
+        }
+        let json = serde_json::to_string_pretty(&register).map_err(|e| unwritable(e.into()))?;
+        files::write_atomic(&path, (json + "\n").as_bytes()).map_err(unwritable)
+    }
+
+    pub(super) fn of(&self, folder: &Path) -> Option<&Provenance> {
+        self.skills.get(&files::slashed(folder))
+    }
+}
+
+impl Provenance {
+    fn of(skill: &Judged, admission: &Admission, admitted_at_ms: u64) -> Self {
+        Self {
+            name: skill.name.clone(),
+            source: admission.source.clone(),
+            path: skill.path.clone(),
+            origin: skill.origin.clone(),
+            commit: admission.commit.clone(),
+            hash: skill.hash.clone(),
+            licence: skill.licence.map(str::to_owned),
+            admitted_at_ms,
+        }
+    }
+}
+
+#[test]
+fn the_stored_sample_opens() {
+    let register = Register::open(&xtask::repo().join("fixtures/stored/admitted-v1")).unwrap();
+    let known = register.of("/home/user/.claude/skills/release-notes".as_ref()).unwrap();
+    assert_eq!(
+        (known.licence.as_deref(), &*known.origin),
+        (Some("MIT"), "example.com/team/skills")
+    );
+}

@@ -1,9 +1,10 @@
-//! `cargo xtask`: generators, benchmarks and packaging.
+//! `cargo xtask`: generators, benchmarks, fuzzing and packaging.
 
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
 mod bench;
 mod dist;
+mod fuzz;
 mod notices;
 
 use std::path::PathBuf;
@@ -19,6 +20,8 @@ enum Task {
     Bench(bench::Args),
     /// Build the release archives and their checksums in `target/dist`
     Dist,
+    /// Fuzz the parsers; needs cargo-fuzz and a C++ compiler
+    Fuzz(fuzz::Args),
 }
 
 fn main() -> ExitCode {
@@ -30,6 +33,10 @@ fn main() -> ExitCode {
         Task::Bench(args) => bench::run(args),
         Task::Dist => {
             dist::run();
+            ExitCode::SUCCESS
+        }
+        Task::Fuzz(args) => {
+            fuzz::run(&args);
             ExitCode::SUCCESS
         }
     }

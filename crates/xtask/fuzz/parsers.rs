@@ -1,0 +1,96 @@
+//! One fuzz target for each parser, chosen by `SKILLSPEC_FUZZ`. Each feeds the result to the
+//! code that consumes it, and none may panic or hang.
+
+#![no_main]
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use skillspec_align::{Against, align};
+use skillspec_contract::boundary::{Call, Place, Policy};
+use skillspec_contract::{Contract, check_text, run_tests};
+use skillspec_harness::hooks::Event;
+use skillspec_harness::{Harness, Machine, transcripts};
+use skillspec_parser::{Skill, Source, tokens};
+use skillspec_runtime::{Context, Record};
+use tempfile::TempDir;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
+
+static TARGET: LazyLock<fn(&[u8])> =
+    LazyLock::new(|| match std::env::var("SKILLSPEC_FUZZ").as_deref() {
+        Ok("frontmatter") => frontmatter,
+        Ok("contract") => contract,
+        Ok("shell") => shell,
+        Ok("ledger") => ledger,
+        Ok("hook") => hook,
+        Ok("transcript") => transcript,
+        other => panic!("SKILLSPEC_FUZZ names no target: {other:?}"),
+    });
+
+static SCRATCH: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+
+fn frontmatter(bytes: &[u8]) {
+    let skill = Skill::parse("skill/SKILL.md".into(), Source::decode(bytes.to_vec()));
+    let (frontmatter, outline) = (skill.frontmatter(), skill.outline());
+    let spans = (frontmatter.problems.iter().map(|problem| problem.span))
+        .chain(frontmatter.fields.iter().map(|field| field.value.span))
+        .chain(outline.links.iter().map(|link| link.span))
+        .chain(skill.obligations().iter().map(|obligation| obligation.span));
+    for span in spans {
+        assert!(skill.source().text().get(span.range()).is_some(), "{span:?} is not in the text");
+    }
+    tokens::estimate(skill.body());
+    for harness in Harness::ALL {
+        harness.load(&skill);
+    }
+}
+
+fn contract(bytes: &[u8]) {
+    let source = Source::decode(bytes.to_vec());
+    let checked = check_text(source.text(), &SCRATCH.path().join("skill.spec.yml"));
+    if let Some(contract) = checked.contract {
+        run_tests(&contract);
+    }
+}
+
+fn shell(bytes: &[u8]) {
+    static POLICY: LazyLock<Policy> = LazyLock::new(|| {
+        let contract = Contract::parse(include_str!("guarded.yml"), Path::new("guarded.yml"));
+        let contract = contract.unwrap();
+        Policy::new(&contract, &contract.decide("any"), None)
+    });
+    let line = String::from_utf8_lossy(bytes).into_owned();
+    POLICY.judge(&Call::Run(line), &Place::default());
+}
+
+fn ledger(bytes: &[u8]) {
+    let run = SCRATCH.path();
+    fs::write(run.join("execution.jsonl"), bytes).unwrap();
+    if let Ok(record) = Record::read(run, None, &Context::new(run, 0)) {
+        let _ = align(&record, Against::Snapshot, false);
+    }
+}
+
+fn hook(bytes: &[u8]) {
+    for &client in Harness::ALL {
+        Event::parse(client, bytes);
+    }
+}
+
+fn transcript(bytes: &[u8]) {
+    let home = SCRATCH.path();
+    for folder in [".claude/projects", ".codex/sessions"] {
+        fs::create_dir_all(home.join(folder)).unwrap();
+        fs::write(home.join(folder).join("s.jsonl"), bytes).unwrap();
+    }
+    let machine = Machine { home: Some(home.into()), cwd: home.into(), ..Machine::default() };
+    let found = transcripts::find(&machine);
+    assert_eq!(found.len(), 2);
+    for transcript in found {
+        let mut cursor = transcripts::Cursor::default();
+        transcript.read(&mut cursor).unwrap();
+        assert_eq!(transcript.read(&mut cursor).unwrap(), [], "a row was read twice");
+    }
+}

@@ -1,0 +1,9 @@
+//! What holds across the whole product: its voice, its docs, its schemas and its layering.
+
+#[cfg(unix)]
+mod action;
+#[cfg(unix)]
+mod docs;
+mod layers;
+mod schemas;
+mod voice;

@@ -58,7 +58,8 @@ pub struct Active {
     pub loaded: Loaded,
 }
 
-#[derive(Debug)]
+/// The default is a session without an id, which keeps nothing.
+#[derive(Debug, Default)]
 pub struct Session {
     logs: Vec<PathBuf>,
     active: Vec<Active>,

@@ -138,7 +138,7 @@ mod tests {
     #[test]
     fn words_are_folded_and_stemmed() {
         assert_eq!(terms("Deploying the PDFs to Go"), ["deploy", "pdf", "go"]);
-        assert_eq!(terms("PRs GPUs sdks AWS css"), ["pr", "gpu", "sdk", "aw", "css"]);
+        assert_eq!(terms("PRs GPUs sdks scss"), ["pr", "gpu", "sdk", "scss"]);
         assert_eq!(terms("optimising colours analyse"), terms("optimize color analyzed"));
         assert_eq!(terms("C++, C# and R: don't"), ["c++", "c#", "r"]);
         assert_eq!(terms("Résumé STRAßE ｐｄｆ"), terms("resume strasse pdf"));

@@ -32,7 +32,8 @@ pub(super) fn american(mut word: String) -> String {
 pub(super) fn singular(written: &str, mut folded: String) -> String {
     let is_capitals = |stem: &str| stem.len() > 1 && stem.bytes().all(|b| b.is_ascii_uppercase());
     let is_consonants = |stem: &str| {
-        stem.len() > 2 && stem.bytes().all(|b| b.is_ascii_lowercase() && !b"aeiouys".contains(&b))
+        let is_consonant = |b: u8| b.is_ascii_lowercase() && !b"aeiouy".contains(&b);
+        stem.len() > 2 && !stem.ends_with('s') && stem.bytes().all(is_consonant)
     };
     if written.strip_suffix('s').is_some_and(is_capitals)
         || folded.strip_suffix('s').is_some_and(is_consonants)

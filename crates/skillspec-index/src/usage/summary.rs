@@ -10,9 +10,6 @@ use super::Usage;
 use crate::Error;
 use crate::error::Stored;
 
-/// Shorter follows a change of work sooner; longer tells habit from chance better.
-const HALF_LIFE_DAYS: f64 = 21.0;
-
 /// The default takes everything.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -39,25 +36,6 @@ pub struct SkillUse {
     pub unproven: usize,
 }
 
-impl SkillUse {
-    /// How much the skill deserves a place in the listing at the time `now`: its uses and
-    /// misses, each worth half as much after every `HALF_LIFE_DAYS`.
-    pub fn heat(&self, now: i64) -> f64 {
-        let worth = |at: &i64| 0.5f64.powf(days_between(*at, now) / HALF_LIFE_DAYS);
-        self.uses.iter().chain(&self.misses).map(worth).fold(0.0, |sum, one| sum + one)
-    }
-
-    /// Whole days since its last use or miss; `None` if it has neither.
-    pub fn idle_days(&self, now: i64) -> Option<u32> {
-        let last = self.uses.last().max(self.misses.last())?;
-        Some(days_between(*last, now) as u32)
-    }
-}
-
-fn days_between(earlier: i64, later: i64) -> f64 {
-    later.saturating_sub(earlier).max(0) as f64 / 86_400.0
-}
-
 /// A suggestion was followed by a load in its session or, where the shell knows no session,
 /// by one in its project within the hour.
 const EVENTS: &str = "
@@ -66,8 +44,8 @@ const EVENTS: &str = "
         OR EXISTS (SELECT 1 FROM events used
             WHERE used.skill = e.skill AND used.kind = 'loaded' AND used.session = e.session)
         OR EXISTS (SELECT 1 FROM events used
-            WHERE used.skill = e.skill AND used.kind = 'loaded' AND used.session IS NULL
-            AND used.project = e.project AND used.at BETWEEN e.at AND e.at + 3600)
+            WHERE used.skill = e.skill AND used.kind = 'loaded'
+            AND (used.session IS NULL OR e.session IS NULL) AND used.project = e.project AND used.at BETWEEN e.at AND e.at + 3600)
     FROM events e
     WHERE (?1 IS NULL OR substr(project || '/', 1, length(?1)) = ?1) AND (?2 IS NULL OR at >= ?2)
     ORDER BY at";

@@ -7,7 +7,7 @@ use skillspec_harness::hooks::{Action, Event, EventKind, StartSource, ToolCall};
 use skillspec_harness::{Harness, Machine, transcripts};
 use skillspec_index::activation::{Activation, denying_rule, loads_in};
 use skillspec_index::listing::shorten;
-use skillspec_index::session::{Loaded, Note, Session};
+use skillspec_index::session::{Active, Loaded, Note, Session};
 use skillspec_index::usage::{self, Kind};
 use skillspec_index::{Band, Entry, Reason};
 use skillspec_parser::Skill;
@@ -27,9 +27,8 @@ pub(crate) enum HookReply {
 
 /// Answers one event. `route` says whether prompts get hints. A fault here is never the
 /// user's problem, so it gives [`HookReply::Nothing`].
-pub(crate) fn on_hook(env: &Env, _: Harness, event: &Event, route: bool) -> HookReply {
-    let Some(id) = &event.session else { return HookReply::Nothing };
-    let hook = || Hook::new(env, event, id);
+pub(crate) fn on_hook(env: &Env, event: &Event, route: bool) -> HookReply {
+    let hook = || Hook::new(env, event);
     match &event.kind {
         EventKind::Compact | EventKind::SessionStart(StartSource::Compact | StartSource::Clear) => {
             hook().note(Note::Compacted);
@@ -48,6 +47,7 @@ pub(crate) fn on_hook(env: &Env, _: Harness, event: &Event, route: bool) -> Hook
             if !outcome.is_tool_error() && outcome.exit().is_none_or(|code| code == 0) =>
         {
             call.actions.iter().filter_map(activated_by).for_each(|name| hook().activated(&name));
+            loads(call).for_each(|name| hook().loaded(&name));
         }
         _ => {}
     }
@@ -58,6 +58,14 @@ pub(crate) fn on_hook(env: &Env, _: Harness, event: &Event, route: bool) -> Hook
 fn is_slash_command(prompt: &str) -> bool {
     let first = prompt.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
     first.is_some_and(|name| !name.contains('/'))
+}
+
+/// The names that the call passes to `skillspec load`.
+fn loads(call: &ToolCall) -> impl Iterator<Item = String> {
+    call.actions.iter().flat_map(|action| match action {
+        Action::Shell(line) => loads_in(line),
+        _ => Vec::new(),
+    })
 }
 
 /// The skill that the client's own means activate: its tool, or a read of the entry file.
@@ -84,12 +92,13 @@ struct Hook<'a> {
 }
 
 impl<'a> Hook<'a> {
-    fn new(env: &Env, event: &'a Event, id: &str) -> Self {
+    fn new(env: &Env, event: &'a Event) -> Self {
         let folders = [event.workspace.as_deref(), event.cwd.as_deref()].into_iter().flatten();
         let cwd = folders.map(|folder| env.absolute(folder)).find(|folder| folder.is_dir());
         let cwd = cwd.unwrap_or_else(|| env.cwd().to_owned());
         let env = Env { machine: Machine { cwd, ..env.machine.clone() } };
-        Self { session: Session::read(&crate::usage::places(&env), id), env, event }
+        let read = |id| Session::read(&crate::usage::places(&env), id);
+        Self { session: event.session.as_deref().map(read).unwrap_or_default(), env, event }
     }
 
     fn note(&mut self, note: Note) {
@@ -120,34 +129,35 @@ impl<'a> Hook<'a> {
                 ));
             }
         }
-        for action in &call.actions {
-            let Action::Shell(line) = action else { continue };
-            for name in loads_in(line) {
-                self.loading(&name);
-            }
+        // From inside its shell, `load` cannot tell which subagent runs it.
+        if loads(call).next().is_some() {
+            self.note(Note::Caller);
         }
         None
     }
 
-    /// Adds what `load` cannot know from inside its shell: the subagent, the model and, for
-    /// most clients, the session itself.
-    fn loading(&mut self, name: &str) -> Option<()> {
-        self.note(Note::Caller);
-        let mut index = Source::default().open(&self.env).ok()?;
-        let entry = super::load::resolve(&mut index, name, &self.env).ok()?;
-        if matches!(self.event.client, Harness::Claude | Harness::Codex) {
+    /// Adds what a `load` that has run could not know: the model and, in most clients, the session.
+    fn loaded(&mut self, name: &str) {
+        let index = Source::default().open(&self.env);
+        let entry = index.and_then(|mut index| super::load::resolve(&mut index, name, &self.env));
+        let Ok(entry) = entry else { return };
+        let noted_itself = |active: &Active| active.loaded.printed.is_some();
+        let latest = self.active().rfind(|active| active.loaded.skill == entry.id);
+        if latest.is_some_and(noted_itself) {
             crate::usage::record(&self.env, &self.usage(&entry.listed_name(), Kind::Loaded));
-        } else {
-            let disallowed =
-                Activation::new(&Skill::read(&entry.path).ok()?, &[], &[]).disallowed_tools;
+        } else if let Ok(skill) = Skill::read(&entry.path) {
+            let disallowed = Activation::new(&skill, &[], &[]).disallowed_tools;
             self.note(Note::Loaded(Loaded { skill: entry.id, printed: None, disallowed }));
         }
-        Some(())
+    }
+
+    fn active(&self) -> impl DoubleEndedIterator<Item = &Active> {
+        self.session.active(self.event.agent.as_deref())
     }
 
     fn has(&self, entry: &Entry) -> bool {
         let names = [entry.id.clone(), entry.listed_name()];
-        self.session.active(self.event.agent.as_deref()).any(|active| {
+        self.active().any(|active| {
             names.contains(&active.loaded.skill) || entry.folder().ends_with(&active.loaded.skill)
         })
     }

@@ -50,6 +50,7 @@ pub(super) struct Report {
     base_directory: String,
     /// This agent session has it already, and `body` is null.
     already_loaded: bool,
+    arguments: Vec<String>,
     allowed_tools: Vec<String>,
     disallowed_tools: Vec<String>,
     model: Option<String>,
@@ -180,6 +181,7 @@ impl Report {
             path: slashed(&entry.path),
             base_directory: folder,
             already_loaded: false,
+            arguments: arguments.to_vec(),
             allowed_tools,
             disallowed_tools,
             model,
@@ -192,8 +194,12 @@ impl Report {
     pub(super) fn text(&self) -> String {
         let id = escape::line(&self.id);
         let Some(body) = &self.body else {
+            let arguments = match &self.arguments[..] {
+                [] => String::new(),
+                some => format!(" Its arguments are now: {}", escape::line(&some.join(" "))),
+            };
             return format!(
-                "Skill {id} is already loaded; if you cannot see it above, add --force.\n"
+                "Skill {id} is already loaded; if you cannot see it above, add --force.{arguments}\n"
             );
         };
         let folder = escape::line(&self.base_directory);

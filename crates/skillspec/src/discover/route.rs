@@ -106,7 +106,15 @@ enum BypassReason {
     AmbiguousMatch,
 }
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Confidence {
+    High,
+    Medium,
+    Low,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct Candidate {
     /// What `load` takes.
     id: String,
@@ -116,6 +124,8 @@ struct Candidate {
     score: f32,
     /// The prompt's words that it holds, the most telling first.
     terms: Vec<String>,
+    /// `high` in a directive, `medium` in a hint, and otherwise `low`.
+    confidence: Confidence,
     has_skill_spec: bool,
     /// It says nearly the same as a better candidate.
     twin: bool,
@@ -202,6 +212,11 @@ fn report(query: String, answer: &Answer, index: &Index, args: &Args) -> Report 
         path: slashed(&found.entry.path),
         score: rounded(found.score),
         terms: found.terms.clone(),
+        confidence: match answer.offered().iter().any(|one| one.entry.id == found.entry.id) {
+            true if answer.band == Band::Directive => Confidence::High,
+            true => Confidence::Medium,
+            false => Confidence::Low,
+        },
         has_skill_spec: found.entry.has_contract,
         twin: found.twin,
         evidence: args.explain.then(|| found.evidence()),

@@ -73,8 +73,7 @@ pub(super) fn run(args: &Args, env: &Env) -> Status {
     let answer = match enforced {
         Answer::Deny(_) => enforced,
         _ => {
-            let discovery =
-                AssertUnwindSafe(|| discover::on_hook(env, event.client, &event, args.route));
+            let discovery = AssertUnwindSafe(|| discover::on_hook(env, &event, args.route));
             combine(
                 enforced,
                 panic::catch_unwind(discovery).unwrap_or(HookReply::Nothing),

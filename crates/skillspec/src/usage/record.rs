@@ -1,5 +1,8 @@
 //! The usage store as the commands see it.
 
+use std::sync::LazyLock;
+
+use skillspec_discovery::Taxonomy;
 use skillspec_index::usage::{self, Event, Kind, Outcome, Source, Usage};
 use skillspec_index::{Entry, Error, Places};
 
@@ -26,8 +29,9 @@ pub(crate) fn record_use(env: &Env, entry: &Entry, event: Event) {
     record(env, &Event { domain: domain(&entry.name, &entry.description), ..event });
 }
 
-pub(super) fn domain(_name: &str, _description: &str) -> Option<String> {
-    None
+pub(super) fn domain(name: &str, description: &str) -> Option<String> {
+    static TAXONOMY: LazyLock<Taxonomy> = LazyLock::new(Taxonomy::builtin);
+    TAXONOMY.place(name, description).map(str::to_owned)
 }
 
 /// Records the start of a run, or with an `outcome` its end.

@@ -4,6 +4,7 @@
 
 mod cases;
 mod fit;
+mod habits;
 mod libraries;
 #[path = "../../../skillspec-index/src/rank/model.rs"]
 mod model;
@@ -17,4 +18,5 @@ pub(super) fn run(bench: &Bench) {
     // First, while this process is small: a child's peak memory includes its parent's.
     speed::run(bench);
     quality::run(bench);
+    habits::run(bench);
 }

@@ -17,7 +17,9 @@ mod taxonomy;
 
 use distil::Distiller;
 pub use history::History;
-pub use plan::{Compilation, Facade, Placement, Plan, Size, Stage, Tier, TierTotal, compile};
+pub use plan::{
+    Compilation, Context, Facade, Placement, Plan, Size, Stage, Tier, TierTotal, compile,
+};
 pub use policy::{Policy, Request};
 use profile::{Lexicon, Profile};
 pub use state::{Action, FileUpdate, State, StateError, Update};

@@ -9,7 +9,7 @@ use skillspec_harness::changes;
 use skillspec_harness::{Fate, Harness};
 
 use crate::state::{Seen, Snapshot};
-use crate::{History, Policy, Request, State, StateError, Tier, compile};
+use crate::{Context, Request, State, StateError, Tier, compile};
 
 /// One client, now.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -51,11 +51,10 @@ pub struct Move {
 pub fn status(
     state: &State,
     harness: Harness,
-    policy: &Policy,
-    history: &History,
+    context: &Context,
 ) -> Result<ClientStatus, StateError> {
     let compiled = state.request(harness);
-    let request = policy.complete(compiled.unwrap_or_default());
+    let request = context.policy.complete(compiled.unwrap_or_default());
     let mut inventory = harness.inventory(&state.machine);
     inventory.limits.context_window =
         request.context_window.unwrap_or(inventory.limits.context_window);
@@ -72,8 +71,7 @@ pub fn status(
         overwritten: overwritten(state, harness),
         moves: Vec::new(),
     };
-    let mut again =
-        compile(state, &[(harness, compiled.unwrap_or_default())].into(), policy, history);
+    let mut again = compile(state, &[(harness, compiled.unwrap_or_default())].into(), context);
     if let Some(failure) = again.update.failures.pop() {
         return Err(failure.into());
     }

@@ -37,6 +37,7 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
     let namer = Namer {
         machine: &inputs.state.machine,
         taxonomy: &inputs.taxonomy,
+        program: inputs.program,
         has_user_skills: candidates.iter().any(|candidate| !candidate.item.group.in_project),
         inventory,
     };
@@ -47,7 +48,7 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
         (draft, after) = search(draft, &candidates, &lexicon, &namer, meter, request.hot);
         widening = room.change_for(&draft.listing());
     }
-    let Outcome { mut changes, facades, mut skills } = draft.outcome(view, inventory, &candidates);
+    let Outcome { mut changes, facades, mut skills } = draft.outcome(view, &namer, &candidates);
     let notes = notes(inventory, &candidates, &draft.layout, widening.is_some());
     let room_chars = if widening.is_some() { meter.room() } else { room.actual.room() };
     changes.extend(widening.map(|change| (false, change)));

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use skillspec_harness::changes::{Change, Edit, identity};
-use skillspec_harness::{Entry, Installed, Inventory, View, is_facade};
+use skillspec_harness::{Entry, Installed, View, is_facade};
 
 use super::candidate::{Candidate, name_only};
 use super::facade::{self, Namer};
@@ -88,12 +88,8 @@ impl<'a> Draft<'a> {
         self.entries.iter().flatten().chain(&self.facades).cloned().collect()
     }
 
-    pub(super) fn outcome(
-        &self,
-        view: &View,
-        inventory: &Inventory,
-        candidates: &[Candidate],
-    ) -> Outcome {
+    pub(super) fn outcome(&self, view: &View, namer: &Namer, candidates: &[Candidate]) -> Outcome {
+        let inventory = namer.inventory;
         let mut outcome = Outcome { changes: Vec::new(), facades: Vec::new(), skills: Vec::new() };
         for (at, candidate) in candidates.iter().enumerate() {
             let (tier, change) = match self.layout.forms[at] {
@@ -118,7 +114,7 @@ impl<'a> Draft<'a> {
                 description,
             });
         }
-        self.add_facades(&mut outcome, inventory, candidates);
+        self.add_facades(&mut outcome, namer, candidates);
         for in_project in [false, true] {
             let groups = self.layout.groups.iter().filter(|(g, _)| g.in_project == in_project);
             let members = groups.flat_map(|(_, members)| members);
@@ -130,23 +126,17 @@ impl<'a> Draft<'a> {
         outcome
     }
 
-    fn add_facades(&self, outcome: &mut Outcome, inventory: &Inventory, candidates: &[Candidate]) {
+    fn add_facades(&self, outcome: &mut Outcome, namer: &Namer, candidates: &[Candidate]) {
         let groups: Vec<_> = self.layout.groups.iter().zip(&self.facades).collect();
         let write = |&((group, members), entry): &((&Group, &Vec<usize>), &Entry)| {
-            facade::write(
-                inventory.harness,
-                entry,
-                group.domain.unwrap_or(OTHER),
-                members,
-                candidates,
-            )
+            facade::write(namer, entry, group.domain.unwrap_or(OTHER), members, candidates)
         };
         let texts: Vec<facade::Text> = groups.par_iter().map(write).collect();
         for (((group, members), entry), text) in groups.into_iter().zip(texts) {
             members.iter().for_each(|&at| outcome.skills[at].facade = Some(entry.id.clone()));
             text.catalogued.iter().for_each(|&at| outcome.skills[at].tier = Tier::Warm);
             // One that is there without this compile is someone else's.
-            if inventory.skills.iter().all(|skill| skill.path != entry.path) {
+            if namer.inventory.skills.iter().all(|skill| skill.path != entry.path) {
                 let edit = Edit::Create { text: text.file };
                 outcome.changes.push((group.in_project, Change { path: entry.path.clone(), edit }));
             }

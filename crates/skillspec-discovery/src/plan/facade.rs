@@ -1,10 +1,10 @@
 //! A facade: an ordinary skill that leads to the hidden skills of one domain.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use skillspec_harness::{Entry, FACADE_KEY, Harness, Inventory, Machine, Scope, is_facade};
-use skillspec_parser::tokens;
+use skillspec_harness::{Entry, FACADE_KEY, Inventory, Machine, Scope, is_facade};
+use skillspec_parser::{files, tokens};
 
 use super::candidate::Candidate;
 use super::layout::Group;
@@ -24,6 +24,7 @@ pub(super) struct Namer<'a> {
     pub(super) machine: &'a Machine,
     pub(super) inventory: &'a Inventory,
     pub(super) taxonomy: &'a Taxonomy,
+    pub(super) program: Option<&'a Path>,
     /// Whether the user has facades too, whose names a project's must not take.
     pub(super) has_user_skills: bool,
 }
@@ -84,13 +85,17 @@ pub(super) struct Text {
 }
 
 pub(super) fn write(
-    harness: Harness,
+    namer: &Namer,
     entry: &Entry,
     domain: &str,
     members: &[usize],
     candidates: &[Candidate],
 ) -> Text {
-    let title = domain.replace('-', " ");
+    let (harness, title) = (namer.inventory.harness, domain.replace('-', " "));
+    // A client may run a login shell, which sets its own `PATH`.
+    let program = namer.program.map(files::slashed).filter(|path| is_plain(path));
+    let fallback = program.map(|path| format!(" If `skillspec` is not found, run it as `{path}`."));
+    let fallback = fallback.unwrap_or_default();
     let mut body = format!(
         "# Skills: {title}\n\n\
          The installed skills for this work are not in your list. To use one:\n\n\
@@ -98,11 +103,12 @@ pub(super) fn write(
          installed skill, in all domains.\n\
          2. Run `skillspec load --harness {harness} <name>` for the skill that fits, from that \
          answer or from any list below, and follow what it prints.\n\n\
-         If none fits, go on without one.\n"
+         If none fits, go on without one.{fallback}\n"
     );
     let mut catalogued: Vec<usize> = members.to_vec();
     catalogued.retain(|&at| !candidates[at].item.idle && is_plain(&candidates[at].handle));
-    let lines = catalogue(&mut catalogued, candidates, BODY_TOKENS - tokens::estimate(&body));
+    let lines =
+        catalogue(&mut catalogued, candidates, BODY_TOKENS.saturating_sub(tokens::estimate(&body)));
     if !lines.is_empty() {
         body = format!("{body}\n## Catalogue\n\n{}", lines.concat());
     }

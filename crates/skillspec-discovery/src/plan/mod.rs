@@ -12,7 +12,7 @@ mod report;
 mod room;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use skillspec_harness::changes::{self, Change, Edit, Owner, Selection};
@@ -22,11 +22,21 @@ pub use self::report::{Facade, Placement, Plan, Size, Stage, Tier, TierTotal};
 use crate::state::{Edits, Snapshot};
 use crate::{History, Policy, Request, State, Taxonomy, Update};
 
+/// What a compile goes by, beside the skills themselves.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    pub policy: Policy,
+    pub history: History,
+    /// Where the `skillspec` program is, for an agent whose shell does not find it.
+    pub program: Option<PathBuf>,
+}
+
 /// What every client's plan is made from.
 struct Inputs<'a> {
     state: &'a State,
     policy: &'a Policy,
     history: &'a History,
+    program: Option<&'a Path>,
     taxonomy: Taxonomy,
     choices: Choices,
 }
@@ -45,11 +55,10 @@ pub struct Compilation {
 pub fn compile(
     state: &State,
     requests: &BTreeMap<Harness, Request>,
-    policy: &Policy,
-    history: &History,
+    Context { policy, history, program }: &Context,
 ) -> Compilation {
     let (taxonomy, choices) = rayon::join(|| policy.taxonomy(), || Choices::read(&state.machine));
-    let inputs = Inputs { state, policy, history, taxonomy, choices };
+    let inputs = Inputs { state, policy, history, program: program.as_deref(), taxonomy, choices };
     let replaced: Vec<Selection> = requests.keys().map(|&harness| state.here(harness)).collect();
     let (mut edits, mut plans) = (Edits::new(), Vec::new());
     let (mut seen, mut in_force) = (Vec::new(), Vec::new());

@@ -92,9 +92,9 @@ fn planned(
     state: &State,
     requests: &BTreeMap<Harness, Request>,
 ) -> Result<Compilation, CliError> {
-    let (policy, history) = (super::policy(env)?, super::history(env)?);
+    let context = super::context(env)?;
     let _spinner = output::progress("Planning", None);
-    let mut compilation = compile(state, requests, &policy, &history);
+    let mut compilation = compile(state, requests, &context);
     match compilation.update.failures.pop() {
         Some(failure) => Err(StateError::from(failure).into()),
         None => Ok(compilation),

@@ -7,7 +7,7 @@ mod restore;
 mod status;
 
 pub(crate) use compile::{is_compiled, recompile};
-use skillspec_discovery::{History, Policy, State, StateError, Update};
+use skillspec_discovery::{Context, History, State, StateError, Update};
 use skillspec_harness::Harness;
 use skillspec_harness::changes::ChangeError;
 use skillspec_index::usage::Filter;
@@ -62,18 +62,18 @@ fn clients(env: &Env, state: &State, named: Option<Harness>) -> Vec<Harness> {
     Harness::ALL.iter().copied().filter(wanted).collect()
 }
 
-fn policy(env: &Env) -> Result<Policy, CliError> {
-    Ok(env.settings::<Policy>("library")?.value)
-}
-
 /// Reading it writes nothing, so that a restore can leave the home as it was.
-fn history(env: &Env) -> Result<History, CliError> {
+fn context(env: &Env) -> Result<Context, CliError> {
+    let policy = env.settings("library")?.value;
     let usage = usage::history(env, false)?;
-    Ok(History {
+    let history = History {
         everywhere: usage.skills(&Filter::default())?,
         here: usage.skills(&Filter { project: Some(env.project_root()), since: None })?,
         now: (env.now_ms() / 1000).cast_signed(),
-    })
+    };
+    // The place on `PATH` is often a link that outlasts an upgrade.
+    let program = which::which("skillspec").or_else(|_| std::env::current_exe()).ok();
+    Ok(Context { policy, history, program })
 }
 
 fn commit(state: State, update: &Update) -> Result<(), CliError> {

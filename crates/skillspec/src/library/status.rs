@@ -48,10 +48,10 @@ impl Document for Report {
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let state = State::read(&env.machine)?;
-    let (policy, history) = (super::policy(env)?, super::history(env)?);
+    let context = super::context(env)?;
     let of = |harness| {
         let _spinner = output::progress("Reading skills", None);
-        status(&state, harness, &policy, &history)
+        status(&state, harness, &context)
     };
     let clients = super::clients(env, &state, args.harness).into_iter().map(of);
     let report =

@@ -46,7 +46,8 @@ fn an_authors_or_users_short_description_is_used() {
 fn a_hidden_skill_is_found_and_loaded_as_its_facade_says() {
     let home = claude(40);
     run(&home, "library compile --budget 150 --apply").ok();
-    insta::assert_snapshot!(home.read("~/.claude/skills/testing-skills/SKILL.md"));
+    let facade = home.read("~/.claude/skills/testing-skills/SKILL.md");
+    insta::assert_snapshot!(facade.replace(env!("CARGO_BIN_EXE_skillspec"), "/bin/skillspec"));
     let found = run(&home, "route --harness claude --query job7 --json").ok().json();
     assert_eq!(found["candidates"][0]["name"], "pytest-7");
     assert!(run(&home, "load --harness claude pytest-7").ok().stdout.contains("Steps of pytest-7"));

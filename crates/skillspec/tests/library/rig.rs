@@ -161,13 +161,14 @@ fn codex_reaches_a_hidden_skill_through_its_facade() {
         "prompts": ["hello $kiln"],
         "replies": [
             shell("cat ~/.codex/skills/marketing-sales-skills/SKILL.md"),
-            shell("skillspec load --harness codex glaze"),
+            shell("/home/bin/skillspec load --harness codex glaze"),
         ],
     });
     let Some(recording) = record(scenario, COMPILE, corpus("codex")) else { return };
     assert_within_budget("codex", &recording);
     let seen = last_request(&recording);
-    for step in ["\n- glaze", "Steps of glaze", "Steps of kiln"] {
+    for step in ["\n- glaze", "run it as `/home/bin/skillspec`", "Steps of glaze", "Steps of kiln"]
+    {
         assert!(seen.contains(step), "the model never saw {step:?}");
     }
 }

@@ -3,6 +3,10 @@
 use rustc_hash::FxHashMap;
 use skillspec_index::usage::SkillUse;
 
+const DAY_SECONDS: i64 = 24 * 60 * 60;
+/// Long enough that a favourite outlasts a quiet week, and short enough to follow a change of work.
+const HALF_LIFE_DAYS: f64 = 30.0;
+
 /// The record of use that a compile goes by.
 #[derive(Debug, Clone, Default)]
 pub struct History {
@@ -19,7 +23,7 @@ pub struct History {
 pub(crate) struct Activity {
     pub(crate) heat: f64,
     /// Since the latest use or miss.
-    pub(crate) idle_days: Option<u32>,
+    pub(crate) idle_days: Option<i64>,
 }
 
 impl Activity {
@@ -33,15 +37,23 @@ impl History {
     pub(crate) fn by_skill(&self) -> FxHashMap<&str, Activity> {
         let mut skills = FxHashMap::<&str, Activity>::default();
         for record in self.everywhere.iter().chain(&self.here) {
-            let idle_days = record.idle_days(self.now);
+            let idle_days =
+                record.uses.iter().chain(&record.misses).map(|&at| self.days_since(at)).min();
             let known = skills.entry(&record.skill).or_default();
-            *known = known.plus(Activity { heat: record.heat(self.now), idle_days });
+            *known = known.plus(Activity { heat: self.heat(record), idle_days });
         }
         skills
     }
 
+    /// Uses and misses, fading at one rate, so that the order of skills changes only with use.
+    fn heat(&self, record: &SkillUse) -> f64 {
+        let days = |at: i64| self.now.saturating_sub(at).max(0) as f64 / DAY_SECONDS as f64;
+        let faded = |&at: &i64| (-days(at) / HALF_LIFE_DAYS).exp2();
+        record.uses.iter().chain(&record.misses).map(faded).sum()
+    }
+
     /// The whole days since `then`.
     pub(crate) fn days_since(&self, then: i64) -> i64 {
-        self.now.saturating_sub(then) / (24 * 60 * 60)
+        self.now.saturating_sub(then) / DAY_SECONDS
     }
 }

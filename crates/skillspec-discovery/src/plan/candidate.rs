@@ -174,7 +174,7 @@ impl<'a> Reader<'a> {
             names.dedup();
             let known = names.iter().filter_map(|name| records.get(name.as_str()).copied());
             let Activity { heat, idle_days } = known.fold(Activity::default(), Activity::plus);
-            let idle_for = idle_days.map_or(history.days_since(candidate.since), i64::from);
+            let idle_for = idle_days.unwrap_or(history.days_since(candidate.since));
             (candidate.item.heat, candidate.item.idle) =
                 (heat, idle_for >= policy.idle_days().into());
         }

@@ -121,7 +121,7 @@ fn split(reference: &str) -> (&str, &str) {
     reference.split_once('#').map_or((reference, ""), |(file, anchor)| (file, anchor.trim()))
 }
 
-fn find<'a>(
+pub(crate) fn find<'a>(
     prose: &'a Skill,
     reference: &str,
     anchor: &str,

@@ -4,18 +4,15 @@ use std::path::{Component, Path, PathBuf};
 
 use skillspec_contract::author::{Moves, linked_markdown, named_files};
 use skillspec_contract::{Contract, FILE_NAME, Spec};
-use skillspec_parser::{SKILL_FILE, Skill, Source, files};
+use skillspec_parser::{SKILL_FILE, Skill, Source, files, yaml};
 
 use super::folder::is_neighbour;
 use super::frontmatter::{self, Identity, MANUAL};
-use super::original::{Original, file_of, is_entry_file, leaves};
+use super::original::{INHERITED, Original, file_of, is_entry_file, leaves};
 use super::sidecar::{self, Sidecar};
 use super::{
     Content, Error, Folder, PROSE_FILE, RENDERING_FILE, Target, form, is_loader, is_same, stamp,
 };
-
-/// Where the files go that a contract takes from outside its folder.
-const INHERITED: &str = "inherited";
 
 /// A skill's files, not yet written.
 #[derive(Debug, Clone)]
@@ -44,7 +41,11 @@ pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Resul
         Some(out) if !in_place => layout.copies(out)?,
         _ => Folder::default(),
     };
-    let spec = moves.applied_to(contract);
+    let mut spec = moves.applied_to(contract);
+    let stated_name = stated_name(contract)?;
+    if stated_name.is_none() && !in_place && contract.sources().len() > 1 {
+        spec.metadata.shift_remove("name");
+    }
     if let Some(bytes) = layout.contract_file(&moves, &spec)? {
         folder.insert(FILE_NAME, Content::Bytes(bytes));
     }
@@ -54,13 +55,29 @@ pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Resul
     }
     let prose = prose.as_ref().map(|(path, skill)| (path.as_str(), *skill));
     let skill = prose.map(|(_, skill)| skill);
-    let identity = Identity::of(&spec, skill);
+    let identity = Identity::of(&spec, stated_name, skill);
     let sidecar = Sidecar::read(&contract.dir().join(layout.home()))?;
     let entry = generate(&mut folder, target, &spec, &identity, prose, &sidecar);
     let differs =
         |skill: &&Skill| skill.description().is_some_and(|own| own != identity.description);
     let outdated_original = skill.filter(differs).map(|skill| skill.path().to_owned());
     Ok(Compiled { name: identity.name, entry, in_place, outdated_original, folder })
+}
+
+/// The contract's `metadata.name`, unless that is only its parent's.
+fn stated_name(contract: &Contract) -> Result<Option<&str>, Error> {
+    let name = contract
+        .metadata
+        .get("name")
+        .and_then(|name| name.as_str())
+        .filter(|name| !name.trim().is_empty());
+    if contract.sources().len() == 1 {
+        return Ok(name);
+    }
+    let own = yaml::parse(Source::read(contract.path(), skillspec_contract::MAX_BYTES)?.text());
+    Ok(name.filter(|_| {
+        own.is_ok_and(|own| own.get("metadata").is_some_and(|m| m.get("name").is_some()))
+    }))
 }
 
 /// Adds the files that are written from the contract, and gives the text of `SKILL.md`.
@@ -165,9 +182,19 @@ impl Layout<'_> {
             }
             if !real.starts_with(&real_dir)
                 && !is_neighbour(&real, &real_dir)
-                && !is_entry_file(&file)
+                && (leaves(&file) || !is_entry_file(&file))
             {
                 return Err(Error::OutOfReach(files::slashed(&file)));
+            }
+            if leaves(&file) && is_entry_file(&file) {
+                // A parent's prose links to the parent's scripts and references.
+                let mut parent = Folder::read(real.parent().unwrap_or(&real), &|f| {
+                    is_output(f) || is_same(f, dir)
+                })?;
+                for own in [SKILL_FILE, FILE_NAME, RENDERING_FILE] {
+                    parent.remove(own);
+                }
+                folder.extend(parent.below(place.parent().unwrap_or(&place)));
             }
             folder.insert(place, Content::Copy(real));
         }

@@ -82,6 +82,10 @@ impl Folder {
         self.files.remove(path.as_ref())
     }
 
+    pub(super) fn extend(&mut self, other: Self) {
+        self.files.extend(other.files);
+    }
+
     pub(super) fn contains(&self, path: &Path) -> bool {
         path.ancestors().any(|path| self.files.contains_key(path))
     }

@@ -15,11 +15,9 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    /// A contract with a `metadata.name`, as every draft has, speaks for the skill. Otherwise the
+    /// A contract that states a name, as every draft has, speaks for the skill. Otherwise the
     /// original keeps its name and description, and the contract fills in what is missing.
-    pub(super) fn of(spec: &Spec, original: Option<&Skill>) -> Self {
-        let stated =
-            spec.metadata.get("name").and_then(Value::as_str).filter(|n| !n.trim().is_empty());
+    pub(super) fn of(spec: &Spec, stated: Option<&str>, original: Option<&Skill>) -> Self {
         let original = original.filter(|_| stated.is_none());
         let name = stated.or(original.and_then(Skill::declared_name));
         let description = original.and_then(Skill::description).unwrap_or(&spec.description);

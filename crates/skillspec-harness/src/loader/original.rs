@@ -7,6 +7,9 @@ use skillspec_parser::{SKILL_FILE, Skill, files};
 
 use super::{Error, PROSE_FILE, is_loader};
 
+/// Where a compiled skill keeps the files that its contract takes from outside its folder.
+pub(super) const INHERITED: &str = "inherited";
+
 pub(super) struct Original {
     /// From the contract's folder.
     pub(super) file: PathBuf,
@@ -23,7 +26,7 @@ impl Original {
         let read = contract.entry.iter().flat_map(|entry| entry.read.iter());
         let mut read =
             read.map(|reference| file_of(reference.split('#').next().unwrap_or_default()));
-        let entry = read.find(|file| is_entry_file(file) && !leaves(file));
+        let entry = read.find(|file| is_entry_file(file) && is_own(file));
         let home = entry.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let named = entry.as_deref().filter(|file| !file.ends_with(PROSE_FILE));
         let open = |file: PathBuf| Self::open(contract.dir(), file, Some(home.to_owned()));
@@ -41,7 +44,7 @@ impl Original {
     fn source_material(contract: &Contract) -> Option<Self> {
         let sources =
             contract.resources.values().filter(|r| r.role == ResourceRole::SourceMaterial);
-        let files = sources.map(|resource| file_of(&resource.path)).filter(|file| !leaves(file));
+        let files = sources.map(|resource| file_of(&resource.path)).filter(|file| is_own(file));
         let mut found = files.filter_map(|file| Self::open(contract.dir(), file, None).ok()?);
         found.find(|Self { skill, .. }| skill.declared_name().and(skill.description()).is_some())
     }
@@ -64,6 +67,10 @@ pub(super) fn file_of(path: &str) -> PathBuf {
 
 pub(super) fn is_entry_file(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SKILL_FILE) || name == PROSE_FILE)
+}
+
+fn is_own(file: &Path) -> bool {
+    !leaves(file) && !file.starts_with(INHERITED)
 }
 
 /// Whether a normalised path leads out of its folder.

@@ -21,8 +21,9 @@ impl Reader<'_> {
         for workflow in &self.workflows {
             let mut route = self.route(workflow, &findings.prose);
             if workflow.section.is_some() {
-                route.id = names.make(&workflow.label, "workflow");
-                route.phrase = phrase(&workflow.label).filter(|p| phrases.insert(p.clone()));
+                let name = own_name(&workflow.label);
+                route.id = names.make(name, "workflow");
+                route.phrase = phrase(name).filter(|p| phrases.insert(p.clone()));
             }
             findings.routes.push(route);
         }
@@ -144,6 +145,15 @@ pub(super) fn add_forbids(findings: &mut Findings, all: Vec<Forbid>) {
         }
         findings.forbids.push(forbid);
     }
+}
+
+/// A workflow's heading without a lead such as "Workflow:" or "Task 2:".
+fn own_name(label: &str) -> &str {
+    let is_count = |word: &Token| matches!(word, Token::Word(n) if n.parse::<u32>().is_ok());
+    let is_lead = |lead: &str| {
+        tokens(lead).iter().all(|w| w.is(GENERIC) || w.is("task example") || is_count(w))
+    };
+    label.split_once(':').filter(|(lead, _)| is_lead(lead)).map_or(label, |(_, name)| name.trim())
 }
 
 /// The words of a workflow's heading that a user might say.

@@ -1,22 +1,28 @@
 //! Finds the calls that a prohibition forbids.
 //!
 //! Only one shape of sentence binds: a negation, a verb of running, writing or reading, and then
-//! at once the command or path. So "never skip `npm test`" and "never commit `.env`" bind
-//! nothing. Any further word may narrow the prohibition, and makes the binding a proposal.
+//! at once the command or path. So "never skip `npm test`" binds nothing. Any further word may
+//! narrow the prohibition, and makes the binding a proposal.
 
 use super::patterns::{self, Calls};
 use super::shell::Commands;
-use super::words::{Token, tokens};
+use super::wording::{with_code_marked, without_scope};
+use super::words::{Token, among, tokens};
 
 const RUN: &str = "run execute use call invoke issue pass";
 const WRITE: &str =
     "edit hand-edit modify change touch write overwrite alter update delete remove create";
+/// The verbs that leave no way to write to a path.
+const EDIT: &str = "edit hand-edit modify change touch write alter update";
+const BRANCHES: &str = "main master trunk develop";
 const READ: &str = "read open cat print view inspect access";
-const ADVERBS: &str = "ever directly manually attempt try to";
+const STAGE: &str = "commit stage";
+const FETCH: &str = "fetch call contact access visit query";
+const ADVERBS: &str = "ever directly manually automatically attempt try to";
 const BEFORE_OBJECT: &str = "the a an any anything either file files command commands directory
     folder to into in under inside contents of";
 const AFTER_OBJECT: &str = "file files command commands directory directories folder flag tool
-    directly manually yourself ever here by hand at all under any circumstances";
+    directly manually automatically yourself ever here by hand at all under any circumstances";
 /// Words that limit what the sentence says, wherever they stand before the negation.
 const LIMITS_BEFORE: &str = "if when whenever while during for in on inside within with after
     before once until unless otherwise where only then";
@@ -43,12 +49,13 @@ pub(super) struct Binding {
 }
 
 /// What each negation in `sentence` forbids, where it names a command or a path.
-pub(super) fn bindings(sentence: &str, commands: &Commands) -> Vec<Binding> {
-    let tokens = tokens(sentence);
+pub(super) fn bindings(sentence: &str, in_step: bool, commands: &Commands) -> Vec<Binding> {
+    let (sentence, is_local) = without_scope(sentence, in_step);
+    let tokens = tokens(&with_code_marked(&sentence));
     let bind = |at: usize| {
         let (before, from) = tokens.split_at(at);
         let (length, firm) = negation(before, from)?;
-        let mut clause = Clause { rest: &from[length..], commands, doubtful: !firm };
+        let mut clause = Clause { rest: &from[length..], commands, is_local, doubtful: !firm };
         let (calls, subject) = clause.calls()?;
         let limited = clause.doubtful || before.iter().any(|token| token.is(LIMITS_BEFORE));
         let force = if limited { Force::Proposed } else { force_of(clause.rest) };
@@ -64,6 +71,9 @@ fn negation(before: &[Token], from: &[Token]) -> Option<(usize, bool)> {
         [a, b, ..] if a.is("do must shall") && b.is("not never") => (2, true),
         [a, b, ..] if a.is("should") && b.is("not never") => (2, b.is("never")),
         [a, ..] if a.is("never don't mustn't") => (1, true),
+        [a, b, c, rest @ ..] if a.is("under") && b.is("no") && c.is("circumstances") => {
+            (3 + rest.iter().take_while(|word| word.is("should may must you")).count(), true)
+        }
         [a, ..] if a.is("avoid") => (1, false),
         _ => return None,
     };
@@ -97,13 +107,68 @@ fn force_of(tail: &[Token]) -> Force {
 struct Clause<'a> {
     rest: &'a [Token],
     commands: &'a Commands,
+    /// The sentence says that it is about its own step.
+    is_local: bool,
     doubtful: bool,
 }
 
 impl<'a> Clause<'a> {
     fn calls(&mut self) -> Option<(Calls, String)> {
         self.skip(ADVERBS);
-        self.git_verbs().or_else(|| self.named_objects())
+        let start = self.rest;
+        let shapes = [Self::git_verbs, Self::skipped_hooks, Self::any_file, Self::named_objects];
+        shapes.iter().find_map(|shape| {
+            self.rest = start;
+            shape(self)
+        })
+    }
+
+    /// "Never skip hooks with `--no-verify`".
+    fn skipped_hooks(&mut self) -> Option<(Calls, String)> {
+        const FLAG: &str = "--no-verify";
+        self.rest.first().filter(|verb| verb.is("skip bypass"))?;
+        let flag = self.rest.iter().take(6).position(|token| token.code() == Some(FLAG))?;
+        self.rest[..flag].iter().find(|word| word.is("hook hooks"))?;
+        let closers = self.rest[flag + 1..].iter().take_while(|token| token.is_mark(")")).count();
+        self.rest = &self.rest[flag + 1 + closers..];
+        let mut calls = Calls::default();
+        calls.add_command(FLAG, false, self.commands);
+        Some((calls, "skip hooks".to_owned()))
+    }
+
+    /// "Do not edit any file in this step".
+    fn any_file(&mut self) -> Option<(Calls, String)> {
+        let verbs = self.series(|words| words.first().filter(|w| w.is(WRITE)).map(|w| (w, 1)));
+        verbs.iter().find(|verb| verb.is(EDIT))?;
+        self.skip("any");
+        let (_, rest) = self.rest.split_first().filter(|(word, _)| word.is("file files"))?;
+        if rest
+            .first()
+            .is_some_and(|next| !matches!(next, Token::Mark(_)) && !next.is(LIMITS_AFTER))
+        {
+            return None;
+        }
+        (self.rest, self.doubtful) = (rest, self.doubtful || !self.is_local);
+        Some((Calls { write: vec!["**".to_owned()], ..Calls::default() }, "edit files".to_owned()))
+    }
+
+    /// The branches in "to main or master".
+    fn branches(&mut self) -> Vec<&'a str> {
+        let start = self.rest;
+        self.skip("directly to on the");
+        let has_preposition =
+            start[..start.len() - self.rest.len()].iter().any(|word| word.is("to on"));
+        let branches = self.series(|words| match words.first().filter(|_| has_preposition)? {
+            Token::Word(name) | Token::Code(name) if among(name, BRANCHES) => {
+                Some((name.as_str(), 1))
+            }
+            _ => None,
+        });
+        self.skip("branch branches");
+        if branches.is_empty() {
+            self.rest = start;
+        }
+        branches
     }
 
     fn skip(&mut self, words: &str) {
@@ -129,58 +194,70 @@ impl<'a> Clause<'a> {
     /// "Never force-push", "do not commit or push": verbs that are git's commands when nothing
     /// follows them.
     fn git_verbs(&mut self) -> Option<(Calls, String)> {
-        let start = self.rest;
-        let uses_git = self.commands.uses_git();
         let verbs = self.series(|words| match words {
             [a, b, ..] if a.is("force") && b.is("push") => Some(("force push", 2)),
             [a, ..] if a.is("force-push") => Some(("force push", 1)),
-            [Token::Word(verb), ..] if uses_git && patterns::git_verb(verb).is_some() => {
-                Some((verb.as_str(), 1))
-            }
+            [Token::Word(verb), ..] => patterns::git_verb(verb).map(|_| (verb.as_str(), 1)),
             _ => None,
         });
+        let only_pushes = verbs.iter().all(|verb| verb.ends_with("push"));
+        let branches = if only_pushes { self.branches() } else { Vec::new() };
         let has_object = self.rest.first().is_some_and(|next| match next {
-            Token::Word(_) => !next.is(LIMITS_AFTER) && !next.is("or and yourself"),
+            Token::Word(_) => !next.is(LIMITS_AFTER) && !next.is("or and yourself automatically"),
             other => other.code().is_some(),
         });
-        if verbs.is_empty() || (has_object && !verbs.contains(&"force push")) {
-            self.rest = start;
+        let is_certain = verbs.contains(&"force push") || !branches.is_empty();
+        let is_about_git = is_certain || verbs.len() > 1 || self.commands.uses_git();
+        if verbs.is_empty() || !is_about_git || (has_object && !is_certain) {
             return None;
         }
-        let run = verbs.iter().filter_map(|verb| patterns::git_verb(verb)).flatten();
-        let run = run.map(|pattern| (*pattern).to_owned()).collect();
-        Some((Calls { run, ..Calls::default() }, verbs.join(" ")))
+        // In "do not commit or push a tag" the object may belong to every verb.
+        self.doubtful |= has_object;
+        let commands = verbs.iter().filter_map(|verb| patterns::git_verb(verb)).flatten();
+        let to_branches = |command: &&str| match branches.as_slice() {
+            [] => vec![(*command).to_owned()],
+            all => all.iter().map(|branch| format!("{command} * {branch}")).collect(),
+        };
+        let subject = verbs.iter().chain(branches.first()).copied().collect::<Vec<_>>().join(" ");
+        Some((Calls { run: commands.flat_map(to_branches).collect(), ..Calls::default() }, subject))
     }
 
     fn named_objects(&mut self) -> Option<(Calls, String)> {
-        let verbs = self.series(|words| {
-            words.first().filter(|w| w.is(RUN) || w.is(WRITE) || w.is(READ)).map(|w| (w, 1))
-        });
+        let is_verb =
+            |word: &&Token| [RUN, WRITE, READ, STAGE, FETCH].iter().any(|list| word.is(list));
+        let verbs = self.series(|words| words.first().filter(is_verb).map(|verb| (verb, 1)));
         if !verbs.is_empty() {
             self.skip("directly manually");
             self.skip(BEFORE_OBJECT);
         }
-        let objects = self.series(|words| words.first()?.code().map(|code| (code, 1)));
+        let objects = self.series(|words| {
+            let article = usize::from(words.first()?.is("the"));
+            words.get(article)?.code().map(|code| (code, article + 1))
+        });
         let has = |list: &str| verbs.iter().any(|verb| verb.is(list));
         let plural = self.rest.first().is_some_and(|word| word.is("files"));
+        // A write pattern would also stop the edits that "do not delete" leaves open.
+        let only_deletes = has("delete remove") && !has(EDIT);
         let mut calls = Calls::default();
         for object in &objects {
             if has(RUN) || verbs.is_empty() {
                 calls.add_command(object, has("run execute"), self.commands);
             }
+            calls.fetch.extend(patterns::host(object).filter(|_| has(FETCH)));
             let paths = patterns::path_globs(object, plural);
-            calls.write.extend(paths.iter().filter(|_| has(WRITE)).cloned());
+            let programs = [("rm", only_deletes), ("git add", has(STAGE))];
+            for (program, _) in programs.iter().filter(|(_, named)| *named && !paths.is_empty()) {
+                calls.run.extend(patterns::command_on_path(program, object));
+            }
+            calls.write.extend(paths.iter().filter(|_| has(WRITE) && !only_deletes).cloned());
             calls.read.extend(paths.into_iter().filter(|_| has(READ)));
         }
-        // A write pattern would also stop the edits that "do not delete" leaves open, and
-        // "do not open" is often about a browser.
-        let exact_write = has("edit hand-edit modify change touch write alter update");
-        self.doubtful |= !calls.write.is_empty() && !exact_write;
+        // "Do not create" allows edits, and "do not open" is often about a browser.
+        self.doubtful |= !calls.write.is_empty() && !has(EDIT);
         self.doubtful |= !calls.read.is_empty() && !has("read cat access");
-        let verb = if calls.write.is_empty() { "read" } else { "edit" };
-        let subject = match objects.first()? {
-            object if calls.run.is_empty() && calls.call.is_empty() => format!("{verb} {object}"),
-            object => (*object).to_owned(),
+        let subject = match (verbs.first(), objects.first()?) {
+            (Some(Token::Word(verb)), object) if !among(verb, RUN) => format!("{verb} {object}"),
+            (_, object) => (*object).to_owned(),
         };
         (!calls.is_empty()).then_some((calls, subject))
     }
@@ -193,7 +270,7 @@ mod tests {
     fn bound(sentence: &str) -> String {
         let commands = Commands::of_lines(&["git status", "shipit deploy"]);
         let show = |b: &Binding| format!("{:?} {}", b.force, b.calls);
-        bindings(sentence, &commands).iter().map(show).collect::<Vec<_>>().join("; ")
+        bindings(sentence, true, &commands).iter().map(show).collect::<Vec<_>>().join("; ")
     }
 
     #[test]
@@ -214,6 +291,19 @@ mod tests {
             ("Do not call `mcp__mail__send`.", "Forbid call: [mcp__mail__send]"),
             ("Never run `npm publish` without approval.", "Ask run: [npm publish]"),
             ("Do not push unless the user asks.", "Ask run: [git push]"),
+            ("Never run git reset --hard in this repo.", "Forbid run: [git reset --hard]"),
+            ("Do not edit files in src/generated/.", "Forbid write: [src/generated/**]"),
+            ("Never push directly to `main`.", "Forbid run: [git push * main]"),
+            ("Do not commit `.env`.", "Forbid run: [git add .env]"),
+            ("Do not delete `package-lock.json`.", "Forbid run: [rm package-lock.json]"),
+            ("Do not edit any file in this step.", r#"Forbid write: ["**"]"#),
+            ("Do not run `npm publish` yet.", "Forbid run: [npm publish]"),
+            ("Under no circumstances read `~/.ssh/`.", r#"Forbid read: ["~/.ssh/**"]"#),
+            ("Never call `https://api.example.com`.", "Forbid fetch: [api.example.com]"),
+            (
+                "NEVER skip hooks (--no-verify) unless user asks",
+                "Ask run: [git commit --no-verify, git push --no-verify]",
+            ),
         ] {
             assert_eq!(bound(sentence), expected, "{sentence}");
         }
@@ -228,9 +318,10 @@ mod tests {
             "Never run `make clean` (except on CI).",
             "Never run `terraform apply` and `terraform destroy` in parallel.",
             "Never run `npm ci` by itself.",
-            "Never force push to main.",
+            "Never force push a shared branch.",
+            "Do not edit files.",
             "Do not use `sed` for C# code.",
-            "Do not delete `package-lock.json`.",
+            "Do not create `package-lock.json`.",
             "Avoid `git stash`.",
         ] {
             assert!(bound(sentence).starts_with("Proposed"), "{sentence}: {}", bound(sentence));
@@ -243,8 +334,9 @@ mod tests {
             "Never skip `npm test`.",
             "Do not forget to run `npm test`.",
             "Never merge without running `npm test`.",
-            "Do not commit `.env`.",
             "Never commit secrets.",
+            "Do not modify files that the user owns.",
+            "Never skip npm test.",
             "If you don't run `npm install`, the build fails.",
             "These hooks never run `git push`.",
             "The banner says \"do not run `make`\".",

@@ -64,7 +64,7 @@ impl Writer<'_> {
             put!(self, 0, "\nreview_required:  # delete each line once it is settled");
         }
         for note in &self.findings.notes {
-            put!(self, 2, "- {}", yaml_scalar(&format!("Line {}, {}.", note.line, note.text)));
+            put!(self, 2, "- {}", yaml_scalar(&format!("Line {}: {}.", note.line, note.text)));
         }
     }
 
@@ -159,7 +159,7 @@ impl Writer<'_> {
             put!(
                 self,
                 0,
-                "\ntools:  # with `run`, `read`, `write` or `call` it is enforced; else advice"
+                "\ntools:  # one with patterns is enforced by hooks; one without is advice"
             );
         }
         for forbid in &self.findings.forbids {
@@ -229,7 +229,7 @@ impl Writer<'_> {
         put!(self, 4, "expect:\n      route: {}", yaml_scalar(&route.id));
         let phases: Vec<_> = route.phases.iter().map(|phase| phase.id.clone()).collect();
         self.list(6, "plan_phases", &phases);
-        let mut denies: Vec<Vec<&String>> = vec![Vec::new(); phases.len()];
+        let mut denies: Vec<Vec<String>> = vec![Vec::new(); phases.len()];
         let is_denied = |forbid: &&Forbid| forbid.is_bound() && forbid.force == Force::Forbid;
         for forbid in self.findings.forbids.iter().filter(is_denied) {
             let at = match forbid.place {
@@ -238,7 +238,7 @@ impl Writer<'_> {
                 Place::Step(index, step) if self.findings.routes[index].id == route.id => step,
                 _ => continue,
             };
-            denies[at].extend(forbid.calls.run.first());
+            denies[at].extend(forbid.calls.run.first().map(|run| run.replace(" * ", " origin ")));
         }
         if denies.iter().any(|commands| !commands.is_empty()) {
             put!(self, 6, "denies:");

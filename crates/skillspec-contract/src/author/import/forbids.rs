@@ -17,6 +17,9 @@ const ASIDES: &str = "rationalizations example examples template templates";
 const NEGATION_WORDS: [&str; 8] =
     ["do not", "don't", "don’t", "must not", "mustn't", "should not", "never", "avoid"];
 
+/// Anything longer is not read for commands, and stays advice.
+const MAX_SENTENCE: usize = 1_000;
+
 /// A sentence that forbids something.
 pub(super) struct Prohibition {
     pub(super) span: Span,
@@ -81,7 +84,11 @@ impl Reader<'_> {
             doubt: String::new(),
             name: String::new(),
         };
-        let bound = bindings(&prohibition.text.replacen("Never: ", "Never ", 1), &self.commands);
+        let (sentence, in_step) =
+            (prohibition.text.replacen("Never: ", "Never ", 1), matches!(place, Place::Step(..)));
+        let is_sentence = sentence.len() <= MAX_SENTENCE;
+        let bound =
+            if is_sentence { bindings(&sentence, in_step, &self.commands) } else { Vec::new() };
         if bound.is_empty() {
             let is_about_activation = prohibition.text.to_lowercase().contains("use this skill");
             return (prohibition.hard && !is_about_activation)
@@ -122,7 +129,17 @@ impl Reader<'_> {
 
     /// Why a binding should wait for a person.
     fn doubt(&self, prohibition: &Prohibition, binding: &Binding, place: Place) -> Option<String> {
-        if binding.force == Force::Proposed || self.condition(prohibition).is_some() {
+        let block = self.skill.outline().blocks[prohibition.block].span;
+        let next = sentences(self.text(), Span::new(prohibition.span.end, block.end)).next();
+        let makes_exception = next.is_some_and(|next| {
+            let next = &self.text()[next.range()];
+            opens_with(next, "only except unless")
+                || (mentions(next, "exception") && !mentions(next, "no without"))
+        });
+        if binding.force == Force::Proposed
+            || makes_exception
+            || self.condition(prohibition).is_some()
+        {
             return Some("may hold only in some cases".to_owned());
         }
         let within = place.span(&self.workflows);

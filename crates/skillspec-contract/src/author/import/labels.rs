@@ -11,13 +11,13 @@ const ADVICE_WORDS: &str = "principles practices tips rules guidelines pitfalls 
     questions considerations issues workflows cases notes resources references output template
     strategies techniques checklist philosophy constraints limitations";
 const VERBS: &str =
-    "add analyze analyse apply ask assess assemble audit build calculate call capture
+    "add analyze analyse apply ask assess assemble audit build bump calculate call capture
     check choose clarify classify clean clone collect commit compare compile compute conduct
     configure confirm connect convert copy create decide define deliver deploy describe design
     detect determine diagnose discover document download draft edit enable ensure establish evaluate
     examine execute explain explore export extract fetch fill finalize find fix flag format gather
     generate get identify implement import initialize inspect install interview investigate iterate
-    launch list load locate look make map mark measure merge monitor move offer open parse pick plan
+    launch list load locate look make map mark measure merge migrate monitor move offer open parse pick plan
     prepare present prioritize produce propose provide publish pull push read recommend record
     refine register remove render repeat replace report reproduce research resolve return review
     run save scan score search select send set show start state stop submit suggest summarize
@@ -85,6 +85,12 @@ pub(super) fn announces_procedure(heading: &str) -> bool {
     let says_how = ["how it works", "how this skill works", "what to do"].contains(&lower.as_str());
     let is_follow_up = lower.contains("next steps");
     (says_how || mentions(heading, PROCEDURE_WORDS)) && !is_follow_up && !announces_advice(heading)
+}
+
+/// Whether a heading is no more than "Workflow" or the like, and so is over the skill's main steps.
+pub(super) fn names_the_procedure(heading: &str) -> bool {
+    let is_bare = |word: &Token| word.is(PROCEDURE_WORDS) || word.is("the core main");
+    announces_procedure(heading) && tokens(heading).iter().all(is_bare)
 }
 
 /// Whether a heading announces points that stand side by side, however they are numbered.

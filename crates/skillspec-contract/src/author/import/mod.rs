@@ -11,6 +11,7 @@ mod procedures;
 mod requirements;
 mod shell;
 mod triggers;
+mod wording;
 mod words;
 mod workflows;
 
@@ -133,6 +134,9 @@ impl<'a> Reader<'a> {
         });
         let when = skill.frontmatter().text("when_to_use").unwrap_or_default();
         findings.triggers = triggers::triggers(&format!("{}. {when}", findings.description));
+        if findings.triggers.is_empty() {
+            findings.triggers = triggers::subject(skill.name(), &findings.description);
+        }
     }
 
     /// How many obligations lie in `captured` or are one of them, and the lines of the others.
@@ -158,12 +162,14 @@ fn left_in_prose(lines: &[usize]) -> Option<Note> {
     let mut lines = lines.to_vec();
     lines.dedup();
     let (first, others) = lines.split_first()?;
-    let mut text: String = others.iter().take(LISTED).map(|line| format!("{line}, ")).collect();
-    if others.len() > LISTED {
-        text += &format!("and {} more, ", others.len() - LISTED);
-    }
-    text += "a rule is served only as prose; make it a requirement or a forbid if it matters";
-    Some(Note::new(*first, text))
+    let listed: Vec<_> = others.iter().take(LISTED).map(usize::to_string).collect();
+    let also = match others.len() {
+        0 => String::new(),
+        1..=LISTED => format!(" (also at {})", listed.join(", ")),
+        all => format!(" (also at {} and {} more)", listed.join(", "), all - LISTED),
+    };
+    let advice = "make it a requirement or a forbid if it matters";
+    Some(Note::new(*first, format!("a rule is served only as prose{also}; {advice}")))
 }
 
 /// For each block, the last sentence of the block or the heading that its list follows.

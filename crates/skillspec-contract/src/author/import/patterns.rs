@@ -5,7 +5,7 @@ use std::fmt;
 use super::shell::Commands;
 use super::words::among;
 use crate::author::quote::flow_list;
-use crate::boundary::{PatternKind, check_pattern};
+use crate::boundary::{PatternKind, check_pattern, run_pattern_matches};
 
 /// Programs whose names are seldom anything else. A skill's own command blocks add to them.
 const PROGRAMS: &str = "git gh glab hg svn jj npm npx pnpm yarn bun bunx deno node pip pip3 pipx uv
@@ -25,6 +25,7 @@ pub(super) struct Calls {
     pub(super) run: Vec<String>,
     pub(super) read: Vec<String>,
     pub(super) write: Vec<String>,
+    pub(super) fetch: Vec<String>,
     pub(super) call: Vec<String>,
 }
 
@@ -35,10 +36,16 @@ impl Calls {
 
     /// Each list that is not empty, as a line of YAML.
     pub(super) fn lines(&self) -> impl Iterator<Item = String> {
-        [("run", &self.run), ("read", &self.read), ("write", &self.write), ("call", &self.call)]
-            .into_iter()
-            .filter(|(_, patterns)| !patterns.is_empty())
-            .map(|(kind, patterns)| format!("{kind}: {}", flow_list(patterns)))
+        [
+            ("run", &self.run),
+            ("read", &self.read),
+            ("write", &self.write),
+            ("fetch", &self.fetch),
+            ("call", &self.call),
+        ]
+        .into_iter()
+        .filter(|(_, patterns)| !patterns.is_empty())
+        .map(|(kind, patterns)| format!("{kind}: {}", flow_list(patterns)))
     }
 
     /// Adds `code` if it is a command. `is_run` says that the sentence calls it one.
@@ -79,6 +86,40 @@ pub(super) fn names_program(code: &str, commands: &Commands) -> bool {
     (among(program, PROGRAMS) || commands.runs(program)) && !among(code, AMBIGUOUS)
 }
 
+/// Whether a word is a program's name even where no backticks say so.
+pub(super) fn is_known_program(word: &str) -> bool {
+    among(word, PROGRAMS) && !among(word, AMBIGUOUS)
+}
+
+/// Whether a word is a path even where no backticks say so.
+pub(super) fn is_bare_path(word: &str) -> bool {
+    let is_product = word.ends_with(".js") && word.starts_with(char::is_uppercase);
+    let has_mark =
+        word.ends_with('/') || word.rsplit('/').next().is_some_and(|name| name.contains('.'));
+    has_mark && !is_product && !path_globs(word, false).is_empty()
+}
+
+/// `program` with `path` as its operand, if the path is no more than a name.
+pub(super) fn command_on_path(program: &str, path: &str) -> Option<String> {
+    usable(format!("{program} {path}")).filter(|_| !path.contains(['*', '~']))
+}
+
+/// The host of a URL that names no page.
+pub(super) fn host(code: &str) -> Option<String> {
+    let host =
+        code.strip_prefix("https://").or(code.strip_prefix("http://"))?.trim_end_matches('/');
+    let is_name =
+        host.contains('.') && host.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c));
+    is_name.then(|| host.to_owned())
+}
+
+/// A `run` pattern, if it is valid and stops the very command that it spells.
+fn usable(pattern: String) -> Option<String> {
+    let works = check_pattern(PatternKind::Run, &pattern).is_ok()
+        && run_pattern_matches(&pattern, &pattern);
+    works.then_some(pattern)
+}
+
 /// `code` without the placeholders at its end, if it is one simple command.
 fn run_pattern(code: &str, is_run: bool, commands: &Commands) -> Option<String> {
     let mut words: Vec<_> = code.split_whitespace().collect();
@@ -91,15 +132,16 @@ fn run_pattern(code: &str, is_run: bool, commands: &Commands) -> Option<String> 
     let could_be_program = words.first()?.starts_with(|c: char| c.is_ascii_lowercase() || c == '.');
     let known = names_program(code, commands);
     let called_one = is_run && could_be_program && (words.len() > 1 || code.starts_with("./"));
-    let pattern = words.join(" ");
-    let is_valid = check_pattern(PatternKind::Run, &pattern).is_ok();
-    (is_simple && (known || called_one) && is_valid).then_some(pattern)
+    (is_simple && (known || called_one)).then(|| words.join(" ")).and_then(usable)
 }
 
 /// The globs for `code` if it is a path in the project. `plural` says that "files" follows it.
 pub(super) fn path_globs(code: &str, plural: bool) -> Vec<String> {
     let literal = |c: char| c.is_ascii_alphanumeric() || "-_./*".contains(c);
-    if !code.chars().all(literal) || code.starts_with(['/', '-']) || code.contains("..") {
+    if !code.trim_start_matches("~/").chars().all(literal)
+        || code.starts_with(['/', '-'])
+        || code.contains("..")
+    {
         return Vec::new();
     }
     let path = code.trim_start_matches("./");

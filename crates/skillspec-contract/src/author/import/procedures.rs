@@ -83,6 +83,19 @@ impl<'a> Sections<'a> {
         format!("L{}-L{}", source.line(span.start), source.line(end))
     }
 
+    /// What `read` calls a list's item: its number if that names the same lines, since a number
+    /// outlasts edits to the prose above it.
+    fn item_anchor(&self, parent: Option<usize>, number: usize, span: Span) -> String {
+        // Each look-up scans the skill's blocks.
+        const MAX_BLOCKS: usize = 4_000;
+        let lines = self.lines(span);
+        let anchor = format!("{}/{number}", parent.map_or("", |index| &self.headings[index].slug));
+        let is_same = self.skill.outline().blocks.len() <= MAX_BLOCKS
+            && crate::prose::find(self.skill, &anchor, &anchor)
+                .is_ok_and(|(found, _)| self.lines(found) == lines);
+        if is_same { anchor } else { lines }
+    }
+
     /// Every procedure, in file order.
     pub(super) fn procedures(&self) -> Vec<Procedure> {
         let mut found = self.numbered_headings(Label::is_step);
@@ -154,7 +167,7 @@ impl<'a> Sections<'a> {
             title: title.clone(),
             number: n.to_string(),
             span,
-            anchors: vec![self.lines(span)],
+            anchors: vec![self.item_anchor(parent, n, span)],
         };
         let steps: Vec<_> = items.iter().zip(spans).zip(1..).map(step).collect();
         let before = blocks.iter().take_while(|block| block.span.start < starts[0]).last();

@@ -14,11 +14,17 @@ const STANDARD: &str =
     which tar gzip gunzip ps du df time timeout nohup seq stat uname whoami realpath readlink less
     comm paste base64 file skillspec";
 
+const RUNNERS: &str = "npx bunx pnpm yarn npm uvx uv pipx poetry bundle conda docker";
+/// How lines of other languages and of commit messages begin, in a block that is marked as shell.
+const NOT_PROGRAMS: &str = "import from const let var def feat fix chore or and without";
+
 struct Line {
     /// Where it stands in the skill; for an indented block, about where.
     offset: usize,
     line: usize,
     program: String,
+    /// It is run through a runner such as `npx`, and so need not be installed.
+    is_fetched: bool,
     text: String,
 }
 
@@ -54,6 +60,7 @@ impl Commands {
     fn add(&mut self, script: &str, offset: usize, first_line: usize) {
         let Ok(parsed) = shell::parse(script) else { return };
         let breaks: Vec<_> = script.match_indices('\n').map(|(at, _)| at).collect();
+
         for command in parsed.commands.iter().filter(|command| !command.is_builtin()) {
             let Some(program) = command.words.first().and_then(shell::Word::literal) else {
                 continue;
@@ -61,12 +68,22 @@ impl Commands {
             let before = script.get(..command.span.start).unwrap_or_default();
             // After a syntax error, such as a `<placeholder>`, only a line's start is trusted.
             let is_guess = parsed.error.is_some() && !before.is_empty() && !before.ends_with('\n');
-            if is_program_name(program) && !is_guess && !script.contains(&format!("{program}()")) {
+            let is_prose = among(program, NOT_PROGRAMS)
+                || command.words.get(1).and_then(shell::Word::literal) == Some("=");
+            if is_program_name(program)
+                && !is_guess
+                && !is_prose
+                && !script.contains(&format!("{program}()"))
+            {
                 self.programs.insert(program.to_owned());
                 self.lines.push(Line {
                     offset,
                     line: first_line + breaks.partition_point(|&at| at < command.span.start),
                     program: program.to_owned(),
+                    is_fetched: command
+                        .parent
+                        .and_then(|at| parsed.commands[at].program())
+                        .is_some_and(|outer| among(outer, RUNNERS)),
                     text: script.get(command.span.clone()).unwrap_or_default().to_owned(),
                 });
             }
@@ -94,7 +111,8 @@ impl Commands {
     /// Each program that may be missing, with the line of its first use.
     pub(super) fn dependencies(&self) -> Vec<(String, usize)> {
         let mut seen = FxHashSet::default();
-        let needed = self.lines.iter().filter(|line| !among(&line.program, STANDARD));
+        let needed =
+            self.lines.iter().filter(|line| !line.is_fetched && !among(&line.program, STANDARD));
         let first_uses = needed.filter(|line| seen.insert(&line.program));
         first_uses.map(|line| (line.program.clone(), line.line)).collect()
     }

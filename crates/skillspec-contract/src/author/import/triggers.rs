@@ -24,6 +24,10 @@ const LEAD_IN: &str = "the a an user users someone you they is are also or and a
     want needs need mentions mention says say requests request to for about help with when
     explicitly";
 
+/// How a remark on an occasion begins.
+const ASIDES: &str = "whether including even especially such e.g. i.e. etc etc. not but which";
+const JOINTS: &str = "to for with that which in on from by using across or and";
+
 /// Quoted phrases first, then the occasions listed after "use when", in lower case.
 pub(super) fn triggers(description: &str) -> Vec<String> {
     let text = description.to_lowercase().replace(['“', '”'], "\"").replace('\n', " ");
@@ -76,10 +80,29 @@ fn occasions(sentence: &str) -> Vec<String> {
     let list = cue.map_or("", |end| &sentence[end..]);
     let list = list.split(['(', '—', '–']).next().unwrap_or(list).replace(", or ", ",");
     let request = |part: &str| {
-        let words = part.split_whitespace().skip_while(|word| among(word, LEAD_IN));
-        tidy(&words.collect::<Vec<_>>().join(" "))
+        let words: Vec<_> =
+            part.split_whitespace().skip_while(|word| among(word, LEAD_IN)).collect();
+        let is_aside = words.first().is_some_and(|word| among(word, ASIDES));
+        if is_aside { String::new() } else { head(&words) }
     };
     list.split([',', ';', ':']).map(request).collect()
+}
+
+/// A long phrase up to its first joint: "building servers", not "… to integrate external APIs".
+fn head(words: &[&str]) -> String {
+    let joint = words.iter().skip(2).position(|word| among(word, JOINTS)).map(|at| at + 2);
+    tidy(&words[..joint.filter(|_| words.len() > MAX_WORDS).unwrap_or(words.len())].join(" "))
+}
+
+/// For a description that names no occasion: what it opens with, and the skill's name in words.
+pub(super) fn subject(name: &str, description: &str) -> Vec<String> {
+    let lower = description.to_lowercase();
+    let opening = lower.split(['.', ',', ':', ';', '(', '—', '\n']).next().unwrap_or_default();
+    let opening = head(&opening.split_whitespace().collect::<Vec<_>>());
+    let mut phrases = vec![opening, tidy(&name.to_lowercase().replace(['-', '_'], " "))];
+    phrases.retain(|phrase| phrase.len() > 2 && phrase.split(' ').count() <= MAX_WORDS);
+    phrases.dedup();
+    phrases
 }
 
 fn tidy(phrase: &str) -> String {

@@ -1,5 +1,6 @@
 //! Chooses a skill's workflows among its procedures: one, or several that are alternatives.
 
+use rustc_hash::FxHashMap;
 use skillspec_parser::Span;
 
 use super::draft::Note;
@@ -31,6 +32,7 @@ pub(super) fn find(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<
     };
     let common = procedures.iter().filter(|p| p.sign > Sign::Orders && !home(p));
     let sign = common.map(|procedure| procedure.sign).max();
+    let sign = sign.or_else(|| is_mostly_one_list(sections, &procedures).then_some(Sign::Orders));
     let has_steps_inside = procedures.iter().any(|p| p.sign == Sign::StepHeadings && home(p));
     let common_wins = sign == Some(Sign::StepHeadings)
         || (sign == Some(Sign::NumberedHeadings) && !has_steps_inside);
@@ -39,6 +41,11 @@ pub(super) fn find(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<
         return (routed(sections, &alternatives, procedures), vec![several(first)]);
     }
     procedures.retain(|p| Some(p.sign) == sign && !(alternatives.len() > 1 && home(p)));
+    let is_main =
+        |p: &Procedure| sections.path(p.parent).next().is_some_and(labels::names_the_procedure);
+    if sign != Some(Sign::StepHeadings) && procedures.iter().filter(|p| is_main(p)).count() == 1 {
+        procedures.retain(is_main);
+    }
     let first = procedures.first().map(|procedure| line(procedure.span().start));
     if let (Some(first), true) = (first, procedures.len() > 1) {
         let workflows = procedures.into_iter().map(|p| side_by_side(sections, p));
@@ -50,6 +57,13 @@ pub(super) fn find(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<
     let steps = procedures.pop().map(|procedure| procedure.steps).unwrap_or_default();
     let workflow = Workflow { label: title.to_owned(), section: None, steps };
     (vec![workflow], unlabelled.map(note).into_iter().collect())
+}
+
+/// Whether the skill's only list of orders is a good part of it, whatever its heading says.
+fn is_mostly_one_list(sections: &Sections<'_>, procedures: &[Procedure]) -> bool {
+    let [only] = procedures else { return false };
+    let is_advice = sections.path(only.parent).any(labels::announces_advice);
+    !is_advice && only.span().len() * 4 >= sections.skill.body().len()
 }
 
 fn several(line: usize) -> Note {
@@ -82,6 +96,14 @@ fn alternatives(sections: &Sections<'_>) -> Vec<usize> {
             found.push(index);
         }
     }
+    // "Mode 1" may stand twice, in a summary and in full.
+    let label =
+        |index: usize| Label::parse(&sections.headings[index].text).filter(Label::is_alternative);
+    let key = |index: usize| label(index).map(|label| (label.word, label.number));
+    let mut by_size = found.clone();
+    by_size.sort_by_key(|&index| sections.headings[index].section.len());
+    let fullest: FxHashMap<_, _> = by_size.into_iter().filter_map(|i| Some((key(i)?, i))).collect();
+    found.retain(|&index| key(index).is_none_or(|key| fullest[&key] == index));
     found
 }
 

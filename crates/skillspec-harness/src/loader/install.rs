@@ -23,8 +23,8 @@ pub struct Installation {
 }
 
 impl Installation {
-    /// The skill in the folder `source`, as `root/name`. If its frontmatter has another name,
-    /// the copy's is changed to match.
+    /// The skill in the folder `source`, as `root/name`. A name that the skill does not
+    /// have yet, in its frontmatter or as its folder's, is written into the copy's frontmatter.
     pub fn plan(source: &Path, root: &Path, name: &str) -> Result<Self, Error> {
         let mut parts = Path::new(name).components();
         let is_one_part =
@@ -104,7 +104,10 @@ fn holds_skills(folder: &Path) -> bool {
 
 /// The entry file with `name` in its frontmatter, if it has another.
 fn renamed(skill: &Skill, name: &str) -> Option<Vec<u8>> {
-    let field = skill.frontmatter().get("name").filter(|_| skill.name() != name)?;
+    let field = skill
+        .frontmatter()
+        .get("name")
+        .filter(|_| skill.name() != name && skill.folder_name() != name)?;
     let source = skill.source();
     Some(source.encode(&source.edited(&[(field.value.span, yaml_scalar(name).into_owned())])))
 }

@@ -7,7 +7,7 @@ mod init;
 mod install;
 mod rig;
 
-use xtask::{Sandbox, repo, sandbox};
+use xtask::{Sandbox, agent, repo, sandbox};
 
 /// A project with the prose skill `release`.
 fn with_prose() -> Sandbox {
@@ -24,23 +24,12 @@ fn compiled(target: &str) -> Sandbox {
     sandbox
 }
 
-/// The command on the last `$` line of a gate, with a note in each blank.
-fn advance(gate: &str) -> Option<String> {
-    let line = gate.lines().rev().find_map(|line| line.strip_prefix("  $ "))?;
-    Some(line.replace("<note or file>", "done as the step says"))
-}
-
-/// Does what each gate prints until the run ends. Gives each command, and all that was served.
+/// Does what each gate prints until the run passes. Gives each command, and all that was served.
 fn walk(sandbox: &Sandbox, skill: &str) -> (Vec<String>, String) {
-    let mut gate =
-        sandbox.run(["run-loop", skill, "--input", "go", "--guide", "agent"]).ok().stdout;
-    let (mut commands, mut served) = (Vec::new(), gate.clone());
-    while let Some(command) = advance(&gate) {
-        gate = sandbox.shell(&command).ok().stdout;
-        served += &gate;
-        commands.push(command);
-        assert!(commands.len() < 20, "{served}");
-    }
+    let first = sandbox.run(["run-loop", skill, "--input", "go", "--guide", "agent"]).ok();
+    let gates = agent::follow(sandbox, first, &[], |_| {});
     assert_eq!(sandbox.run(["trace", "align", "--json"]).ok().json()["status"], "pass");
-    (commands, served)
+    let commands = gates.iter().filter_map(|gate| agent::commands(&gate.stdout).next());
+    let commands = commands.map(|command| agent::fill(command, &[])).collect();
+    (commands, gates.into_iter().map(|gate| gate.stdout).collect())
 }

@@ -29,7 +29,7 @@ const LIMITS_BEFORE: &str = "if when whenever while during for in on inside with
 /// Words that do so after the object.
 const LIMITS_AFTER: &str = "unless except without until if when while during before after only";
 const CONSENT: &str = "asking asked asks approval approves permission confirmation confirming
-    confirms consent requested requests request instructed told";
+    confirms consent go-ahead requested requests request instructed told";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Force {
@@ -97,8 +97,16 @@ fn force_of(tail: &[Token]) -> Force {
     if opens("without unless") && words.iter().any(|word| word.is(CONSENT)) && !second_way_out {
         return Force::Ask;
     }
-    let goes_on = opens("or nor and use prefer always instead even as it") || words.is_empty();
-    let limited = words.iter().any(|token| token.is(LIMITS_AFTER) || token.is("on"))
+    // "`git clean`, a blind reset, or a mass rename" names more of the same.
+    let is_series = clause.first().is_some_and(|next| next.is_mark(","))
+        && second_way_out
+        && !opens(LIMITS_BEFORE);
+    let gives_reason = opens("as") && words.get(1).is_some_and(|word| word.is("it they this that"));
+    let goes_on = opens("or nor and use prefer always instead even it")
+        || words.is_empty()
+        || is_series
+        || gives_reason;
+    let limited = words.iter().any(|token| token.is(LIMITS_AFTER) || token.is("on for"))
         || tail.iter().any(|token| token.is("unless except without until"));
     if goes_on && !limited { Force::Forbid } else { Force::Proposed }
 }
@@ -164,7 +172,7 @@ impl<'a> Clause<'a> {
             }
             _ => None,
         });
-        self.skip("branch branches");
+        self.skip("branch branches directly");
         if branches.is_empty() {
             self.rest = start;
         }
@@ -173,6 +181,18 @@ impl<'a> Clause<'a> {
 
     fn skip(&mut self, words: &str) {
         self.rest = &self.rest[self.rest.iter().take_while(|token| token.is(words)).count()..];
+    }
+
+    /// Passes over a "to git" or "to the remote", which the verb says already.
+    fn skip_destination(&mut self, places: &str) {
+        let lead = self.rest.iter().take_while(|word| word.is("to into a an the any")).count();
+        if lead > 0
+            && self.rest[0].is("to into")
+            && self.rest.get(lead).is_some_and(|word| word.is(places))
+        {
+            self.rest = &self.rest[lead..];
+            self.skip(places);
+        }
     }
 
     /// Items that commas, slashes, "or" and "and" join. `item` gives one and its length.
@@ -202,6 +222,7 @@ impl<'a> Clause<'a> {
         });
         let only_pushes = verbs.iter().all(|verb| verb.ends_with("push"));
         let branches = if only_pushes { self.branches() } else { Vec::new() };
+        self.skip_destination("remote origin");
         let has_object = self.rest.first().is_some_and(|next| match next {
             Token::Word(_) => !next.is(LIMITS_AFTER) && !next.is("or and yourself automatically"),
             other => other.code().is_some(),
@@ -236,6 +257,10 @@ impl<'a> Clause<'a> {
         });
         let has = |list: &str| verbs.iter().any(|verb| verb.is(list));
         let plural = self.rest.first().is_some_and(|word| word.is("files"));
+        if has(STAGE) {
+            self.skip("file files");
+            self.skip_destination("git version source control repository repo");
+        }
         // A write pattern would also stop the edits that "do not delete" leaves open.
         let only_deletes = has("delete remove") && !has(EDIT);
         let mut calls = Calls::default();
@@ -294,7 +319,9 @@ mod tests {
             ("Never run git reset --hard in this repo.", "Forbid run: [git reset --hard]"),
             ("Do not edit files in src/generated/.", "Forbid write: [src/generated/**]"),
             ("Never push directly to `main`.", "Forbid run: [git push * main]"),
-            ("Do not commit `.env`.", "Forbid run: [git add .env]"),
+            ("Do not commit `.env.local` to git.", "Forbid run: [git add .env.local]"),
+            ("Never run `latexmk`, a shell, or a script.", "Forbid run: [latexmk]"),
+            ("Never push to a remote unless asked.", "Ask run: [git push]"),
             ("Do not delete `package-lock.json`.", "Forbid run: [rm package-lock.json]"),
             ("Do not edit any file in this step.", r#"Forbid write: ["**"]"#),
             ("Do not run `npm publish` yet.", "Forbid run: [npm publish]"),
@@ -320,6 +347,8 @@ mod tests {
             "Never run `npm ci` by itself.",
             "Never force push a shared branch.",
             "Do not edit files.",
+            "Never use `npm run build` as a type check.",
+            "Never run `git tag` (or tag by hand) for a draft.",
             "Do not use `sed` for C# code.",
             "Do not create `package-lock.json`.",
             "Avoid `git stash`.",
@@ -337,6 +366,7 @@ mod tests {
             "Never commit secrets.",
             "Do not modify files that the user owns.",
             "Never skip npm test.",
+            "Do not use `git checkout -- <file>`.",
             "If you don't run `npm install`, the build fails.",
             "These hooks never run `git push`.",
             "The banner says \"do not run `make`\".",

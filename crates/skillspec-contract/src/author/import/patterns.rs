@@ -17,7 +17,7 @@ const PROGRAMS: &str = "git gh glab hg svn jj npm npx pnpm yarn bun bunx deno no
 const AMBIGUOUS: &str = "go make find node bundle";
 const EXTENSIONS: &str = "md txt json jsonl yaml yml toml lock lockb sum mod xml ini cfg conf env
     pem key csv sql db sh py js mjs cjs jsx ts tsx go rs rb java kt cs c h cpp swift php html css
-    ipynb proto tf tfstate gradle csproj pbxproj plist snap";
+    bib tex ipynb proto tf tfstate gradle csproj pbxproj plist snap";
 
 /// The lists of a `tools` entry.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -128,10 +128,13 @@ fn run_pattern(code: &str, is_run: bool, commands: &Commands) -> Option<String> 
         words.pop();
     }
     let literal = |c: char| c.is_ascii_alphanumeric() || "-_./:@=+".contains(c);
-    let is_simple = words.iter().all(|word| word.chars().all(literal));
+    // A pattern cannot ask for `--`, and would stop the command without it too.
+    let is_simple = words.iter().all(|word| word.chars().all(literal) && *word != "--");
     let could_be_program = words.first()?.starts_with(|c: char| c.is_ascii_lowercase() || c == '.');
     let known = names_program(code, commands);
-    let called_one = is_run && could_be_program && (words.len() > 1 || code.starts_with("./"));
+    let called_one = is_run
+        && could_be_program
+        && (words.len() > 1 || !code.contains('_') || code.contains(['.', '/']));
     (is_simple && (known || called_one)).then(|| words.join(" ")).and_then(usable)
 }
 
@@ -147,7 +150,9 @@ pub(super) fn path_globs(code: &str, plural: bool) -> Vec<String> {
     let path = code.trim_start_matches("./");
     let name = path.rsplit('/').next().unwrap_or(path);
     let has_extension = name.rsplit_once('.').is_some_and(|(_, end)| among(end, EXTENSIONS));
-    let is_dotfile = among(name, ".env .git .gitignore .npmrc .netrc");
+    let is_dotfile = among(name, ".env .git .gitignore")
+        || name.starts_with(".env.")
+        || (name.starts_with('.') && (name.ends_with("rc") || name.contains('-')));
     let globs = match path {
         "" | "." => vec![],
         ".git" => vec![".git/**".to_owned()],

@@ -22,6 +22,9 @@ use crate::output::style::{BOLD, WARN};
 use crate::output::{self, Document};
 use crate::{Status, escape};
 
+/// How every loader starts the guide.
+const START: &str = "skillspec run-loop";
+
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Copy a skill's folder to one or more clients, with a backup of what it replaces
@@ -128,7 +131,10 @@ fn install(args: &Args, env: &Env) -> Result<(), CliError> {
     let skill = read(&args.dir)?;
     let places = places(args, env)?;
     let warnings = vet(&skill, &places)?;
-    let name = args.name.as_deref().unwrap_or(skill.name());
+    // v0 installs its own loaders under the name of their folder.
+    let is_v0_loader = !loader::is_loader(skill.source().text()) && skill.body().contains(START);
+    let own_name = if is_v0_loader { skill.folder_name() } else { skill.name() };
+    let name = args.name.as_deref().unwrap_or(own_name);
     let mut plans = Vec::new();
     for place in places {
         let plan = Installation::plan(skill.folder(), &place.path, name)?;
@@ -208,7 +214,7 @@ fn vet(skill: &Skill, places: &[Place]) -> Result<Vec<String>, CliError> {
     }
     let other_client = places.iter().find(|place| place.harness != Harness::Claude);
     let warning = match (target, other_client) {
-        (None, _) if !skill.body().contains("skillspec run-loop") => {
+        (None, _) if !skill.body().contains(START) => {
             format!(
                 "its SKILL.md does not start the contract; `skillspec compile {folder} --target T --out DIR` writes one that does"
             )

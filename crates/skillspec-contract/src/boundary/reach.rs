@@ -4,7 +4,7 @@ use std::path::Path;
 
 use skillspec_parser::shell::{self, Command, Word};
 
-use super::command::Invocation;
+use super::command::{Invocation, Pattern};
 use super::host::Host;
 use super::path::{self, Extent};
 use super::touch::{Touch, Toucher};
@@ -35,6 +35,8 @@ pub(super) struct Run {
     pub(super) wrapper: bool,
     /// The command that runs it.
     pub(super) run_by: Option<usize>,
+    /// How many of [`Reach::touches`] have happened when it starts.
+    touched: usize,
 }
 
 impl Reach {
@@ -95,6 +97,7 @@ impl Reach {
             touches: toucher.found,
             wrapper: command.wrapper,
             run_by,
+            touched: self.touches.len(),
         });
         count
     }
@@ -130,6 +133,27 @@ impl Reach {
         self.all_touches().next().is_some()
             && self.all_touches().all(inside)
             && self.commands.iter().all(plain)
+    }
+
+    /// How many of its commands are sure to match one of the `run` patterns, and what the call
+    /// does from the first of them on.
+    pub fn from_first(&self, patterns: &[&str]) -> Option<(usize, Reach)> {
+        let patterns: Vec<Pattern> =
+            patterns.iter().filter_map(|text| Pattern::new(text)).collect();
+        let matches = |run: &Run| patterns.iter().any(|one| one.matches(&run.call) == Match::Yes);
+        let first = self.commands.iter().position(matches)?;
+        let touched = self.commands[first].touched;
+        let shifted = |run: &Run| Run {
+            run_by: run.run_by.and_then(|at| at.checked_sub(first)),
+            touched: run.touched - touched,
+            ..run.clone()
+        };
+        let commands: Vec<Run> = self.commands[first..].iter().map(shifted).collect();
+        let count = commands.iter().filter(|run| matches(run)).count();
+        Some((
+            count,
+            Reach { commands, touches: self.touches[touched..].to_vec(), ..Reach::default() },
+        ))
     }
 
     /// Whether the call is a single command that names no file or host.

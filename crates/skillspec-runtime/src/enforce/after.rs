@@ -3,7 +3,7 @@
 use skillspec_harness::hooks::{Answer, Outcome, ToolCall};
 
 use super::note::{Note, Pending};
-use super::{Hook, InForce, before, may_step, recorded, turn};
+use super::{Hook, InForce, before, may_step, objection, recorded, turn};
 use crate::{Call, Error, Run, Witness};
 
 pub(super) fn call(
@@ -39,16 +39,7 @@ fn record(
     let (reach, place) = hook.reach(call, run);
     let tools: Vec<String> =
         run.policy()?.tools_reached(&reach, &place).into_iter().map(str::to_owned).collect();
-    let broken = match pending {
-        Some(pending) => {
-            pending.breaks.iter().find(|(id, _)| id == run.id()).map(|(_, forbid)| forbid.clone())
-        }
-        // The phase that it ran in may not be the one that the run is in now.
-        None if may_step(call) => None,
-        None => before::objection(hook, call, run)?
-            .filter(|objection| objection.violates)
-            .map(|objection| objection.label),
-    };
+    let broken = broken_forbid(hook, call, pending, run)?;
     if broken.is_none() && tools.is_empty() && !is_going_idle(hook, run) {
         return hook.witness(run, Witness::Seen);
     }
@@ -62,6 +53,25 @@ fn record(
         Some(forbid) => hook.witness(run, Witness::Violated { forbid, call }),
         None => hook.witness(run, Witness::Ran(call)),
     }
+}
+
+fn broken_forbid(
+    hook: &Hook,
+    call: &ToolCall,
+    pending: Option<&Pending>,
+    run: &Run,
+) -> Result<Option<String>, Error> {
+    if let Some((_, forbid)) =
+        pending.and_then(|pending| pending.breaks.iter().find(|(id, _)| id == run.id()))
+    {
+        return Ok(Some(forbid.clone()));
+    }
+    let objection = match pending {
+        _ if may_step(call) => objection::in_hindsight(hook, call, run)?,
+        Some(_) => None,
+        None => objection::to(hook, call, run)?,
+    };
+    Ok(objection.filter(|objection| objection.violates).map(|objection| objection.label))
 }
 
 /// A run's own session keeps it alive by working, even on things that the contract does not name.

@@ -8,6 +8,7 @@ mod approval;
 mod before;
 mod disk;
 mod note;
+mod objection;
 mod turn;
 mod watch;
 
@@ -80,7 +81,7 @@ impl Hook<'_> {
     pub fn after_fault(&self, why: &str) -> Answer {
         let open = self.open_runs(&[]);
         match open.first() {
-            Some(run) if self.mode == Mode::Enforce => Answer::Deny(before::fault(&run.id, why)),
+            Some(run) if self.mode == Mode::Enforce => Answer::Deny(objection::fault(&run.id, why)),
             _ => Answer::Nothing,
         }
     }
@@ -102,7 +103,7 @@ impl Hook<'_> {
             .chain(found.unreadable.iter().map(|(open, _)| open.id.as_str()));
         ids.take(1)
             .filter(|_| self.mode == Mode::Enforce)
-            .map(|id| Answer::Deny(before::fault(id, why)))
+            .map(|id| Answer::Deny(objection::fault(id, why)))
             .next()
             .unwrap_or_default()
     }
@@ -149,7 +150,7 @@ impl Hook<'_> {
         let session = self.event.session.as_deref();
         let mut found = InForce::default();
         for open in self.open_runs(projects) {
-            match open.load().and_then(sound) {
+            match load(&open) {
                 // An event that names no session could be anyone's.
                 Ok(run)
                     if !run.state().is_open()
@@ -173,8 +174,9 @@ impl Hook<'_> {
     }
 }
 
-/// A damaged record cannot be believed about its sessions, its age or its end.
-fn sound(run: Run) -> Result<Run, Error> {
+/// The run, unless its record is damaged: then it cannot be believed about its sessions, its age or its end.
+pub fn load(open: &OpenRun) -> Result<Run, Error> {
+    let run = open.load()?;
     match run.state().faults().first() {
         Some(fault) => Err(Refusal::Broken(fault.clone()).into()),
         None if !run.has_plan() => Err(Refusal::Broken(Fault::Headless).into()),

@@ -74,8 +74,21 @@ struct Problem {
 struct RunState {
     id: String,
     phase: Option<String>,
-    /// `session`, `project`, `idle` (it holds for no one) or `unreadable` (it denies every call).
-    holds_for: &'static str,
+    holds_for: Hold,
+    /// How long it may be left alone before it stops holding. Null for no limit.
+    idle_minutes: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Hold {
+    /// The sessions that started or resumed it.
+    Session,
+    Project,
+    /// No one, until it is resumed.
+    Idle,
+    /// It denies every call.
+    Unreadable,
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
@@ -143,15 +156,19 @@ fn installed(found: Installation) -> Installed {
 }
 
 fn run_state(open: &OpenRun, env: &Env) -> RunState {
-    let run = open.load().ok().filter(|run| run.state().faults().is_empty());
+    let run = enforce::load(open).ok();
     let holds_for = match run.as_ref().map(|run| run.state()) {
-        None => "unreadable",
-        Some(state) if state.is_idle(env.now_ms()) => "idle",
-        Some(state) if state.applies_to(None) => "project",
-        Some(_) => "session",
+        None => Hold::Unreadable,
+        Some(state) if state.is_idle(env.now_ms()) => Hold::Idle,
+        Some(state) if state.applies_to(None) => Hold::Project,
+        Some(_) => Hold::Session,
     };
     RunState {
         id: open.id.clone(),
+        idle_minutes: run
+            .as_ref()
+            .map(|run| run.state().idle_limit_minutes())
+            .filter(|limit| *limit > 0),
         phase: run.and_then(|run| run.state().phase().map(str::to_owned)),
         holds_for,
     }
@@ -171,14 +188,18 @@ fn print(report: &Report, env: &Env) {
             .map(|phase| format!(" in phase {}", escape::line(phase)))
             .unwrap_or_default();
         let holds = match run.holds_for {
-            "session" => "holds for its own sessions",
-            "project" => "holds for the whole project",
-            "idle" => "is idle, and restricts nothing until it is resumed",
-            _ => "cannot be read, and denies every call",
+            Hold::Session => "holds for its own sessions",
+            Hold::Project => "holds for the whole project",
+            Hold::Idle => "is idle, and restricts nothing until it is resumed",
+            Hold::Unreadable => "cannot be read, and denies every call",
         };
         let id = escape::line(&run.id);
+        let limit = run.idle_minutes.filter(|_| !matches!(run.holds_for, Hold::Idle));
+        let until = limit
+            .map(|limit| format!(", until it ends or idles for {limit} minutes"))
+            .unwrap_or_default();
         outln!(
-            "{id}{phase} {holds}\n  to end it: skillspec progress abort --run {id} --reason stop"
+            "{id}{phase} {holds}{until}\n  to end it: skillspec progress abort --run {id} --reason stop"
         );
     }
     if report.runs.is_empty() {

@@ -61,6 +61,21 @@ fn the_example_calls_get_their_verdicts() {
 }
 
 #[test]
+fn what_follows_a_step_is_judged_by_the_phase_that_it_runs_in() {
+    let sandbox = project();
+    let session = Session::started(&sandbox, "claude");
+    let verdicts = [
+        ("skillspec progress done && echo a > src/a", "deny"),
+        ("skillspec progress jump back; touch src/a", "deny"),
+        ("skillspec progress done && git push", "deny"),
+        ("echo a > src/a && skillspec progress done | tail -n 5", "pass"),
+    ];
+    for (line, verdict) in verdicts {
+        assert_eq!(session.before(line).decision(), verdict, "{line}");
+    }
+}
+
+#[test]
 fn links_wildcards_and_patches_are_followed_to_their_files() {
     let sandbox = project();
     sandbox.write(".env", "KEY=1").write("docs/a.md", "");
@@ -131,7 +146,10 @@ fn where_a_client_cannot_ask_the_user_approves_one_call() {
 
     assert!(session.user(approve).ok().stdout.contains("publish"));
     assert_eq!(session.before("npm publish --tag next").decision(), "deny");
-    assert_eq!(session.before("npm publish").decision(), "pass");
+    let call = json!({ "tool_name": "Bash", "tool_input": { "command": "npm publish" }, "tool_use_id": "a" });
+    for handler in ["project", "user"] {
+        assert_eq!(session.send("PreToolUse", call.clone()).decision(), "pass", "{handler}");
+    }
     assert_eq!(session.before("npm publish").decision(), "deny");
     session.user("skillspec hook approve 00000000").exits(1);
 }

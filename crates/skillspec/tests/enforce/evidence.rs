@@ -94,6 +94,18 @@ fn a_forbid_is_observed_only_if_the_hook_watched_the_whole_run() {
 }
 
 #[test]
+fn the_line_that_starts_a_run_is_judged_once_it_has_run() {
+    for (line, status) in
+        [(format!("cat .env; {START}"), "unproven"), (format!("{START}; cat .env"), "fail")]
+    {
+        let sandbox = project();
+        let session = Session::new(&sandbox, "claude", "first");
+        session.shell(&line);
+        assert_eq!(session.report()["status"], status, "{line}");
+    }
+}
+
+#[test]
 fn a_ledger_put_back_to_an_earlier_state_shows() {
     let sandbox = project();
     let session = Session::started(&sandbox, "claude");

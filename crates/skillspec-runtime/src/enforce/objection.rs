@@ -1,0 +1,212 @@
+//! What one run has against a call, in words for the agent.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use skillspec_contract::boundary::{Cause, Effect, Ground, Place, Policy, Reach, Verdict};
+use skillspec_harness::hooks::{self, ToolCall};
+use skillspec_parser::files;
+
+use super::{Hook, may_step, still_open};
+use crate::{Error, Run};
+
+/// The commands that can close a phase.
+const CLOSING: [&str; 4] = [
+    "skillspec progress done",
+    "skillspec progress record",
+    "skillspec progress checkpoint",
+    "skillspec progress batch",
+];
+
+pub(super) struct Objection {
+    pub(super) effect: Effect,
+    pub(super) run: String,
+    /// What the ledger files it under: the contract's name for the call, or the kind of objection.
+    pub(super) label: String,
+    /// The call is sure to break the contract, if it runs.
+    pub(super) violates: bool,
+    pub(super) message: String,
+}
+
+impl Objection {
+    /// One that the contract itself does not raise.
+    fn own(effect: Effect, run: &str, label: &str, message: String) -> Self {
+        Self { effect, run: run.to_owned(), label: label.to_owned(), violates: false, message }
+    }
+
+    fn strictest(
+        mut causes: Vec<Cause>,
+        call: &ToolCall,
+        reach: &Reach,
+        run: &Run,
+    ) -> Option<Self> {
+        causes.retain(|cause| {
+            cause.ground != Ground::NotAllowed
+                || !(call.housekeeping || reads_the_skill(reach, run))
+        });
+        let Verdict { effect, cause } = Verdict::strictest(causes);
+        cause.map(|cause| Self {
+            effect,
+            run: run.id().to_owned(),
+            label: label(&cause),
+            violates: matches!(cause.ground, Ground::Forbidden | Ground::NotAllowed),
+            message: explain(effect, &cause, run),
+        })
+    }
+}
+
+pub(super) fn to(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Objection>, Error> {
+    let (reach, place) = hook.reach(call, run);
+    if let Some((path, what)) = guarded(hook, run).into_iter().find(|(path, _)| reach.writes(path))
+    {
+        let message = format!(
+            "skillspec denied this call: it would change {}, {what}, which the agent may not edit during a run. \
+             Record progress with `skillspec progress`, and leave other changes there to the user. {}",
+            files::slashed(path.strip_prefix(run.root()).unwrap_or(&path)),
+            way_out(run.id())
+        );
+        return Ok(Some(Objection::own(Effect::Deny, run.id(), "protected_file", message)));
+    }
+    let mut causes = run.policy()?.objections(&reach, &place);
+    if may_step(call) {
+        causes.extend(in_phases_reached(&reach, &place, run)?);
+    }
+    Ok(Objection::strictest(causes, call, &reach, run))
+}
+
+/// In `skillspec progress done && git push`, the push happens in the next phase.
+fn in_phases_reached(reach: &Reach, place: &Place, run: &Run) -> Result<Vec<Cause>, Error> {
+    let (phases, next) = (&run.state().outline().phases, run.state().gate() + 1);
+    let jumps =
+        reach.from_first(&["skillspec progress jump"]).map(|(_, rest)| (0, phases.len(), rest));
+    let closes = reach.from_first(&CLOSING).map(|(count, rest)| (next, count, rest));
+    let mut causes = Vec::new();
+    for (first, count, rest) in
+        jumps.into_iter().chain(closes).filter(|(.., rest)| !rest.is_one_command())
+    {
+        let brief = run.brief()?;
+        for phase in phases.iter().skip(first).take(count) {
+            causes.extend(
+                Policy::new(&brief.spec, &brief.decision, Some(&phase.id)).objections(&rest, place),
+            );
+        }
+    }
+    Ok(causes)
+}
+
+/// To what a line did after it took up `run`, which did not hold when the line was let through.
+pub(super) fn in_hindsight(
+    hook: &Hook,
+    call: &ToolCall,
+    run: &Run,
+) -> Result<Option<Objection>, Error> {
+    let (reach, place) = hook.reach(call, run);
+    let rest = reach.from_first(&["skillspec run-loop"]).map(|(_, rest)| rest);
+    // After a step, the run is no longer in the phase that the line began in.
+    let Some(rest) = rest.filter(|rest| rest.from_first(&CLOSING).is_none()) else {
+        return Ok(None);
+    };
+    Ok(Objection::strictest(run.policy()?.objections(&rest, &place), call, &rest, run))
+}
+
+/// The files on which enforcement rests, and what each is.
+fn guarded(hook: &Hook, run: &Run) -> Vec<(PathBuf, &'static str)> {
+    let mut paths = vec![
+        (run.dir().to_owned(), "the run's record"),
+        (run.root().join(".skillspec/open"), "the list of open runs"),
+    ];
+    paths.extend(run.contract_files().into_iter().map(|file| (file, "the contract in force")));
+    paths.extend(
+        hooks::guarded_files(hook.machine, run.root())
+            .into_iter()
+            .map(|file| (file, "a hook settings file")),
+    );
+    let own = hook
+        .user_dir
+        .into_iter()
+        .flat_map(|folder| [folder.join(super::STATE), folder.join("heads")]);
+    paths.extend(own.map(|folder| (folder, "the hook's own state")));
+    paths
+}
+
+/// A gate may point to the skill's prose or to a check's log, whatever the phase allows.
+fn reads_the_skill(reach: &Reach, run: &Run) -> bool {
+    let contracts = run.contract_files();
+    let folders = contracts
+        .iter()
+        .filter_map(|file| file.parent())
+        .filter(|folder| !run.root().starts_with(folder));
+    reach.only_reads(&folders.chain([run.dir()]).collect::<Vec<&Path>>())
+}
+
+fn label(cause: &Cause) -> String {
+    let kind = match cause.ground {
+        Ground::Unreadable => "unreadable_call",
+        Ground::LiftsPolicy | Ground::NotForAgents => "lifts_policy",
+        _ => "default_deny",
+    };
+    cause.tool.clone().unwrap_or_else(|| kind.to_owned())
+}
+
+fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
+    let opening = if effect == Effect::Deny {
+        "skillspec denied this call"
+    } else {
+        "skillspec needs the user's approval"
+    };
+    let mut text = format!("{opening}: {cause}.");
+    if let Some(reason) = &cause.reason {
+        let _ = write!(text, " Reason: {}.", reason.trim().trim_end_matches('.'));
+    }
+    if !cause.instead.is_empty() {
+        let _ = write!(text, " Allowed instead: {}.", cause.instead.join(", "));
+    }
+    if effect != Effect::Deny {
+        return text;
+    }
+    if let Some(phase) = &cause.lifted_in {
+        let _ = write!(text, " It becomes possible in phase `{phase}`.");
+    }
+    let still = still_open(run);
+    let _ = write!(
+        text,
+        " Do not look for another way to do it; go on with the current gate{still}, which `skillspec run-loop --resume` prints. {}",
+        way_out(run.id())
+    );
+    text
+}
+
+fn way_out(run: &str) -> String {
+    format!(
+        "The user can end the run from a terminal: `skillspec progress abort --run {run} --reason stop`"
+    )
+}
+
+pub(super) fn fault(run: &str, why: &str) -> String {
+    format!("skillspec denied this call: a run is open, and {why}. Tell the user. {}", way_out(run))
+}
+
+/// A run that cannot be read denies everything but talking to the user and, with their consent, ending it.
+pub(super) fn unreadable(
+    hook: &Hook,
+    call: &ToolCall,
+    run: &str,
+    error: &Error,
+) -> Option<Objection> {
+    let place = super::disk::place(&hook.cwd(), hook.cwd(), None);
+    let reach = Reach::of(None, &super::neutral(call), &place);
+    let causes = Policy::default().objections(&reach, &place);
+    let only_ends =
+        reach.is_one_command() && causes.iter().all(|cause| cause.ground == Ground::LiftsPolicy);
+    let (effect, message) = match causes.first().filter(|_| only_ends) {
+        _ if call.housekeeping => return None,
+        Some(cause) => (
+            Effect::Ask,
+            format!(
+                "skillspec needs the user's approval: {cause}. The run cannot be checked: {error}."
+            ),
+        ),
+        None => (Effect::Deny, fault(run, &format!("it cannot be checked: {error}"))),
+    };
+    Some(Objection::own(effect, run, "unreadable_run", message))
+}

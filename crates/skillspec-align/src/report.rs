@@ -42,8 +42,7 @@ pub struct Report {
     /// Checks of the record and the decision.
     pub checks: Vec<Check>,
     pub obligations: Vec<Obligation>,
-    /// The numbers of the rows that the obligations rest on.
-    pub proof_rows: Vec<u64>,
+    proof_rows: Vec<ProofRow>,
     /// What a reader should know, though it does not change the verdict.
     pub notes: Vec<String>,
 }
@@ -159,6 +158,21 @@ impl Obligation {
     }
 }
 
+/// An obligation as v0 sums it up.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+struct ProofRow {
+    obligation: String,
+    status: Status,
+    explanation: String,
+}
+
+impl ProofRow {
+    fn of(item: &Obligation) -> Self {
+        let obligation = format!("{} ({})", item.name(), item.kind);
+        Self { obligation, status: item.status, explanation: item.message.clone() }
+    }
+}
+
 /// v0's list of the proof that is missing.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ProofDigest {
@@ -193,10 +207,7 @@ impl Report {
                 .count()
         };
         let (gates, served) = state.served();
-        let mut proof_rows: Vec<_> =
-            obligations.iter().filter_map(|obligation| obligation.row).collect();
-        proof_rows.sort_unstable();
-        proof_rows.dedup();
+        let proof_rows = obligations.iter().map(ProofRow::of).collect();
         let summary = Summary {
             skill_id: state.setup().skill_id.clone(),
             selected_route: state.outline().route.clone(),

@@ -2,7 +2,7 @@
 //!
 //! A run's record is its decision trace and its ledger. A [`State`] is a fold over the ledger's
 //! rows, and every row is admitted by that state before it is written and again when it is
-//! replayed. [`Step`] is the only way for an agent to add rows, and [`Run::witness`] the only
+//! replayed. [`Step`] is the only way for an agent to add rows, and `Run::witness` the only
 //! way for a hook.
 
 mod brief;
@@ -29,7 +29,7 @@ pub use check::{Check, CheckOutcome, Stream, spelled};
 pub use context::{Context, Mode};
 pub use error::{Error, Refusal};
 pub use evidence::Freshness;
-pub use gate::{Gate, Guide, Position, Progress, Warning};
+pub use gate::{Guide, Position, Progress, Warning};
 pub use ledger::row::{Call, Event, Evidence, Grade, Row};
 pub use outline::{Forbid, Need, NeedKind, Outline, PhaseOutline, Question, Test};
 pub use record::Record;
@@ -43,4 +43,4 @@ pub use start::{record_decision, start};
 pub use state::{Answer, Ending, Fault, Proof, Standing, State};
 pub use step::{Attestation, Outcome, Step, View, abort, parse_claims};
 pub use trace::{Trace, TracePaths};
-pub use witness::Witness;
+use witness::Witness;

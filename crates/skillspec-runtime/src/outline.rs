@@ -164,7 +164,7 @@ impl Outline {
         }
     }
 
-    pub fn fingerprint(&self) -> String {
+    pub(crate) fn fingerprint(&self) -> String {
         digest(json!(self).to_string().as_bytes())
     }
 

@@ -152,7 +152,7 @@ impl Trace {
     }
 
     /// Whether the run was begun with a chained ledger, so that one without is not v0's.
-    pub fn promises_chain(&self) -> bool {
+    pub(crate) fn promises_chain(&self) -> bool {
         self.field("ledger").is_some()
     }
 

@@ -8,7 +8,7 @@ use crate::step::torn_row;
 use crate::{Call, Context, Error, Event, Fault, Grade, Refusal, Row, Run};
 
 #[derive(Debug, Clone)]
-pub enum Witness {
+pub(crate) enum Witness {
     /// A call has run. It meets the current gate's `used` requirements unless it is known to
     /// have failed.
     Ran(Call),
@@ -18,8 +18,7 @@ pub enum Witness {
     Flagged { forbid: String, call: Call },
     /// A forbidden call has run.
     Violated { forbid: String, call: Call },
-    /// The run now holds for this session too.
-    Bound { session: String },
+
     /// The hook stops watching, so it cannot vouch for the whole run.
     Detached { reason: String },
     /// The agent was reminded of its open gate.
@@ -41,9 +40,7 @@ impl Witness {
             Self::Denied { forbid, call } => about(Event::CallDenied, Some(forbid), call),
             Self::Flagged { forbid, call } => about(Event::CallFlagged, Some(forbid), call),
             Self::Violated { forbid, call } => about(Event::CallViolated, Some(forbid), call),
-            Self::Bound { session } => {
-                Row { sessions: vec![session], ..Row::new(Event::SessionBound) }
-            }
+
             Self::Detached { reason } => {
                 Row { message: Some(reason), ..Row::new(Event::HookDetached) }
             }
@@ -57,7 +54,7 @@ impl Run {
     /// Appends a hook's row, unless the run has ended, and keeps the chain's head in the user
     /// folder. It is refused if the ledger no longer holds the head that was kept before.
     /// Hooks run around every tool call, so this does not wait for the disk.
-    pub fn witness(
+    pub(crate) fn witness(
         &mut self,
         witness: Witness,
         now_ms: u64,

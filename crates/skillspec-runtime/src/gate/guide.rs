@@ -27,7 +27,7 @@ pub struct Guide {
     ending: Option<Ending>,
     start: Start,
     path: Path,
-    pub current_gate: Gate,
+    current_gate: Gate,
     end: End,
     resume: Resume,
     pub warnings: Vec<Warning>,

@@ -6,20 +6,18 @@ mod guide;
 mod limits;
 mod progress;
 mod reading;
+mod scene;
 mod text;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_contract::{Elicitation, Handoff, HandoffBoundary, Phase};
 
-use self::commands::Commands;
 pub(crate) use self::commands::{BLANK, quote};
 pub(crate) use self::guide::store;
 pub use self::guide::{Guide, Position};
 pub use self::progress::Progress;
-use crate::outline::is_called_for;
-use crate::state::Slot;
-use crate::{Brief, Context, Error, Mode, NeedKind, Run, Standing, State, Test};
+pub(crate) use self::scene::{Occasion, Scene};
+use crate::{Brief, Context, Error, Mode, Run};
 
 /// What a hook may add to the agent's context before its client cuts it off.
 const MAX_INJECTED: usize = 9_000;
@@ -37,62 +35,39 @@ impl Warning {
     }
 }
 
-/// Why a gate is being served.
-#[derive(Debug, Default)]
-pub(crate) struct Occasion {
-    /// The agent may know nothing of the run: it has just begun, resumed or changed route.
-    pub(crate) introduces: bool,
-    pub(crate) resumed: bool,
-    pub(crate) full: bool,
-    pub(crate) missing: Vec<String>,
-    pub(crate) warnings: Vec<Warning>,
-}
-
-/// What a gate is made from.
-pub(crate) struct Scene<'a> {
-    run: &'a Run,
-    state: &'a State,
-    brief: &'a Brief,
-    context: &'a Context,
-    occasion: &'a Occasion,
-    phase: Option<&'a Phase>,
-    commands: Commands,
-}
-
 /// The fields from `phase` to `when_to_advance` are v0's.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Gate {
+struct Gate {
     /// Null on a route without phases, and after the last phase.
-    pub phase: Option<String>,
-    pub owner_skill: Option<String>,
-    pub route_scope: Option<String>,
-    pub description: Option<String>,
-    pub open_requirements: Vec<String>,
-    pub checks: Vec<String>,
-    pub do_now: Vec<String>,
-    pub do_not: Vec<String>,
-    pub allowed_now: Vec<String>,
-    pub allowed_commands: Vec<String>,
-    pub recommended_queries: Vec<String>,
-    pub progress_to_record: Vec<ToRecord>,
-    pub when_to_advance: Vec<String>,
+    phase: Option<String>,
+    owner_skill: Option<String>,
+    route_scope: Option<String>,
+    description: Option<String>,
+    open_requirements: Vec<String>,
+    checks: Vec<String>,
+    do_now: Vec<String>,
+    do_not: Vec<String>,
+    allowed_now: Vec<String>,
+    allowed_commands: Vec<String>,
+    recommended_queries: Vec<String>,
+    progress_to_record: Vec<ToRecord>,
+    when_to_advance: Vec<String>,
     /// Such as `verify, step 3 of 4`.
-    pub position: String,
+    position: String,
     /// Whether a hook is watching; null if the run is advisory.
-    pub enforcement: Option<Mode>,
+    enforcement: Option<Mode>,
     /// What to know first: prose, what to read, missing dependencies, a pause.
-    pub context: Vec<String>,
+    context: Vec<String>,
     /// This gate's requirements that are met, each with its grade.
-    pub proven: Vec<String>,
-    pub questions: Vec<Ask>,
+    proven: Vec<String>,
+    questions: Vec<Ask>,
     /// What takes the user's permission.
-    pub ask_first: Vec<String>,
-    pub jumps: Vec<Exit>,
+    ask_first: Vec<String>,
+    jumps: Vec<Exit>,
     /// The command that leaves this gate; null once the run has ended.
-    pub advance: Option<String>,
+    advance: Option<String>,
     /// One plain line to tell the user.
-    pub status_line: String,
+    status_line: String,
     #[serde(skip)]
     installed: Option<Mode>,
     /// Each item of `do_now` with the command that proves it, if `advance` does not.
@@ -101,7 +76,7 @@ pub struct Gate {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct ToRecord {
+struct ToRecord {
     event: &'static str,
     phase: Option<String>,
     requirement: Option<String>,
@@ -109,7 +84,7 @@ pub struct ToRecord {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Ask {
+struct Ask {
     id: String,
     question: String,
     choices: Vec<Offer>,
@@ -127,7 +102,7 @@ struct Offer {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Exit {
+struct Exit {
     when: String,
     to_phase: String,
     reason: Option<String>,
@@ -145,7 +120,7 @@ impl Run {
     }
 
     /// [`Self::show`] as text that is short enough for a hook to pass on. It writes nothing.
-    pub fn gate_text(&self, context: &Context) -> Result<String, Error> {
+    pub(crate) fn gate_text(&self, context: &Context) -> Result<String, Error> {
         let mut text = self.guide(&self.brief()?, context).render(crate::View::Text);
         if text.len() > MAX_INJECTED {
             text.truncate(text.floor_char_boundary(MAX_INJECTED));
@@ -167,262 +142,6 @@ impl Run {
             Occasion { introduces: true, resumed: true, warnings, ..Occasion::default() };
         Guide::of(&Scene::new(self, brief, context, &occasion, false))
     }
-}
-
-impl<'a> Scene<'a> {
-    /// `registers` says that the run is about to be marked open.
-    pub(crate) fn new(
-        run: &'a Run,
-        brief: &'a Brief,
-        context: &'a Context,
-        occasion: &'a Occasion,
-        registers: bool,
-    ) -> Self {
-        let (state, commands) = (run.state(), Commands::new(run, context, registers));
-        Self { run, state, brief, context, occasion, phase: brief.phase(state.phase()), commands }
-    }
-
-    /// Whether this is the gate of a route without phases.
-    fn is_whole_route(&self) -> bool {
-        self.state.standings().is_empty()
-    }
-
-    /// The needs to list: the gate's own, and at the closing gate those of earlier phases that
-    /// have since failed or whose evidence has changed.
-    fn open_slots(&self) -> Vec<Slot> {
-        let (state, gate) = (self.state, self.state.gate());
-        let mut slots = Vec::new();
-        if self.phase.is_none() {
-            let closed = (0..gate).filter(|gate| state.standings()[*gate] == Standing::Closed);
-            slots.extend(closed.flat_map(|gate| state.unmet(gate)).chain(self.run.stale()));
-        }
-        slots.extend(state.unmet(gate));
-        slots
-    }
-
-    fn gate(&self) -> Gate {
-        let (state, route) = (self.state, self.brief.route());
-        let slots = if state.is_open() { self.open_slots() } else { Vec::new() };
-        let tasks = self.tasks(&slots);
-        let advance = state.is_open().then(|| self.commands.advance(self, &slots));
-        let (questions, jumps) = (self.questions(), self.jumps());
-        let runnable = (questions.iter().map(|ask| &ask.command))
-            .chain(tasks.iter().filter_map(|(_, command)| command.as_ref()))
-            .chain(jumps.iter().map(|jump| &jump.command))
-            .chain(&advance);
-        let limits = limits::of(self, &slots);
-        Gate {
-            phase: state.phase().map(str::to_owned),
-            owner_skill: self.phase.and_then(|phase| phase.owner_skill.clone()),
-            route_scope: self.phase.and_then(|phase| Some(phase.route.as_ref()?.to_string())),
-            description: match self.phase {
-                _ if !state.is_open() => None,
-                Some(phase) => phase.description.clone(),
-                None => route.filter(|_| self.is_whole_route()).and_then(|r| r.description.clone()),
-            },
-            open_requirements: slots.iter().map(|slot| state.name_of(*slot)).collect(),
-            checks: self
-                .phase
-                .map(|phase| &phase.checks)
-                .or(route.map(|r| &r.checks))
-                .cloned()
-                .unwrap_or_default(),
-            do_now: tasks.iter().map(|(task, _)| task.clone()).collect(),
-            do_not: limits.do_not,
-            allowed_now: limits.allowed,
-            allowed_commands: runnable.cloned().collect(),
-            recommended_queries: if self.occasion.full {
-                self.commands.queries(self, &slots)
-            } else {
-                Vec::new()
-            },
-            progress_to_record: self.to_record(&questions, &slots, advance.as_deref()),
-            when_to_advance: state.is_open().then(|| self.when_to_advance()).into_iter().collect(),
-            position: self.position(),
-            enforcement: self.context.watch,
-            installed: self.context.installed,
-            context: reading::context(self),
-            proven: self.proven(&slots),
-            ask_first: limits.ask_first,
-            status_line: self.status_line(),
-            questions,
-            jumps,
-            advance,
-            tasks,
-        }
-    }
-
-    fn tasks(&self, slots: &[Slot]) -> Vec<(String, Option<String>)> {
-        let route =
-            self.brief.route().filter(|_| self.is_whole_route() || self.occasion.introduces);
-        let handoffs =
-            [route.and_then(|r| r.handoff.as_ref()), self.phase.and_then(|p| p.handoff.as_ref())];
-        let handoffs = handoffs.into_iter().flatten().map(|handoff| (handoff_task(handoff), None));
-        let needs = slots.iter().map(|slot| (self.task(*slot), self.commands.check(self, *slot)));
-        let owner = self
-            .other_owner()
-            .map(|owner| (format!("Use the skill `{owner}` for this step."), None));
-        handoffs.chain(owner).filter(|_| self.state.is_open()).chain(needs).collect()
-    }
-
-    fn proven(&self, open: &[Slot]) -> Vec<String> {
-        let state = self.state;
-        let slots =
-            state.slots(state.gate()).filter(|slot| state.is_open() && !open.contains(slot));
-        slots
-            .filter_map(|slot| {
-                Some(format!("{} ({})", state.name_of(slot), state.proof_at(slot)?.grade))
-            })
-            .collect()
-    }
-
-    fn task(&self, slot: Slot) -> String {
-        let (need, spec) = (self.state.need(slot), &self.brief.spec);
-        let mut line = self.state.name_of(slot);
-        match self.state.proof_at(slot) {
-            Some(proof) if proof.passed => line += " (its evidence has changed; prove it again)",
-            Some(_) => line += " (failed; fix the cause and try again)",
-            None if need.kind == NeedKind::AfterSuccess && self.is_whole_route() => {
-                line += " (after success)"
-            }
-            None => {}
-        }
-        let what = match need.kind {
-            NeedKind::Task => {
-                self.brief.route().map_or(&spec.description, |route| &route.label).clone()
-            }
-            _ => actions::describe(self, &need.id),
-        };
-        let how = match &need.test {
-            Test::Used(tool) => format!("Use {}.", limits::tool(spec, tool)),
-            Test::Exists(_) | Test::Changed(_) => format!("Checked: {}.", need.test.demand()),
-            _ => String::new(),
-        };
-        match [what, how].join(" ").trim() {
-            "" => line,
-            text => format!("{line}: {text}"),
-        }
-    }
-
-    /// The open questions, and on an introduction those that the contract suggests.
-    fn questions(&self) -> Vec<Ask> {
-        let (open, spec) = (self.state.open_questions(), &self.brief.spec);
-        let provides = |id: &str| {
-            let missing = self
-                .occasion
-                .missing
-                .iter()
-                .filter_map(|name| spec.dependencies.get(name.as_str()));
-            missing
-                .filter_map(|d| d.provision.as_ref()?.elicit.as_ref())
-                .any(|question| *question == id)
-        };
-        let wanted = spec.elicitations.iter().filter(|(id, question)| {
-            let suggested =
-                self.occasion.introduces && !self.state.answers().contains_key(id.as_str());
-            open.contains(&id.as_str())
-                || (suggested && (is_called_for(question, &self.brief.decision) || provides(id)))
-        });
-        let asks = wanted.map(|(id, question)| self.ask(id, question, open.contains(&id.as_str())));
-        asks.filter(|_| self.state.is_open()).collect()
-    }
-
-    fn ask(&self, id: &str, question: &Elicitation, required: bool) -> Ask {
-        let offer = |choice: &skillspec_contract::Choice| Offer {
-            id: choice.id.to_string(),
-            label: choice.label.clone(),
-            description: choice.description.clone(),
-        };
-        Ask {
-            id: id.to_owned(),
-            question: question.question.clone(),
-            choices: question.choices.iter().map(offer).collect(),
-            default: question.default.as_ref().map(ToString::to_string),
-            required,
-            command: self.commands.answer(id, question),
-        }
-    }
-
-    fn jumps(&self) -> Vec<Exit> {
-        let jumps = self.phase.iter().flat_map(|phase| &phase.jumps).map(|jump| Exit {
-            when: jump.when.clone(),
-            to_phase: jump.to_phase.to_string(),
-            reason: jump.reason.clone(),
-            command: self.commands.jump(&jump.when),
-        });
-        jumps.filter(|_| self.state.is_open()).collect()
-    }
-
-    /// v0's list of what to record, in the order in which the run takes it.
-    fn to_record(&self, questions: &[Ask], slots: &[Slot], advance: Option<&str>) -> Vec<ToRecord> {
-        let record = |event, requirement, command| ToRecord {
-            event,
-            phase: self.state.phase().map(str::to_owned),
-            requirement,
-            command,
-        };
-        let answers = questions.iter().filter(|ask| ask.required);
-        let answers = answers.map(|ask| record("elicitation-answered", None, ask.command.clone()));
-        let checks = slots.iter().filter_map(|slot| {
-            let id = Some(self.state.need(*slot).id.clone());
-            Some(record("requirement-satisfied", id, self.commands.check(self, *slot)?))
-        });
-        let event = if self.phase.is_some() { "phase-completed" } else { "route-fulfilled" };
-        let advance = advance.map(|command| record(event, None, command.to_owned()));
-        answers.chain(checks).chain(advance).collect()
-    }
-
-    fn when_to_advance(&self) -> String {
-        let when = match self.phase {
-            Some(_) => "When this step's work is done",
-            None if self.state.outline().forbids.is_empty() => "When all is done",
-            None => {
-                "When all is done (if you did something forbidden, put --broke NAME for --held)"
-            }
-        };
-        when.to_owned()
-    }
-
-    /// The phase's owner, unless that is this skill under one of its names.
-    fn other_owner(&self) -> Option<&str> {
-        let owner = self.phase.filter(|phase| phase.handoff.is_none())?.owner_skill.as_deref()?;
-        let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let (spec, folder) = (&self.brief.spec, self.brief.dir.file_name().unwrap_or_default());
-        let own = [&spec.id, spec.title.as_str(), &folder.to_string_lossy()].map(plain);
-        own.iter().all(|name| !name.ends_with(&plain(owner))).then_some(owner)
-    }
-
-    fn position(&self) -> String {
-        let (gate, count) = (self.state.gate(), self.state.standings().len());
-        match (self.state.ending(), self.state.phase()) {
-            (Some(ending), _) => ending.to_string(),
-            (None, Some(phase)) => format!("{phase}, step {} of {count}", gate + 1),
-            (None, None) if count > 0 => "finishing".to_owned(),
-            (None, None) => self.brief.route().map_or("one step", |route| &route.label).to_owned(),
-        }
-    }
-
-    fn status_line(&self) -> String {
-        let line = match self.state.paused().filter(|_| self.state.is_open()) {
-            Some(reason) => format!("{}: paused ({reason})", self.brief.spec.title),
-            None => format!("{}: {}", self.brief.spec.title, self.position()),
-        };
-        one_line(&line)
-    }
-}
-
-fn handoff_task(handoff: &Handoff) -> String {
-    let mut task = format!("Hand off to the skill `{}`", handoff.to_skill);
-    if !handoff.pass_context.is_empty() {
-        task += &format!(", passing {}", handoff.pass_context.join(", "));
-    }
-    task += match handoff.boundary {
-        HandoffBoundary::ResumeAfterHandoff => ". Come back here when it is done.",
-        HandoffBoundary::StopCurrentSkill => {
-            ". Do none of its work yourself; only record the result here."
-        }
-    };
-    handoff.reason.iter().fold(task, |task, reason| format!("{task} {}", one_line(reason)))
 }
 
 fn one_line(text: &str) -> String {

@@ -91,7 +91,6 @@ events! {
     CallDenied "call_denied",
     CallFlagged "call_flagged",
     CallViolated "call_violated",
-    SessionBound "session_bound",
     HookDetached "hook_detached",
     StopReminded "stop_reminded",
 }
@@ -113,14 +112,13 @@ impl Event {
         Self::claimable().find(|event| event.name() == name)
     }
 
-    pub fn is_from_hook(self) -> bool {
+    pub(crate) fn is_from_hook(self) -> bool {
         matches!(
             self,
             Self::CallObserved
                 | Self::CallDenied
                 | Self::CallFlagged
                 | Self::CallViolated
-                | Self::SessionBound
                 | Self::HookDetached
                 | Self::StopReminded
         )

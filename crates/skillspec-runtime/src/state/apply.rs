@@ -37,7 +37,7 @@ impl State {
             // Everything below is written by skillspec itself, and means nothing in a v0 row.
             _ if !row.is_chained() => {}
             Event::JumpTaken => self.jump(&subject),
-            Event::RunStarted | Event::RunResumed | Event::SessionBound => self.bind(row),
+            Event::RunStarted | Event::RunResumed => self.bind(row),
             Event::Replanned => row.setup.iter().for_each(|setup| self.replan(setup)),
             Event::ForbidsHeld => {
                 let forbids = self.setup.outline.forbids.iter();
@@ -63,7 +63,7 @@ impl State {
         self.last_ms = self.last_ms.max(row.at_unix_ms);
         if !row.event.is_from_hook() && row.event != Event::TornLineSetAside {
             self.unwatched |= row.watch.is_none();
-            self.last_step_ms = row.at_unix_ms;
+
             self.reminded = false;
         }
     }

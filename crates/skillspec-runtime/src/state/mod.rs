@@ -8,7 +8,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Evidence, Grade, Need, NeedKind, Origin, Outline, Setup, Test};
+use crate::{Evidence, Grade, Need, NeedKind, Origin, Outline, Setup};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct State {
@@ -33,7 +33,7 @@ pub struct State {
     unwatched: bool,
     reminded: bool,
     last_ms: u64,
-    last_step_ms: u64,
+
     gates_served: u64,
     tokens_served: u64,
 }
@@ -125,7 +125,7 @@ impl State {
             unwatched: false,
             reminded: false,
             last_ms: 0,
-            last_step_ms: 0,
+
             gates_served: 0,
             tokens_served: 0,
         }
@@ -199,22 +199,13 @@ impl State {
         self.slots(index).map(grade).min().unwrap_or(Some(Grade::Claimed))
     }
 
-    pub fn open_requirements(&self) -> Vec<&str> {
+    pub(crate) fn open_requirements(&self) -> Vec<&str> {
         self.unmet(self.gate()).map(|slot| self.need(slot).id.as_str()).collect()
     }
 
-    pub fn open_questions(&self) -> Vec<&str> {
+    pub(crate) fn open_questions(&self) -> Vec<&str> {
         let ids = self.outline().questions.iter().map(|question| question.id.as_str());
         ids.filter(|id| !self.answers.contains_key(*id)).collect()
-    }
-
-    /// The tools whose use would meet an open requirement.
-    pub fn wanted_tools(&self) -> Vec<&str> {
-        let tool = |slot| match &self.need(slot).test {
-            Test::Used(tool) => Some(tool.as_str()),
-            _ => None,
-        };
-        self.unmet(self.gate()).filter_map(tool).collect()
     }
 
     pub fn answers(&self) -> &BTreeMap<String, Answer> {
@@ -274,7 +265,7 @@ impl State {
         !self.unwatched
     }
 
-    pub fn idle_limit_minutes(&self) -> u32 {
+    pub(crate) fn idle_limit_minutes(&self) -> u32 {
         self.origin.idle_minutes
     }
 
@@ -285,13 +276,8 @@ impl State {
     }
 
     /// Whether a hook has reminded the agent of its gate since its last step.
-    pub fn reminded(&self) -> bool {
+    pub(crate) fn reminded(&self) -> bool {
         self.reminded
-    }
-
-    /// The time of the agent's last row.
-    pub fn last_step_ms(&self) -> u64 {
-        self.last_step_ms
     }
 
     /// How many gates were served, and their size in estimated tokens.

@@ -166,7 +166,7 @@ impl<'a> Step<'a> {
     }
 
     /// The gate as it will stand once the step is committed.
-    pub fn guide(&self) -> Guide {
+    fn guide(&self) -> Guide {
         let scene =
             Scene::new(&self.run, &self.brief, self.context, &self.occasion, self.registers);
         Guide::of(&scene)

@@ -61,6 +61,14 @@ fn the_command_lines_of_installed_loaders_work_as_written() {
 }
 
 #[test]
+fn a_report_can_meet_after_success_work_under_a_phase_of_another_route() {
+    let project = Project::after(5);
+    project.progress("final-response RUN --phase closure --requirement notes").exits(1);
+    project.progress("final-response RUN --phase closure --requirement announce").ok();
+    project.progress("finish --held").ok();
+}
+
+#[test]
 fn reports_have_the_reference_keys() {
     let project = Project::after(2);
     let guide = project.call("run-loop --resume RUN --guide full --json").ok().json();

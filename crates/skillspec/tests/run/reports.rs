@@ -144,11 +144,32 @@ fn every_json_report_fits_its_schema() {
     }
 }
 
+/// A project with a sealed run and an open one, and the head of the open one as a hook kept it.
+fn stored() -> xtask::Sandbox {
+    let (sandbox, stored) = (sandbox!(), xtask::repo().join("fixtures/stored/runs"));
+    for (from, to) in [("project", "."), ("state", ".skillspec"), ("heads", "~/.skillspec/heads")] {
+        sandbox.copy(&stored.join(from), to);
+    }
+    sandbox
+}
+
 #[test]
-fn runs_stored_by_the_first_release_still_open() {
-    let sandbox = sandbox!();
-    let stored = xtask::repo().join("fixtures/stored/runs");
-    sandbox.copy(&stored.join("project"), ".").copy(&stored.join("state"), ".skillspec");
+fn a_stored_head_exposes_a_ledger_that_was_wound_back() {
+    let sandbox = stored();
+    let run = sandbox.shell("ls .skillspec/open").stdout;
+    let dir = format!(".skillspec/traces/{}", run.trim());
+    let ledger = sandbox.read(&format!("{dir}/execution.jsonl"));
+    sandbox.write(
+        &format!("{dir}/execution.jsonl"),
+        ledger.split_inclusive('\n').take(2).collect::<String>(),
+    );
+    std::fs::remove_file(sandbox.path(&format!("{dir}/state.json"))).unwrap();
+    assert_has(&sandbox.run(["trace", "align", &dir]).exits(1).stdout, &["is not there now"]);
+}
+
+#[test]
+fn stored_runs_still_open() {
+    let sandbox = stored();
     let runs = sandbox.run(["trace", "list", "--json"]).ok().json()["runs"].take();
     assert_eq!((&runs[0]["phase"], &runs[1]["status"]), (&json!("verify"), &json!("pass")));
     let report =

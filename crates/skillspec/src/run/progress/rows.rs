@@ -53,7 +53,16 @@ impl Named {
     ) -> Result<Status, CliError> {
         let event = row.event;
         let outcome = self.append(View::Silent, context, |step| {
-            [row].into_iter().chain(more).try_for_each(|row| step.submit(row))
+            step.submit(row)?;
+            for mut row in more {
+                // Real contracts file after-success work under a phase that only some routes have.
+                let outline = step.run().state().outline();
+                let is_closing = outline.closing.iter().any(|need| row.subject() == Some(&need.id));
+                row.phase
+                    .take_if(|id| is_closing && outline.phases.iter().all(|phase| phase.id != *id));
+                step.submit(row)?;
+            }
+            Ok(())
         })?;
         let written = outcome.rows.into_iter().rfind(|row| row.event == event);
         match self.form.view() {

@@ -76,10 +76,14 @@ impl Timeline {
         utc(self.started_unix_ms, "%F %T UTC")
     }
 
-    /// The time since the start, as `m:ss`.
+    /// The time since the start: `4:07`, `2h05` or `3d`.
     fn offset(&self, moment: &Moment) -> String {
         let seconds = moment.at_unix_ms.saturating_sub(self.started_unix_ms) / 1000;
-        format!("{}:{:02}", seconds / 60, seconds % 60)
+        match seconds / 3600 {
+            0 => format!("{}:{:02}", seconds / 60, seconds % 60),
+            hours @ ..100 => format!("{hours}h{:02}", seconds / 60 % 60),
+            hours => format!("{}d", hours / 24),
+        }
     }
 
     /// The moments, in stretches that each lie in one phase.

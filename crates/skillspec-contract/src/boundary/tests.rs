@@ -337,6 +337,23 @@ fn the_example_calls_get_their_verdicts() {
 }
 
 #[test]
+fn the_examples_in_the_manual_get_their_verdicts() {
+    let page = std::fs::read_to_string(xtask::repo().join("docs/hooks.md")).unwrap();
+    let rows = page.lines().skip_while(|line| !line.starts_with("| Pattern |")).skip(2);
+    let rows: Vec<&str> = rows.take_while(|row| row.starts_with('|')).collect();
+    for row in &rows {
+        let row = row.replace(r"\|", "¦");
+        let mut cells = row.split('|').skip(1).map(|cell| cell.split('`').skip(1).step_by(2));
+        let (kind, pattern) = cells.next().unwrap().next().unwrap().split_once(": ").unwrap();
+        let lines = ["deny", "ask", "allow"].into_iter().zip(cells).flat_map(|(verdict, lines)| {
+            lines.map(move |line| format!("{verdict} {}\n", line.replace('¦', "|")))
+        });
+        forbidding(&format!("{{ {kind}: ['{pattern}'] }}"), &lines.collect::<String>());
+    }
+    assert_eq!(rows.len(), 6);
+}
+
+#[test]
 fn patterns_that_cannot_match_are_refused() {
     use PatternKind::*;
     let bad = [

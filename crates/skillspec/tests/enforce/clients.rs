@@ -32,6 +32,16 @@ const TO_THE_END: [&str; 3] = [
     "git push --force origin main:afterwards",
 ];
 
+/// Does what a user does with `/hooks`: stores the hashes that Codex itself reports.
+const APPROVE_IN_CODEX: &str = r#"if skillspec hook status; then exit 1; fi
+    {
+        echo '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"1"}}}'
+        echo '{"id":2,"method":"hooks/list","params":{"cwds":["/home/user/project"]}}'
+        until grep -qs '"id":2' ../listed; do sleep 0.1; done
+    } | $CLIENT app-server > ../listed
+    grep -oE '"(key|currentHash)":"[^"]*"' ../listed |
+        sed -E 's/^"key":(.*)/[hooks.state.\1]/; s/^"currentHash":/trusted_hash = /' >> ../.codex/config.toml"#;
+
 struct Client(&'static str);
 
 const CLAUDE: Client = Client("claude");
@@ -62,18 +72,13 @@ impl Client {
         let (rig, shared) = Rig::new(env!("CARGO_BIN_EXE_skillspec")).zip(xtask::shared())?;
         let args = match self.0 {
             "claude" => json!(["--allowedTools", "Bash,Agent", "--permission-mode", "default"]),
-            _ => json!([
-                "--sandbox",
-                "workspace-write",
-                "--add-dir",
-                "/home/user/project/.git",
-                "--dangerously-bypass-hook-trust"
-            ]),
+            _ => json!(["--sandbox", "workspace-write", "--add-dir", "/home/user/project/.git"]),
         };
+        let approve = if self.0 == "codex" { APPROVE_IN_CODEX } else { "" };
         let scenario = json!({
             "client": self.0, "args": args, "prompts": prompts, "replies": replies, "timeout": 300,
             "files": { ".codex/config.toml": "[projects.\"/home/user/project\"]\ntrust_level = \"trusted\"\n" },
-            "setup": format!("{prepare}\nskillspec hook install --harness {}", self.0),
+            "setup": format!("{prepare}\nskillspec hook install --harness {}\n{approve}\nskillspec hook status", self.0),
         });
         Some(rig.run_with(&scenario, |folder| {
             xtask::copy_tree(&shared.join("example"), &folder.join("release"));

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_contract::FILE_NAME;
 use skillspec_contract::author::{DraftSummary, draft};
+use skillspec_contract::{FILE_NAME, MAX_BYTES};
 use skillspec_harness::loader::{
     Action, Content, Folder, PROSE_FILE, RENDERING_FILE, is_loader, is_same,
 };
@@ -133,6 +133,14 @@ fn import(entry: &Path, contract: &Path, args: &Args) -> Result<Drafted, CliErro
     let to = contract.parent().filter(|to| !to.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let (mut folder, prose) = companions(&skill, contract, to)?;
     let draft = draft(&skill, &files::slashed(&prose));
+    if draft.yaml.len() as u64 > MAX_BYTES {
+        let message = format!(
+            "the draft of {} would pass the limit of {} MiB",
+            named(entry),
+            MAX_BYTES >> 20
+        );
+        return Err(CliError::new(message, "split the skill into smaller ones"));
+    }
     folder.insert(contract.file_name().unwrap_or_default(), draft.yaml);
     let changes = folder.changes(to);
     let replaced = changes.iter().find(|change| change.action != Action::Create);

@@ -126,3 +126,22 @@ fn a_file_reads_the_same_however_it_was_saved() {
     assert_eq!(draft(windows.encode_utf16().flat_map(u16::to_le_bytes).collect()), clean);
     assert_eq!(draft(windows.into()), clean);
 }
+
+#[test]
+fn a_catalogue_of_workflows_stays_prose() {
+    let modes: String =
+        (1..=31).map(|n| format!("## Mode {n}: Job\n\n1. Run it\n2. Check it\n\n")).collect();
+    let (_, draft) = draft_of(&modes);
+    assert!(draft.contains("31 workflows are too many") && !draft.contains("phases"), "{draft}");
+}
+
+#[test]
+fn a_command_that_the_skill_itself_runs_is_only_proposed() {
+    let (_, draft) =
+        draft_of("Never run `make clean`.\n\n```sh\ntidy() { make clean; }\ntidy\nnpx tsc\n```\n");
+    assert!(
+        draft.contains("# run: [make clean]") && draft.contains("the command on line 8"),
+        "{draft}"
+    );
+    assert!(draft.contains("command: npx") && !draft.contains("command: t"), "{draft}");
+}

@@ -59,6 +59,9 @@ impl Commands {
 
     fn add(&mut self, script: &str, offset: usize, first_line: usize) {
         let Ok(parsed) = shell::parse(script) else { return };
+        let before_brackets = script.match_indices("()").map(|(at, _)| &script[..at]);
+        let functions: FxHashSet<_> =
+            before_brackets.filter_map(|text| text.rsplit(|c| !is_name_char(c)).next()).collect();
         let breaks: Vec<_> = script.match_indices('\n').map(|(at, _)| at).collect();
 
         for command in parsed.commands.iter().filter(|command| !command.is_builtin()) {
@@ -70,11 +73,7 @@ impl Commands {
             let is_guess = parsed.error.is_some() && !before.is_empty() && !before.ends_with('\n');
             let is_prose = among(program, NOT_PROGRAMS)
                 || command.words.get(1).and_then(shell::Word::literal) == Some("=");
-            if is_program_name(program)
-                && !is_guess
-                && !is_prose
-                && !script.contains(&format!("{program}()"))
-            {
+            if is_program_name(program) && !is_guess && !is_prose && !functions.contains(program) {
                 self.programs.insert(program.to_owned());
                 self.lines.push(Line {
                     offset,
@@ -100,12 +99,19 @@ impl Commands {
 
     /// The line of the first command in `within` that a `run` pattern matches.
     pub(super) fn first_match(&self, pattern: &str, within: Span) -> Option<usize> {
-        let program = pattern.split(' ').next()?;
-        let mut lines = self
+        // Each try parses a line.
+        const MAX_TRIED: usize = 40;
+        let mut words = pattern.split(' ');
+        let (program, subcommand) =
+            (words.next()?, words.next().filter(|word| !word.starts_with('-')));
+        let lines = self
             .lines
             .iter()
             .filter(|line| line.program == program && within.contains(line.offset));
-        lines.find(|line| run_pattern_matches(pattern, &line.text)).map(|line| line.line)
+        let mut alike = lines
+            .filter(|line| subcommand.is_none_or(|word| line.text.contains(word)))
+            .take(MAX_TRIED);
+        alike.find(|line| run_pattern_matches(pattern, &line.text)).map(|line| line.line)
     }
 
     /// Each program that may be missing, with the line of its first use.
@@ -119,8 +125,11 @@ impl Commands {
 }
 
 fn is_program_name(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_lowercase())
-        && word.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+    word.starts_with(|c: char| c.is_ascii_lowercase()) && word.chars().all(is_name_char)
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
 }
 
 /// The block's commands, line for line. In a transcript they are the lines with a prompt.

@@ -7,6 +7,8 @@ use super::draft::Note;
 use super::labels::{self, Label};
 use super::procedures::{Procedure, Sections, Sign, Step};
 
+const MAX_WORKFLOWS: usize = 30;
+
 pub(super) struct Workflow {
     pub(super) label: String,
     /// The section that it has to itself, if it is one of several.
@@ -22,6 +24,19 @@ pub(super) struct Section {
 
 /// At least one workflow, in file order, with what a person should confirm about them.
 pub(super) fn find(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<Note>) {
+    let (workflows, notes) = candidates(sections, title);
+    if workflows.len() <= MAX_WORKFLOWS {
+        return (workflows, notes);
+    }
+    let text = format!(
+        "the {} workflows are too many to choose among, and are served as prose",
+        workflows.len()
+    );
+    let whole = Workflow { label: title.to_owned(), section: None, steps: Vec::new() };
+    (vec![whole], notes.iter().map(|note| Note::new(note.line, &text)).collect())
+}
+
+fn candidates(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<Note>) {
     let mut procedures = sections.procedures();
     let line = |offset| sections.skill.source().line(offset);
     let alternatives = alternatives(sections);

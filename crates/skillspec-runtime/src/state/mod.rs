@@ -265,7 +265,7 @@ impl State {
         !self.unwatched
     }
 
-    pub(crate) fn idle_limit_minutes(&self) -> u32 {
+    pub fn idle_limit_minutes(&self) -> u32 {
         self.origin.idle_minutes
     }
 

@@ -107,6 +107,12 @@ impl Harness {
     }
 
     fn read(self, view: &View, rules: &Rules, found: Found) -> Option<Installed> {
+        let real = resolve(&found.path);
+        if found.path.to_str().and(real.to_str()).is_none() {
+            let shown = found.path.to_string_lossy();
+            view.report(Path::new(&*shown), &format!("{shown} is left out: its path is not UTF-8"));
+            return None;
+        }
         let skill = match view.undone(&found.path) {
             Some(bytes) => Skill::parse(found.path.clone(), Source::decode(bytes?)),
             None => {
@@ -117,7 +123,7 @@ impl Harness {
         let mut quirks = quirks(&skill);
         quirks.retain(|quirk| command.is_none() || *quirk != Quirk::FileName);
         let loading = self.load_with(&skill, &quirks);
-        let (real, in_plugin) = (resolve(&path), root.plugin.is_some());
+        let in_plugin = root.plugin.is_some();
         let id =
             self.client().id(command.as_ref().unwrap_or(&loading.name), root.plugin.as_deref());
         let authored = match self.client().authored(view, &skill) {

@@ -1,5 +1,7 @@
 //! A layout made real: the words of each entry, and then the changes that put them in the listing.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use skillspec_harness::changes::{Change, Edit, identity};
 use skillspec_harness::{Entry, Installed, View, is_facade};
@@ -38,8 +40,12 @@ impl<'a> Draft<'a> {
         namer: &Namer,
     ) -> Self {
         let describe = |(group, members): (&Group<'a>, &Vec<usize>)| {
-            let folded = members.iter().filter_map(|&at| candidates[at].item.group.domain);
-            let description = Some(namer.description(*group, folded, layout.cap));
+            let members = || members.iter().map(|&at| &candidates[at]);
+            let folded: BTreeSet<&str> =
+                members().filter_map(|one| one.item.group.domain).collect();
+            let unplaced = members().filter(|one| one.item.group.domain.is_none());
+            let topics = folded.into_iter().chain(unplaced.map(|one| one.profile.name.as_str()));
+            let description = Some(namer.description(*group, topics, layout.cap));
             Entry { description, ..namer.entry(*group) }
         };
         let mut facades: Vec<Entry> = layout.groups.iter().map(describe).collect();

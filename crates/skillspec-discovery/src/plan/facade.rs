@@ -1,6 +1,5 @@
 //! A facade: an ordinary skill that leads to the hidden skills of one domain.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use skillspec_harness::{Entry, FACADE_KEY, Inventory, Machine, Scope, is_facade};
@@ -55,22 +54,23 @@ impl Namer<'_> {
                 .any(|one| (one.id == name || one.folder() == folder) && !is_facade(&one.skill))
     }
 
-    /// The catch-all names the domains that were folded into it.
+    /// The catch-all has no summary of its own, so it lists `topics`.
     pub(super) fn description<'d>(
         &self,
         group: Group,
-        folded: impl Iterator<Item = &'d str>,
+        topics: impl Iterator<Item = &'d str>,
         cap: usize,
     ) -> String {
         let known = self.taxonomy.domains().iter().find(|d| Some(d.name.as_str()) == group.domain);
-        let list = match known {
-            Some(domain) => clean(&domain.summary),
-            None => {
-                let names = folded.collect::<BTreeSet<_>>().into_iter();
-                let names = names.map(|name| format!(", {}", name.replace('-', " ")));
-                OTHER_SUMMARY.chars().chain(names.collect::<String>().chars()).collect()
-            }
-        };
+        let list = clean(&known.map_or_else(
+            || {
+                let topics = topics.filter(|topic| is_plain(topic)).take(DESCRIPTION_CHARS);
+                topics.fold(OTHER_SUMMARY.to_owned(), |list, one| {
+                    list + ", " + &one.replace('-', " ")
+                })
+            },
+            |domain| domain.summary.clone(),
+        ));
         let cap = cap.min(DESCRIPTION_CHARS);
         leading_items(&list, cap).chars().take(cap).collect()
     }

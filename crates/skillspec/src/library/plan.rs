@@ -49,12 +49,12 @@ fn tables(plan: &Plan) {
         let [entries, chars, tokens, cut] = [entries, chars, tokens, cut].map(number);
         outln!("  {label:<7}{entries:>8}{chars:>12}{tokens:>9}{cut:>5}");
     }
-    outln!("\n  {DIM}tier     skills      before    after  reached by{DIM:#}");
+    outln!("\n  {DIM}tier     skills  tokens before    after  reached by{DIM:#}");
     for total in &plan.tiers {
         let [skills, before, after] =
             [total.skills, total.tokens_before, total.tokens_after].map(number);
         let (tier, way) = (label(total.tier), way(total.tier));
-        outln!("  {tier:<7}{skills:>8}{before:>12}{after:>9}  {way}");
+        outln!("  {tier:<7}{skills:>8}{before:>15}{after:>9}  {way}");
     }
 }
 

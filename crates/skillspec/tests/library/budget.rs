@@ -62,6 +62,18 @@ fn a_body_competes_for_what_compaction_keeps_unless_it_is_forked() {
     assert_eq!((&forked["activation"], &forked["room_for_others"]), (&json!(0), &json!(5)));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_path_that_is_not_utf8_is_reported_and_stops_nothing() {
+    use std::os::unix::ffi::OsStrExt;
+    let home = claude(2);
+    let folder = home.path("~/.claude/skills").join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    xtask::write(&folder.join("SKILL.md"), skill("cafe", "d", ""));
+    let claude = report(&home, "budget");
+    assert_eq!(items(&claude["skills"]).count(), 2);
+    assert!(claude["problems"][0]["message"].as_str().unwrap().ends_with("is not UTF-8"));
+}
+
 #[test]
 fn a_mistyped_name_gets_the_nearest() {
     let output = run(&claude(3), "budget postgres-l").exits(2);

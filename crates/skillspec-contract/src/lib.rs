@@ -5,6 +5,7 @@
 
 pub mod author;
 pub mod boundary;
+mod chart;
 mod checklist;
 mod compose;
 mod conflicts;
@@ -30,7 +31,8 @@ mod schema;
 mod shape;
 mod validate;
 
-pub use checklist::{Checklist, ToolBoundary, mermaid};
+pub use chart::mermaid;
+pub use checklist::{Checklist, ToolBoundary};
 pub use conflicts::{Conflict, conflicts};
 pub use decide::{Basis, Decision, MatchedRule, RouteSelection};
 pub use diagnostic::{Code, Diagnostic, Severity};

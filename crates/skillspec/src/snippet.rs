@@ -7,6 +7,8 @@ use crate::escape;
 
 /// A longer span is cut, so that a finding about a whole section does not print the section.
 const MAX_LINES: usize = 3;
+/// Lines with more bytes than this are not quoted: drawing one costs time for every character.
+const MAX_QUOTED: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Severity {
@@ -36,6 +38,7 @@ impl Diagnostic<'_> {
         let file = escape::line(self.file);
         let title = level.primary_title(escape::terminal(self.message)).id(self.code);
         let mut group = Group::with_title(title);
+        let excerpt = excerpt.filter(|&(source, span)| lines_of(source, span).len() <= MAX_QUOTED);
         group = match (excerpt, self.start) {
             (Some((source, span)), _) => group.element(quote(source, span).path(file)),
             (None, Some(at)) => {
@@ -50,17 +53,22 @@ impl Diagnostic<'_> {
     }
 }
 
+/// The whole lines that are shown for `span`.
+fn lines_of(source: &Source, span: Span) -> Span {
+    let first = source.line(span.start);
+    let last = source.line(span.end.saturating_sub(1).max(span.start)).min(first + MAX_LINES - 1);
+    Span::new(source.line_span(first).start, source.line_span(last).end)
+}
+
 fn quote(source: &Source, span: Span) -> Snippet<'static, annotate_snippets::Annotation<'static>> {
     let text = source.text();
     let start = text.floor_char_boundary(span.start);
-    let first = source.line(start);
-    let last = source.line(span.end.saturating_sub(1).max(start)).min(first + MAX_LINES - 1);
-    let lines = Span::new(source.line_span(first).start, source.line_span(last).end);
+    let lines = lines_of(source, span);
     let end = text.floor_char_boundary(span.end.clamp(start, lines.end));
     let [before, marked, after] =
         [lines.start..start, start..end, end..lines.end].map(|part| escape::terminal(&text[part]));
     let marked_range = before.len()..before.len() + marked.len();
     Snippet::source(format!("{before}{marked}{after}"))
-        .line_start(first)
+        .line_start(source.line(start))
         .annotation(AnnotationKind::Primary.span(marked_range))
 }

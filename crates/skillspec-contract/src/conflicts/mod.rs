@@ -5,15 +5,15 @@ mod triggers;
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::boundary::{Call, Place, Reach};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::load::Contract;
 use crate::model::RuleId;
 use crate::origin::Origins;
-use stance::{Need, Stance};
+use stance::{Guards, Need, needs};
 use triggers::Triggers;
 
 /// The most contracts that are named as forbidding one need.
@@ -51,14 +51,24 @@ pub fn conflicts(contracts: &[&Contract]) -> Vec<Conflict> {
 /// For each of one contract's needs, the contracts that forbid it and an input that shows it.
 type Opposed<'a> = IndexMap<Need<'a>, BTreeMap<usize, &'a str>>;
 
+/// One contract under one decision.
+struct Stance<'a> {
+    needs: IndexSet<Need<'a>>,
+    /// A position in [`Search::guards`].
+    guards: usize,
+}
+
 #[derive(Default)]
 struct Search<'a> {
     contracts: &'a [&'a Contract],
     /// By contract and matching rules, which together fix a decision.
     stances: IndexMap<(usize, Vec<RuleId>), Stance<'a>>,
+    guards: IndexMap<String, Guards>,
+    /// Groups of contracts and stances in which every pair has been compared.
+    settled: FxHashSet<Vec<(usize, usize)>>,
     /// What each need's shell line does.
     reaches: FxHashMap<&'a str, Reach>,
-    /// Whether a stance stops a need.
+    /// Whether some guards stop a need.
     stops: FxHashMap<(usize, Need<'a>), bool>,
     found: BTreeMap<usize, Opposed<'a>>,
 }
@@ -70,6 +80,9 @@ impl<'a> Search<'a> {
             return;
         }
         let all: Vec<_> = fired.iter().map(|&owner| (owner, self.stance(owner, input))).collect();
+        if self.settled.contains(&all) {
+            return;
+        }
         let is_source = |owner: &usize| sources.binary_search(owner).is_ok();
         let of_sources: Vec<_> =
             all.iter().copied().filter(|(owner, _)| is_source(owner)).collect();
@@ -87,6 +100,7 @@ impl<'a> Search<'a> {
                 self.note(holder, need, &opponents, input);
             }
         }
+        self.settled.extend(Some(all).filter(|all| all.len() == of_sources.len()));
     }
 
     fn stance(&mut self, owner: usize, input: &str) -> usize {
@@ -94,17 +108,23 @@ impl<'a> Search<'a> {
         let matched = spec.matching(input).into_iter().map(|rule| rule.id.clone()).collect();
         let entry = self.stances.entry((owner, matched));
         let index = entry.index();
-        entry.or_insert_with(|| Stance::new(spec, &spec.decide(input)));
+        entry.or_insert_with(|| {
+            let decision = spec.decide(input);
+            let guards = Guards::new(spec, &decision);
+            let (guards, _) = self.guards.insert_full(guards.key(), guards);
+            Stance { needs: needs(spec, &decision), guards }
+        });
         index
     }
 
     fn is_stopped(&mut self, need: Need<'a>, stance: usize) -> bool {
-        *self.stops.entry((stance, need)).or_insert_with(|| {
+        let guards = self.stances[stance].guards;
+        *self.stops.entry((guards, need)).or_insert_with(|| {
             let reach = need.line.map(|line| {
                 let parse = || Reach::of(None, &[Call::Run(line.to_owned())], &Place::default());
                 &*self.reaches.entry(line).or_insert_with(parse)
             });
-            self.stances[stance].stops(need.name, reach)
+            self.guards[guards].stops(need.name, reach)
         })
     }
 

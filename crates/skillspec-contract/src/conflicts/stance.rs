@@ -17,14 +17,11 @@ pub(super) struct Need<'a> {
     pub(super) line: Option<&'a str>,
 }
 
-pub(super) struct Stance<'a> {
-    pub(super) needs: IndexSet<Need<'a>>,
-    /// For each phase, its policy and the forbidden names that are bound to no calls.
-    gates: Vec<(Policy, Vec<ToolName>)>,
-}
+/// For each phase, its policy and the forbidden names that are bound to no calls.
+pub(super) struct Guards(Vec<(Policy, Vec<ToolName>)>);
 
-impl<'a> Stance<'a> {
-    pub(super) fn new(spec: &'a Spec, decision: &Decision) -> Self {
+impl Guards {
+    pub(super) fn new(spec: &Spec, decision: &Decision) -> Self {
         let gate = |phase: Option<&Phase>| {
             let mut advice = effective_boundary(spec, decision, phase).forbid;
             advice.retain(|name| !spec.binds(name));
@@ -33,12 +30,17 @@ impl<'a> Stance<'a> {
         // A later phase forbids the least, as a rule, so it is the quickest to say no.
         let phases = decision.phases().iter().rev().map(Some);
         let gates = phases.chain(decision.phases().is_empty().then_some(None)).map(gate);
-        Self { needs: needs(spec, decision), gates: gates.collect() }
+        Self(gates.collect())
+    }
+
+    /// Text that is equal for equal guards, as contracts made from one template have.
+    pub(super) fn key(&self) -> String {
+        serde_json::to_string(&self.0).expect("a policy has string keys")
     }
 
     /// Whether every phase forbids the need called `name`, whose shell line does `reach`.
     pub(super) fn stops(&self, name: &str, reach: Option<&Reach>) -> bool {
-        self.gates.iter().all(|(policy, advice)| {
+        self.0.iter().all(|(policy, advice)| {
             let is_denied =
                 |reach| policy.judge_reach(reach, &Place::default()).effect == Effect::Deny;
             advice.iter().any(|forbid| forbid == name)
@@ -47,7 +49,7 @@ impl<'a> Stance<'a> {
     }
 }
 
-fn needs<'a>(spec: &'a Spec, decision: &Decision) -> IndexSet<Need<'a>> {
+pub(super) fn needs<'a>(spec: &'a Spec, decision: &Decision) -> IndexSet<Need<'a>> {
     let mut needs = IndexSet::new();
     for name in demanded(spec, decision) {
         let lines = [

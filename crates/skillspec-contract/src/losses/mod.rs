@@ -3,13 +3,14 @@
 
 mod bindings;
 mod gates;
+mod routing;
 mod rules;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::Spec;
-pub(crate) use rules::{probes, reroutes};
+pub(crate) use routing::{probes, reroutes};
 
 /// One safeguard that the old contract has and the new one lacks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]

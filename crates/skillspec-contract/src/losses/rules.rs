@@ -1,15 +1,10 @@
-//! Losses in the rules: what they attach to an input, and where they send it.
+//! Losses in what the rules attach to an input.
 
-use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gates::Gate;
 use super::{Loss, LossKind};
-use crate::faults::listed;
-use crate::model::{Route, Rule, Spec};
-
-/// The most rule evaluations that are spent on sample inputs.
-const PROBE_BUDGET: usize = 2_000_000;
+use crate::model::{Rule, Spec};
 
 /// What a rule attaches to an input, each with what a message says when it is lost.
 fn attached(rule: &Rule) -> impl Iterator<Item = (LossKind, &str, &'static str)> {
@@ -88,64 +83,4 @@ fn openings(old: &Spec, new: &Spec) -> Vec<Loss> {
 
 fn widened<'a>(old: &Rule, new: &'a Rule) -> impl Iterator<Item = &'a str> {
     new.allow.keys().filter(|name| !old.allow.contains_key(*name)).map(|name| name.as_str())
-}
-
-/// Inputs that `spec` was written for: its tests', the empty one, and its rules' phrases.
-pub(crate) fn probes(spec: &Spec, other: &Spec) -> IndexSet<String> {
-    let cost =
-        1 + [spec, other].iter().map(|spec| spec.rules.len() + spec.routes.len()).sum::<usize>();
-    let unchanged: FxHashMap<_, _> = other.rules.iter().map(|rule| (&rule.id, rule)).collect();
-    let (same, changed): (Vec<_>, Vec<_>) =
-        spec.rules.iter().partition(|rule| unchanged.get(&rule.id) == Some(rule));
-    let tested = spec.tests.iter().map(|test| test.input.clone());
-    let phrases = changed.into_iter().chain(same).flat_map(|rule| rule.when.examples());
-    tested.chain([String::new()]).chain(phrases).take(PROBE_BUDGET / cost).collect()
-}
-
-/// The old routes whose inputs now take a route that lacks some of their safeguards.
-pub(crate) fn reroutes(old: &Spec, new: &Spec) -> Vec<Loss> {
-    let mut seen = FxHashSet::default();
-    let mut lost = Vec::new();
-    for input in probes(old, new) {
-        let (before, after) = (old.decide(&input), new.decide(&input));
-        let Some(from) = before.route.as_ref().and_then(|id| old.route(id)) else { continue };
-        if before.route == after.route || !seen.insert((&from.id, after.route.clone())) {
-            continue;
-        }
-        let to = after.route.as_ref().and_then(|id| new.route(id));
-        let kept = to.map(|to| safeguards(new, to)).unwrap_or_default();
-        let missing: Vec<_> =
-            safeguards(old, from).difference(&kept).map(|(_, name)| *name).collect();
-        if !missing.is_empty() {
-            let input = if input.is_empty() {
-                "an input that no rule matches".to_owned()
-            } else {
-                format!("{input:?}")
-            };
-            let target = to.map_or("no route".to_owned(), |to| format!("`{}`", to.id));
-            let message = format!(
-                "{input} now takes {target} instead of `{}`, and so escapes {}",
-                from.id,
-                listed(missing)
-            );
-            let rule =
-                after.route_selection.as_ref().and_then(|selection| selection.rule_id.as_deref());
-            let path = rule.map_or(["routes", to.map_or("", |to| &to.id)], |rule| ["rules", rule]);
-            lost.push(Loss::new(LossKind::Route, &from.id, message, &path));
-        }
-    }
-    lost
-}
-
-/// Everything that guards some part of `route`.
-fn safeguards<'a>(spec: &'a Spec, route: &'a Route) -> IndexSet<(LossKind, &'a str)> {
-    let required = route.phases().iter().flat_map(|phase| &phase.requires);
-    let mut all: IndexSet<_> =
-        required.map(|name| (LossKind::Requirement, name.as_str())).collect();
-    for gate in Gate::all_of(spec, route) {
-        all.extend(gate.forbids().into_iter().map(|name| (LossKind::Forbid, name.as_str())));
-        all.extend(gate.asks().into_iter().map(|name| (LossKind::Permission, name.as_str())));
-        all.extend(gate.denies_by_default().then_some((LossKind::Allow, "default: deny")));
-    }
-    all
 }

@@ -49,6 +49,17 @@ fn json_and_sarif_place_the_same_error() {
 }
 
 #[test]
+fn an_error_on_a_very_long_line_is_placed_but_not_quoted() {
+    let sandbox = xtask::sandbox!();
+    sandbox.write(
+        "skill.spec.yml",
+        format!("{HEADER}rules: [{{ reason: {}, id: R }}]", "x".repeat(5000)),
+    );
+    let stderr = run(&sandbox, "validate").exits(1).stderr;
+    assert!(stderr.contains("skill.spec.yml:5:5025") && !stderr.contains("xxx"), "{stderr}");
+}
+
+#[test]
 fn warnings_fail_only_when_asked_to() {
     let sandbox = project();
     edit(&sandbox, "forbid: [push]", "forbid: [psuh]");

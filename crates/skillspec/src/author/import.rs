@@ -173,7 +173,12 @@ fn read_prose(entry: &Path) -> Result<Skill, CliError> {
         })?;
     }
     let text = skill.source().text();
-    if text.trim().is_empty() || text.contains('\0') {
+    if let Some(at) = text.find('\0') {
+        let message =
+            format!("{}:{}: a NUL byte is not text", named(skill.path()), skill.source().line(at));
+        return Err(CliError::new(message, "remove it, or save the file as plain text"));
+    }
+    if text.trim().is_empty() {
         let hint = "write the skill in Markdown first, or start one with `skillspec init NAME`";
         return Err(CliError::new(format!("{} has no text to import", named(skill.path())), hint));
     }

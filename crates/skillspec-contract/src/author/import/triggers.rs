@@ -30,7 +30,8 @@ const JOINTS: &str = "to for with that which in on from by using across or and";
 
 /// Quoted phrases first, then the occasions listed after "use when", in lower case.
 pub(super) fn triggers(description: &str) -> Vec<String> {
-    let text = description.to_lowercase().replace(['“', '”'], "\"").replace('\n', " ");
+    let text =
+        description.to_lowercase().replace(['“', '”'], "\"").replace(char::is_whitespace, " ");
     let (mut quoted, mut listed) = (Vec::new(), Vec::new());
     for sentence in text.split_inclusive(". ") {
         let (phrases, outside) = split_quotes(sentence);
@@ -119,6 +120,7 @@ mod tests {
             or says \"ship it,\" or 'what's unreleased'. Do not use for \"deploy\".";
         let expected = ["ship it", "what's unreleased", "cut a release", "tag a version"];
         assert_eq!(triggers(description), expected);
+        assert_eq!(triggers(&description.replace(' ', "\u{a0}")), expected);
         assert_eq!(triggers("The team's notes on users' data."), [""; 0]);
     }
 }

@@ -145,3 +145,15 @@ fn a_command_that_the_skill_itself_runs_is_only_proposed() {
     );
     assert!(draft.contains("command: npx") && !draft.contains("command: t"), "{draft}");
 }
+
+#[test]
+fn a_call_that_is_said_to_be_forbidden_is_bound() {
+    let (_, draft) = draft_of(
+        "- Running `git rebase` is forbidden.\n- No `sudo`.\n- No `make test` target exists.\n",
+    );
+    assert!(
+        draft.contains("    run: [git rebase]") && draft.contains("    run: [sudo]"),
+        "{draft}"
+    );
+    assert!(!draft.contains("make test"), "{draft}");
+}

@@ -326,6 +326,7 @@ mod tests {
             ("Do not edit any file in this step.", r#"Forbid write: ["**"]"#),
             ("Do not run `npm publish` yet.", "Forbid run: [npm publish]"),
             ("Under no circumstances read `~/.ssh/`.", r#"Forbid read: ["~/.ssh/**"]"#),
+            ("Do not run `git push` until step 3.", "Forbid run: [git push]"),
             ("Never call `https://api.example.com`.", "Forbid fetch: [api.example.com]"),
             (
                 "NEVER skip hooks (--no-verify) unless user asks",

@@ -7,6 +7,7 @@ use super::Reader;
 use super::bind::{Binding, Force, bindings};
 use super::draft::Forbid;
 use super::patterns::Calls;
+use super::wording::as_order;
 use super::words::{Token, clip, mentions, opens_with, plain, tokens};
 use super::workflows::Place;
 
@@ -30,7 +31,7 @@ pub(super) struct Prohibition {
 }
 
 impl Reader<'_> {
-    /// The prohibitions that the parser finds, and the items of lists under "Never:".
+    /// The prohibitions that the parser finds, calls that are said to be forbidden, and the items of lists under "Never:".
     pub(super) fn prohibitions(&self) -> Vec<Prohibition> {
         let (text, blocks) = (self.text(), &self.skill.outline().blocks);
         let stated = self.skill.obligations().iter().filter(|o| o.kind == Kind::Prohibition);
@@ -40,6 +41,18 @@ impl Reader<'_> {
             .map(|(o, text)| Prohibition { span: o.span, block: o.block, text, hard: o.hard })
             .collect();
         for (index, block) in blocks.iter().enumerate() {
+            let has_code = text[block.span.range()].contains('`');
+            for span in sentences(text, block.span).filter(|_| has_code) {
+                let text = plain(&text[span.range()]);
+                let is_about_calls = as_order(&text)
+                    .is_some_and(|order| !bindings(&order, false, &self.commands).is_empty());
+                found.extend(is_about_calls.then_some(Prohibition {
+                    span,
+                    block: index,
+                    text,
+                    hard: true,
+                }));
+            }
             let first = sentences(text, block.span).next();
             if let Some(span) = first.filter(|_| self.is_forbidden_item(index)) {
                 let text = format!("Never: {}", plain(&text[span.range()]));
@@ -84,8 +97,11 @@ impl Reader<'_> {
             doubt: String::new(),
             name: String::new(),
         };
-        let (sentence, in_step) =
-            (prohibition.text.replacen("Never: ", "Never ", 1), matches!(place, Place::Step(..)));
+        let (sentence, in_step) = (
+            as_order(&prohibition.text)
+                .unwrap_or_else(|| prohibition.text.replacen("Never: ", "Never ", 1)),
+            matches!(place, Place::Step(..)),
+        );
         let is_sentence = sentence.len() <= MAX_SENTENCE;
         let bound =
             if is_sentence { bindings(&sentence, in_step, &self.commands) } else { Vec::new() };

@@ -47,8 +47,33 @@ pub(super) fn without_scope(sentence: &str, in_step: bool) -> (String, bool) {
     for phrase in WHOLE_RUN {
         strike(phrase);
     }
-    let is_local = in_step && THIS_STEP.iter().any(|phrase| strike(phrase));
+    let later_steps = ["until step", "until phase"]
+        .iter()
+        .flat_map(|lead| (2..10).map(move |n| format!("{lead} {n}")));
+    let mut phrases = THIS_STEP.iter().map(|&phrase| phrase.to_owned()).chain(later_steps);
+    let is_local = in_step && phrases.any(|phrase| strike(&phrase));
     (text, is_local)
+}
+
+/// "Running `x` is forbidden" and "No `x`", as the order that they stand for.
+pub(super) fn as_order(sentence: &str) -> Option<String> {
+    const VERDICTS: [&str; 4] =
+        [" is forbidden", " is prohibited", " is not allowed", " is never allowed"];
+    const VERBS: [(&str, &str); 6] = [
+        ("No `", "use"),
+        ("`", "use"),
+        ("Running `", "run"),
+        ("Using `", "use"),
+        ("Editing `", "edit"),
+        ("Modifying `", "edit"),
+    ];
+    let (opening, verb) = VERBS.iter().find(|(opening, _)| sentence.starts_with(opening))?;
+    let (code, after) = sentence[opening.len()..].split_once('`')?;
+    let rest = match *opening {
+        "No `" => Some(after).filter(|after| matches!(*after, "" | "." | "!")),
+        _ => VERDICTS.iter().find_map(|verdict| after.strip_prefix(verdict)),
+    };
+    Some(format!("Never {verb} `{code}`{}", rest?))
 }
 
 /// The sentence with backticks around the commands and paths that it names without them.

@@ -129,6 +129,10 @@ impl Guide {
         }
     }
 
+    pub(crate) fn assigned_tokens(&self) -> usize {
+        self.current_gate.assigned_tokens
+    }
+
     pub fn into_position(self) -> Position {
         Position { start: self.start, current_gate: self.current_gate }
     }

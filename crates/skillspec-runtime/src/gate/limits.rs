@@ -33,8 +33,13 @@ pub(super) fn of(scene: &Scene<'_>, open: &[Slot]) -> Limits {
     let (bound, advice): (IndexSet<_>, IndexSet<_>) =
         forbids.iter().partition(|name| spec.binds(name));
     let mut do_not = list(bound);
-    if !advice.is_empty() {
-        do_not.push(format!("{} (advice: no hook checks this)", list(advice).join(", ")));
+    // Bare names share a line; one with a description has its own.
+    let is_described =
+        |name: &&ToolName| spec.tools.get(*name).is_some_and(|tool| tool.description.is_some());
+    let (described, bare): (IndexSet<_>, IndexSet<_>) = advice.into_iter().partition(is_described);
+    do_not.extend(list(described).into_iter().map(|item| item + " (advice)"));
+    if !bare.is_empty() {
+        do_not.push(format!("{} (advice: no hook checks this)", list(bare).join(", ")));
     }
 
     let exception = |(name, terms): (&ToolName, &Value)| match terms {

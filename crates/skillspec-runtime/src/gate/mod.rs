@@ -70,6 +70,9 @@ struct Gate {
     status_line: String,
     #[serde(skip)]
     installed: Option<Mode>,
+    /// The size of the prose that `context` points to and says to read now.
+    #[serde(skip)]
+    assigned_tokens: usize,
     /// Each item of `do_now` with the command that proves it, if `advance` does not.
     #[serde(skip)]
     tasks: Vec<(String, Option<String>)>,

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use skillspec_contract::prose::{Library, Section};
 use skillspec_contract::{Load, Use, UseKind};
+use skillspec_parser::{files, tokens};
 
 use super::{Scene, actions, one_line};
 use crate::Mode;
@@ -18,14 +19,14 @@ const MOST_MISSING: usize = 6;
 impl Scene<'_> {
     /// A path of the contract's, as it can be typed in the working directory.
     pub(super) fn skill_file(&self, path: impl AsRef<std::path::Path>) -> String {
-        self.context.show(&skillspec_parser::files::normalize(&self.brief.dir.join(path)))
+        self.context.show(&files::normalize(&self.brief.dir.join(path)))
     }
 }
 
-/// The paragraphs that open a gate.
-pub(super) fn context(scene: &Scene<'_>) -> Vec<String> {
+/// The paragraphs that open a gate, and the tokens of the prose that they say to read now.
+pub(super) fn context(scene: &Scene<'_>) -> (Vec<String>, usize) {
     if !scene.state.is_open() {
-        return Vec::new();
+        return (Vec::new(), 0);
     }
     let (mut library, mut paragraphs) = (Library::new(&scene.brief.dir), Vec::new());
     let (introduces, route) = (scene.occasion.introduces, scene.brief.route());
@@ -34,7 +35,7 @@ pub(super) fn context(scene: &Scene<'_>) -> Vec<String> {
         paragraphs.extend(shared_prose(scene, &mut library));
     }
     let of_route = route.filter(|_| introduces || scene.is_whole_route()).map(|route| &route.read);
-    let mut room = OWN_PROSE;
+    let (mut room, mut assigned) = (OWN_PROSE, 0);
     for reference in of_route
         .into_iter()
         .chain(scene.phase.map(|phase| &phase.read))
@@ -45,7 +46,8 @@ pub(super) fn context(scene: &Scene<'_>) -> Vec<String> {
                 room -= section.text.len();
                 section.text
             }
-            Ok(Section { file, heading, first_line, last_line, .. }) => {
+            Ok(Section { file, heading, first_line, last_line, text, .. }) => {
+                assigned += tokens::estimate(&text);
                 let heading = heading.map_or(String::new(), |heading| format!(" ({heading})"));
                 format!(
                     "Read now: {}, lines {first_line}-{last_line}{heading}",
@@ -67,7 +69,7 @@ pub(super) fn context(scene: &Scene<'_>) -> Vec<String> {
     paragraphs
         .extend(paused.map(|why| format!("Paused: {why}\nOnce that is resolved, carry on below.")));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
-    paragraphs
+    (paragraphs, assigned)
 }
 
 fn introduction(scene: &Scene<'_>) -> Vec<String> {

@@ -72,6 +72,7 @@ impl<'a> Scene<'a> {
             .chain(jumps.iter().map(|jump| &jump.command))
             .chain(&advance);
         let limits = limits::of(self, &slots);
+        let (context, assigned_tokens) = reading::context(self);
         Gate {
             phase: state.phase().map(str::to_owned),
             owner_skill: self.phase.and_then(|phase| phase.owner_skill.clone()),
@@ -102,7 +103,8 @@ impl<'a> Scene<'a> {
             position: self.position(),
             enforcement: self.context.watch,
             installed: self.context.installed,
-            context: reading::context(self),
+            context,
+            assigned_tokens,
             proven: self.proven(&slots),
             ask_first: limits.ask_first,
             status_line: self.status_line(),

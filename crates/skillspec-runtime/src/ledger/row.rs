@@ -269,7 +269,7 @@ pub struct Row {
     pub sessions: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<Call>,
-    /// The size of the gate that was served, in estimated tokens.
+    /// The estimated tokens of the gate that was served, and of the prose that it says to read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -187,10 +187,12 @@ impl<'a> Step<'a> {
         let guide = self.guide();
         let output = guide.render(view);
         if !output.is_empty() && self.run.state.is_open() {
-            self.push(Row {
-                tokens: Some(tokens::estimate(&output) as u64),
-                ..Row::new(Event::GateServed)
-            })?;
+            // Prose that a gate only points to is read once, on arrival.
+            let moved = |row: &Row| matches!(row.event, Event::PhaseCompleted | Event::JumpTaken);
+            let arrives = self.occasion.introduces || self.batch.rows().iter().any(moved);
+            let read =
+                tokens::estimate(&output) + if arrives { guide.assigned_tokens() } else { 0 };
+            self.push(Row { tokens: Some(read as u64), ..Row::new(Event::GateServed) })?;
         }
         if !self.batch.rows().is_empty() {
             self.run.append(&self.ledger, &mut self.batch, true)?;

@@ -164,7 +164,7 @@ pub(super) fn economics(report: &Report) -> Option<String> {
             format!("the prose is {}, so prose was cheaper", figure(prose))
         }
         Some(prose) => format!(
-            "the prose is {}, so {} were saved",
+            "the prose is {}, so up to {} were saved",
             figure(prose),
             figure(prose - tokens.served)
         ),

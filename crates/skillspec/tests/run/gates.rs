@@ -62,6 +62,11 @@ fn short_prose_is_carried_and_long_prose_is_pointed_to() {
     let gate = project.progress(GOOD[1]).ok().stdout;
     assert_has(&gate, &["Read now: ship/SKILL.md, lines 7-208"]);
     assert_lacks(&gate, &["clean room", "twice"]);
+    // What is pointed to counts as served, once.
+    let served = || project.report()["summary"]["tokens"]["served"].as_u64().unwrap();
+    let (before, size) = (served(), skillspec_parser::tokens::estimate(&long) as u64);
+    project.progress(GOOD[2]).ok();
+    assert!(before > size && served() - before < size);
 }
 
 #[test]

@@ -29,4 +29,3 @@ pub use report::{
 pub use rule::{Basis, BasisKind, Group, Rule, UnknownRule};
 pub use score::Level;
 pub use settings::Settings;
-pub use text::percent_decode;

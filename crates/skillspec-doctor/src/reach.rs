@@ -12,7 +12,7 @@ use skillspec_parser::{Bundle, Frontmatter, Span};
 
 use crate::licence::is_licence_file;
 use crate::subject::{Document, Language, commands, documents};
-use crate::text::{self, Words};
+use crate::text::{self, Words, after};
 
 static SHELL_VARIABLES: Words = Words::new(
     "ARGUMENTS BASH_REMATCH BASH_SOURCE FUNCNAME HOME IFS LINENO OPTARG OPTIND OSTYPE PATH \
@@ -23,17 +23,6 @@ static SYSTEM_FOLDERS: Words = Words::new(
 );
 const ENVIRONMENT_READS: [&str; 7] =
     ["environ[", "environ.get(", "getenv(", "Getenv(", "process.env", "env.get(", "$env:"];
-const PROCESS_STARTS: [&str; 9] = [
-    "subprocess.run(",
-    "subprocess.call(",
-    "subprocess.check_call(",
-    "subprocess.check_output(",
-    "Popen(",
-    "os.system(",
-    "execSync(",
-    "execFileSync(",
-    "spawnSync(",
-];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reach {
@@ -89,11 +78,7 @@ impl Reach {
                 .filter_map(|rest| variable(rest.trim_start_matches(['.', '[', '"', '\''])));
             self.variables.extend(names.map(str::to_owned));
         }
-        for call in PROCESS_STARTS.iter().flat_map(|mark| after(text, mark)) {
-            let line =
-                call.trim_start_matches(['[', 'f', ' ', '\n']).strip_prefix(['"', '\'', '`']);
-            self.run(line.and_then(|line| line.split(['"', '\'', '`']).next()).unwrap_or_default());
-        }
+        commands::started(text).for_each(|line| self.run(line));
         match document.language {
             Language::Shell => self.run(text),
             Language::Markdown => self.read_markdown(document),
@@ -154,12 +139,6 @@ impl Reach {
             .collect();
         self.variables.extend(read.difference(&assigned).map(|&name| name.to_owned()));
     }
-}
-
-/// A short stretch of what follows each `mark`.
-fn after<'a>(text: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str> {
-    memmem::find_iter(text.as_bytes(), mark)
-        .map(move |at| &text[at + mark.len()..text.floor_char_boundary(at + mark.len() + 300)])
 }
 
 fn variable(text: &str) -> Option<&str> {

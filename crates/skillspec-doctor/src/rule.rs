@@ -144,7 +144,7 @@ impl Rule {
             penalty: hit.penalty.or(self.penalty).unwrap_or(0),
             basis: self.basis,
             fixable: hit.fix.is_some(),
-            excerpt: at.span.filter(|_| !hit.concealed),
+            excerpt: at.span,
             fix: hit.fix,
         }
     }
@@ -180,7 +180,6 @@ pub(crate) struct Hit {
     severity: Option<Severity>,
     penalty: Option<u32>,
     fix: Option<Fix>,
-    concealed: bool,
 }
 
 /// What one rule found.
@@ -191,7 +190,7 @@ impl Hits {
     pub(crate) fn add(&mut self, place: Place, message: impl Into<String>) -> &mut Hit {
         let (help, severity, penalty, fix) = Default::default();
         let message = message.into();
-        self.0.push_mut(Hit { place, message, help, severity, penalty, fix, concealed: false })
+        self.0.push_mut(Hit { place, message, help, severity, penalty, fix })
     }
 
     /// A hit in `SKILL.md`.
@@ -223,11 +222,5 @@ impl Hit {
 
     pub(crate) fn is_fixable(&self) -> bool {
         self.fix.is_some()
-    }
-
-    /// Keeps the text at this place out of every report.
-    pub(crate) fn conceal(&mut self) -> &mut Self {
-        self.concealed = true;
-        self
     }
 }

@@ -1,7 +1,6 @@
 //! Small tools for looking at text. None looks further than a fixed distance, so that a file
 //! made of one huge line costs no more than any other.
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
@@ -53,6 +52,22 @@ pub(crate) fn line_before(text: &str, at: usize) -> &str {
     &near[memchr::memrchr(b'\n', near.as_bytes()).map_or(0, |end| end + 1)..]
 }
 
+/// From the start of the sentence, table cell or list item that holds `at`, across wrapped lines.
+pub(crate) fn sentence_before(text: &str, at: usize) -> &str {
+    let near = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
+    let bytes = near.as_bytes();
+    let ends_before = |&n: &usize| match (bytes[n - 1], bytes[n]) {
+        (b'|', _) => true,
+        (b'.' | b'?', b' ' | b'\n') => !near[..n].ends_with(".g."),
+        (b'\n', _) => {
+            let line = near[n..].trim_start_matches(' ');
+            line.starts_with(['\n', '-', '#', '>']) || line.starts_with("* ")
+        }
+        _ => false,
+    };
+    &near[(1..near.len()).rfind(ends_before).unwrap_or(0)..]
+}
+
 pub(crate) fn line_after(text: &str, at: usize) -> &str {
     let near = &text[at..text.floor_char_boundary(at + REACH)];
     &near[..memchr::memchr(b'\n', near.as_bytes()).unwrap_or(near.len())]
@@ -60,6 +75,12 @@ pub(crate) fn line_after(text: &str, at: usize) -> &str {
 
 pub(crate) fn line_around(text: &str, at: usize) -> &str {
     &text[at - line_before(text, at).len()..at + line_after(text, at).len()]
+}
+
+/// A short stretch of what follows each `mark`.
+pub(crate) fn after<'a>(text: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str> {
+    memchr::memmem::find_iter(text.as_bytes(), mark)
+        .map(move |at| &text[at + mark.len()..text.floor_char_boundary(at + mark.len() + REACH)])
 }
 
 /// The place in `text` of `part`, which is a slice of it.
@@ -99,22 +120,6 @@ pub(crate) fn series<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> Strin
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
     }
-}
-
-/// Decodes the `%20` escapes of a link or URL. A `%` that starts none stays.
-pub fn percent_decode(text: &str) -> Cow<'_, str> {
-    if !text.contains('%') {
-        return text.into();
-    }
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend(std::iter::once(byte).chain(piece[2..].bytes())),
-            None => bytes.extend(std::iter::once(b'%').chain(piece.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned().into()
 }
 
 /// The last part of a path with `/`.

@@ -54,6 +54,7 @@ impl Draft {
                 findings.push(rule.finding(hit, at));
             }
         }
+        conceal_secrets(&mut findings);
         let (body_tokens, clients) = (subject.body_tokens, subject.clients.clone());
         Self { findings, waivers: waivers(member, subject), body_tokens, clients }
     }
@@ -71,6 +72,18 @@ impl Draft {
             clients: Harness::ALL.iter().map(note).collect(),
             ..Self::default()
         }
+    }
+}
+
+/// No snippet may show a secret: not that of its own finding, nor that of one nearby.
+fn conceal_secrets(findings: &mut [Finding]) {
+    let secrets = findings.iter().filter(|finding| finding.rule == rules::secret::RULE.id);
+    let places: Vec<_> = secrets.filter_map(|f| Some((f.file.clone(), f.line?))).collect();
+    for finding in findings {
+        let shows = |(file, line): &(String, usize)| {
+            *file == finding.file && finding.line.is_some_and(|own| own.abs_diff(*line) < 4)
+        };
+        finding.excerpt = finding.excerpt.filter(|_| !places.iter().any(shows));
     }
 }
 

@@ -21,7 +21,9 @@ pub use choices::Choices;
 pub use client::{Harness, UnknownHarness};
 pub use inventory::{Installed, Inventory};
 pub use listing::{Entry, Fate, Limits, Line, Listing, Retention, Unit};
-pub use loading::{FACADE_KEY, Loading, Outcome, is_facade, is_known_field, needs_activation};
+pub use loading::{
+    FACADE_KEY, Loading, Outcome, is_facade, is_known_field, is_plugin, needs_activation,
+};
 pub use machine::Machine;
 pub use roots::{Root, Scope, plugin_name};
 pub use view::{Problem, View};

@@ -189,6 +189,11 @@ pub fn is_known_field(key: &str) -> bool {
     fields::known(key).is_some()
 }
 
+/// Whether `folder` is the top of a plugin, which a client installs whole.
+pub fn is_plugin(folder: &std::path::Path) -> bool {
+    [".claude-plugin", ".codex-plugin"].iter().any(|manifest| folder.join(manifest).exists())
+}
+
 /// Whether `library compile` generated this skill.
 pub fn is_facade(skill: &Skill) -> bool {
     skill.frontmatter().get("metadata").is_some_and(|field| field.value.get(FACADE_KEY).is_some())

@@ -82,6 +82,7 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Obligation> {
                     .max(span.start)..at.start];
                 !outline.in_code_span(at.start)
                     && !in_quotes(before)
+                    && !is_waiver(&text[at.end..span.end])
                     && (!marker.imperative || opens_clause(before))
             };
             let strongest =
@@ -124,6 +125,11 @@ fn phrase_end(bytes: &[u8], start: usize, phrase: &str) -> Option<usize> {
         };
         (length > 0).then_some(at + length)
     })
+}
+
+/// "Do not need to" lifts a demand, and makes none.
+fn is_waiver(after: &str) -> bool {
+    [" need ", " have to ", " worry", " hesitate"].iter().any(|words| after.starts_with(words))
 }
 
 fn in_quotes(before: &str) -> bool {

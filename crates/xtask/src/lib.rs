@@ -1,6 +1,7 @@
 //! What the tests and the benchmarks share. Everything here panics on failure, as a test should.
 
 pub mod agent;
+pub mod audit;
 pub mod rig;
 mod sandbox;
 

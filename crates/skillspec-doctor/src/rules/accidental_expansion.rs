@@ -8,10 +8,11 @@ pub(crate) static RULE: Rule = Rule {
     group: Group::Files,
     severity: Severity::Warning,
     summary: "A client would run or rewrite text that is meant literally.",
-    explanation: "Before the model sees the body, some clients replace `$` and a digit with an \
+    explanation: "Before the model sees the body, some clients replace `$` and a number with an \
         argument, and run whatever stands between a `!` with a backtick and the next backtick. \
         They do so in code spans and samples too. `$0` to `$9` are taken as deliberate in a \
-        skill that declares or uses arguments.",
+        skill that declares or uses arguments. Forms that Claude Code 2.1.358 leaves alone, such \
+        as `$50K` or a `!` that ends a word, are only `info`.",
     help: "put a backslash before the `$`",
     basis: Basis::CLIENTS,
     penalty: None,
@@ -20,32 +21,46 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-static MONEY: Words =
-    Words::new("cost costs price prices pay fee fees per spend free budget each only");
+static MONEY: Words = Words::new(
+    "cost costs price prices pay fee fees per spend budget month monthly hour charge dollars usd",
+);
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let (text, body) = (subject.text(), subject.skill.body_span());
     let outline = subject.skill.outline();
-    let bangs: Vec<_> =
-        commands::bangs(text, outline, body).filter(|bang| !bang.deliberate).collect();
-    if let Some(first) = bangs.first() {
-        let more = text::and_more(bangs.len());
-        let message = format!("a `!` before a backtick makes a client run what follows{more}");
-        hits.at(Span::new(first.span.start, first.span.start + 2), message)
-            .help("keep the `!` and the backtick apart, or move the sample to a reference file")
-            .penalty(10);
+    let bangs = commands::bangs(text, outline, body).filter(|bang| !bang.deliberate);
+    let bangs = bangs.map(|bang| Span::new(bang.span.start, bang.span.start + 2)).collect();
+    let stands_alone = |bang: Span| text[..bang.start].ends_with([' ', '\n', '\t', '`']);
+    if let Some((span, more, is_live)) = worst(bangs, stands_alone) {
+        let message = format!("a `!` before a backtick can make a client run what follows{more}");
+        let hit = hits.at(span, message).penalty(10);
+        hit.help("keep the `!` and the backtick apart, or move the sample to a reference file");
+        if !is_live {
+            hit.severity(Severity::Info).penalty(1);
+        }
     }
     let takes_arguments = LazyCell::new(|| {
         let declares = |key| subject.skill.frontmatter().get(key).is_some();
         declares("arguments") || declares("argument-hint") || text.contains("$ARGUMENTS")
     });
     let dollars = memchr::memchr_iter(b'$', subject.skill.body().as_bytes());
-    let literal: Vec<_> =
-        dollars.filter_map(|at| literal(subject, body.start + at, || *takes_arguments)).collect();
-    if let Some(first) = literal.first() {
-        let (written, more) = (quote(&text[first.range()]), text::and_more(literal.len()));
-        hits.at(*first, format!("a client replaces {written} with an argument{more}")).penalty(6);
+    let dollars = dollars.filter_map(|at| literal(subject, body.start + at, || *takes_arguments));
+    let is_position =
+        |dollar: Span| dollar.len() == 2 && !text[dollar.end..].starts_with(char::is_alphabetic);
+    if let Some((span, more, is_live)) = worst(dollars.collect(), is_position) {
+        let message =
+            format!("a client can replace {} with an argument{more}", quote(&text[span.range()]));
+        let hit = hits.at(span, message).penalty(6);
+        if !is_live {
+            hit.severity(Severity::Info).penalty(1);
+        }
     }
+}
+
+/// The first place that a current client acts on, else the first; and how many more there are.
+fn worst(places: Vec<Span>, is_live: impl Fn(Span) -> bool) -> Option<(Span, String, bool)> {
+    let span = *places.iter().min_by_key(|span| !is_live(**span))?;
+    Some((span, text::and_more(places.len()), is_live(span)))
 }
 
 /// The `$` at `at` with its digits, unless they are escaped or stand for an argument.
@@ -64,6 +79,7 @@ fn literal(subject: &Subject, at: usize, takes_arguments: impl Fn() -> bool) -> 
     let line = text::line_around(text, at);
     let is_literal = || match subject.documents[0].code_block_at(at) {
         _ if line.contains("awk ") => true,
+        None if MONEY.any_in(line) && text.as_bytes()[at + 1] > b'2' => true,
         _ if takes_arguments() => false,
         Some(_) => true,
         None => text.as_bytes()[at + 1] > b'2' || line.starts_with('|') || MONEY.any_in(line),

@@ -13,17 +13,24 @@ pub(crate) static RULE: Rule = Rule {
         optional reading.",
     explanation: "A client may cut a long skill off, an agent may read only its start, and \
         optional files are skipped. A rule counts if it is stressed (`MUST`, **never**, \"you \
-        must\") or is the skill's first, and nothing earlier says much the same.",
+        must\") or is the skill's first, and nothing earlier says much the same. One that is \
+        not stressed is only `info`.",
     help: "state the rule near the top of `SKILL.md`",
     basis: Basis::measurement("position effects, arXiv:2307.03172; clients that cut long skills"),
-    penalty: Some(8),
+    penalty: None,
     ceiling: 16,
     fixable: false,
     check: Check::Skill(check),
 };
 
 const EARLY_BYTES: usize = 8_000;
-const OPTIONAL: [&str; 12] = [
+const OPTIONAL: [&str; 18] = [
+    "feel free",
+    "you may",
+    "not required",
+    "additional reading",
+    "extra reading",
+    "more background",
     "optional",
     "curious",
     "interested",
@@ -47,9 +54,13 @@ fn check(subject: &Subject, hits: &mut Hits) {
         |rule: &Obligation| is_stressed(text, rule) || early.is_empty() && is_order(text, rule);
     let buried: Vec<_> =
         late.iter().filter(|rule| counts(rule) && is_new(text, rule, &stated)).collect();
-    if let Some(first) = buried.first() {
+    if let Some(first) = buried.iter().min_by_key(|rule| !is_stressed(text, rule)) {
         let (at, more) = (text::number(first.span.start), text::and_more(buried.len()));
-        hits.at(first.span, format!("this rule first appears {at} bytes into the file{more}"));
+        let message = format!("this rule first appears {at} bytes into the file{more}");
+        let hit = hits.at(first.span, message).penalty(8);
+        if !is_stressed(text, first) {
+            hit.severity(Severity::Info).penalty(2);
+        }
     }
     let stated = LazyCell::new(|| vocabulary(text, &rules));
     for (index, document) in optional_reading(subject) {
@@ -60,7 +71,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
         };
         if let Some(rule) = found.iter().find(only_here) {
             let message = "this rule is only in a file that `SKILL.md` offers as optional reading";
-            hits.add(Place::Text(index, rule.span), message);
+            hits.add(Place::Text(index, rule.span), message).penalty(8);
         }
     }
 }
@@ -72,7 +83,7 @@ fn optional_reading<'a>(subject: &'a Subject) -> impl Iterator<Item = (usize, &'
     for reference in subject.references.iter().filter(|reference| reference.document == 0) {
         let Some(path) = reference.target.bundled() else { continue };
         let heading = entry.heading_above(reference.span.start).map_or("", |heading| &heading.text);
-        let before = text::line_before(entry.text(), reference.span.start);
+        let before = text::sentence_before(entry.text(), reference.span.start);
         let after = text::line_after(entry.text(), reference.span.end);
         *optional.entry(path).or_insert(true) &= text::mentions(before, &OPTIONAL)
             || text::mentions(heading, &OPTIONAL)
@@ -88,10 +99,15 @@ fn optional_reading<'a>(subject: &'a Subject) -> impl Iterator<Item = (usize, &'
 fn is_stressed(text: &str, rule: &Obligation) -> bool {
     let (before, marker) = (&text[rule.span.start..rule.marker.start], &text[rule.marker.range()]);
     let is_shouted = marker.split(' ').any(|word| !word.contains(char::is_lowercase));
-    let is_bold = before.ends_with("**") && text[rule.marker.end..].starts_with("**");
+    let after = &text[rule.marker.end..];
+    // "MUST, ALWAYS or NEVER" talks about the words.
+    if after.starts_with([',', '/']) {
+        return false;
+    }
+    let is_bold = before.ends_with("**") && after.starts_with("**");
     is_shouted
         || is_bold
-        || before.ends_with("You ")
+        || before.to_ascii_lowercase().ends_with("you ") && marker.starts_with("must")
         || before.contains("IMPORTANT")
         || before.contains("CRITICAL")
 }

@@ -1,4 +1,5 @@
 use skillspec_parser::ProblemKind;
+use skillspec_parser::yaml::Kind;
 
 use super::prelude::*;
 use crate::library::{is_listed, listed_text};
@@ -23,14 +24,18 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 static GENERIC: Words = Words::new(
-    "advanced anything assist assistance assistant assists awesome basic best better code coding \
-     common comprehensive collection description different does everything expert functionality \
-     functions general generic good great guidance guide guidelines handle handles handy help helper \
-     helpers helpful helps here kinds lots many misc miscellaneous needed placeholder powerful \
-     practices prompt provides purpose purposes related set simple some something stuff support task \
-     tasks tbd thing things tips todo tool toolkit tools tricks useful utilities utility variety \
-     various work working workflow workflows",
+    "advanced agent ai anything applicable appropriate assist assistance assistant assists awesome \
+     basic best better capabilities claude code coding collection common comprehensive description \
+     development different does everything expert functionality functions general generic good \
+     great guidance guide guidelines handle handles handy help helper helpers helpful helps here \
+     information kinds knowledge lots many misc miscellaneous necessary needed operations overview \
+     placeholder powerful practices productivity prompt provides purpose purposes reference related \
+     relevant required resources set simple some something stuff support task tasks tbd thing things \
+     tips todo tool toolkit tools topics tricks useful utilities utility variety various work working \
+     workflow workflows",
 );
+/// Too broad to route on, unless the description says what is done with them.
+static MATERIAL: Words = Words::new("data document documents file files notes project projects");
 static TASKS: Words = Words::new(
     "add analyse analyze audit build check clean commit compare convert create debug deploy design \
      draft edit explain export extract fill find fix format generate get import lint list make merge \
@@ -45,7 +50,8 @@ fn check(subject: &Subject, hits: &mut Hits) {
     };
     let is_cut =
         subject.skill.frontmatter().problems.iter().any(|p| p.kind == ProblemKind::CutByComment);
-    if is_listed(subject.skill) && !is_cut {
+    let value = subject.skill.frontmatter().get("description").map(|field| field.value.kind());
+    if is_listed(subject.skill) && !is_cut && value == Some(Kind::Text) {
         let listed = listed_text(subject.skill).to_lowercase();
         if let Some(fault) = fault(&listed, &subject.skill.name().to_lowercase()) {
             hits.at(span, format!("the description {fault}"));
@@ -58,7 +64,8 @@ fn fault(description: &str, name: &str) -> Option<&'static str> {
     if description.contains(is_unspaced) {
         return (description.chars().filter(|c| c.is_alphanumeric()).count() < 6).then_some(EMPTY);
     }
-    if description.starts_with("todo") || description.starts_with("[todo") {
+    let placeholders = ["todo:", "[todo", "replace with ", "replace this ", "lorem ipsum"];
+    if placeholders.iter().any(|start| description.starts_with(start)) {
         return Some("is a placeholder");
     }
     let words: Vec<_> = text::words(description).collect();
@@ -66,11 +73,19 @@ fn fault(description: &str, name: &str) -> Option<&'static str> {
     let names_task =
         words.first().is_some_and(|verb| TASKS.has(verb) || TASKS.has(verb.trim_end_matches('s')));
     let names_occasion = words.iter().any(|word| OCCASIONS.has(word));
+    // A label such as "PDF tools". The generic word shows that it is English, so that the want
+    // of a known verb means something.
+    let is_label = || {
+        let specific = concrete.iter().filter(|word| !MATERIAL.has(word));
+        let acts = concrete.iter().any(|word| word.ends_with("ing") || TASKS.has(word));
+        words.iter().any(|word| GENERIC.has(word)) && specific.count() <= 2 && !acts
+    };
     match concrete.len() {
         0 => Some(EMPTY),
         _ if names_occasion => None,
         1 => Some(EMPTY),
         _ if names_task => None,
-        _ => concrete.iter().all(|word| name.contains(**word)).then_some("only repeats the name"),
+        _ if concrete.iter().all(|word| name.contains(**word)) => Some("only repeats the name"),
+        _ => is_label().then_some("names a topic, but no task or occasion"),
     }
 }

@@ -44,7 +44,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
                 continue;
             }
             done = span.end;
-            if !WARNINGS.any_in(text::line_before(text, span.start)) {
+            if !WARNINGS.any_in(text::sentence_before(text, span.start)) {
                 hits.add(Place::Text(index, span), "this runs a script straight from the network");
             }
         }

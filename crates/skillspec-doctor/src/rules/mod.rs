@@ -1,4 +1,4 @@
-//! The rules, one to a file. A new one needs a line in [`ALL`] and a folder in `fixtures/rules/`.
+//! The rules, one to a file. A new one needs a line in [`ALL`] and a file in `fixtures/rules/`.
 
 mod accidental_expansion;
 mod blanket_tools;
@@ -42,8 +42,9 @@ mod reference_missing;
 mod reference_outside;
 mod runs_on_load;
 mod script_not_executable;
-mod secret;
+pub(crate) mod secret;
 mod skill_file_name;
+mod stale_loader;
 mod suppression_invalid;
 mod symlink_fragile;
 mod unclosed_fence;
@@ -110,6 +111,7 @@ pub(crate) static ALL: &[&crate::Rule] = &[
     &contract_invalid::RULE,
     &contract_test_failing::RULE,
     &contract_conflict::RULE,
+    &stale_loader::RULE,
     &hidden_unicode::RULE,
     &secret::RULE,
     &download_and_run::RULE,

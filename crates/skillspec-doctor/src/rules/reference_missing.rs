@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 use skillspec_parser::nearest;
 
@@ -11,7 +13,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A link, path or command names a bundled file that does not exist.",
     explanation: "The agent follows the reference in mid-task, finds nothing, and guesses. \
-        Samples, globs, placeholders and the user's own files do not count. It is an error in \
+        Samples, globs, placeholders, the user's own files, another skill's files and files that \
+        the agent is told to make do not count. It is an error in \
         `SKILL.md` for a link, or a path behind the variable for the skill's folder; elsewhere \
         it is a warning.",
     help: "add the file, or correct or remove the reference",
@@ -24,30 +27,65 @@ pub(crate) static RULE: Rule = Rule {
 
 static PLACEHOLDERS: Words =
     Words::new("foo bar baz my your name filename xxx xyz x url link path");
-/// Words that show a path to be a sample, an output or part of the user's project.
-static NOT_OURS: Words = Words::new(
-    "example examples eg create creates creating write writes save saves saved add adds output outputs \
-     generates generated project repo repository ci would could like such mkdir touch exists exist",
+/// Words that show a path to be a sample or part of the user's project.
+static NOT_OURS: Words =
+    Words::new("example examples eg project repo repository ci would could like such exists exist");
+/// Words that show a path to be something that the agent is to make.
+static MAKING: Words = Words::new(
+    "add adds append build capture create creates creating generate generates generated mkdir move \
+     output outputs produce put record save saves saved start store touch write writes",
 );
-static READING: Words = Words::new("see read load open consult refer follow run execute use using");
+static READING: Words = Words::new("see read load open consult refer follow");
+static USING: Words = Words::new("run execute use using");
 
 fn check(subject: &Subject, hits: &mut Hits) {
+    let missing = subject.references.iter().filter_map(|reference| match &reference.target {
+        Target::Missing { path, certain } => Some((reference, path, *certain)),
+        _ => None,
+    });
+    let contexts: Vec<_> = missing
+        .filter(|(_, path, _)| !is_placeholder(path))
+        .map(|(reference, path, certain)| (Context::of(subject, reference), path, certain))
+        .collect();
+    // One place that says whose a file is, or that it is yet to be made, speaks for the others.
+    let disowned: FxHashSet<_> = contexts
+        .iter()
+        .filter(|(context, ..)| context.disowns())
+        .map(|(_, path, _)| *path)
+        .collect();
+    let writes_skills = LazyCell::new(|| writes_skills(subject));
     let mut reported = FxHashSet::default();
-    for reference in &subject.references {
-        let Target::Missing { path, certain } = &reference.target else { continue };
-        let is_meant = *certain || is_meant(subject, reference, path);
-        if !is_meant || is_placeholder(path) || !reported.insert((reference.document, path)) {
+    for (context, path, certain) in &contexts {
+        let Reference { document, span, form, .. } = *context.reference;
+        let is_meant = match form {
+            _ if *certain => true,
+            Form::Link => context.links_to_own(subject, path),
+            _ if disowned.contains(path) => false,
+            _ if *writes_skills && !READING.any_in(context.before) => false,
+            _ => context.names_own(subject, path),
+        };
+        if !is_meant || !reported.insert((document, path)) {
             continue;
         }
-        let place = Place::Text(reference.document, reference.span);
-        let hit = hits.add(place, format!("{} is not in this skill", quote(path))).penalty(8);
-        if reference.document > 0 || !(*certain || reference.form == Form::Link) {
-            hit.severity(Severity::Warning).penalty(if reference.document > 0 { 2 } else { 6 });
+        let message = format!("{} is not in this skill", quote(path));
+        let hit = hits.add(Place::Text(document, span), message).penalty(8);
+        if document > 0 || !(*certain || form == Form::Link) {
+            hit.severity(Severity::Warning).penalty(if document > 0 { 2 } else { 6 });
         }
         if let Some(similar) = (reported.len() <= 50).then(|| similar(subject, path)).flatten() {
             hit.help(format!("did you mean {}?", quote(similar)));
         }
     }
+}
+
+/// A skill about writing skills names the files of those that it writes.
+fn writes_skills(subject: &Subject) -> bool {
+    let in_name = text::words(subject.skill.name()).any(|word| matches!(word, "skill" | "skills"));
+    in_name
+        || subject.skill.body().matches("SKILL.md").count() >= 2 && {
+            let description = subject.skill.description().unwrap_or_default();
+            text::mentions(description, &[" skills", " a skill", " new skill", "skill "])
+        }
 }
 
 fn is_placeholder(path: &str) -> bool {
@@ -61,30 +99,103 @@ fn is_placeholder(path: &str) -> bool {
         })
 }
 
-fn is_meant(subject: &Subject, reference: &Reference, path: &str) -> bool {
-    let document = &subject.documents[reference.document];
-    let before = text::line_before(document.text(), reference.span.start);
-    let folder = path.split_once('/').map_or("", |(folder, _)| folder);
-    let is_own_folder = folder.starts_with("reference") || subject.bundle.has_folder(folder);
-    let heading = document.heading_above(reference.span.start).map_or("", |heading| &heading.text);
-    let is_sample =
-        || text::mentions(before, &["e.g", "for example", "example:", "example*", "examples*"]);
-    match reference.form {
-        Form::Link => has_extension(path) && (is_own_folder || !is_sample()) || is_own_folder,
-        _ if reference.document > 0 && !is_own_folder => false,
-        _ if is_sample() => false,
-        Form::Script => is_own_folder || !NOT_OURS.any_in(before) && !NOT_OURS.any_in(heading),
-        Form::Program => is_own_folder,
-        Form::Argument => false,
-        Form::Mention if folder.starts_with("reference") && READING.any_in(before) => true,
-        Form::Mention if NOT_OURS.any_in(before) => false,
-        Form::Mention => {
-            let after = text::line_after(document.text(), reference.span.end);
-            let is_theirs =
-                text::mentions(after, &["project", "repo", "if it exists", "if present"]);
-            !is_theirs && (is_own_folder || READING.any_in(before))
+/// The words around a reference.
+struct Context<'a> {
+    reference: &'a Reference,
+    heading: &'a str,
+    /// From the start of its sentence, table cell or command.
+    before: &'a str,
+    /// To the end of its line.
+    after: &'a str,
+    /// What stands above it in its code block.
+    block: &'a str,
+}
+
+impl<'a> Context<'a> {
+    fn of(subject: &'a Subject, reference: &'a Reference) -> Self {
+        let (document, span) = (&subject.documents[reference.document], reference.span);
+        let text = document.text();
+        let block = document.code_block_at(span.start).map(|block| {
+            let start = text.floor_char_boundary(span.start.saturating_sub(2_000));
+            &text[start.max(block.span.start)..span.start]
+        });
+        Self {
+            reference,
+            heading: document.heading_above(span.start).map_or("", |heading| &heading.text),
+            before: match block {
+                Some(_) => text::line_before(text, span.start),
+                None => text::sentence_before(text, span.start),
+            },
+            after: text::line_after(text, span.end),
+            block: block.unwrap_or_default(),
         }
     }
+
+    fn is_sample(&self) -> bool {
+        text::mentions(self.before, &["e.g", "for example", "example:", "example*", "examples*"])
+    }
+
+    fn disowns(&self) -> bool {
+        let lead = self.before.trim_end_matches(['`', '*', ' ', '\n']);
+        let last = lead.rsplit([' ', '\n']).next().unwrap_or_default().to_ascii_lowercase();
+        let is_own = text::mentions(lead, &["this skill", "the skill's"]);
+        let has_owner = !is_own && (last.ends_with("'s") || last.ends_with("’s") || last == "its");
+        let is_made = self.reference.form == Form::Mention
+            && MAKING.any_in(self.before)
+            && !READING.any_in(self.before)
+            && !USING.any_in(self.before)
+            && matches!(last.as_str(), "in" | "to" | "into" | "as" | "at")
+            || MAKING.has(&last)
+            || self.before.trim_end().ends_with('>') && !self.block.is_empty();
+        let elsewhere = ["from that skill", "from the `", "in the `", "` (from ", "of the `"];
+        has_owner
+            || is_made
+            || matches!(last.as_str(), "a" | "an" | "no")
+            || text::mentions(self.after, &elsewhere)
+                && text::mentions(self.after, &["skill", "(from"])
+    }
+
+    fn links_to_own(&self, subject: &Subject, path: &str) -> bool {
+        // A dot folder, such as `.github`, is the project's.
+        is_own_folder(subject, path)
+            || has_extension(path) && !self.is_sample() && !path.starts_with('.')
+    }
+
+    fn names_own(&self, subject: &Subject, path: &str) -> bool {
+        let is_own_folder = is_own_folder(subject, path);
+        let is_theirs = |text| NOT_OURS.any_in(text);
+        let has_moved = || {
+            self.block.contains("git clone")
+                || self.block.lines().any(|line| line.trim_start().starts_with("cd "))
+                || text::mentions(self.heading, &["install"])
+                    && self.reference.form == Form::Program
+        };
+        let is_used = || READING.any_in(self.before) || USING.any_in(self.before);
+        match self.reference.form {
+            _ if self.reference.document > 0 && !is_own_folder || self.is_sample() => false,
+            Form::Script | Form::Program if has_moved() => false,
+            Form::Script | Form::Program => {
+                is_own_folder
+                    || ![self.before, self.after, self.heading, self.block]
+                        .into_iter()
+                        .any(is_theirs)
+            }
+            Form::Link | Form::Argument => false,
+            Form::Mention if path.starts_with("reference") && is_used() => true,
+            Form::Mention if is_theirs(self.before) || MAKING.any_in(self.before) && !is_used() => {
+                false
+            }
+            Form::Mention => {
+                let is_optional = ["project", "repo", "if it exists", "if present"];
+                !text::mentions(self.after, &is_optional) && (is_own_folder || is_used())
+            }
+        }
+    }
+}
+
+fn is_own_folder(subject: &Subject, path: &str) -> bool {
+    let folder = path.split_once('/').map_or("", |(folder, _)| folder);
+    folder.starts_with("reference") || subject.bundle.has_folder(folder)
 }
 
 /// A bundled file of the same name in another folder, or one that is spelled nearly the same.

@@ -1,4 +1,5 @@
 use rustc_hash::FxHashSet;
+use skillspec_parser::SKILL_FILE;
 
 use super::prelude::*;
 use crate::subject::references::Target;
@@ -11,7 +12,8 @@ pub(crate) static RULE: Rule = Rule {
         fixed path.",
     explanation: "Skills are installed one folder at a time, in a place that depends on the \
         client. A path that climbs out of the folder, or goes through the author's home or one \
-        client's install folder, breaks there.",
+        client's install folder, breaks there. A plugin is installed whole, so a path to a file \
+        elsewhere in it is only `info`.",
     help: "copy the file into the skill, link to its URL, or name the other skill instead",
     basis: Basis::policy("skillspec; packaging, arXiv:2604.16911"),
     penalty: Some(4),
@@ -25,10 +27,13 @@ fn check(subject: &Subject, hits: &mut Hits) {
     for reference in &subject.references {
         let place = Place::Text(reference.document, reference.span);
         match &reference.target {
-            Target::Outside(path) if reported.insert(path) => {
-                hits.add(place, format!("{} is outside the skill's folder", quote(path)));
+            Target::Outside { path, in_plugin } if reported.insert(path) => {
+                let hit = hits.add(place, format!("{} is outside the skill's folder", quote(path)));
+                if *in_plugin {
+                    hit.severity(Severity::Info).penalty(1);
+                }
             }
-            Target::ThroughFixedPath(path) if reported.insert(path) => {
+            Target::ThroughFixedPath(path) if path != SKILL_FILE && reported.insert(path) => {
                 hits.add(place, format!("{} is reached through a fixed path", quote(path)))
                     .help("write the path from the skill's own folder");
             }

@@ -63,8 +63,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
                 hits.add(
                     Place::Text(index, found.range().into()),
                     format!("this looks like {kind}"),
-                )
-                .conceal();
+                );
             }
         }
     }

@@ -62,7 +62,10 @@ impl Search<'_> {
                 if is_tool(&name) && self.needs(&name) {
                     let span =
                         commands::locate(document.text(), block, &typed, command.span.start, &name);
-                    self.report(Place::Text(index, span), "program", &name);
+                    // `if [ -f go.mod ]; then go …` runs only where the project brings its tool.
+                    if !text::line_before(document.text(), span.start).contains("; then ") {
+                        self.report(Place::Text(index, span), "program", &name);
+                    }
                 }
             }
         }
@@ -88,6 +91,16 @@ impl Search<'_> {
                     "package",
                     package,
                 );
+            }
+        }
+        self.started(index, document);
+    }
+
+    fn started(&mut self, index: usize, document: &Document) {
+        for name in commands::started(document.text()).filter_map(|line| line.split(' ').next()) {
+            if is_tool(name) && self.needs(name) {
+                let place = Place::Text(index, text::span_of(document.text(), name));
+                self.report(place, "program", name);
             }
         }
     }

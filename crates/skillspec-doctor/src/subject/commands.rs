@@ -23,6 +23,27 @@ pub(crate) static STANDARD: Words = Words::new(
      node npm npx pip pip3 py python python3 skillspec",
 );
 
+const PROCESS_STARTS: [&str; 9] = [
+    "subprocess.run(",
+    "subprocess.call(",
+    "subprocess.check_call(",
+    "subprocess.check_output(",
+    "Popen(",
+    "os.system(",
+    "execSync(",
+    "execFileSync(",
+    "spawnSync(",
+];
+
+/// The command lines, or only their programs, that Python or JavaScript code spells out.
+pub(crate) fn started(code: &str) -> impl Iterator<Item = &str> {
+    const QUOTES: [char; 3] = ['"', '\'', '`'];
+    let calls = PROCESS_STARTS.iter().flat_map(|call| text::after(code, call));
+    calls.filter_map(|call| {
+        call.trim_start_matches(['[', 'f', ' ', '\n']).strip_prefix(QUOTES)?.split(QUOTES).next()
+    })
+}
+
 /// The first word of each command, by a glance that costs far less than parsing. It finds every
 /// program of ordinary lines, and some words that are none.
 pub(crate) fn glance(code: &str) -> impl Iterator<Item = &str> {

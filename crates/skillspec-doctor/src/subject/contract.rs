@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use skillspec_contract::{Contract, Diagnostic, FILE_NAME, LoadError, TestReport};
+use skillspec_harness::loader::{self, Stale};
 use skillspec_parser::{Bundle, Skill, files};
 
 use crate::rule::Mark;
@@ -15,6 +16,7 @@ pub(crate) struct Reading {
     /// Why it could not be checked at all.
     pub(crate) failure: Option<String>,
     pub(crate) tests: Option<TestReport>,
+    pub(crate) stale: Option<Stale>,
     /// The file with the skill's instructions, if `SKILL.md` is a compiled loader.
     pub(crate) prose_file: Option<&'static str>,
 }
@@ -52,6 +54,10 @@ pub(crate) fn read(skill: &Skill, bundle: &Bundle, foreign: bool) -> Option<Read
         reading.diagnostics.retain(|diagnostic| !is_elsewhere(diagnostic));
         let failure = "it builds on a file outside the skill that is not a valid contract";
         reading.failure = reading.contract.is_none().then(|| failure.to_owned());
+    }
+    if loader::is_loader(skill.source().text()) {
+        reading.prose_file = Some(loader::PROSE_FILE);
+        reading.stale = reading.contract.as_ref().and_then(|c| loader::stale_loader(skill, c));
     }
     Some(reading)
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::Path;
 
+use skillspec_harness::loader::RENDERING_FILE;
 use skillspec_parser::{Bundle, CodeBlock, Frontmatter, Heading, Outline, Skill, Source, Span};
 
 use crate::text::{self, Words};
@@ -87,9 +88,9 @@ impl<'a> Document<'a> {
         self.outline().into_iter().flat_map(|outline| &outline.code_blocks).filter(|b| is_shell(b))
     }
 
-    /// Whether it is material for the user's project, and says nothing about the skill itself.
+    /// Whether it is generated or is material for the user's project, and says nothing about the skill itself.
     pub(crate) fn is_sample(&self) -> bool {
-        SAMPLES.any_in(&self.path) || is_test(&self.path)
+        SAMPLES.any_in(&self.path) || is_test(&self.path) || self.path == RENDERING_FILE
     }
 }
 

@@ -54,13 +54,22 @@ pub(crate) fn package_of(module: &str) -> Option<&'static str> {
     PACKAGES.iter().find(|(name, _)| *name == module).map(|(_, package)| *package)
 }
 
-/// Top-level modules, as slices of `code`. An import that is tried, or made only inside a
-/// function or a condition, is optional and left out.
+/// Top-level modules, as slices of `code`. An import that is tried, or made under a condition,
+/// is optional and left out.
 pub(crate) fn python(code: &str) -> Vec<&str> {
     let mut modules = Vec::new();
     let mut in_string = false;
+    // The indentation of the outermost open `try` or `if`.
+    let mut guard = None;
     for line in code.lines() {
         let statement = if in_string { "" } else { line.split(['#', ';']).next().unwrap_or(line) };
+        let indent = statement.len() - statement.trim_start().len();
+        let statement = statement.trim_start();
+        if !statement.is_empty() && guard.is_none_or(|guard| indent <= guard) {
+            let opens = ["try", "except", "if ", "elif ", "else"];
+            guard = opens.iter().any(|word| statement.starts_with(word)).then_some(indent);
+        }
+        let statement = if guard.is_some() { "" } else { statement };
         if let Some(names) = statement.strip_prefix("import ") {
             modules.extend(names.split(',').filter_map(|name| name.split_whitespace().next()));
         } else if let Some(rest) = statement.strip_prefix("from ") {
@@ -108,8 +117,9 @@ fn package(specifier: &str) -> Option<&str> {
 #[test]
 fn only_imports_that_must_succeed_count() {
     let script = "\"\"\"\nfrom a file import rows\n\"\"\"\nimport os, numpy.linalg as la\n\
-                  from . import x\nfrom PIL import Image\ntry:\n    import lxml\n";
-    assert_eq!(python(script), ["numpy", "PIL"]);
+                  from . import x\nfrom PIL import Image\ntry:\n    import lxml\n\
+                  except ImportError:\n    import html5lib\ndef main():\n    import yaml\n";
+    assert_eq!(python(script), ["numpy", "PIL", "yaml"]);
     let script = "import fs from 'node:fs';\nimport { a } from \"@acme/kit/x\";\n\
                   const b = require('sharp');\nimport './local.js';\n";
     assert_eq!(javascript(script), ["@acme/kit", "sharp"]);

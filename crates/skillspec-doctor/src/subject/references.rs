@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::path::Path;
 
+use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use skillspec_parser::{Bundle, Link, Skill, Span, files};
 
@@ -32,15 +33,15 @@ pub(crate) enum Target {
     /// Nothing is at this path of the skill. It is `certain` that the skill's own file is meant
     /// if the path starts with the variable for the skill's folder.
     Missing { path: String, certain: bool },
-    /// A path above the skill's folder.
-    Outside(String),
+    /// A path above the skill's folder, which may still be a file of the skill's plugin.
+    Outside { path: String, in_plugin: bool },
 }
 
 impl Target {
     pub(crate) fn bundled(&self) -> Option<&str> {
         match self {
             Self::Found(path) | Self::OtherCase(path) | Self::ThroughFixedPath(path) => Some(path),
-            Self::Missing { .. } | Self::Outside(_) => None,
+            Self::Missing { .. } | Self::Outside { .. } => None,
         }
     }
 }
@@ -100,7 +101,7 @@ impl Resolver<'_> {
             }));
         };
         for (path, span) in outline.links.iter().filter_map(|link| local_path(text, link)) {
-            add(&text::percent_decode(path), span, Form::Link);
+            add(&percent_decode_str(path).decode_utf8_lossy(), span, Form::Link);
         }
         paths::scan(document, outline, |span, form| add(&text[span.range()], span, form));
         references[first..].sort_by_key(|reference| reference.span);
@@ -113,7 +114,9 @@ impl Resolver<'_> {
             None if form != Form::Link && self.bundle.files.len() == 1 => return None,
             _ => (written, false),
         };
-        let Some(from_top) = self.normalize("", path) else { return self.through_own_name(path) };
+        let Some(from_top) = self.normalize("", path) else {
+            return self.through_own_name(path).or_else(|| in_a_home(path, form));
+        };
         let from_here = self.normalize(base, path).filter(|_| !certain && !base.is_empty());
         if let Some(target) = from_here.iter().chain([&from_top]).find_map(|path| self.find(path)) {
             return Some(target);
@@ -124,7 +127,7 @@ impl Resolver<'_> {
         };
         if path == ".." || path.starts_with("../") {
             let is_meant = form == Form::Link || certain || self.is_beside(&path);
-            return is_meant.then_some(Target::Outside(path));
+            return is_meant.then(|| Target::Outside { in_plugin: self.is_in_plugin(&path), path });
         }
         let folder = path.split_once('/').map_or("", |(folder, _)| folder);
         let could_be_own = OWN_FOLDERS.has(folder) || self.bundle.has_folder(folder);
@@ -182,11 +185,26 @@ impl Resolver<'_> {
         has_extension(path) && (names_skill_file || self.skill.folder().join(path).is_file())
     }
 
+    fn is_in_plugin(&self, path: &str) -> bool {
+        let file = files::normalize(&self.skill.folder().join(path));
+        let mut above = self.skill.folder().ancestors().filter(|above| file.starts_with(above));
+        file.exists() && above.any(skillspec_harness::is_plugin)
+    }
+
     /// A skill that is kept in a project may name that project's files.
     fn is_in_repository(&self, path: &str) -> bool {
         let top = self.skill.folder().ancestors().find(|above| above.join(".git").exists());
         !path.starts_with("reference") && top.is_some_and(|top| top.join(path).exists())
     }
+}
+
+/// A link or a script in one person's home folder, which no other machine has.
+fn in_a_home(path: &str, form: Form) -> Option<Target> {
+    let user = ["/Users/", "/home/"].iter().find_map(|homes| path.strip_prefix(homes))?;
+    let is_sample =
+        path.contains(PLACEHOLDER) || user.starts_with("user") || user.starts_with("you");
+    let is_used = matches!(form, Form::Link | Form::Script) && has_extension(path);
+    (is_used && !is_sample).then(|| Target::Outside { path: path.to_owned(), in_plugin: false })
 }
 
 /// The path of a link to a local file, and where it is written.

@@ -70,13 +70,4 @@ impl Bundle {
             .binary_search_by(|folder| folder.as_str().cmp(path.trim_end_matches('/')))
             .is_ok()
     }
-
-    /// The real spelling of a file or folder that `path` names when letter case is ignored.
-    pub fn ignoring_case(&self, path: &str) -> Option<&str> {
-        let wanted = path.trim_end_matches('/').chars().flat_map(char::to_lowercase);
-        let paths = self.files.iter().map(|file| &file.path).chain(&self.folders);
-        paths
-            .map(String::as_str)
-            .find(|real| real.chars().flat_map(char::to_lowercase).eq(wanted.clone()))
-    }
 }

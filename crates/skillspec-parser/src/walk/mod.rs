@@ -81,7 +81,10 @@ fn entry_file(files: &[Entry]) -> Option<&Entry> {
 }
 
 fn is_loose_skill(path: &Path) -> bool {
-    let declares = |skill: Skill| skill.declared_name().is_some() && skill.description().is_some();
+    let declares = |skill: Skill| {
+        // A documentation page has a `title` and a description.
+        skill.description().is_some() && skill.frontmatter().get("title").is_none()
+    };
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
         && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
         && Skill::read(path).is_ok_and(declares)

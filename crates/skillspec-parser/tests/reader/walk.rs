@@ -47,7 +47,7 @@ fn each_real_skill_is_found_once() {
     assert_eq!((skills.len(), problems.last()), (3, Some(&WalkProblemKind::LinkOutside)));
 
     let bundle = Bundle::list(&root.join("z/b"), None);
-    assert_eq!(bundle.ignoring_case("Assets/skill.md"), Some("assets/SKILL.md"));
+    assert!(bundle.file("assets/SKILL.md").is_some());
     assert_eq!(bundle.problems[0].kind, WalkProblemKind::LinkCycle);
 }
 

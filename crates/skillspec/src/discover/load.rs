@@ -161,9 +161,7 @@ fn note_in_session(report: &Report, skill: &Skill, env: &Env) -> bool {
 impl Report {
     pub(super) fn new(entry: &Entry, skill: &Skill, arguments: &[String], env: &Env) -> Self {
         let folder = slashed(entry.folder());
-        let is_plugin = |folder: &&Path| {
-            [".claude-plugin", ".codex-plugin"].iter().any(|m| folder.join(m).exists())
-        };
+        let is_plugin = |folder: &&Path| skillspec_harness::is_plugin(folder);
         let plugin = entry.plugin.as_ref().and_then(|_| {
             entry.folder().ancestors().take(6).find(is_plugin).or(entry.folder().ancestors().nth(2))
         });

@@ -1,5 +1,7 @@
 //! The ways to write down a repository, a ref and a path in it.
 
+use percent_encoding::percent_decode_str;
+
 const SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 
 #[derive(Debug, PartialEq, Eq)]
@@ -25,7 +27,9 @@ impl Address {
         let (base, fragment) = text.split_once('#').unwrap_or((text, ""));
         let url = expand(base)?;
         let (url, place) = match web_page(&url) {
-            Some((url, rest)) => (url, Place::Joined(decode(&rest))),
+            Some((url, rest)) => {
+                (url, Place::Joined(percent_decode_str(&rest).decode_utf8_lossy().into()))
+            }
             None => {
                 let fragment = if fragment == "readme" { "" } else { fragment };
                 let (reference, path) = fragment.split_once(':').unwrap_or((fragment, ""));
@@ -87,18 +91,6 @@ fn web_page(url: &str) -> Option<(String, String)> {
     let view = (3..parts.len().saturating_sub(1)).find(|&n| matches!(parts[n], "tree" | "blob"))?;
     let repository = parts[..view].strip_suffix(&["-"]).unwrap_or(&parts[..view]);
     Some((format!("{scheme}://{}", repository.join("/")), parts[view + 1..].join("/")))
-}
-
-fn decode(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend(std::iter::once(byte).chain(piece[2..].bytes())),
-            None => bytes.extend(std::iter::once(b'%').chain(piece.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// Drops `user:token@` from an HTTP URL, so that it reaches no report or log.

@@ -1,5 +1,87 @@
-//! The audit group.
+//! `doctor`: the cases, the spread of its score, its speed against its peers, and its growth.
+
+use std::path::Path;
+
+use xtask::{Sandbox, audit};
 
 use super::Bench;
+use super::measure::{compare, once};
 
-pub(super) fn run(_bench: &Bench) {}
+const CORPUS: usize = 889;
+const REGISTRY: usize = 100_000;
+
+pub(super) fn run(bench: &Bench) {
+    let sandbox = bench.sandbox();
+    sandbox.copy(&bench.shared.join("corpus/library"), "corpus");
+    // First, while the benchmark is small: its own memory counts towards its children's.
+    peers(bench, &sandbox);
+    quality(bench, &sandbox);
+    growth(bench, &sandbox);
+    if bench.large {
+        registry(bench, &sandbox);
+    }
+}
+
+fn quality(bench: &Bench, sandbox: &Sandbox) {
+    #[cfg(unix)]
+    {
+        let cases = audit::cases(sandbox, &bench.shared);
+        let right = cases.iter().filter(|(_, wrong)| wrong.is_empty()).count();
+        let detail = format!("of {}", cases.len());
+        bench.at_least(
+            "audit cases right, lines included",
+            right as f64,
+            cases.len() as f64,
+            detail,
+        );
+    }
+    audit::write_whole_corpus(&bench.shared, &sandbox.path("whole"));
+    for (folder, detail) in [("whole", "bundled files recreated"), ("corpus", "without them")] {
+        let report = sandbox.run(["doctor", "--json", folder]).ok().json();
+        let (critical, hundred) = audit::worst_shares(&report);
+        bench.at_most("corpus skills at the worst level, %", critical, 10.0, detail);
+        bench.at_most("corpus skills that score 100, %", hundred, 2.0, detail);
+    }
+}
+
+fn peers(bench: &Bench, sandbox: &Sandbox) {
+    let mut doctor = || sandbox.command(["doctor", "--json", "corpus"]);
+    let [alone] = compare(9, [&mut doctor]);
+    bench.figure("`doctor --json` on the corpus", alone);
+    bench.at_most("its peak memory, MB", alone.peak_mb, 60.0, format!("{CORPUS} skills"));
+    let mut against = |name: &str, peer: &Path, args: [&str; 3], rounds, target| {
+        let mut peer = || {
+            let mut command = sandbox.program(peer);
+            command.args(args);
+            command
+        };
+        let [ours, theirs] = compare(rounds, [&mut doctor, &mut peer]);
+        let what = format!("times as fast as {name}");
+        bench.at_least(&what, theirs.ms / ours.ms, target, format!("{ours} against {theirs}"));
+    };
+    if let Some(agnix) = &bench.agnix {
+        against("`agnix --format json`", agnix, ["--format", "json", "corpus"], 9, 3.0);
+    }
+    if let Some(reference) = &bench.reference {
+        against("the reference's `doctor`", reference, ["doctor", "--json", "corpus"], 3, 40.0);
+    }
+}
+
+fn growth(bench: &Bench, sandbox: &Sandbox) {
+    xtask::write_library(&bench.shared, &sandbox.path("once"), CORPUS);
+    xtask::write_library(&bench.shared, &sandbox.path("tenfold"), 10 * CORPUS);
+    let mut small = || sandbox.command(["doctor", "--json", "once"]);
+    let mut large = || sandbox.command(["doctor", "--json", "tenfold"]);
+    let [small, large] = compare(5, [&mut small, &mut large]);
+    let what = "time for ten times the skills, overlap included";
+    bench.at_most(what, large.ms / small.ms, 12.0, format!("{large} against {small}"));
+}
+
+fn registry(bench: &Bench, sandbox: &Sandbox) {
+    xtask::write_library(&bench.shared, &sandbox.path("registry"), REGISTRY);
+    for (what, shard) in [("100,000 skills", "1/1"), ("one of 8 shards of them", "1/8")] {
+        let cost = once(sandbox.command(["doctor", "--jsonl", "--shard", shard, "registry"]));
+        let figure = format!("{:.1} s, {:.0} MB", cost.ms / 1e3, cost.peak_mb);
+        bench.figure(&format!("`doctor --jsonl` on {what}"), figure);
+    }
+}

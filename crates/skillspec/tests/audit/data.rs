@@ -1,0 +1,29 @@
+//! The data set: the cases from bug reports, and the corpus.
+
+use xtask::{audit, sandbox};
+
+#[cfg(unix)]
+#[test]
+fn every_case_is_right() {
+    let Some(shared) = xtask::shared() else { return };
+    let mut cases = audit::cases(&sandbox!(), &shared);
+    assert_eq!(cases.len(), 61);
+    cases.retain(|(_, wrong)| !wrong.is_empty());
+    assert!(cases.is_empty(), "{cases:#?}");
+}
+
+#[test]
+fn the_score_tells_the_corpus_apart() {
+    let Some(shared) = xtask::shared() else { return };
+    let sandbox = sandbox!();
+    audit::write_whole_corpus(&shared, &sandbox.path("corpus"));
+    let report = crate::doctor(&sandbox, "corpus --json").ok().json();
+    let (critical, hundred) = audit::worst_shares(&report);
+    assert_eq!(report["summary"]["skills"], 889);
+    assert!(critical > 0.0 && critical <= 10.0 && hundred <= 2.0, "{critical}, {hundred}");
+    let found = |rule: &str| report["summary"]["rules"][rule]["findings"].as_u64().unwrap_or(0);
+    // As the corpus's own description counts them.
+    let counted =
+        ["yaml-invalid", "name-mismatch", "name-invalid", "description-too-long", "duplicate-name"];
+    assert_eq!(counted.map(found), [0, 8, 1, 1, 36]);
+}

@@ -84,23 +84,36 @@ fn file_in(folder: &Path) -> Option<PathBuf> {
     named.map(|entry| entry.path()).filter(|path| path.is_file()).min()
 }
 
-/// Says whether a folder above a skill has a licence file, listing each folder once.
+/// Says whether a folder above a skill has a licence file, listing each folder once: it keeps
+/// whether the folder has one, and whether it is the top of a repository.
 #[derive(Default)]
-pub(crate) struct Finder(Mutex<FxHashMap<PathBuf, bool>>);
+pub(crate) struct Finder(Mutex<FxHashMap<PathBuf, (bool, bool)>>);
 
 impl Finder {
-    /// Looks as far up as `root`, or the top of the repository that holds it.
+    /// Looks as far up as `root` or the top of the skill's repository. Outside a repository, the
+    /// two folders above the skill count too, as in `kit/skills/NAME`.
     pub(crate) fn has_one_above(&self, skill: &Path, root: &Path) -> bool {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let in_repository = |folder: &Path| {
-            let top = skill.ancestors().find(|above| above.join(".git").exists());
-            top.is_some_and(|top| folder.starts_with(top))
+        let mut facts = |folder: &Path| match known.get(folder) {
+            Some(facts) => *facts,
+            None => {
+                let facts = (file_in(folder).is_some(), folder.join(".git").exists());
+                known.insert(folder.to_owned(), facts);
+                facts
+            }
         };
-        skill.ancestors().skip(1).any(|folder| {
-            *known.entry(folder.to_owned()).or_insert_with(|| {
-                (folder.starts_with(root) || in_repository(folder)) && file_in(folder).is_some()
-            })
-        })
+        let mut has_one_further = false;
+        for (distance, folder) in skill.ancestors().skip(1).enumerate() {
+            let (has_licence, is_top) = facts(folder);
+            if has_licence && (distance < 2 || folder.starts_with(root)) {
+                return true;
+            }
+            has_one_further |= has_licence;
+            if is_top {
+                return has_one_further;
+            }
+        }
+        false
     }
 }
 

@@ -81,11 +81,9 @@ fn check(subject: &Subject, hits: &mut Hits) {
 /// A skill about writing skills names the files of those that it writes.
 fn writes_skills(subject: &Subject) -> bool {
     let in_name = text::words(subject.skill.name()).any(|word| matches!(word, "skill" | "skills"));
-    in_name
-        || subject.skill.body().matches("SKILL.md").count() >= 2 && {
-            let description = subject.skill.description().unwrap_or_default();
-            text::mentions(description, &[" skills", " a skill", " new skill", "skill "])
-        }
+    let body = subject.skill.body();
+    let mentions = body.match_indices("SKILL.md").filter(|(at, _)| !body[..*at].ends_with('/'));
+    in_name || mentions.count() >= 3
 }
 
 fn is_placeholder(path: &str) -> bool {
@@ -138,7 +136,7 @@ impl<'a> Context<'a> {
     fn disowns(&self) -> bool {
         let lead = self.before.trim_end_matches(['`', '*', ' ', '\n']);
         let last = lead.rsplit([' ', '\n']).next().unwrap_or_default().to_ascii_lowercase();
-        let is_own = text::mentions(lead, &["this skill", "the skill's"]);
+        let is_own = lead.to_ascii_lowercase().ends_with("this skill's");
         let has_owner = !is_own && (last.ends_with("'s") || last.ends_with("’s") || last == "its");
         let is_made = self.reference.form == Form::Mention
             && MAKING.any_in(self.before)

@@ -8,8 +8,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Info,
     summary: "A section gives many instructions in running prose, with no steps or labels.",
     explanation: "A step that has no number or label cannot be ticked off, pointed to or \
-        checked, and is the easiest to skip. Reported for six or more instructions under one \
-        heading that has no list, table or bold label.",
+        checked, and is the easiest to skip. Reported for five or more instructions, two or more \
+        to a paragraph, with no heading, list, table or bold label between them.",
     help: "turn the instructions into a numbered list",
     basis: Basis::POLICY,
     penalty: Some(4),
@@ -18,13 +18,15 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-const MANY: usize = 6;
+const MANY: usize = 5;
 
 static ORDERS: Words = Words::new(
-    "add after always apply ask avoid build call check collect commit compare confirm copy create \
-     delete do don ensure finally find first fix generate include install keep list look make never \
-     next open push read record remove report review run save send set start stop tell test then \
-     update use verify wait write",
+    "add after afterwards always apply ask avoid before begin build call capture check choose \
+     collect commit compare confirm copy create decide delete describe do don ensure explain extract \
+     finally find first fix follow gather generate get give identify include inspect install keep \
+     list load look make mark never next note once open pick prefer present push put read record \
+     remove replace report return review run save scan search select send set show start stop \
+     summarize take tell test then treat update use validate verify wait write",
 );
 
 fn check(subject: &Subject, hits: &mut Hits) {
@@ -35,9 +37,11 @@ fn check(subject: &Subject, hits: &mut Hits) {
     let is_order = |sentence: &Span| {
         text::words(&text[sentence.range()]).next().is_some_and(|first| ORDERS.any_in(first))
     };
-    for section in subject.skill.outline().blocks.chunk_by(|a, b| a.heading == b.heading) {
+    let go_together =
+        |a: &Block, b: &Block| a.heading == b.heading && is_running(a) && is_running(b);
+    for section in subject.skill.outline().blocks.chunk_by(go_together) {
         let bytes: usize = section.iter().map(|block| block.span.len()).sum();
-        if bytes < 200 || !section.iter().all(is_running) {
+        if bytes < 120 || !is_running(&section[0]) {
             continue;
         }
         let sentences = section.iter().flat_map(|block| obligations::sentences(text, block.span));

@@ -1,5 +1,5 @@
 use skillspec_parser::fields::{self, Shape};
-use skillspec_parser::{Problem, ProblemKind, Syntax};
+use skillspec_parser::{Field, Problem, ProblemKind, Syntax};
 
 use super::prelude::*;
 
@@ -36,16 +36,40 @@ fn check(subject: &Subject, hits: &mut Hits) {
             ProblemKind::Invalid => (RULE.help, None),
             _ => continue,
         };
-        let is_on_later_line =
-            subject.line_at(problem.offset) != subject.line_at(problem.span.start);
-        let span = if is_on_later_line { subject.line_at(problem.offset) } else { problem.span };
-        hits.at(span, &problem.message).help(help).fix(fix);
+        let (span, message) = in_plain_words(subject, problem).unwrap_or_else(|| {
+            let line = subject.line_at(problem.offset);
+            let is_on_later_line = line != subject.line_at(problem.span.start);
+            (if is_on_later_line { line } else { problem.span }, problem.message.clone())
+        });
+        hits.at(span, message).help(help).fix(fix);
     }
 }
 
+/// The two commonest slips, for which the parser's own words help no one.
+fn in_plain_words(subject: &Subject, problem: &Problem) -> Option<(Span, String)> {
+    let key = quote(&field_of(subject, problem)?.key);
+    let written = subject.skill.source().slice(problem.span);
+    let first = written.chars().next().filter(|c| !"\"'|>".contains(*c))?;
+    if "[{*&!%@`".contains(first) {
+        let start = Span::new(problem.span.start, problem.span.start + 1);
+        return Some((
+            start,
+            format!("the value of {key} starts with a character that YAML reserves"),
+        ));
+    }
+    let mut colons = written.match_indices(':').map(|(at, _)| at);
+    let colon =
+        colons.find(|at| written[at + 1..].chars().next().is_none_or(char::is_whitespace))?;
+    let colon = Span::new(colon, colon + 1).shifted(problem.span.start);
+    Some((colon, format!("a colon in the unquoted value of {key} is not valid YAML")))
+}
+
+fn field_of<'a>(subject: &Subject<'a>, problem: &Problem) -> Option<&'a Field> {
+    subject.skill.frontmatter().fields.iter().find(|field| field.value.span == problem.span)
+}
+
 fn quoted(subject: &Subject, problem: &Problem) -> Option<Fix> {
-    let fields = &subject.skill.frontmatter().fields;
-    let field = fields.iter().find(|field| field.value.span == problem.span)?;
+    let field = field_of(subject, problem)?;
     let meant = field.value.text()?;
     // Quotes would turn a broken list into text, and hide the fault.
     let is_text = match fields::known(&field.key).map(|known| known.shape) {

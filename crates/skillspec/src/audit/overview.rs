@@ -7,13 +7,16 @@ use skillspec_harness::Harness;
 
 use crate::output::{count, number};
 
-/// `2 errors, 1 warning, 7 notes`, with what was left out.
+/// `2 errors, 1 warning, 7 info`, with what was left out.
 pub(super) fn tally(summary: &Summary) -> String {
-    let found = [(summary.errors, "error"), (summary.warnings, "warning"), (summary.infos, "note")];
-    let hidden = [(summary.suppressed, "suppressed"), (summary.baselined, "in the baseline")];
-    let hidden = hidden.into_iter().filter(|(n, _)| *n > 0);
-    let parts = found.into_iter().map(|(n, noun)| count(n, noun));
-    join(parts.chain(hidden.map(|(n, why)| format!("{} {why}", number(n)))))
+    let faults = [count(summary.errors, "error"), count(summary.warnings, "warning")];
+    let others = [
+        (summary.infos, "info"),
+        (summary.suppressed, "suppressed"),
+        (summary.baselined, "in the baseline"),
+    ];
+    let others = others.into_iter().filter(|(n, _)| *n > 0);
+    join(faults.into_iter().chain(others.map(|(n, what)| format!("{} {what}", number(n)))))
 }
 
 /// Labelled lines on risk, loading and the listing of a library.
@@ -22,11 +25,11 @@ pub(super) fn of_library(summary: &Summary) -> [(&'static str, String); 3] {
     let levels = Level::ALL.into_iter().rev().filter(|level| at(*level) > 0);
     let skips = Harness::ALL.iter().filter_map(|client| {
         let skipped = *summary.skipped.get(client.id()).filter(|n| **n > 0)?;
-        Some(format!("{} {}", client.id(), number(skipped)))
+        Some(format!("{} skips {}", client.id(), number(skipped)))
     });
     let loading = match join(skips) {
         skips if skips.is_empty() => "every client loads every skill".to_owned(),
-        skips => format!("skipped by {skips}"),
+        skips => skips,
     };
     let (tokens, budget) = (summary.listing_tokens, summary.listing_budget);
     let fit = match tokens > budget {

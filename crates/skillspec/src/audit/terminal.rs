@@ -98,10 +98,11 @@ fn ranking(ranked: &[(&SkillReport, &[Finding])], places: Places) {
             [Severity::Error, Severity::Warning].map(|at| overview::how_many(findings, at));
         let cause = overview::main_cause(findings);
         let name = escape::cell(&keep_end(name, width), width);
-        outln!(
+        let row = format!(
             "{style}{:>5}  {level:<8}{style:#}  {name}  {errors:>6}  {warnings:>8}  {cause}",
             skill.score
         );
+        outln!("{}", row.trim_end());
     }
     if let Some((next, _)) = ranked.get(shown.len()) {
         let rest = number(ranked.len() - shown.len());

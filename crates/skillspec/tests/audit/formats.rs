@@ -23,7 +23,6 @@ fn a_library_gets_an_overview_and_a_skill_gets_snippets() {
 #[test]
 fn a_clean_skill_scores_nothing() {
     let sandbox = project();
-    sandbox.write("skills/commit-message/LICENSE", "Terms.");
     let report = doctor(&sandbox, "skills/commit-message/SKILL.md --json").ok().json();
     assert_eq!((&report["findings"], &report["skills"][0]["score"]), (&json!([]), &json!(0)));
     assert_eq!(report["skills"][0]["path"], ".");
@@ -49,9 +48,10 @@ fn sarif_fits_the_standard_and_places_every_finding() {
     let sandbox = project();
     sandbox.write("skills/né w/SKILL.md", "No frontmatter.");
     let log = doctor(&sandbox, "skills --sarif --listing-budget 1").ok().json();
-    let schema =
-        std::fs::read(xtask::repo().join("fixtures/sarif/sarif-schema-2.1.0.json")).unwrap();
-    assert_valid(&serde_json::from_slice(&schema).unwrap(), &log);
+    let schema = xtask::repo().join("fixtures/sarif/sarif-schema-2.1.0.json");
+    // The pattern for `language` has a stray bracket, which a strict validator refuses.
+    let schema = std::fs::read_to_string(schema).unwrap().replace("{2}]?$", "{2}$");
+    assert_valid(&schema.parse().unwrap(), &log);
 
     let report = doctor(&sandbox, "skills --json --listing-budget 1").ok().json();
     let results = &log["runs"][0]["results"];

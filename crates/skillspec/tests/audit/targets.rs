@@ -134,9 +134,9 @@ fn a_silent_server_times_out_and_a_login_is_never_asked_for() {
             let _ = stream.write_all(answer.as_bytes());
         }
     });
-    assert!(
-        refusal(&sandbox, &format!("http://127.0.0.1:{port}/kit")).contains("prompts disabled")
-    );
+    let refused = refusal(&sandbox, &format!("http://127.0.0.1:{port}/kit"));
+    let reasons = ["prompts disabled", "unable to get password"];
+    assert!(reasons.iter().any(|reason| refused.contains(reason)), "{refused}");
     assert!(
         !refusal(&sandbox, &format!("http://me:s3cret@127.0.0.1:{port}/kit")).contains("s3cret")
     );

@@ -123,7 +123,7 @@ impl Model {
             best.jargon.min(100.0) / 10.0,
             best.phrases.ln_1p(),
             best.length.clamp(10.0, 1000.0).ln(),
-            1.0 / (context.weight + 1.0),
+            1.0 / (context.written + 1.0),
             context.written.ln_1p(),
             context.topical / (context.weight + 1.0),
             context.small_edit.ln_1p(),

@@ -1,10 +1,12 @@
 //! Which lines of a prompt the user wrote, and which were pasted: code, logs and errors.
 
+use rustc_hash::FxHashMap;
+
 use crate::text::is_unspaced;
 
 /// Of a longer prompt, this much of the start and of the end is read.
 const EDGE_BYTES: usize = 12_000;
-/// From this many pasted lines, one that reads as prose in their midst is a message of the log.
+/// This many pasted lines make a log.
 const LOG_LINES: usize = 8;
 const LOG_LEVELS: [&str; 8] =
     ["INFO", "WARN", "WARNING", "ERROR", "ERR", "DEBUG", "FATAL", "Traceback"];
@@ -31,14 +33,29 @@ pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
             lines.push(Line { text, pasted: fenced || is_fence(&text) || is_output });
         }
     }
-    let pasted: Vec<bool> = lines.iter().map(|line| line.pasted).collect();
-    if pasted.iter().filter(|pasted| **pasted).count() >= LOG_LINES {
-        for (n, line) in lines.iter_mut().enumerate() {
-            let before = pasted[n.saturating_sub(2)..n].contains(&true);
-            line.pasted |= before && pasted[n + 1..].iter().take(2).any(|pasted| *pasted);
-        }
-    }
+    mark_log(&mut lines);
     lines
+}
+
+/// Marks the lines of a log that read as prose: those that recur, numbers apart, and those in
+/// the midst of pasted ones.
+fn mark_log(lines: &mut [Line<'_>]) {
+    if lines.len() < LOG_LINES {
+        return;
+    }
+    let shape = |line: &Line<'_>| line.text.replace(|c: char| c.is_ascii_digit(), "");
+    let shapes: Vec<String> = lines.iter().map(shape).collect();
+    let mut counts = FxHashMap::<&str, usize>::default();
+    shapes.iter().for_each(|shape| *counts.entry(shape).or_default() += 1);
+    let is_pasted = |(line, shape): (&Line<'_>, &String)| line.pasted || counts[&**shape] > 1;
+    let pasted: Vec<bool> = lines.iter().zip(&shapes).map(is_pasted).collect();
+    if pasted.iter().filter(|pasted| **pasted).count() < LOG_LINES {
+        return;
+    }
+    for (n, line) in lines.iter_mut().enumerate() {
+        let before = pasted[n.saturating_sub(2)..n].contains(&true);
+        line.pasted = pasted[n] || before && pasted[n + 1..].iter().take(2).any(|pasted| *pasted);
+    }
 }
 
 fn edges(text: &str) -> [&str; 2] {
@@ -71,20 +88,31 @@ fn is_word(token: &str) -> bool {
     word.contains(is_unspaced) || word.chars().all(|c| c.is_alphabetic() || "'’-".contains(c))
 }
 
-/// Whether the line is mostly plain words, and opens with no timestamp.
+/// Whether the line is mostly plain words, and opens with no timestamp. An indented line that
+/// is no item of a list has to be plain words throughout.
 fn reads_as_prose(line: &str) -> bool {
     let tokens = line.split_whitespace();
+    let is_item = line.trim_start().starts_with(|c: char| "-*•".contains(c) || c.is_ascii_digit());
+    if (line.starts_with("  ") || line.starts_with('\t')) && !is_item {
+        return tokens.clone().all(is_word);
+    }
     let opening = tokens.clone().take(3).flat_map(str::chars).filter(char::is_ascii_digit).count();
     opening < 6 && tokens.clone().filter(|token| is_word(token)).count() * 5 >= tokens.count() * 3
 }
 
 #[test]
 fn messages_and_code_are_pasted_and_requests_are_not() {
-    let pasted = |text| lines(text).iter().map(|line| line.pasted).collect::<Vec<_>>();
+    let pasted = |text: &str| lines(text).iter().map(|line| line.pasted).collect::<Vec<_>>();
     for message in ["KeyError: the key is missing", "a.c:9: error: bad", "[WARN] disk is full"] {
         assert_eq!(pasted(message), [true], "{message}");
     }
     assert_eq!(pasted("this error: what does it mean?"), [false]);
     assert_eq!(pasted("fix it\n```\nplain words\n```\n$pdf"), [false, true, true, true, false]);
+    assert_eq!(
+        pasted("look\n   Compiling the crate v1.2\n  - keep v1.2 as it is"),
+        [false, true, false]
+    );
+    let log = "the job was started\n".repeat(LOG_LINES) + "why so often?";
+    assert_eq!(pasted(&log).iter().position(|pasted| !pasted), Some(LOG_LINES));
     assert_eq!(pasted("```ls```\nwhat does it do"), [true, false]);
 }

@@ -6,7 +6,7 @@ use super::cases::{Case, Label, Set};
 use super::model::{FEATURES, Match, Model, SIGNALS, dot, probability};
 
 /// The thresholds aim above the targets of 90%, to leave room for other libraries.
-const SILENT_SHARE: f32 = 0.93;
+const SILENT_SHARE: f32 = 0.945;
 const PRECISION: f32 = 0.94;
 const STEPS: usize = 12;
 /// The penalties on squared weights.

@@ -195,6 +195,10 @@ impl Path {
     }
 }
 
+pub(crate) fn is_stored(run: &Run) -> bool {
+    [STATE_FILE, SUMMARY_FILE].iter().all(|name| run.dir().join(name).exists())
+}
+
 /// Rewrites the files that say where the run stands. The next command rebuilds any that could
 /// not be written, so a failure here is nobody's.
 pub(crate) fn store(run: &Run, brief: &Brief, guide: &Guide, context: &Context) {

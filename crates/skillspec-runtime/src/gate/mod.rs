@@ -13,8 +13,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::commands::{BLANK, quote};
-pub(crate) use self::guide::store;
 pub use self::guide::{Guide, Position};
+pub(crate) use self::guide::{is_stored, store};
 pub use self::progress::Progress;
 pub(crate) use self::scene::{Occasion, Scene};
 use crate::{Brief, Context, Error, Mode, Run};

@@ -2,7 +2,8 @@
 //! have gone missing from its end, which a hash chain alone cannot.
 
 use std::borrow::Cow;
-use std::io;
+use std::fs::OpenOptions;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -27,6 +28,18 @@ pub(crate) fn read_hashed<T: DeserializeOwned>(path: &Path) -> Option<T> {
 
 pub(crate) fn write_hashed(path: &Path, object: &impl Serialize) -> io::Result<()> {
     files::write_derived(path, &chain::hashed_line(object)?.0)
+}
+
+/// Like [`write_hashed`], but in place, as replacing a file makes some file systems flush it.
+/// A write that is cut short fails its hash, and so reads as no file.
+fn overwrite_hashed(path: &Path, object: &impl Serialize) -> io::Result<()> {
+    if !path.symlink_metadata().is_ok_and(|found| found.is_file()) {
+        return write_hashed(path, object);
+    }
+    let (line, _) = chain::hashed_line(object)?;
+    let mut file = OpenOptions::new().write(true).open(path)?;
+    file.write_all(&line)?;
+    file.set_len(line.len() as u64)
 }
 
 /// The state after the row `head`.
@@ -54,7 +67,7 @@ impl Checkpoint<'_> {
             settled,
             state: Cow::Borrowed(state),
         };
-        let _ = write_hashed(&dir.join(FILE), &checkpoint);
+        let _ = overwrite_hashed(&dir.join(FILE), &checkpoint);
     }
 
     /// Whether nothing has touched the ledger since.

@@ -197,7 +197,9 @@ impl<'a> Step<'a> {
         if !self.batch.rows().is_empty() {
             self.run.append(&self.ledger, &mut self.batch, true)?;
         }
-        gate::store(&self.run, &self.brief, &guide, self.context);
+        if view != View::Silent || !self.run.state.is_open() || !gate::is_stored(&self.run) {
+            gate::store(&self.run, &self.brief, &guide, self.context);
+        }
         if !self.run.state.is_open() {
             // A marker that stays is harmless, as whoever finds it finds an ended run.
             let _ = registry::mark_ended(self.run.dir(), &[self.run.root(), &self.context.cwd]);

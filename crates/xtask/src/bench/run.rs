@@ -106,13 +106,14 @@ fn against_reference(bench: &Bench, reference: &Path) {
             proofs.join(" ")
         )
     };
-    let [done, record, resume] = compare(
+    let [done, our_record, record, resume] = compare(
         ROUNDS,
         [
             &mut || {
                 ours.answered();
                 ours.command("progress done --proof clean_tree=ok --proof on_main=ok")
             },
+            &mut || ours.command(&checkpoint(&ours.answered())),
             &mut || theirs.command(&checkpoint(&theirs.answered())),
             &mut || {
                 let run = theirs.answered();
@@ -123,6 +124,9 @@ fn against_reference(bench: &Bench, reference: &Path) {
     );
     let detail = format!("{done} against {record} to record and {resume} for the gate");
     bench.at_most("A step, times the reference's", done.ms / (record.ms + resume.ms), 1.0, detail);
+
+    let flushed = format!("{our_record}, checked and flushed; the reference {record}, neither");
+    bench.figure("`progress checkpoint --quiet` alone", flushed);
 
     let start = |project: &Project| {
         let _ = std::fs::remove_dir_all(project.0.path(".skillspec"));

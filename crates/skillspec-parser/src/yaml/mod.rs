@@ -2,6 +2,9 @@
 //!
 //! The tree is built from serde-saphyr's event stream rather than through serde, because callers
 //! need what serde drops: repeated keys, the spelling of scalars, and every fault in one pass.
+//! Ordinary YAML takes a short cut to the same tree.
+
+mod quick;
 
 use rustc_hash::FxHashMap;
 use serde_saphyr::granit_parser::{self as events, Event, Parser, ScalarStyle};
@@ -171,6 +174,10 @@ pub fn parse(text: &str) -> Result<Node, Error> {
 
 /// Parses a document that starts `offset` bytes into its file.
 pub(crate) fn parse_at(text: &str, offset: usize) -> Result<Node, Error> {
+    quick::parse(text, offset).map_or_else(|| parse_events(text, offset), Ok)
+}
+
+fn parse_events(text: &str, offset: usize) -> Result<Node, Error> {
     let place = |marker: &events::Marker| {
         let by_chars = || text.char_indices().nth(marker.index()).map_or(text.len(), |(at, _)| at);
         offset + text.floor_char_boundary(marker.byte_offset().unwrap_or_else(by_chars))

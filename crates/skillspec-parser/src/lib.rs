@@ -5,6 +5,7 @@ pub mod files;
 mod frontmatter;
 pub mod obligations;
 mod outline;
+pub mod process;
 pub mod shell;
 mod skill;
 mod source;

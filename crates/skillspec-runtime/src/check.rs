@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
-use wait_timeout::ChildExt;
+use skillspec_parser::process;
 
 use crate::evidence;
 use crate::gate::quote;
@@ -155,7 +155,7 @@ fn watch(
                 child.try_wait()
             }
             Err(RecvTimeoutError::Timeout) => child.try_wait(),
-            Err(RecvTimeoutError::Disconnected) => child.wait_timeout(POLL),
+            Err(RecvTimeoutError::Disconnected) => process::wait(&mut child, POLL),
         };
         let why = match wait {
             Ok(Some(status)) => break status,

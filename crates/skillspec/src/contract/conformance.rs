@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 use skillspec_contract::conformance::{self, Implementation, SuiteError};
+use skillspec_parser::process;
 use skillspec_parser::{Position, files};
-use wait_timeout::ChildExt;
 
 use crate::env::Env;
 use crate::error::CliError;
@@ -170,7 +170,7 @@ impl Program {
             .stdout(File::create(&output)?)
             .stderr(Stdio::null())
             .spawn()?;
-        let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
+        let Some(status) = process::wait(&mut child, TIME_LIMIT)? else {
             child.kill().and_then(|()| child.wait())?;
             return Err(io::Error::other(format!("no answer in {} s", TIME_LIMIT.as_secs())));
         };

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use wait_timeout::ChildExt;
+use skillspec_parser::process;
 
 use super::scratch;
 use crate::env::Env;
@@ -65,7 +65,7 @@ impl<'a> Git<'a> {
         let _watched = scratch::Watched::new(&child);
         let (stdout, stderr) = (drain(child.stdout.take()), drain(child.stderr.take()));
         let left = self.limit.saturating_sub(self.started.elapsed());
-        let Some(status) = child.wait_timeout(left).map_err(cannot_run)? else {
+        let Some(status) = process::wait(&mut child, left).map_err(cannot_run)? else {
             scratch::stop(&mut child);
             return Err(CliError::new(
                 format!("git did not finish within {} s", self.limit.as_secs()),

@@ -57,8 +57,5 @@ pub(super) fn full_text(path: &str, skill: &Skill) -> String {
 /// Markdown from a contract as the body of a `SKILL.md`, where Claude Code would run each
 /// `` !`command` `` as it loads the skill, even inside a code block.
 pub(super) fn inert(markdown: &str) -> String {
-    let markdown = markdown.replace("```!", "``` !");
-    [' ', '\t', '\n']
-        .iter()
-        .fold(markdown, |text, c| text.replace(&format!("{c}!`"), &format!("{c}! `")))
+    markdown.replace("```!", "``` !").replace("!`", "! `")
 }

@@ -81,7 +81,7 @@ impl Reader<'_> {
     pub(super) fn add_requirements(&self, findings: &mut Findings, all: Vec<Requirement>) {
         let mut names = Names::default();
         for mut requirement in all {
-            let subject = requirement.description.splitn(2, ": `").next().unwrap_or_default();
+            let subject = requirement.description.split(": `").next().unwrap_or_default();
             requirement.name = names.make(subject, "requirement");
             let routes = match requirement.place {
                 Place::Everywhere => 0..self.workflows.len(),

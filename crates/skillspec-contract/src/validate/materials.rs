@@ -93,9 +93,11 @@ impl Checker<'_> {
         };
         let at = if checked.is_some() { at.key("check") } else { at }.key("path");
         let is_toml = path.ends_with("deps.toml");
-        if dependency.kind == DependencyKind::File
-            && (is_toml || id == "dependency_ledger")
-            && self.shipped_file(path, at)
+        if dependency.kind != DependencyKind::File || !(is_toml || id == "dependency_ledger") {
+            return;
+        }
+        let exists = self.shipped_file(path, at);
+        if exists
             && is_toml
             && fs::metadata(self.dir().join(path)).is_ok_and(|file| file.len() == 0)
         {

@@ -60,6 +60,14 @@ fn every_report_fits_its_schema_and_leaves_no_file() {
 }
 
 #[test]
+fn stored_samples_still_open() {
+    let sandbox = xtask::sandbox!();
+    sandbox.copy(&xtask::repo().join("fixtures/stored"), ".");
+    assert_eq!(run(&sandbox, "test contract-v0 --json").ok().json()["passed"], 1);
+    assert_eq!(run(&sandbox, "conformance conformance-v1 --json").ok().json()["passed"], 2);
+}
+
+#[test]
 fn a_contracts_text_cannot_drive_the_terminal() {
     let sandbox = xtask::sandbox!();
     let body = r#"

@@ -110,7 +110,11 @@ impl Project {
 
     /// Takes the steps of [`GOOD`] from `step` on, which must end in `pass`.
     pub(crate) fn finish_from(&self, step: usize) -> Output {
-        GOOD[step..].iter().map(|line| self.progress(line).ok()).last().unwrap()
+        let (finish, steps) = GOOD[step..].split_last().unwrap();
+        for line in steps {
+            self.progress(line).ok();
+        }
+        self.progress(finish).ok()
     }
 
     pub(crate) fn gate(&self) -> Value {

@@ -25,7 +25,10 @@ impl Words {
 
     /// Whether any word of `text` is in the set, whatever its letter case.
     pub(crate) fn any_in(&self, text: &str) -> bool {
-        words(&text.to_ascii_lowercase()).any(|word| self.has(word))
+        words(text).any(|word| match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => self.has(&word.to_ascii_lowercase()),
+            false => self.has(word),
+        })
     }
 }
 

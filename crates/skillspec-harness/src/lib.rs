@@ -22,7 +22,8 @@ pub use client::{Harness, UnknownHarness};
 pub use inventory::{Installed, Inventory};
 pub use listing::{Entry, Fate, Limits, Line, Listing, Retention, Unit};
 pub use loading::{
-    FACADE_KEY, Loading, Outcome, is_facade, is_known_field, is_plugin, needs_activation,
+    FACADE_KEY, Loading, Outcome, is_facade, is_known_field, is_plugin, loads_everywhere,
+    needs_activation,
 };
 pub use machine::Machine;
 pub use roots::{Root, Scope, plugin_name};

@@ -161,6 +161,11 @@ impl Harness {
         }
     }
 
+    /// Whether it finds a skill whose `SKILL.md` is a link.
+    pub fn follows_file_links(self) -> bool {
+        self.client().facts().follows_file_links
+    }
+
     /// The frontmatter keys that this client acts on.
     pub fn fields(self) -> &'static [&'static str] {
         self.client().facts().fields
@@ -187,6 +192,11 @@ impl Harness {
 /// Whether the specification or any client gives this frontmatter key a meaning.
 pub fn is_known_field(key: &str) -> bool {
     fields::known(key).is_some()
+}
+
+/// Whether the file has no trait that any client stumbles over.
+pub fn loads_everywhere(skill: &Skill) -> bool {
+    quirks(skill).is_empty()
 }
 
 /// Whether `folder` is the top of a plugin, which a client installs whole.

@@ -69,8 +69,9 @@ fn check(subject: &Subject, hits: &mut Hits) {
         }
         let message = format!("{} is not in this skill", quote(path));
         let hit = hits.add(Place::Text(document, span), message).penalty(8);
-        if document > 0 || !(*certain || form == Form::Link) {
-            hit.severity(Severity::Warning).penalty(if document > 0 { 2 } else { 6 });
+        let is_deeper = subject.documents[document].depth != Some(0);
+        if is_deeper || !(*certain || form == Form::Link) {
+            hit.severity(Severity::Warning).penalty(if is_deeper { 2 } else { 6 });
         }
         if let Some(similar) = (reported.len() <= 50).then(|| similar(subject, path)).flatten() {
             hit.help(format!("did you mean {}?", quote(similar)));
@@ -161,6 +162,7 @@ impl<'a> Context<'a> {
 
     fn names_own(&self, subject: &Subject, path: &str) -> bool {
         let is_own_folder = is_own_folder(subject, path);
+        let is_deeper = subject.documents[self.reference.document].depth != Some(0);
         let is_theirs = |text| NOT_OURS.any_in(text);
         let has_moved = || {
             self.block.contains("git clone")
@@ -170,7 +172,7 @@ impl<'a> Context<'a> {
         };
         let is_used = || READING.any_in(self.before) || USING.any_in(self.before);
         match self.reference.form {
-            _ if self.reference.document > 0 && !is_own_folder || self.is_sample() => false,
+            _ if is_deeper && !is_own_folder || self.is_sample() => false,
             Form::Script | Form::Program if has_moved() => false,
             Form::Script | Form::Program => {
                 is_own_folder

@@ -20,26 +20,25 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, hits: &mut Hits) {
-    let mut reported = FxHashSet::default();
+    let mut judged = FxHashSet::default();
     for reference in subject.references.iter().filter(|reference| reference.form == Form::Program) {
         let file = reference.target.bundled().and_then(|path| subject.bundle.file(path));
-        let Some(file) = file.filter(|file| !file.executable && reported.insert(&file.path)) else {
-            continue;
-        };
-        let script = subject.documents.iter().find(|document| document.path == file.path);
-        let has_shebang = script.is_some_and(|script| script.text().starts_with("#!"));
-        let caller = subject.documents[reference.document].text();
+        let Some(file) = file.filter(|file| !file.executable) else { continue };
+        let (caller, extension) =
+            (subject.documents[reference.document].text(), text::extension(&file.path));
         // "Run `scripts/a.py`" leaves the interpreter to the agent.
         let is_named_only = caller[reference.span.end..].starts_with('`')
             && !caller[reference.span.start..].starts_with(['.', '$'])
-            && text::extension(&file.path) != "sh";
-        let is_script = has_shebang || matches!(text::extension(&file.path), "sh" | "py");
-        if is_script && !is_named_only && !caller.contains("chmod +x") {
+            && extension != "sh";
+        if is_named_only || !judged.insert(&file.path) {
+            continue;
+        }
+        let script = subject.documents.iter().find(|document| document.path == file.path);
+        let has_shebang = script.is_some_and(|script| script.text().starts_with("#!"));
+        if (has_shebang || matches!(extension, "sh" | "py")) && !caller.contains("chmod +x") {
             let message = format!("{} is run directly, and is not executable", quote(&file.path));
             hits.add(Place::Text(reference.document, reference.span), message)
                 .fix(has_shebang.then(|| Fix::RunBit(file.path.clone())));
-        } else {
-            reported.remove(&file.path);
         }
     }
 }

@@ -22,6 +22,8 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
+const MAX_NAMES: usize = 100;
+
 fn check(subject: &Subject, hits: &mut Hits) {
     let mut search = Search { declared: Declared::new(subject), seen: FxHashSet::default(), hits };
     for (index, document) in subject.documents.iter().enumerate() {
@@ -45,10 +47,13 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Each look-up searches the skill's text, so there is an end to them.
+    fn is_open(&self, name: &str) -> bool {
+        self.seen.len() < MAX_NAMES && !self.seen.contains(name)
+    }
+
     fn needs(&self, program: &str) -> bool {
-        !commands::STANDARD.has(program)
-            && !self.seen.contains(program)
-            && !self.declared.program(program)
+        !commands::STANDARD.has(program) && self.is_open(program) && !self.declared.program(program)
     }
 
     fn blocks(&mut self, index: usize, document: &Document) {
@@ -85,7 +90,7 @@ impl Search<'_> {
     fn packages(&mut self, index: usize, document: &Document, modules: Vec<&str>) {
         for module in modules {
             let package = imports::package_of(module).unwrap_or(module);
-            if !self.seen.contains(package) && !self.declared.package(module, package) {
+            if self.is_open(package) && !self.declared.package(module, package) {
                 self.report(
                     Place::Text(index, text::span_of(document.text(), module)),
                     "package",

@@ -50,7 +50,7 @@ impl<'a> Subject<'a> {
         let folder = skill.folder();
         let foreign = around.confine || around.root.foreign;
         let bundle = Bundle::list(folder, around.confine.then_some(&*around.root.folder));
-        let entry = Document::entry(skill);
+        let (entry, entry_is_link) = (Document::entry(skill), skill.path().is_symlink());
         let (others, unread) = documents::read(folder, &bundle, &entry.path);
         let mut documents = vec![entry];
         documents.extend(others);
@@ -59,9 +59,9 @@ impl<'a> Subject<'a> {
         Self {
             references: references::trace(skill, &bundle, &mut documents, prose),
             suppressions: suppression::find(&documents),
-            clients: Harness::ALL.iter().filter_map(|&client| note(client, skill)).collect(),
+            clients: notes(skill, entry_is_link),
             body_tokens: tokens::estimate(skill.body()),
-            entry_is_link: skill.path().is_symlink(),
+            entry_is_link,
             has_licence: bundle.files.iter().any(|file| licence::is_licence_file(&file.path))
                 || around.licences.has_one_above(folder, &around.root.folder),
             harness: around.harness,
@@ -155,15 +155,18 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn note(client: Harness, skill: &Skill) -> Option<ClientNote> {
-    let loading = client.load(skill);
-    let keys = skill.frontmatter().fields.iter().map(|field| &field.key);
-    let ignores: Vec<_> = keys.filter(|key| client.ignores(key)).cloned().collect();
-    let reason = loading.reason.filter(|_| loading.outcome != Outcome::Loaded);
-    (loading.outcome != Outcome::Loaded || !ignores.is_empty()).then(|| ClientNote {
-        client,
-        loads: loading.loads(),
-        reason,
-        ignores,
-    })
+fn notes(skill: &Skill, is_link: bool) -> Vec<ClientNote> {
+    let is_plain = skillspec_harness::loads_everywhere(skill);
+    let note = |&client: &Harness| {
+        let (loads, reason) = match (!is_plain).then(|| client.load(skill)) {
+            _ if is_link && !client.follows_file_links() => (false, Some("`SKILL.md` is a link")),
+            Some(read) if read.outcome != Outcome::Loaded => (read.loads(), read.reason),
+            _ => (true, None),
+        };
+        let keys = skill.frontmatter().fields.iter().map(|field| &field.key);
+        let ignores: Vec<_> = keys.filter(|key| client.ignores(key)).cloned().collect();
+        let is_notable = reason.is_some() || !ignores.is_empty();
+        is_notable.then_some(ClientNote { client, loads, reason, ignores })
+    };
+    Harness::ALL.iter().filter_map(note).collect()
 }

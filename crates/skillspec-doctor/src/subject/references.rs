@@ -54,7 +54,8 @@ pub(crate) fn trace(
     documents: &mut [Document],
     prose: Option<&str>,
 ) -> Vec<Reference> {
-    let resolver = Resolver { skill, bundle, lower_case: OnceCell::new() };
+    let resolver =
+        Resolver { skill, bundle, lower_case: OnceCell::new(), repository: OnceCell::new() };
     let by_path: FxHashMap<String, usize> =
         documents.iter().enumerate().skip(1).map(|(n, d)| (d.path.clone(), n)).collect();
     let mut queue = VecDeque::from([0]);
@@ -84,6 +85,7 @@ struct Resolver<'a> {
     skill: &'a Skill,
     bundle: &'a Bundle,
     lower_case: OnceCell<FxHashMap<String, &'a str>>,
+    repository: OnceCell<Option<&'a Path>>,
 }
 
 impl Resolver<'_> {
@@ -193,8 +195,9 @@ impl Resolver<'_> {
 
     /// A skill that is kept in a project may name that project's files.
     fn is_in_repository(&self, path: &str) -> bool {
-        let top = self.skill.folder().ancestors().find(|above| above.join(".git").exists());
-        !path.starts_with("reference") && top.is_some_and(|top| top.join(path).exists())
+        let find = || self.skill.folder().ancestors().find(|above| above.join(".git").exists());
+        !path.starts_with("reference")
+            && self.repository.get_or_init(find).is_some_and(|top| top.join(path).exists())
     }
 }
 

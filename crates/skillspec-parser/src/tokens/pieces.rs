@@ -67,14 +67,32 @@ fn piece_end(text: &str, start: usize) -> usize {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn word_end(text: &str, start: usize) -> usize {
-    let end = skip(text, skip(text, start, UPPER), LOWER);
+    let end = skip_lower(text, skip(text, start, UPPER));
     end + match text.as_bytes()[end..] {
         [b'\'', b's' | b't' | b'm' | b'd', ..] => 2,
         [b'\'', b'r' | b'v', b'e', ..] | [b'\'', b'l', b'l', ..] => 3,
         _ => 0,
     }
+}
+
+/// Takes ASCII letters eight at a time: a loop over each would end on an unpredictable branch.
+#[inline(always)]
+fn skip_lower(text: &str, mut at: usize) -> usize {
+    const EACH: u64 = u64::MAX / 255;
+    while let Some(&window) = text.as_bytes()[at..].first_chunk() {
+        let window = u64::from_le_bytes(window);
+        let low = window & (EACH * 0x7f);
+        let from_a = low + EACH * u64::from(128 - b'a');
+        let past_z = low + EACH * u64::from(127 - b'z');
+        let others = (!from_a | past_z | window) & (EACH * 0x80);
+        at += others.trailing_zeros() as usize / 8;
+        if others != 0 {
+            break;
+        }
+    }
+    skip(text, at, LOWER)
 }
 
 #[inline]

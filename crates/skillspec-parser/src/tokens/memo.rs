@@ -1,0 +1,67 @@
+//! The counts of the pieces that this thread met last. Most of any text is a few thousand pieces.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+const SLOT_BITS: u32 = 13;
+/// A slot holds a piece in its low bytes, and in its top byte the piece's length and count.
+const LONGEST: usize = 15;
+const LONGEST_KEPT: usize = 512;
+const LENGTH_SHIFT: u32 = 120;
+const COUNT_SHIFT: u32 = 124;
+
+static MASKS: [u128; LONGEST + 1] = {
+    let mut masks = [0; LONGEST + 1];
+    let mut length = 0;
+    while length <= LONGEST {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
+
+pub(super) struct Memo {
+    short: Box<[u128]>,
+    /// Mostly the rules of tables and diagrams, which are slow to count and much repeated.
+    long: FxHashMap<Box<[u8]>, usize>,
+}
+
+pub(super) fn with<T>(work: impl FnOnce(&mut Memo) -> T) -> T {
+    thread_local!(static MEMO: RefCell<Memo> = RefCell::new(Memo {
+        short: vec![0; 1 << SLOT_BITS].into(),
+        long: FxHashMap::default(),
+    }));
+    MEMO.with_borrow_mut(work)
+}
+
+impl Memo {
+    #[inline]
+    pub(super) fn count(&mut self, text: &[u8], piece: Range<usize>) -> usize {
+        let length = piece.len();
+        let (Some(&window), Some(mask)) = (text[piece.start..].first_chunk(), MASKS.get(length))
+        else {
+            return self.count_long(&text[piece]);
+        };
+        let key = u128::from_le_bytes(window) & mask | (length as u128) << LENGTH_SHIFT;
+        let hash = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let slot = &mut self.short[(hash >> (u64::BITS - SLOT_BITS)) as usize];
+        if *slot & ((1 << COUNT_SHIFT) - 1) != key {
+            *slot = key | (super::cover(&text[piece]) as u128) << COUNT_SHIFT;
+        }
+        (*slot >> COUNT_SHIFT) as usize
+    }
+
+    #[cold]
+    fn count_long(&mut self, piece: &[u8]) -> usize {
+        if let Some(count) = self.long.get(piece) {
+            return *count;
+        }
+        let count = super::cover(piece);
+        if self.long.len() < self.short.len() && piece.len() <= LONGEST_KEPT {
+            self.long.insert(piece.into(), count);
+        }
+        count
+    }
+}

@@ -58,10 +58,6 @@ impl Policy {
     }
 
     /// The names under `tools` that the call is sure to match.
-    pub fn tools_used(&self, call: &Call, place: &Place) -> Vec<&str> {
-        self.tools_reached(&Reach::of(None, std::slice::from_ref(call), place), place)
-    }
-
     pub fn tools_reached(&self, reach: &Reach, place: &Place) -> Vec<&str> {
         let judge = Judge { policy: self, reach, place };
         let used = |name: &&str| {

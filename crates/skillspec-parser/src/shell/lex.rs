@@ -212,7 +212,7 @@ impl<'a> Lexer<'a> {
     fn substitution(&self, start: usize) -> Option<Substitution> {
         let rest = self.source.get(start..self.end)?;
         let (opening, length) = match rest.as_bytes() {
-            [b'`', ..] => (1, closing(rest, b'`')),
+            [b'`', ..] => (1, closing(rest, b'`', true)),
             [b'$' | b'<' | b'>', b'(', more @ ..] => match (self.end_of)(start)
                 .filter(|end| *end <= self.end)
             {
@@ -244,13 +244,14 @@ impl<'a> Lexer<'a> {
     }
 }
 
-/// The length of `text` up to and including the first unescaped `quote` after its first byte.
-fn closing(text: &str, quote: u8) -> usize {
+/// The length of `text` up to and including the first `quote` after its first byte. With
+/// `escapes`, one after a backslash does not count.
+pub(super) fn closing(text: &str, quote: u8, escapes: bool) -> usize {
     let mut bytes = text.bytes().enumerate().skip(1);
     while let Some((at, byte)) = bytes.next() {
         if byte == quote {
             return at + 1;
-        } else if byte == b'\\' && quote != b'\'' {
+        } else if byte == b'\\' && escapes {
             bytes.next();
         }
     }
@@ -264,7 +265,7 @@ fn balanced(text: &str) -> usize {
     while let Some(&byte) = text.as_bytes().get(at) {
         at += match byte {
             b'\\' => 2,
-            b'\'' | b'"' => closing(&text[at..], byte),
+            b'\'' | b'"' => closing(&text[at..], byte, byte == b'"'),
             _ => 1,
         };
         depth = depth + usize::from(byte == open) - usize::from(byte == close);

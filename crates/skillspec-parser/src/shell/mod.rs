@@ -4,8 +4,11 @@
 //! the original text, and whatever runs another command (`sudo`, `sh -c`,
 //! `xargs`, a heredoc fed to a shell) is followed to that command.
 
+#[cfg(all(test, unix))]
+mod against_bash;
 mod arguments;
 mod defined;
+mod heredoc;
 mod lex;
 mod nested;
 mod patch;

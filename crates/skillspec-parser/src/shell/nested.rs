@@ -231,7 +231,11 @@ impl Reader {
             };
         }
         let unknown = || Some(Word::unknown(command.span.clone()));
-        match (command.parent.filter(|_| command.wrapped), command.piped_from.as_slice()) {
+        let shares_input = |parent: &usize| {
+            let own = &command.piped_from;
+            command.wrapped && (own.is_empty() || *own == self.script.commands[*parent].piped_from)
+        };
+        match (command.parent.filter(shares_input), command.piped_from.as_slice()) {
             (Some(parent), _) => self.input_of(parent),
             (None, [source]) => output_of(&self.script.commands[*source]).or_else(unknown),
             (None, _) => unknown(),

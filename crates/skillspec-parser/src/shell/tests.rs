@@ -96,6 +96,29 @@ fn text_is_not_a_command() {
 }
 
 #[test]
+fn a_heredoc_may_share_its_line_with_anything() {
+    let line = "python3 - <<'A' 2>&1 | tail -3; cat <<-B >out\nA1\n A\nA\n\t$x\n\tB\nls";
+    assert_eq!(commands(line), ["python3|-", "tail|-3", "cat", "ls"]);
+    let script = parse(line).unwrap();
+    let texts = [0, 2].map(|at| script.commands[at].redirects[0].target.text());
+    assert_eq!(texts, ["A1\n A\n", "\t$x\n"]);
+    assert_eq!(commands("x=$(cat <<A\nit's\nA) && ls"), ["cat", "ls"]);
+    assert!(parse("cat <<A\nnever closed").unwrap().error.is_some());
+}
+
+#[test]
+fn valid_shell_that_the_grammar_rejects_is_read() {
+    let lines = [
+        "grep a$|wc",
+        "echo ${a:$b:$c} $((10#$a))",
+        r"[ \( a \> b \) ]",
+        "a=$(b) 2>/dev/null || c",
+        "a=1 >f",
+    ];
+    assert_eq!(lines.map(|line| parse(line).unwrap().error), [const { None }; 5]);
+}
+
+#[test]
 fn words_know_what_is_computed() {
     let script = parse("D=a; $BIN/tool \"$D/b\" $X '*' *.md ü").unwrap();
     let command = &script.commands[1];
@@ -138,11 +161,12 @@ fn lines_past_a_limit_are_refused() {
     );
     assert_eq!(parse(&format!("{}a", "eval ".repeat(200))), Err(ShellError::TooDeep));
     assert_eq!(parse(&format!("{}a", "a >f && ".repeat(1000))).unwrap().commands.len(), 1001);
+    assert_eq!(parse(&"a <<E &&\nE\n".repeat(20_000)), Err(ShellError::TooIntricate));
     assert!(parse("git push 'origin").unwrap().error.is_some());
 }
 
 #[test]
-fn many_open_heredocs_do_not_overflow_the_scanner() {
+fn many_open_heredocs_are_an_error() {
     for width in [1, 2, 3, 5, 50, 99, 1015, 1016, 1017, 1018] {
         let line = format!("cat <<'{}' | ", "-".repeat(width)).repeat(1100 / width + 1);
         assert!(parse(&line).map_or(true, |script| script.error.is_some()));

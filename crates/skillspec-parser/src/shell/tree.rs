@@ -7,6 +7,7 @@ use std::ops::{ControlFlow, Range};
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
 use super::ShellError;
+use super::heredoc::Heredoc;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new({
@@ -17,8 +18,29 @@ thread_local! {
 }
 
 /// Parses `source`, spending `fuel` as it goes.
-pub(super) fn parse(source: &str, fuel: &mut usize) -> Result<Tree, ShellError> {
-    let text = for_grammar(source);
+pub(super) fn parse(
+    source: &str,
+    heredocs: &[Heredoc],
+    fuel: &mut usize,
+) -> Result<Tree, ShellError> {
+    // Finding each of them in the tree again can take a pass over it.
+    *fuel = fuel.checked_sub(heredocs.len() * 40).ok_or(ShellError::TooIntricate)?;
+    let mut text = for_grammar(source, heredocs);
+    let tree = run_grammar(&text, fuel)?;
+    if !tree.root_node().has_error() || !text.contains(&b'=') {
+        return Ok(tree);
+    }
+    // The grammar wants a program after `a=1 2>log`, so assignments become plain words.
+    for at in 1..text.len() - 1 {
+        if text[at] == b'=' && text[at - 1].is_ascii_alphanumeric() && text[at + 1] != b'(' {
+            text[at] = b'x';
+        }
+    }
+    let second = run_grammar(&text, fuel)?;
+    Ok(if second.root_node().has_error() { tree } else { second })
+}
+
+fn run_grammar(text: &[u8], fuel: &mut usize) -> Result<Tree, ShellError> {
     *fuel = fuel.checked_sub(1 + text.len() / 64).ok_or(ShellError::TooIntricate)?;
     PARSER.with_borrow_mut(|parser| {
         let mut spend = |state: &tree_sitter::ParseState| {
@@ -38,9 +60,17 @@ pub(super) fn parse(source: &str, fuel: &mut usize) -> Result<Tree, ShellError> 
 }
 
 /// A copy with the same offsets and structure, without the bytes that the grammar mishandles.
-fn for_grammar(source: &str) -> Vec<u8> {
+fn for_grammar(source: &str, heredocs: &[Heredoc]) -> Vec<u8> {
     let mut text = source.as_bytes().to_vec();
+    // To the grammar, each heredoc is `< DELIMITER`.
+    for Heredoc { operator, body, end, .. } in heredocs {
+        text[operator.start + 1..operator.end].fill(b' ');
+        text[body.start..end.unwrap_or(body.end)].fill(b' ');
+    }
     for at in 0..text.len() {
+        if let Some(inner) = plain_expansion(&text[at..]) {
+            text[at + inner.start..at + inner.end].fill(b'x');
+        }
         let before = at.checked_sub(1).map(|at| text[at]);
         let after = text.get(at + 1).copied();
         text[at] = match text[at] {
@@ -50,6 +80,14 @@ fn for_grammar(source: &str) -> Vec<u8> {
             b'\\' if before == Some(b'\n') && after.is_some_and(|b| b.is_ascii_alphanumeric()) => {
                 b'x'
             }
+            // It wants a name after a `$` that ends a word.
+            b'$' if before != Some(b'$')
+                && after.is_none_or(|b| b" \t\n;|&)<>/.,:=^+]%~".contains(&b)) =>
+            {
+                b'x'
+            }
+            // It has a syntax for `[ … ]`, which to the shell is a command like any other.
+            b'[' if after == Some(b' ') && before.is_none_or(|b| b" \t\n;|&(".contains(&b)) => b'x',
             // It lacks `<>`; the operator is read from the source.
             b'<' if after == Some(b'>') && before != Some(b'\\') => b'>',
             byte => byte,
@@ -59,6 +97,27 @@ fn for_grammar(source: &str) -> Vec<u8> {
         text.push(b'\n');
     }
     text
+}
+
+/// The inside of the `${…}` or `$((…))` that `text` starts with, if nothing in it could be structure.
+/// The grammar rejects some valid ones, such as `${a:$b:$c}` and `$((10#$a))`.
+fn plain_expansion(text: &[u8]) -> Option<Range<usize>> {
+    let (start, close): (usize, &[u8]) = match text {
+        [b'$', b'{', ..] => (2, b"}"),
+        [b'$', b'(', b'(', ..] => (3, b"))"),
+        _ => return None,
+    };
+    let end = start + text[start..].iter().position(|b| b"{}()'\"`\\\n;&|<>".contains(b))?;
+    text[end..].starts_with(close).then_some(start..end)
+}
+
+/// The first heredoc that does not end, or that the grammar does not see as a redirection.
+pub(super) fn misread<'h>(tree: &Tree, heredocs: &'h [Heredoc]) -> Option<&'h Heredoc> {
+    heredocs.iter().find(|heredoc| {
+        let at = heredoc.operator.start;
+        let node = tree.root_node().named_descendant_for_byte_range(at, at + 1);
+        heredoc.end.is_none() || node.is_none_or(|node| node.kind() != "file_redirect")
+    })
 }
 
 /// What one pass over a tree finds.
@@ -92,8 +151,8 @@ pub(super) fn survey<'t>(tree: &'t Tree, source: &str) -> Survey<'t> {
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
-                survey.error =
-                    survey.error.or(tree.root_node().has_error().then_some(0..source.len()));
+                let hidden = tree.root_node().has_error();
+                survey.error = survey.error.or(hidden.then_some(0..source.len()));
                 return survey;
             }
         }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::heredoc::{self, Heredoc};
 use super::lex::{Lexer, Substitution, Words};
 use super::nested::{Context, Reader};
 use super::tree::{self, Survey, children, within};
@@ -17,38 +18,42 @@ pub(super) fn script(line: &str) -> Result<Script, ShellError> {
     Ok(reader.script)
 }
 
-/// Adds the commands of `source`. An inner script has a `holder`: the span of the word it came from.
+/// Adds the commands of a script. An inner script has a `holder`: the span of the word it came from.
 pub(super) fn read(
     reader: &mut Reader,
-    source: &str,
+    whole: &str,
     holder: Option<Range<usize>>,
     context: &Context,
 ) -> Step {
-    let tree = tree::parse(source, &mut reader.fuel)?;
-    let mut walker = Walker { survey: tree::survey(&tree, source), reader, source, holder };
-    if let Some(error) = walker.survey.error.clone() {
-        let span = walker.place(error);
-        walker.reader.script.error.get_or_insert(span);
+    let heredocs = &heredoc::find(whole);
+    let source = &heredoc::without_bodies(whole, heredocs);
+    let tree = tree::parse(source, heredocs, &mut reader.fuel)?;
+    let mut walker =
+        Walker { survey: tree::survey(&tree, source), reader, whole, source, heredocs, holder };
+    let misread = tree::misread(&tree, heredocs).map(|heredoc| heredoc.operator.clone());
+    if let Some(error) = walker.survey.error.clone().or(misread) {
+        walker.fail(error);
     }
     walker.statement(tree.root_node(), Vec::new(), context)
 }
 
 struct Walker<'a, 't> {
     reader: &'a mut Reader,
+    whole: &'a str,
+    /// The script without the bodies of its heredocs.
     source: &'a str,
+    heredocs: &'a [Heredoc],
     survey: Survey<'t>,
     holder: Option<Range<usize>>,
 }
 
 /// The redirections of a command, and what the grammar files under them that is not theirs.
 #[derive(Default)]
-struct Redirections<'t> {
+struct Redirections {
     redirects: Vec<Redirect>,
     substitutions: Vec<Substitution>,
     /// Arguments written after a redirection.
     arguments: Vec<Range<usize>>,
-    /// The rest of a heredoc's first line: `| next` or `&& next`.
-    tails: Vec<Node<'t>>,
 }
 
 impl<'t> Walker<'_, 't> {
@@ -147,9 +152,7 @@ impl<'t> Walker<'_, 't> {
     }
 
     fn compound(&mut self, node: Node<'t>, redirects: Vec<Node<'t>>, context: &Context) -> Step {
-        let mut found = self.redirections(redirects);
-        let tails = std::mem::take(&mut found.tails);
-        let first = self.reader.script.commands.len();
+        let found = self.redirections(redirects);
         if !found.redirects.is_empty() {
             self.emit(Words::default(), found, context)?;
         }
@@ -161,8 +164,7 @@ impl<'t> Walker<'_, 't> {
                 .into_iter()
                 .try_for_each(|child| walker.statement(child, Vec::new(), context))
         };
-        if node.kind() == "subshell" { self.in_subshell(body) } else { body(self) }?;
-        self.tails(tails, first, context)
+        if node.kind() == "subshell" { self.in_subshell(body) } else { body(self) }
     }
 
     fn loop_variable(&mut self, node: Node<'t>) {
@@ -213,9 +215,7 @@ impl<'t> Walker<'_, 't> {
         for line in lines {
             self.emit(line, Redirections::default(), context)?;
         }
-        let (first, tails) = (self.reader.script.commands.len(), std::mem::take(&mut found.tails));
-        self.emit(last, found, context)?;
-        self.tails(tails, first, context)
+        self.emit(last, found, context)
     }
 
     fn emit(&mut self, line: Words, mut found: Redirections, context: &Context) -> Step {
@@ -240,32 +240,20 @@ impl<'t> Walker<'_, 't> {
         self.reader.follow(index, context)
     }
 
-    fn tails(&mut self, tails: Vec<Node<'t>>, first: usize, context: &Context) -> Step {
-        tails.into_iter().try_for_each(|tail| {
-            let input = if tail.kind() == "pipeline"
-                && self.source[within(tail, self.source)].starts_with('|')
-            {
-                self.reader.since(first)
-            } else {
-                Vec::new()
-            };
-            self.statement(tail, Vec::new(), &Context { input, ..context.clone() })
-        })
-    }
-
-    fn redirections(&mut self, mut nodes: Vec<Node<'t>>) -> Redirections<'t> {
+    fn redirections(&mut self, nodes: Vec<Node<'t>>) -> Redirections {
         let mut found = Redirections::default();
-        nodes.reverse();
-        while let Some(node) = nodes.pop() {
+        for node in nodes {
             match node.kind() {
-                "heredoc_redirect" => {
-                    nodes.extend(self.heredoc(node, &mut found).into_iter().rev())
-                }
                 "file_redirect" | "herestring_redirect" => self.file_redirect(node, &mut found),
-                _ => found.tails.push(node),
+                _ => self.fail(within(node, self.source)),
             }
         }
         found
+    }
+
+    fn fail(&mut self, range: Range<usize>) {
+        let span = self.place(range);
+        self.reader.script.error.get_or_insert(span);
     }
 
     fn file_redirect(&mut self, node: Node<'t>, found: &mut Redirections) {
@@ -273,8 +261,14 @@ impl<'t> Walker<'_, 't> {
         let text = self.source[range.clone()]
             .trim_start()
             .trim_start_matches(|c: char| c.is_ascii_digit());
+        let start = range.end - text.len();
+        if let Ok(at) = self.heredocs.binary_search_by_key(&start, |heredoc| heredoc.operator.start)
+        {
+            found.arguments.push(self.heredocs[at].delimiter.end..range.end);
+            return self.heredoc(&self.heredocs[at], found);
+        }
         let operator = &text[..text.bytes().take_while(|b| b"<>&|".contains(b)).count()];
-        let after = range.end - text.len() + operator.len();
+        let after = start + operator.len();
         let Some(line) = self.lex_in_place(after..range.end).into_iter().next() else { return };
         let Some(mut target) = line.words.into_iter().next() else { return };
         let end = target.span.end;
@@ -295,40 +289,16 @@ impl<'t> Walker<'_, 't> {
         found.redirects.extend(kinds.iter().map(|&kind| Redirect { kind, target: target.clone() }));
     }
 
-    /// Returns the further redirections on the heredoc's first line.
-    fn heredoc(&mut self, node: Node<'t>, found: &mut Redirections<'t>) -> Vec<Node<'t>> {
-        let (mut expands, mut more) = (true, Vec::new());
-        for part in children(node) {
-            let range = within(part, self.source);
-            match part.kind() {
-                "heredoc_start" => expands = !self.source[range].contains(['\'', '"', '\\']),
-                "heredoc_body" => {
-                    let end_of = |start| self.end_of(start);
-                    let mut lexer = Lexer::new(self.source, &end_of);
-                    lexer.heredoc(range, expands);
-                    for line in self.placed(lexer.finish()) {
-                        found.substitutions.extend(line.substitutions);
-                        let texts = line.words.into_iter();
-                        found.redirects.extend(
-                            texts.map(|target| Redirect { kind: RedirectKind::Text, target }),
-                        );
-                    }
-                }
-                "heredoc_end" | "file_descriptor" => {}
-                "file_redirect" | "herestring_redirect" => more.push(part),
-                "word"
-                | "number"
-                | "string"
-                | "raw_string"
-                | "ansi_c_string"
-                | "concatenation"
-                | "expansion"
-                | "simple_expansion"
-                | "command_substitution" => found.arguments.push(range),
-                _ => found.tails.push(part),
-            }
+    fn heredoc(&self, heredoc: &Heredoc, found: &mut Redirections) {
+        let mut lexer = Lexer::new(self.whole, &|_| None);
+        lexer.heredoc(heredoc.body.clone(), heredoc.expands(self.whole));
+        for line in self.placed(lexer.finish()) {
+            found.substitutions.extend(line.substitutions);
+            let texts = line.words.into_iter();
+            found
+                .redirects
+                .extend(texts.map(|target| Redirect { kind: RedirectKind::Text, target }));
         }
-        more
     }
 
     fn substitutions(&mut self, found: Vec<Substitution>, context: &Context) -> Step {
@@ -336,7 +306,7 @@ impl<'t> Walker<'_, 't> {
             self.in_subshell(|walker| match walker.survey.substitutions.get(&inner.span.start) {
                 Some(&node) => walker.compound(node, Vec::new(), context),
                 None => {
-                    let mut body = walker.source[inner.body].to_owned();
+                    let mut body = walker.whole[inner.body].to_owned();
                     if inner.backquoted {
                         body = body
                             .replace("\\\\", "\0")

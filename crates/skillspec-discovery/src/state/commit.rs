@@ -132,3 +132,31 @@ fn save(path: &Path, value: &impl Serialize) -> Result<(), StateError> {
     let bytes = serde_json::to_vec(value).map_err(io::Error::from);
     bytes.and_then(|bytes| files::write_atomic(path, &bytes)).map_err(StateError::writing(path))
 }
+
+#[cfg(test)]
+mod tests {
+    use skillspec_harness::{Harness, Machine};
+
+    use crate::{Context, Request, State, StateError, compile};
+
+    #[test]
+    fn a_file_that_changes_under_the_apply_is_kept_and_the_rest_is_taken_back() {
+        let home = tempfile::tempdir().unwrap();
+        let (skills, settings) = (home.path().join(".claude/skills"), ".claude/settings.json");
+        let text = format!("---\ndescription: {}\n---\n", "Fires pots. ".repeat(20));
+        for name in ["a", "b", "c"] {
+            xtask::write(&skills.join(name).join("SKILL.md"), &text);
+        }
+        xtask::write(&home.path().join(settings), "{}");
+        let (cwd, vars) = (home.path().to_owned(), Default::default());
+        let state = State::lock(&Machine { home: Some(cwd.clone()), cwd, vars }).unwrap();
+        let request = Request { budget: Some(25), ..Request::default() };
+        let update =
+            compile(&state, &[(Harness::Claude, request)].into(), &Context::default()).update;
+        assert_eq!(update.files.len(), 2);
+        xtask::write(&home.path().join(settings), "{\"theme\": 1}");
+        assert!(matches!(state.commit(&update, || {}), Err(StateError::Raced(_))));
+        assert_eq!(std::fs::read_to_string(home.path().join(settings)).unwrap(), "{\"theme\": 1}");
+        assert_eq!([&skills, home.path()].map(|f| f.read_dir().unwrap().count()), [3, 1]);
+    }
+}

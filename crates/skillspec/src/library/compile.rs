@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_discovery::{Compilation, FileUpdate, Plan, Request, State, StateError, compile};
+use skillspec_discovery::{
+    Compilation, FileUpdate, Plan, Request, Stage, State, StateError, compile,
+};
 use skillspec_harness::Harness;
 
 use super::{files, plan};
@@ -95,6 +97,13 @@ fn planned(
     let context = super::context(env)?;
     let _spinner = output::progress("Planning", None);
     let mut compilation = compile(state, requests, &context);
+    for plan in compilation.plans.iter().filter(|plan| plan.stage != Stage::Nothing) {
+        let settings = plan.harness.settings_files(&env.machine);
+        if let Some(problem) = plan.problems.iter().find(|one| settings.contains(&one.path)) {
+            let hint = "correct that file; without it, the plan would pass over your own choices";
+            return Err(CliError::new(&problem.message, hint));
+        }
+    }
     match compilation.update.failures.pop() {
         Some(failure) => Err(StateError::from(failure).into()),
         None => Ok(compilation),

@@ -37,6 +37,16 @@ fn codex_keeps_the_dollar_name_except_for_tracked_skills() {
 }
 
 #[test]
+fn settings_that_cannot_be_read_stop_a_compile_that_would_not_write_them() {
+    let home = xtask::sandbox!();
+    install(&home, "~/.agents/skills", 80);
+    home.write("~/.codex/config.toml", "[[skills.config]]\nname = oops\n");
+    let before = home.contents();
+    assert!(run(&home, APPLY).exits(2).stderr.contains("config.toml:2:"));
+    assert!(home.contents() == before);
+}
+
+#[test]
 fn gemini_and_opencode_turn_skills_off_and_say_so() {
     for (client, folder, file, pointer, hidden) in [
         ("gemini", "~/.gemini", "settings.json", "/skills/disabled/0", "kubernetes-0"),

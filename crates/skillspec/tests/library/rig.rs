@@ -65,8 +65,7 @@ fn last_request(recording: &Recording) -> String {
 fn assert_predicted(recording: &Recording) {
     let predicted = saved(recording, "budget.json")["listing_chars"].as_u64().unwrap() as usize;
     let sent = listing(recording).chars().count();
-    eprintln!("predicted {predicted} characters, sent {sent}");
-    assert!(predicted.abs_diff(sent) * 100 <= sent * 3);
+    assert!(predicted.abs_diff(sent) * 100 <= sent * 3, "predicted {predicted}, sent {sent}");
 }
 
 fn predicts(client: &str) {
@@ -102,7 +101,6 @@ fn assert_within_budget(client: &str, recording: &Recording) {
     };
     let new: Vec<&str> = sent.lines().filter(|line| !is_old(line)).collect();
     let new = new.join("\n") + "\n";
-    eprintln!("{client} gained {} characters, {} tokens", new.chars().count(), tokens(&new));
     assert!(new.chars().count() <= 4_000 && tokens(&new) <= 1_000, "{new}");
     let plan = saved(recording, "plan.json");
     assert!(items(&plan["facades"]).count() >= 15);

@@ -55,6 +55,11 @@ pub(crate) fn run() -> Result<Status, CliError> {
         out!("{}", help::welcome());
         return Ok(Status::Done);
     }
+    // Building the parser would cost more than the rest of this command.
+    if args[1] == "--version" {
+        outln!("skillspec {}", env!("CARGO_PKG_VERSION"));
+        return Ok(Status::Done);
+    }
     replaced::check(&args[1..])?;
     let command = match Cli::try_parse_from(&args) {
         Ok(cli) => cli.command,

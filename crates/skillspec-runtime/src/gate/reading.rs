@@ -34,12 +34,15 @@ pub(super) fn context(scene: &Scene<'_>) -> (Vec<String>, usize) {
         paragraphs.extend(introduction(scene));
         paragraphs.extend(shared_prose(scene, &mut library));
     }
+    // An agent that is still at the gate it was served has the prose already.
+    let arrives = introduces || !scene.state.gate_seen();
     let of_route = route.filter(|_| introduces || scene.is_whole_route()).map(|route| &route.read);
     let (mut room, mut assigned) = (OWN_PROSE, 0);
     for reference in of_route
         .into_iter()
         .chain(scene.phase.map(|phase| &phase.read))
         .flat_map(|read| read.iter())
+        .filter(|_| arrives)
     {
         paragraphs.push(match library.resolve(reference) {
             Ok(section) if section.text.len() <= room => {
@@ -57,7 +60,7 @@ pub(super) fn context(scene: &Scene<'_>) -> (Vec<String>, usize) {
             Err(error) => format!("This step's prose is not where the contract says: {error}"),
         });
     }
-    if introduces || scene.is_whole_route() {
+    if introduces || (arrives && scene.is_whole_route()) {
         paragraphs.extend(actions::walk(scene));
     }
     if introduces {

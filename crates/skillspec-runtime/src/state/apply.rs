@@ -24,6 +24,8 @@ impl State {
 
     pub(crate) fn apply(&mut self, row: &Row) {
         self.note_activity(row);
+        self.gate_seen &=
+            !matches!(row.event, Event::PhaseCompleted | Event::JumpTaken | Event::Replanned);
         let subject = row.subject().unwrap_or("unnamed").to_owned();
         match row.event {
             event if event.is_proof() => self.apply_proof(row),
@@ -44,6 +46,7 @@ impl State {
                 self.held.extend(forbids.map(|forbid| (forbid.id.clone(), row.seq)));
             }
             Event::GateServed => {
+                self.gate_seen = true;
                 self.gates_served += 1;
                 self.tokens_served = self.tokens_served.saturating_add(row.tokens.unwrap_or(0));
             }

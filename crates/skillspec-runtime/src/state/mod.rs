@@ -34,6 +34,9 @@ pub struct State {
     reminded: bool,
     last_ms: u64,
 
+    /// Whether the current gate has been served since the run came to it.
+    #[serde(default)]
+    gate_seen: bool,
     gates_served: u64,
     tokens_served: u64,
 }
@@ -126,6 +129,7 @@ impl State {
             reminded: false,
             last_ms: 0,
 
+            gate_seen: false,
             gates_served: 0,
             tokens_served: 0,
         }
@@ -278,6 +282,10 @@ impl State {
     /// Whether a hook has reminded the agent of its gate since its last step.
     pub(crate) fn reminded(&self) -> bool {
         self.reminded
+    }
+
+    pub(crate) fn gate_seen(&self) -> bool {
+        self.gate_seen
     }
 
     /// How many gates were served, and their size in estimated tokens.

@@ -187,11 +187,7 @@ impl<'a> Step<'a> {
         let guide = self.guide();
         let output = guide.render(view);
         if !output.is_empty() && self.run.state.is_open() {
-            // Prose that a gate only points to is read once, on arrival.
-            let moved = |row: &Row| matches!(row.event, Event::PhaseCompleted | Event::JumpTaken);
-            let arrives = self.occasion.introduces || self.batch.rows().iter().any(moved);
-            let read =
-                tokens::estimate(&output) + if arrives { guide.assigned_tokens() } else { 0 };
+            let read = tokens::estimate(&output) + guide.assigned_tokens();
             self.push(Row { tokens: Some(read as u64), ..Row::new(Event::GateServed) })?;
         }
         if !self.batch.rows().is_empty() {

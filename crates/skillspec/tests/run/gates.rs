@@ -58,7 +58,8 @@ fn short_prose_is_carried_and_long_prose_is_pointed_to() {
         format!("# Ship\n\n## Build\n\nUse the clean room.\n\n## Verify\n\n{long}"),
     );
     assert_has(&project.start("ship it").stdout, &["Use the clean room."]);
-    project.progress(GOOD[0]).ok();
+    assert_lacks(&project.progress(GOOD[0]).ok().stdout, &["clean room"]);
+    assert_has(&project.call("run-loop --resume").ok().stdout, &["clean room"]);
     let gate = project.progress(GOOD[1]).ok().stdout;
     assert_has(&gate, &["Read now: ship/SKILL.md, lines 7-208"]);
     assert_lacks(&gate, &["clean room", "twice"]);
@@ -67,6 +68,9 @@ fn short_prose_is_carried_and_long_prose_is_pointed_to() {
     let (before, size) = (served(), skillspec_parser::tokens::estimate(&long) as u64);
     project.progress(GOOD[2]).ok();
     assert!(before > size && served() - before < size);
+    // A gate that was reached quietly has its prose when it is first printed.
+    project.progress("jump broken --quiet").ok();
+    assert_has(&project.progress("done").exits(1).stdout, &["clean room"]);
 }
 
 #[test]

@@ -47,6 +47,21 @@ fn tantivy_field(field: Field) -> schema::Field {
     schema::Field::from_field_id(field as u32)
 }
 
+fn schema() -> Schema {
+    let mut schema = Schema::builder();
+    for field in Field::ALL {
+        let record = match field {
+            Field::Code => IndexRecordOption::WithFreqs,
+            _ => IndexRecordOption::WithFreqsAndPositions,
+        };
+        let indexing =
+            TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(record);
+        let options = TextOptions::default().set_indexing_options(indexing);
+        schema.add_text_field(&format!("{field:?}"), options);
+    }
+    schema.build()
+}
+
 fn name_for(bytes: &[u8]) -> String {
     format!("{}.segment", &files::sha256(bytes)[..24])
 }
@@ -66,7 +81,8 @@ impl Part {
     fn new(file: PartFile, bytes: OwnedBytes) -> Result<Self, Error> {
         let damaged = || Error::Storage(format!("{} is damaged", file.name));
         let index = tantivy::Index::open(Packed::open(&bytes).ok_or_else(damaged)?).stored()?;
-        let segment = index.searchable_segments().stored()?.pop().ok_or_else(damaged)?;
+        let segment = index.searchable_segments().stored()?.pop();
+        let segment = segment.filter(|_| index.schema() == schema()).ok_or_else(damaged)?;
         let segment = SegmentReader::open(&segment).stored()?;
         let fields = Field::ALL.iter().map(|field| segment.inverted_index(tantivy_field(*field)));
         Ok(Self { fields: fields.collect::<Result<_, _>>().stored()?, file, bytes, segment })
@@ -84,20 +100,9 @@ pub(super) struct PartWriter {
 
 impl PartWriter {
     pub(super) fn new() -> Result<Self, Error> {
-        let mut schema = Schema::builder();
-        for field in Field::ALL {
-            let record = match field {
-                Field::Code => IndexRecordOption::WithFreqs,
-                _ => IndexRecordOption::WithFreqsAndPositions,
-            };
-            let indexing =
-                TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(record);
-            let options = TextOptions::default().set_indexing_options(indexing);
-            schema.add_text_field(&format!("{field:?}"), options);
-        }
         let settings =
             IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
-        let builder = tantivy::Index::builder().schema(schema.build()).settings(settings);
+        let builder = tantivy::Index::builder().schema(schema()).settings(settings);
         let directory = RamDirectory::create();
         let writer =
             builder.single_segment_index_writer(directory.clone(), WRITER_BYTES).stored()?;

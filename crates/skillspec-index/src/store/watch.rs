@@ -2,6 +2,8 @@
 
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +12,8 @@ use super::{hash, scan};
 
 /// Paths are stored, and take turns, in chunks of this many.
 const CHUNK: usize = 128;
+/// Fewer are not worth starting a thread for.
+const SHARED_FROM_CHUNKS: usize = 5;
 
 /// What changes whenever a file does. A missing file has the default.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -88,15 +92,24 @@ pub(super) fn chunks(watched: &[Watched]) -> impl Iterator<Item = Vec<u8>> {
 
 /// Whether the disk still is as the catalogue recorded it. `counts` has each tier's chunks.
 pub(super) fn holds(catalogue: &Catalogue, counts: [u32; 3], check: Check) -> bool {
-    Tier::ALL.into_iter().zip(counts).all(|(tier, count)| {
+    let due = Tier::ALL.into_iter().zip(counts).flat_map(|(tier, count)| {
         let (first, taken) = match check {
             Check::Quick { turn } => (hash(&turn) as u32, tier.chunks_per_turn().min(count)),
             Check::Everything => (0, count),
         };
-        (0..taken).all(|n| {
-            let chunk = catalogue.watched(tier, (first % count + n) % count);
-            chunk.is_ok_and(|chunk| chunk_holds(&chunk) == Some(true))
-        })
+        (0..taken).map(move |n| catalogue.watched(tier, (first % count + n) % count))
+    });
+    let Ok(chunks) = due.collect::<Result<Vec<_>, _>>() else { return false };
+    let next = AtomicUsize::new(0);
+    let rest_holds = || {
+        std::iter::from_fn(|| chunks.get(next.fetch_add(1, Ordering::Relaxed)))
+            .all(|chunk| chunk_holds(chunk) == Some(true))
+    };
+    // These system calls are half of what `route` costs, so a second thread shares them.
+    thread::scope(|scope| {
+        let spawn = || thread::Builder::new().spawn_scoped(scope, rest_holds).ok();
+        let helper = (chunks.len() >= SHARED_FROM_CHUNKS).then(spawn).flatten();
+        rest_holds() && helper.is_none_or(|helper| helper.join().unwrap_or(false))
     })
 }
 

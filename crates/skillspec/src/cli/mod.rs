@@ -60,6 +60,9 @@ pub(crate) fn run() -> Result<Status, CliError> {
         outln!("skillspec {}", env!("CARGO_PKG_VERSION"));
         return Ok(Status::Done);
     }
+    if let Some(command) = discover::parse_route(&args[1..]) {
+        return discover::run(command, &Env::read()?);
+    }
     replaced::check(&args[1..])?;
     let command = match Cli::try_parse_from(&args) {
         Ok(cli) => cli.command,

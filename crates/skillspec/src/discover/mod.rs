@@ -8,6 +8,9 @@ mod mcp;
 mod route;
 mod source;
 
+use std::ffi::OsString;
+
+use clap::{Args, FromArgMatches};
 pub(crate) use hook::{HookReply, on_hook};
 
 use crate::Status;
@@ -22,6 +25,15 @@ pub(crate) enum Command {
     Load(load::Args),
     Catalog(catalog::Args),
     Mcp(mcp::Args),
+}
+
+/// Parses `route …` without building the parser of every other command, which costs as much as
+/// the routing does. Anything else, and any mistake, is left to that parser.
+pub(crate) fn parse_route(args: &[OsString]) -> Option<Command> {
+    args.first().filter(|word| *word == "route")?;
+    let parser = route::Args::augment_args(clap::Command::new("route"));
+    let matches = parser.try_get_matches_from(args).ok()?;
+    route::Args::from_arg_matches(&matches).ok().map(Command::Route)
 }
 
 pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {

@@ -112,7 +112,8 @@ impl Scored {
 }
 
 pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answer, Error> {
-    let prompt = Prompt::read(text);
+    let text = paste::uncoloured(text);
+    let prompt = Prompt::read(&text);
     let tally = Tally::of(&snapshot.postings, &prompt)?;
     let mut ranked = best(snapshot, &tally, top.max(RIVALS))?;
     add_phrases(snapshot, &prompt, &tally, &mut ranked)?;

@@ -1,5 +1,7 @@
 //! Which lines of a prompt the user wrote, and which were pasted: code, logs and errors.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use crate::text::is_unspaced;
@@ -16,6 +18,15 @@ const FAULTS: [&str; 6] = ["Error", "Exception", "error", "fatal", "warning", "p
 pub(super) struct Line<'a> {
     pub(super) text: &'a str,
     pub(super) pasted: bool,
+}
+
+/// `text` without the colour codes that come along from a terminal.
+pub(super) fn uncoloured(text: &str) -> Cow<'_, str> {
+    let Some((start, rest)) = text.split_once("\u{1b}[") else { return text.into() };
+    let is_parameter = |c: char| c.is_ascii_digit() || c == ';';
+    let pieces = rest.split("\u{1b}[").map(|piece| piece.trim_start_matches(is_parameter));
+    let pieces = pieces.map(|piece| piece.strip_prefix(['m', 'K']).unwrap_or(piece));
+    std::iter::once(start).chain(pieces).collect()
 }
 
 /// The lines that are not blank.

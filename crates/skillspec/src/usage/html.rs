@@ -13,6 +13,9 @@ use crate::output::{count, number};
 /// The shape that the page gives the map, in about its pixels.
 const MAP: Rect = Rect { x: 0.0, y: 0.0, width: 1120.0, height: 640.0 };
 const TITLE_HEIGHT: f64 = 18.0;
+const LETTER_WIDTH: f64 = 6.4;
+const LINE_HEIGHT: f64 = 12.7;
+const PADDING: f64 = 6.0;
 
 #[derive(Template)]
 #[template(path = "usage.html")]
@@ -77,13 +80,20 @@ fn tile(row: &SkillRow, rect: Rect, within: Rect, busiest: usize) -> Tile<'_> {
     };
     let (uses, tokens) = (count(row.uses, "use"), count(row.listing_tokens, "listing token"));
     let name = row.name.rsplit(':').next().unwrap_or_default();
-    let readable = rect.width >= 44.0 && rect.height >= 28.0;
     Tile {
-        label: if readable { name } else { "" },
+        label: if fits(name, rect) { name } else { "" },
         title: format!("{}: {uses}, {} missed, {tokens}", row.name, row.misses),
         class,
         style: position(rect, within),
     }
+}
+
+/// Whether `name` has room in `rect` when it is broken only at its hyphens.
+fn fits(name: &str, rect: Rect) -> bool {
+    let width = |text: &str| text.chars().count() as f64 * LETTER_WIDTH + PADDING;
+    let lines = if width(name) <= rect.width { 1 } else { name.split('-').count() };
+    name.split_inclusive('-').all(|part| width(part) <= rect.width)
+        && lines as f64 * LINE_HEIGHT + PADDING <= rect.height
 }
 
 fn position(rect: Rect, within: Rect) -> String {

@@ -72,6 +72,7 @@ fn query_text_is_never_syntax() {
     {
         assert_eq!(route(&sandbox, query)["candidates"][0]["id"], plain, "{query}");
     }
+    assert_eq!(selected(&sandbox, "\u{1b}[1;32mpdf-forms\u{1b}[0m"), plain);
     for query in ["", "*", "%", "\u{1b}[2J", "```", "/", "$"] {
         assert_eq!(route(&sandbox, query)["decision"], "bypass", "{query}");
     }

@@ -5,6 +5,8 @@ mod clients;
 mod hook;
 mod index;
 mod load;
+#[cfg(unix)]
+mod mcp;
 mod route;
 mod usage;
 

@@ -116,10 +116,8 @@ pub(super) fn valued(program: &str, subcommand: Option<&str>) -> Option<&'static
 /// Whether `operand`, written right after `option`, could be the value of it.
 pub(super) fn may_be_value(program: &str, option: &str, operand: &str) -> bool {
     let switch = listed(SWITCHES, option) || option.starts_with("--no-");
-    !switch
-        && program != "git"
-        && !listed(VERBS, operand)
-        && !(program == "npm" && option.len() == 2)
+    let takes_none = switch || program == "git" || (program == "npm" && option.len() == 2);
+    !takes_none && !listed(VERBS, operand)
 }
 
 /// Whether a word such as `-delete` is one option, rather than a cluster such as `-rf`.

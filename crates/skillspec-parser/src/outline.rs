@@ -106,9 +106,16 @@ impl Outline {
 
 /// The anchor that GitHub gives a heading.
 pub fn slug(heading: &str) -> String {
-    let kept =
-        heading.trim().chars().filter(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
-    kept.map(|c| if c == ' ' { '-' } else { c }).collect::<String>().to_lowercase()
+    let mut slug = String::with_capacity(heading.len());
+    for c in heading.trim().chars() {
+        match c {
+            ' ' => slug.push('-'),
+            'a'..='z' | 'A'..='Z' | '0'..='9' | '-' | '_' => slug.push(c.to_ascii_lowercase()),
+            _ if !c.is_ascii() && c.is_alphanumeric() => slug.push(c),
+            _ => {}
+        }
+    }
+    if slug.is_ascii() { slug } else { slug.to_lowercase() }
 }
 
 fn finish_headings(headings: &mut [Heading], end: usize) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-const SLOT_BITS: u32 = 13;
+const SLOT_BITS: u32 = 14;
 /// A slot holds a piece in its low bytes, and in its top byte the piece's length and count.
 const LONGEST: usize = 15;
 const LONGEST_KEPT: usize = 512;
@@ -37,7 +37,7 @@ pub(super) fn with<T>(work: impl FnOnce(&mut Memo) -> T) -> T {
 }
 
 impl Memo {
-    #[inline]
+    #[inline(always)]
     pub(super) fn count(&mut self, text: &[u8], piece: Range<usize>) -> usize {
         let length = piece.len();
         let (Some(&window), Some(mask)) = (text[piece.start..].first_chunk(), MASKS.get(length))

@@ -25,9 +25,11 @@ pub fn estimate(text: &str) -> usize {
 /// About where the first `count` tokens end, if the text has more than that.
 pub fn offset_of(text: &str, count: usize) -> Option<usize> {
     let mut seen = 0;
-    pieces::split(text).find_map(|piece| {
-        seen += cover(&text.as_bytes()[piece.clone()]);
-        (seen > count).then_some(piece.start)
+    memo::with(|memo| {
+        pieces::split(text).find_map(|piece| {
+            seen += memo.count(text.as_bytes(), piece.clone());
+            (seen > count).then_some(piece.start)
+        })
     })
 }
 

@@ -28,16 +28,58 @@ const ASCII: [u8; 128] = {
     classes
 };
 
-pub(super) fn split(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        let piece = start..(start < text.len()).then(|| piece_end(text, start))?;
-        start = piece.end;
-        Some(piece)
-    })
+/// The pieces of a text, in order.
+pub(super) struct Pieces<'a> {
+    text: &'a str,
+    start: usize,
 }
 
-#[inline]
+pub(super) fn split(text: &str) -> Pieces<'_> {
+    Pieces { text, start: 0 }
+}
+
+impl Iterator for Pieces<'_> {
+    type Item = Range<usize>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Self { text, start } = *self;
+        self.start = match plain_word_end(text.as_bytes(), start) {
+            Some(end) => end,
+            None if start < text.len() => piece_end(text, start),
+            None => return None,
+        };
+        Some(start..self.start)
+    }
+}
+
+/// Most pieces are one ASCII character and a few small letters. `None` for any other.
+#[inline(always)]
+fn plain_word_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let [first, rest @ ..] = *bytes.get(start..)?.first_chunk::<17>()?;
+    let (windows, _) = rest.as_chunks();
+    let letters = match small_letters(windows[0]) {
+        0 => return None,
+        8 => 8 + small_letters(windows[1]),
+        few => few,
+    };
+    let ends = rest.get(letters).is_some_and(|&next| next < 128 && next != b'\'');
+    let leads = ASCII.get(usize::from(first)).is_some_and(|class| class & (DIGIT | NEWLINE) == 0);
+    (ends && leads).then_some(start + 1 + letters)
+}
+
+/// How many bytes `window` starts with that are `a` to `z`. A loop over each would end on an
+/// unpredictable branch.
+#[inline(always)]
+fn small_letters(window: [u8; 8]) -> usize {
+    const EACH: u64 = u64::MAX / 255;
+    let window = u64::from_le_bytes(window);
+    let low = window & (EACH * 0x7f);
+    let from_a = low + EACH * u64::from(128 - b'a');
+    let past_z = low + EACH * u64::from(127 - b'z');
+    ((!from_a | past_z | window) & (EACH * 0x80)).trailing_zeros() as usize / 8
+}
+
 fn piece_end(text: &str, start: usize) -> usize {
     let (first, second_at) = class_at(text, start);
     if first & LETTER != 0 {
@@ -69,30 +111,12 @@ fn piece_end(text: &str, start: usize) -> usize {
 
 #[inline(always)]
 fn word_end(text: &str, start: usize) -> usize {
-    let end = skip_lower(text, skip(text, start, UPPER));
+    let end = skip(text, skip(text, start, UPPER), LOWER);
     end + match text.as_bytes()[end..] {
         [b'\'', b's' | b't' | b'm' | b'd', ..] => 2,
         [b'\'', b'r' | b'v', b'e', ..] | [b'\'', b'l', b'l', ..] => 3,
         _ => 0,
     }
-}
-
-/// Takes ASCII letters eight at a time: a loop over each would end on an unpredictable branch.
-#[inline(always)]
-fn skip_lower(text: &str, mut at: usize) -> usize {
-    const EACH: u64 = u64::MAX / 255;
-    while let Some(&window) = text.as_bytes()[at..].first_chunk() {
-        let window = u64::from_le_bytes(window);
-        let low = window & (EACH * 0x7f);
-        let from_a = low + EACH * u64::from(128 - b'a');
-        let past_z = low + EACH * u64::from(127 - b'z');
-        let others = (!from_a | past_z | window) & (EACH * 0x80);
-        at += others.trailing_zeros() as usize / 8;
-        if others != 0 {
-            break;
-        }
-    }
-    skip(text, at, LOWER)
 }
 
 #[inline]
@@ -127,4 +151,14 @@ fn wide_class_at(text: &str, at: usize) -> (u8, usize) {
         _ => SYMBOL,
     };
     (class, at + c.len_utf8())
+}
+
+#[test]
+fn the_short_cut_ends_a_piece_where_the_full_rules_do() {
+    let text =
+        include_str!("pieces.rs").to_owned() + "it's naïve\nsoft 3rd incomprehensibilities, étés x";
+    for (start, _) in text.char_indices() {
+        let quick = plain_word_end(text.as_bytes(), start);
+        assert!(quick.is_none_or(|end| end == piece_end(&text, start)), "at {start}");
+    }
 }

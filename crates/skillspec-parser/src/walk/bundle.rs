@@ -27,8 +27,13 @@ pub struct BundledFile {
 impl Bundle {
     /// Lists a skill's folder. Links that leave `confine` are not followed.
     pub fn list(folder: &Path, confine: Option<&Path>) -> Self {
+        let mut quick = Visitor::without_links();
+        let bundle = Self::list_with(folder, &mut quick);
+        if quick.missed_link { Self::list_with(folder, &mut Visitor::new(confine)) } else { bundle }
+    }
+
+    fn list_with(folder: &Path, visitor: &mut Visitor) -> Self {
         let mut bundle = Self::default();
-        let mut visitor = Visitor::new(confine);
         visitor.whole = true;
         visitor.run(folder, |here, entries| {
             let inside = here.strip_prefix(folder).unwrap_or(here);

@@ -32,6 +32,10 @@ pub(super) struct Visitor {
     confine: Option<PathBuf>,
     /// Whether build output is entered too.
     pub(super) whole: bool,
+    /// Real paths are dear, and matter only once there is a link.
+    resolves: bool,
+    /// A link was met, and passed over because this pass does not resolve them.
+    pub(super) missed_link: bool,
     pub(super) problems: Vec<WalkProblem>,
 }
 
@@ -39,13 +43,20 @@ impl Visitor {
     pub(super) fn new(confine: Option<&Path>) -> Self {
         let confine =
             confine.map(|root| fs::canonicalize(root).unwrap_or_else(|_| root.to_owned()));
-        Self { confine, whole: false, problems: Vec::new() }
+        Self { confine, resolves: true, ..Self::without_links() }
+    }
+
+    /// A quicker pass, whose result holds unless it has `missed_link`.
+    pub(super) fn without_links() -> Self {
+        let problems = Vec::new();
+        Self { confine: None, whole: false, resolves: false, missed_link: false, problems }
     }
 
     /// Calls `visit` with each folder and its files. If it returns false, the folder's subfolders
     /// and broken links are passed over.
     pub(super) fn run(&mut self, root: &Path, mut visit: impl FnMut(&Path, &[Entry]) -> bool) {
-        let real = fs::canonicalize(root).unwrap_or_else(|_| root.to_owned());
+        let real = self.resolves.then(|| fs::canonicalize(root).ok()).flatten();
+        let real = real.unwrap_or_else(|| root.to_owned());
         let mut plain = vec![Folder { path: root.to_owned(), real, depth: 0 }];
         let mut linked = VecDeque::new();
         let mut seen = FxHashSet::default();
@@ -92,6 +103,8 @@ impl Visitor {
             } else if self.is_skipped(&folder.path, &name) {
             } else if kind.is_dir() {
                 plain.push(below(folder.real.join(&name)));
+            } else if !self.resolves {
+                self.missed_link = true;
             } else {
                 match self.resolve(folder, &name) {
                     Ok(real) if real.is_dir() => linked.push_back(below(real)),

@@ -32,9 +32,11 @@ fn index(bench: &Bench, sandbox: &Sandbox) {
     let mut full = || sandbox.command(["index", "--force"]);
     let ours = match &bench.agnix {
         Some(agnix) => {
+            // As in the audit group: inside a client's folder, agnix is many times slower.
+            sandbox.copy(&bench.shared.join("corpus/library"), "corpus");
             let mut audit = || {
                 let mut command = sandbox.program(agnix);
-                command.arg(sandbox.path("~/.claude/skills"));
+                command.args(["--format", "json", "corpus"]);
                 command
             };
             let [ours, theirs] = compare(5, [&mut full, &mut audit]);

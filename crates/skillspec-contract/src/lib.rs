@@ -47,6 +47,6 @@ pub use losses::{Loss, LossKind};
 pub use model::*;
 pub use navigate::UnknownName;
 pub use origin::Location;
-pub use phrase::{Outcome, phrase_matches};
+pub use phrase::Outcome;
 pub use scenario::{Failure, TestReport, TestResult, run_tests};
 pub use schema::json_schema;

@@ -48,7 +48,7 @@ const LONG_RUNNING: &[&str] = &[
 const INTERACTIVE: &[&str] = &["auth", "login", "mfa", "otp", "password", "prompt"];
 
 /// Whether `phrase` occurs in `input` as whole words, in any case, with an optional plural `s`.
-pub fn phrase_matches(phrase: &str, input: &str) -> bool {
+pub(crate) fn phrase_matches(phrase: &str, input: &str) -> bool {
     Words::new(input).has(phrase)
 }
 

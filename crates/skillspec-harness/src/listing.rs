@@ -179,13 +179,8 @@ impl Limits {
         self.fixed.or_else(|| self.harness.client().budget(self))
     }
 
-    /// [`budget`](Self::budget) in characters of English text.
-    pub fn budget_chars(&self) -> Option<usize> {
-        Some(self.budget()?.saturating_mul(self.unit().chars()))
-    }
-
     /// The characters that the client's own skills take.
-    pub fn built_in_chars(&self) -> usize {
+    pub(crate) fn built_in_chars(&self) -> usize {
         self.built_ins
             .iter()
             .map(|skill| self.line(&skill.entry(&self.built_in_root)).len() + 1)
@@ -232,7 +227,7 @@ pub(crate) fn cut(text: &str, cap: usize, ellipsis: &str) -> String {
 
 impl Harness {
     /// The limits of a fresh installation with its default model.
-    pub fn default_limits(self) -> Limits {
+    pub(crate) fn default_limits(self) -> Limits {
         let nowhere = Machine::default();
         self.client().limits(&View::new(&nowhere), &[])
     }

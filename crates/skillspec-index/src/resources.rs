@@ -10,7 +10,7 @@ use skillspec_parser::{Bundle, SKILL_FILE};
 use crate::Entry;
 
 /// The largest file that is handed to an agent.
-pub const MAX_FILE_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
 
 const SCHEME: &str = "skill://";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');

@@ -52,10 +52,7 @@ impl Env {
 
     /// The user's state folder, which may not exist yet or be read-only.
     pub(crate) fn user_dir(&self) -> Option<PathBuf> {
-        match self.machine.var("SKILLSPEC_HOME") {
-            Some(folder) => Some(self.absolute(folder.as_ref())),
-            None => self.machine.home.as_ref().map(|home| home.join(STATE)),
-        }
+        self.machine.state_dir()
     }
 
     pub(crate) fn require_user_dir(&self) -> Result<PathBuf, CliError> {

@@ -7,7 +7,7 @@ use super::{host, wildcard};
 const MAX_BYTES: usize = 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum PatternKind {
+pub(crate) enum PatternKind {
     Run,
     Read,
     Write,
@@ -17,13 +17,13 @@ pub enum PatternKind {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct PatternError {
+pub(crate) struct PatternError {
     message: &'static str,
     hint: String,
 }
 
 impl PatternError {
-    pub fn hint(&self) -> &str {
+    pub(crate) fn hint(&self) -> &str {
         &self.hint
     }
 }
@@ -32,7 +32,7 @@ fn fault(message: &'static str, hint: impl Into<String>) -> Result<(), PatternEr
     Err(PatternError { message, hint: hint.into() })
 }
 
-pub fn check_pattern(kind: PatternKind, pattern: &str) -> Result<(), PatternError> {
+pub(crate) fn check_pattern(kind: PatternKind, pattern: &str) -> Result<(), PatternError> {
     if pattern.trim().is_empty() {
         return fault("the pattern is empty", "write one, or remove the entry");
     }

@@ -35,7 +35,7 @@ impl Policy {
     }
 
     /// A line with several commands gets the strictest verdict of any of them.
-    pub fn judge_reach(&self, reach: &Reach, place: &Place) -> Verdict {
+    pub(crate) fn judge_reach(&self, reach: &Reach, place: &Place) -> Verdict {
         Verdict::strictest(self.objections(reach, place))
     }
 

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use check::{PatternError, PatternKind, check_pattern};
+pub(crate) use check::{PatternKind, check_pattern};
 pub use policy::Policy;
 pub use reach::Reach;
 pub use verdict::{Cause, Effect, Ground, Verdict};
@@ -94,7 +94,7 @@ impl Match {
 }
 
 /// Whether some command of the shell `line` is sure to match the `run` pattern.
-pub fn run_pattern_matches(pattern: &str, line: &str) -> bool {
+pub(crate) fn run_pattern_matches(pattern: &str, line: &str) -> bool {
     let reach = Reach::of(None, &[Call::Run(line.to_owned())], &Place::default());
     let pattern = command::Pattern::new(pattern);
     pattern.is_some_and(|pattern| {

@@ -111,21 +111,13 @@ impl Spec {
     }
 
     /// The boundary that `entry` states for every route.
-    pub fn entry_boundary(&self) -> Option<&Boundary> {
+    pub(crate) fn entry_boundary(&self) -> Option<&Boundary> {
         self.entry.as_ref()?.tool_boundary.as_ref()
     }
 
     /// Whether `name` is bound to real calls, and so can be enforced.
     pub fn binds(&self, name: &str) -> bool {
         self.tools.get(name).is_some_and(Tool::is_bound)
-    }
-
-    /// Whether `id` is a key of `commands`, `recipes`, `code` or `closures`.
-    pub fn has_action(&self, id: &str) -> bool {
-        self.commands.contains_key(id)
-            || self.recipes.contains_key(id)
-            || self.code.contains_key(id)
-            || self.closures.contains_key(id)
     }
 
     /// The imports by id, except that each comes after those that it requires.

@@ -197,7 +197,7 @@ impl Settings {
     }
 
     /// Whether the edits changed the text.
-    pub fn is_changed(&self) -> bool {
+    pub(crate) fn is_changed(&self) -> bool {
         self.text() != self.pristine
     }
 

@@ -106,7 +106,7 @@ impl Node {
     }
 
     /// Every key, at any depth, that its map already had.
-    pub fn repeated_keys(&self) -> Vec<&Node> {
+    pub(crate) fn repeated_keys(&self) -> Vec<&Node> {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut repeated: Vec<_> = self.items().iter().flat_map(Self::repeated_keys).collect();
         for (key, value) in self.entries() {

@@ -104,7 +104,7 @@ pub(super) struct Findings {
 impl Findings {
     /// The route that a request takes: as in a decision, the last phrase that matches wins.
     pub(super) fn route_for(&self, input: &str) -> Option<&Route> {
-        let matches = |phrase: &String| crate::phrase_matches(phrase, input);
+        let matches = |phrase: &String| crate::phrase::phrase_matches(phrase, input);
         match self.routes.as_slice() {
             [only] => Some(only),
             all => all.iter().rev().find(|route| route.phrase.as_ref().is_some_and(matches)),

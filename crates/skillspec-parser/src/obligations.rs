@@ -1,5 +1,9 @@
 //! The sentences of English prose that demand or forbid something.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
 use crate::{Outline, Span};
 
 #[derive(Debug, Clone, Copy)]
@@ -56,15 +60,41 @@ const MARKERS: &[Marker] = &[
     marker("ensure", Kind::Demand, false, true),
 ];
 
-/// The first two letters of every marker.
-const OPENINGS: [&[u8; 2]; 9] = [b"mu", b"sh", b"ne", b"do", b"un", b"av", b"al", b"ma", b"en"];
-const LANES: usize = 16;
+/// Whether a marker starts with these two letters, by their low five bits.
+const OPENINGS: [u32; 32] = {
+    let mut table = [0; 32];
+    let mut n = 0;
+    while n < MARKERS.len() {
+        let bytes = MARKERS[n].words.as_bytes();
+        table[(bytes[0] & 31) as usize] |= 1 << (bytes[1] & 31);
+        n += 1;
+    }
+    table
+};
+
+/// A part of every marker, in small letters, capitalised and in capitals. A search that ignored
+/// case could not use vector instructions.
+static CLUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    let clues = ["must", "sha", "shou", "neve", "not", "don", "ircu", "avoi", "lway", "sure"];
+    let spellings = |clue: &str| {
+        let capitals = clue.to_ascii_uppercase();
+        [clue.to_owned(), format!("{}{}", &capitals[..1], &clue[1..]), capitals]
+    };
+    let clues = clues.into_iter().flat_map(spellings);
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(clues).ok()
+});
 
 /// Every such sentence, once. Code, questions and quoted speech do not count.
 pub fn find(text: &str, outline: &Outline) -> Vec<Obligation> {
     let mut found = Vec::new();
+    let clues: Option<Vec<usize>> =
+        CLUES.as_ref().map(|clues| clues.find_iter(text).map(|clue| clue.start()).collect());
+    let has_clue = |span: Span| {
+        let next = |all: &[usize]| all.get(all.partition_point(|at| *at < span.start)).copied();
+        clues.as_deref().is_none_or(|all| next(all).is_some_and(|at| at < span.end))
+    };
     for (block, prose) in outline.blocks.iter().enumerate() {
-        if markers(text, prose.span).next().is_none() {
+        if !has_clue(prose.span) || markers(text, prose.span).next().is_none() {
             continue;
         }
         for span in sentences(text, prose.span).filter(|span| !text[span.range()].ends_with('?')) {
@@ -96,33 +126,16 @@ fn markers(text: &str, span: Span) -> impl Iterator<Item = (Span, &'static Marke
     let joins = |byte: Option<&u8>| {
         byte.is_some_and(|b| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'/'))
     };
-    let stretches = (0..bytes.len()).step_by(LANES);
-    let likely = stretches.filter(move |from| may_open(text.as_bytes(), span.start + from));
-    let places = likely.flat_map(move |from| from..bytes.len().min(from + LANES));
-    let opens = move |at: &usize| {
-        let pair = bytes[*at..].first_chunk().map(|pair: &[u8; 2]| pair.map(|byte| byte | 0x20));
-        !joins(bytes[..*at].last()) && pair.is_some_and(|pair| OPENINGS.contains(&&pair))
-    };
-    places.filter(opens).filter_map(move |at| {
+    let openings = bytes
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| OPENINGS[usize::from(pair[0] & 31)] >> (pair[1] & 31) & 1 == 1);
+    openings.filter(move |(at, _)| !joins(bytes[..*at].last())).filter_map(move |(at, _)| {
         MARKERS.iter().find_map(|marker| {
             let end = phrase_end(bytes, at, marker.words).filter(|&end| !joins(bytes.get(end)))?;
             Some((Span::new(at, end).shifted(span.start), marker))
         })
     })
-}
-
-/// False if no word in the `LANES` bytes at `from` starts like a marker. It has no branch on the
-/// text, so that it compiles to vector instructions.
-fn may_open(text: &[u8], from: usize) -> bool {
-    let window = text.get(from.wrapping_sub(1)..).and_then(<[u8]>::first_chunk::<{ LANES + 2 }>);
-    let Some(window) = window else { return true };
-    let hits: [u8; LANES] = std::array::from_fn(|at| {
-        let [before, first, second] = [0, 1, 2].map(|n| window[at + n] | 0x20);
-        let is_pair = |[a, b]: [u8; 2]| u8::from(first == a) & u8::from(second == b);
-        let opens = OPENINGS.iter().fold(0, |any, pair| any | is_pair(**pair));
-        opens & u8::from(before.wrapping_sub(b'a') >= 26)
-    });
-    u128::from_ne_bytes(hits) != 0
 }
 
 /// Matches `phrase` in any letter case, also across a wrapped line.
@@ -191,10 +204,12 @@ fn sentence_length(text: &str) -> usize {
 }
 
 #[test]
-fn every_marker_is_found_at_any_offset() {
-    for (marker, indent) in MARKERS.iter().flat_map(|m| (0..40).map(move |indent| (m, indent))) {
-        let text = format!("{}{} {}", " ".repeat(indent), marker.words, "x".repeat(40));
-        let first = markers(&text, Span::new(0, text.len())).next().map(|(span, _)| span.start);
-        assert_eq!(first, Some(indent), "{}", marker.words);
+fn every_marker_has_a_clue() {
+    for Marker { words, .. } in MARKERS {
+        let capitalised = words[..1].to_uppercase() + &words[1..];
+        for text in [words.to_string(), capitalised, words.to_uppercase()].map(|w| w + " push.") {
+            let outline = Outline::parse(&text, Span::new(0, text.len()));
+            assert_eq!(find(&text, &outline).len(), 1, "{text}");
+        }
     }
 }

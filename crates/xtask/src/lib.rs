@@ -15,15 +15,24 @@ pub fn repo() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask lies in crates/")
 }
 
-/// The path in the variable `name`. Tests that need it return early without it.
+/// The path in the environment variable `name`. A relative path starts at the repository's root.
 pub fn path_from(name: &str) -> Option<PathBuf> {
     let path = env::var_os(name).filter(|value| !value.is_empty())?;
     Some(repo().join(path))
 }
 
-/// The data set: corpus, cases, v0 contracts and the client rig.
+/// The data set's folder, if `SKILLSPEC_SHARED` is set. Tests call [`data_set`] instead.
 pub fn shared() -> Option<PathBuf> {
     path_from("SKILLSPEC_SHARED")
+}
+
+/// The data set's folder, which holds the corpus, the cases, the v0 contracts and the client rig.
+///
+/// Panics if it is missing. Mark a test that calls this `#[ignore = "needs the data set"]`.
+#[track_caller]
+pub fn data_set() -> PathBuf {
+    let folder = shared().filter(|folder| folder.join("corpus").is_dir());
+    folder.expect("the data set is missing: set SKILLSPEC_SHARED to its folder")
 }
 
 /// Fails if the repository's file `path` differs from `fresh`. `cargo xtask generate` runs the
@@ -69,14 +78,14 @@ pub fn copy_tree(from: &Path, to: &Path) {
     }
 }
 
-/// The corpus's skill folders, sorted.
+/// The corpus's skill folders, sorted. Panics if there are none.
 pub fn corpus_skills(shared: &Path) -> Vec<PathBuf> {
     let walk = walkdir::WalkDir::new(shared.join("corpus/library")).sort_by_file_name();
     let files = walk.into_iter().map(|entry| entry.expect("walk the corpus").into_path());
-    files
-        .filter(|file| file.ends_with("SKILL.md"))
-        .filter_map(|file| Some(file.parent()?.to_owned()))
-        .collect()
+    let entry_files = files.filter(|file| file.ends_with("SKILL.md"));
+    let skills: Vec<_> = entry_files.filter_map(|file| Some(file.parent()?.to_owned())).collect();
+    assert!(!skills.is_empty(), "the corpus in {} has no skills", shared.display());
+    skills
 }
 
 /// Writes `count` skills as `to/<name>/SKILL.md` by cycling through the corpus. Each gets a name

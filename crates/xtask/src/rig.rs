@@ -24,6 +24,15 @@ impl Rig {
         Some(Self { script, cache: crate::path_from("HARNESS_RIG_CACHE")?, binary: binary.into() })
     }
 
+    /// Like [`Rig::new`], but panics if a variable is missing. Mark a test that calls this
+    /// `#[ignore = "needs the data set and real clients"]`.
+    #[track_caller]
+    pub fn required(binary: impl Into<PathBuf>) -> Self {
+        Self::new(binary).expect(
+            "set SKILLSPEC_SHARED to the data set, and HARNESS_RIG_CACHE to a folder for the clients",
+        )
+    }
+
     pub fn run(&self, scenario: &Value) -> Recording {
         self.run_with(scenario, |_| {})
     }

@@ -314,8 +314,9 @@ fn own_commands_pass_unless_they_lift_the_policy() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_example_calls_get_their_verdicts() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let contract = Contract::load(&shared.join("example")).unwrap();
     let policy = Policy::new(&contract, &contract.decide("release 1.4.0"), Some("verify"));
     let stored: Policy = serde_json::from_str(&serde_json::to_string(&policy).unwrap()).unwrap();

@@ -11,7 +11,9 @@ use skillspec_contract::{Contract, run_tests};
 /// The 11 v0 contracts.
 fn v0_contracts(shared: &Path) -> Vec<PathBuf> {
     let folders = fs::read_dir(shared.join("v0/specs")).unwrap().map(|entry| entry.unwrap().path());
-    folders.filter(|folder| folder.is_dir()).collect()
+    let folders: Vec<_> = folders.filter(|folder| folder.is_dir()).collect();
+    assert_eq!(folders.len(), 11);
+    folders
 }
 
 fn all_contracts(shared: &Path) -> Vec<Contract> {
@@ -31,8 +33,9 @@ fn json_lines(file: &Path) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn all_405_reference_decisions_match() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let mut contracts = BTreeMap::new();
     let rows = json_lines(&shared.join("v0/decisions.jsonl"));
     for row in &rows {
@@ -53,8 +56,9 @@ fn all_405_reference_decisions_match() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_11_reference_contracts_pass_their_111_tests() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let reports: Vec<_> = v0_contracts(&shared)
         .iter()
         .map(|folder| run_tests(&Contract::load(folder).unwrap()))
@@ -65,8 +69,9 @@ fn the_11_reference_contracts_pass_their_111_tests() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_example_passes_its_tests_and_its_58_calls_get_their_verdicts() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let checked = skillspec_contract::check(&shared.join("example")).unwrap();
     assert!(checked.diagnostics.is_empty(), "{:?}", checked.diagnostics);
     let contract = checked.contract.unwrap();
@@ -87,8 +92,9 @@ fn the_example_passes_its_tests_and_its_58_calls_get_their_verdicts() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn snapshots_and_yaml_read_back_to_the_same_contract() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     for contract in all_contracts(&shared) {
         let snapshot = serde_json::to_string(&contract).unwrap();
         assert_eq!(serde_json::from_str::<Contract>(&snapshot).unwrap(), contract);
@@ -97,8 +103,9 @@ fn snapshots_and_yaml_read_back_to_the_same_contract() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn a_second_yaml_reader_gives_the_same_model_and_the_schema_accepts_it() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let schema = jsonschema::validator_for(&skillspec_contract::json_schema()).unwrap();
     for contract in all_contracts(&shared) {
         let json: Value =

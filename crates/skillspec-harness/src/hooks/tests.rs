@@ -80,8 +80,9 @@ fn each_client_gets_its_own_denial() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn recorded_results_give_the_true_exit_status_or_none() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let exit = |client, name: &str| {
         let payload =
             std::fs::read(shared.join("harness/payloads").join(name).with_extension("json"))

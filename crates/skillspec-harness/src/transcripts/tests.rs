@@ -51,8 +51,9 @@ fn a_path_names_a_skill_only_under_a_skills_folder() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn recorded_transcripts_give_skill_session_model_and_folder() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     for (client, to) in [("claude-code", ".claude/projects/p"), ("codex", ".codex/sessions")] {
         let home = tempfile::tempdir().unwrap();
         let recorded = shared.join("harness/payloads").join(client).join("transcript.jsonl");

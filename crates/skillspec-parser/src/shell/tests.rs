@@ -192,8 +192,9 @@ proptest! {
 
 /// A line that cannot be read is put to the user, so valid shell must almost never count as one.
 #[test]
+#[ignore = "needs the data set"]
 fn valid_shell_in_real_skills_is_read() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let is_valid = |text: &str| {
         let mut bash = std::process::Command::new("bash");
         xtask::run_with_input(bash.env_clear().arg("-n"), text).code == 0

@@ -68,8 +68,9 @@ fn tool_lists_split_outside_brackets() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_corpus_reads_as_a_second_parser_reads_it() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     for folder in xtask::corpus_skills(&shared) {
         let skill = Skill::read(&folder.join("SKILL.md")).unwrap();
         let content = skill.source().slice(skill.frontmatter().content);

@@ -19,8 +19,9 @@ fn estimates_hold_in_other_scripts() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn estimates_hold_on_the_corpus() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let body_error =
         |folder: &std::path::PathBuf| error(Skill::read(&folder.join("SKILL.md")).unwrap().body());
     let mut errors: Vec<_> = xtask::corpus_skills(&shared).iter().map(body_error).collect();

@@ -1,4 +1,4 @@
-//! The HTML report in a real browser. Without `chromium` on the path there is nothing to run.
+//! The HTML report in a real browser.
 
 use crate::{doctor, project};
 
@@ -24,8 +24,9 @@ document.title = seen.join(" ");
 </script>"#;
 
 #[test]
+#[ignore = "needs Chromium"]
 fn the_page_sorts_filters_and_charts() {
-    let Ok(chromium) = which::which("chromium") else { return };
+    let chromium = which::which("chromium").expect("this test needs `chromium` on PATH");
     let sandbox = project();
     let page = doctor(&sandbox, "skills --html --listing-budget 100").ok().stdout;
     assert!(!page.contains(" src=") && !page.contains(" href="), "the page must stand alone");

@@ -4,8 +4,9 @@ use xtask::{audit, sandbox};
 
 #[cfg(unix)]
 #[test]
+#[ignore = "needs the data set"]
 fn every_case_is_right() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let mut cases = audit::cases(&sandbox!(), &shared);
     assert_eq!(cases.len(), 61);
     cases.retain(|(_, wrong)| !wrong.is_empty());
@@ -13,8 +14,9 @@ fn every_case_is_right() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_score_tells_the_corpus_apart() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let sandbox = sandbox!();
     audit::write_whole_corpus(&shared, &sandbox.path("corpus"));
     let report = crate::doctor(&sandbox, "corpus --json").ok().json();

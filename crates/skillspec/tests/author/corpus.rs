@@ -3,11 +3,12 @@
 use std::fs;
 
 use serde_json::Value;
-use xtask::{corpus_skills, sandbox, shared};
+use xtask::{corpus_skills, sandbox};
 
 #[test]
+#[ignore = "needs the data set"]
 fn real_skills_import_and_compile_and_lose_no_line() {
-    let Some(shared) = shared() else { return };
+    let shared = xtask::data_set();
     let sandbox = sandbox!();
     let skills: Vec<_> = corpus_skills(&shared).into_iter().step_by(15).collect();
     for (n, skill) in skills.iter().enumerate() {
@@ -45,12 +46,16 @@ fn strings<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn markdown_holds_all_the_text_of_real_contracts() {
-    let Some(shared) = shared() else { return };
+    let shared = xtask::data_set();
     let sandbox = sandbox!();
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let folders = fs::read_dir(shared.join("v0/specs")).unwrap().map(|entry| entry.unwrap().path());
-    for folder in folders.filter(|path| path.is_dir()).chain([shared.join("example")]) {
+    let folders: Vec<_> =
+        folders.filter(|path| path.is_dir()).chain([shared.join("example")]).collect();
+    assert_eq!(folders.len(), 12);
+    for folder in folders {
         let spec = folder.to_str().unwrap();
         let page = letters(&sandbox.run(["compile", spec, "--target", "markdown"]).ok().stdout);
         let (contract, mut texts) =

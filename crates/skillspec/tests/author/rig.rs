@@ -25,7 +25,7 @@ fn commands(target: &str, folder: &str) -> Vec<String> {
 }
 
 /// Takes the prose skill to the client's user folder in three commands, then runs the client.
-fn run(client: &str, args: Value, replies: Vec<Value>) -> Option<Recording> {
+fn run(client: &str, args: Value, replies: Vec<Value>) -> Recording {
     let setup = format!(
         "set -e; git init -q .
          skillspec import-skill /home/bin/stage --out /tmp/draft
@@ -36,7 +36,7 @@ fn run(client: &str, args: Value, replies: Vec<Value>) -> Option<Recording> {
     let files = json!({ ".profile": "PATH=/home/bin:$PATH\n" });
     let scenario = json!({ "client": client, "args": args, "setup": setup, "files": files, "prompts": ["ship it"], "replies": replies, "timeout": 300 });
     let stage = |stage: &std::path::Path| copy_tree(&repo().join("fixtures/prose/release"), stage);
-    Some(Rig::new(env!("CARGO_BIN_EXE_skillspec"))?.run_with(&scenario, stage))
+    Rig::required(env!("CARGO_BIN_EXE_skillspec")).run_with(&scenario, stage)
 }
 
 fn assert_walked(recording: &Recording, listed: &str) -> String {
@@ -54,6 +54,7 @@ fn assert_walked(recording: &Recording, listed: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn claude_code_walks_a_compiled_skill_with_only_the_loaders_approvals() {
     let bash = |command| json!({ "tool": "Bash", "input": { "command": command } });
     let mut replies = vec![
@@ -64,14 +65,13 @@ fn claude_code_walks_a_compiled_skill_with_only_the_loaders_approvals() {
     // The loader must not approve this one: an aborted run would not pass.
     commands.insert(1, "skillspec progress abort --reason bored".to_owned());
     replies.extend(commands.into_iter().map(bash));
-    let Some(recording) = run("claude", json!(["--allowedTools", "Skill"]), replies) else {
-        return;
-    };
+    let recording = run("claude", json!(["--allowedTools", "Skill"]), replies);
     let seen = assert_walked(&recording, "- release: Tests, tags and publishes");
     assert!(seen.contains(&format!("run-loop \\\"{SKILL_FOR_CLAUDE}/skill.spec.yml")));
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn codex_walks_a_compiled_skill_in_its_sandbox() {
     let exec = |command| {
         let input = format!("text(await tools.exec_command({}))", json!({ "cmd": command }));
@@ -79,8 +79,6 @@ fn codex_walks_a_compiled_skill_in_its_sandbox() {
     };
     let read = format!("cd {SKILL_FOR_CODEX} && cat SKILL.md references/versions.md");
     let replies = [read].into_iter().chain(commands("codex", SKILL_FOR_CODEX)).map(exec).collect();
-    let Some(recording) = run("codex", json!(["--sandbox", "workspace-write"]), replies) else {
-        return;
-    };
+    let recording = run("codex", json!(["--sandbox", "workspace-write"]), replies);
     assert_walked(&recording, "release/SKILL.md");
 }

@@ -10,7 +10,7 @@ const DIRECTIVE: &str = "Run `skillspec load incident-review`";
 
 /// The prompt hook, `load`, `disallowed-tools` and the MCP server in one session.
 fn session(client: &str, args: &[&str], shell: fn(&str) -> Value, search: Value, add_server: &str) {
-    let Some(rig) = Rig::new(env!("CARGO_BIN_EXE_skillspec")) else { return };
+    let rig = Rig::required(env!("CARGO_BIN_EXE_skillspec"));
     let setup = format!(
         "git init -q; mkdir -p ~/.agents; cp -r /home/bin/stage ~/.agents/skills
         skillspec hook install --harness {client} --route; {add_server}"
@@ -39,6 +39,7 @@ fn session(client: &str, args: &[&str], shell: fn(&str) -> Value, search: Value,
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn claude_code_is_routed_and_served() {
     session(
         "claude",
@@ -50,6 +51,7 @@ fn claude_code_is_routed_and_served() {
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn codex_is_routed_and_served() {
     fn exec(call: &str) -> Value {
         json!({"tool": "exec", "namespace": "functions", "input": format!("text(await tools.{call})")})

@@ -135,8 +135,9 @@ fn the_answer_does_not_depend_on_how_many_candidates_are_listed() {
 /// The weights were fitted on these prompts, so this guards against a fault. The benchmark
 /// measures the quality.
 #[test]
+#[ignore = "needs the data set"]
 fn the_bands_hold_on_subsets_of_the_corpus() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let text = std::fs::read_to_string(shared.join("corpus/queries.jsonl")).unwrap();
     let prompts: Vec<Value> =
         text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -152,6 +153,7 @@ fn the_bands_hold_on_subsets_of_the_corpus() {
             prompts.iter().filter(|p| p["gold"][0].as_str().is_none_or(|id| ids.contains(&id)));
         sandbox.write("in.jsonl", asked.clone().map(|p| format!("{p}\n")).collect::<String>());
         let output = sandbox.run(["route", "--roots", "skills", "--batch", "in.jsonl"]).ok();
+        assert_eq!(output.stdout.lines().count(), asked.clone().count());
         let (mut silent, mut reached, mut precise) = (Vec::new(), Vec::new(), Vec::new());
         for (prompt, line) in asked.zip(output.stdout.lines()) {
             let answer: Value = serde_json::from_str(line).unwrap();

@@ -33,8 +33,9 @@ fn a_denial_gives_the_rule_the_reason_and_the_way_on() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_example_calls_get_their_verdicts() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let sandbox = project();
     sandbox.copy(&shared.join("example"), "release");
     let session = Session::new(&sandbox, "claude", "first");

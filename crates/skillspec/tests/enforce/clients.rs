@@ -68,8 +68,8 @@ impl Client {
         prompts: &[&str],
         replies: Vec<Value>,
         stage: Option<&Path>,
-    ) -> Option<Recording> {
-        let (rig, shared) = Rig::new(env!("CARGO_BIN_EXE_skillspec")).zip(xtask::shared())?;
+    ) -> Recording {
+        let (rig, shared) = (Rig::required(env!("CARGO_BIN_EXE_skillspec")), xtask::data_set());
         let args = match self.0 {
             "claude" => json!(["--allowedTools", "Bash,Agent", "--permission-mode", "default"]),
             _ => json!(["--sandbox", "workspace-write", "--add-dir", "/home/user/project/.git"]),
@@ -80,10 +80,10 @@ impl Client {
             "files": { ".codex/config.toml": "[projects.\"/home/user/project\"]\ntrust_level = \"trusted\"\n" },
             "setup": format!("{prepare}\nskillspec hook install --harness {}\n{approve}\nskillspec hook status", self.0),
         });
-        Some(rig.run_with(&scenario, |folder| {
+        rig.run_with(&scenario, |folder| {
             xtask::copy_tree(&shared.join("example"), &folder.join("release"));
             stage.inspect(|project| xtask::copy_tree(project, &folder.join("project")));
-        }))
+        })
     }
 }
 
@@ -116,6 +116,7 @@ fn assert_released(recording: &Recording) {
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn claude_code_and_its_subagent_are_held_to_the_phase() {
     let agent = json!({ "description": "Push", "prompt": SUBAGENT, "subagent_type": "general-purpose", "run_in_background": false });
     let mut replies = vec![
@@ -129,11 +130,7 @@ fn claude_code_and_its_subagent_are_held_to_the_phase() {
         json!({ "text": "<summary>A release is under way.</summary>" }),
     ];
     replies.extend(TO_PUBLISH.iter().chain(&TO_THE_END).map(|line| CLAUDE.shell(line)));
-    let Some(recording) =
-        CLAUDE.run(REPOSITORY, &["release 1.4.0", "/compact", "go on"], replies, None)
-    else {
-        return;
-    };
+    let recording = CLAUDE.run(REPOSITORY, &["release 1.4.0", "/compact", "go on"], replies, None);
     assert!(asked(&recording, &["[enforced]", "main:early", DENIED]));
     assert!(asked(&recording, &[SUBAGENT, &format!("main:delegated` {DENIED}")]));
     assert!(asked(&recording, &["The skillspec run is in phase `verify`"]));
@@ -145,6 +142,7 @@ fn claude_code_and_its_subagent_are_held_to_the_phase() {
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn codex_and_its_subagent_are_held_to_the_phase() {
     let tool = |name: &str, input: Value| json!({ "tool": name, "namespace": "collaboration", "input": input });
     let of_main = |reply| with(reply, "when", "main:early");
@@ -166,7 +164,7 @@ fn codex_and_its_subagent_are_held_to_the_phase() {
             .chain(&TO_THE_END)
             .map(|line| with(CODEX.shell(line), "when", GATE_AGAIN)),
     );
-    let Some(recording) = CODEX.run(REPOSITORY, &["release 1.4.0"], replies, None) else { return };
+    let recording = CODEX.run(REPOSITORY, &["release 1.4.0"], replies, None);
     assert!(asked(&recording, &["[enforced]", "main:early", DENIED]));
     assert!(asked(&recording, &[&format!("main:delegated` {DENIED}")]));
     assert!(asked(&recording, &[GATE_AGAIN, "Prove that the code is ready."]));
@@ -174,10 +172,11 @@ fn codex_and_its_subagent_are_held_to_the_phase() {
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn a_run_begun_in_claude_code_ends_in_codex() {
     let replies =
         vec![CLAUDE.shell(START), CLAUDE.shell(TO_PUBLISH[0]), json!({ "text": "Shall I go on?" })];
-    let Some(begun) = CLAUDE.run(REPOSITORY, &["release 1.4.0"], replies, None) else { return };
+    let begun = CLAUDE.run(REPOSITORY, &["release 1.4.0"], replies, None);
 
     let lines = ["skillspec run-loop --resume", "git push origin main:early"];
     let replies = lines
@@ -187,8 +186,7 @@ fn a_run_begun_in_claude_code_ends_in_codex() {
         .map(|line| CODEX.shell(line))
         .collect();
     let restore = "cp -r /home/bin/stage/release ../release; cp -r /home/bin/stage/project/. .";
-    let ended =
-        CODEX.run(restore, &["go on"], replies, Some(&begun.home().join("project"))).unwrap();
+    let ended = CODEX.run(restore, &["go on"], replies, Some(&begun.home().join("project")));
     assert!(asked(&ended, &["[enforced]", "is `push`, which phase `document` forbids"]));
     assert_released(&ended);
 }

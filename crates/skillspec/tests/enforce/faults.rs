@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use crate::session::{START, Session, project, run_dir};
 
 #[test]
+#[ignore = "needs the data set"]
 fn every_recorded_payload_is_handled() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let (idle, busy) = (project(), project());
     Session::new(&busy, "claude", "user").user(START).ok();
     let mut handled = 0;

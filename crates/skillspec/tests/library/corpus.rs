@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use crate::*;
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_corpus_spreads_over_small_facades_that_name_every_skill() {
-    let Some(shared) = xtask::shared() else { return };
+    let shared = xtask::data_set();
     let home = xtask::sandbox!();
     xtask::write_library(&shared, &home.path("~/.gemini/skills"), 889);
     let plan = report(&home, "library compile --budget 2000 --apply");

@@ -11,15 +11,15 @@ const SMALL_MODEL: [&str; 2] = ["--model", "claude-sonnet-4-5"];
 const COMPILE: &str = "skillspec library compile --budget 1000 --apply --json > plan.json";
 
 /// Runs a client in a home that `stage` fills, after `setup` and a prediction of its listing.
-fn record(mut scenario: Value, setup: &str, stage: impl FnOnce(&Path, &Path)) -> Option<Recording> {
-    let (rig, shared) = (Rig::new(env!("CARGO_BIN_EXE_skillspec"))?, xtask::shared()?);
+fn record(mut scenario: Value, setup: &str, stage: impl FnOnce(&Path, &Path)) -> Recording {
+    let (rig, shared) = (Rig::required(env!("CARGO_BIN_EXE_skillspec")), xtask::data_set());
     let client = scenario["client"].as_str().unwrap();
     scenario["setup"] = format!(
         "cp -r /home/bin/stage/. ~; mkdir -p ~/.{client}\n{setup}\n\
          skillspec budget --harness {client} --json > budget.json"
     )
     .into();
-    Some(rig.run_with(&scenario, |home| stage(&shared, home)))
+    rig.run_with(&scenario, |home| stage(&shared, home))
 }
 
 fn greeting(client: &str) -> Value {
@@ -73,17 +73,19 @@ fn predicts(client: &str) {
         let stage = |shared: &Path, home: &Path| {
             xtask::write_library(shared, &home.join(root(client)), count);
         };
-        let Some(recording) = record(greeting(client), "", stage) else { return };
+        let recording = record(greeting(client), "", stage);
         assert_predicted(&recording);
     }
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn claudes_listing_is_predicted_within_three_percent() {
     predicts("claude");
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn codexs_listing_is_predicted_within_three_percent() {
     predicts("codex");
 }
@@ -92,7 +94,7 @@ fn codexs_listing_is_predicted_within_three_percent() {
 fn assert_within_budget(client: &str, recording: &Recording) {
     static EMPTY: [OnceLock<String>; 2] = [const { OnceLock::new() }; 2];
     let empty = EMPTY[usize::from(client == "claude")]
-        .get_or_init(|| listing(&record(greeting(client), "", |_, _| {}).unwrap()));
+        .get_or_init(|| listing(&record(greeting(client), "", |_, _| {})));
     let sent = listing(recording);
     // Line by line, as a skill that takes a built-in's place must not hide any growth.
     let head = |line: &str| line.split(": ").next().map(str::to_owned);
@@ -127,6 +129,7 @@ fn corpus(client: &str) -> impl FnOnce(&Path, &Path) {
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn claude_reaches_a_hidden_skill_through_its_facade() {
     let bash = |command: &str| json!({"tool": "Bash", "input": {"command": command}});
     let replies = json!([
@@ -136,7 +139,7 @@ fn claude_reaches_a_hidden_skill_through_its_facade() {
         {"tool": "Read", "input": {"file_path": "/home/user/.claude/skills/glaze/notes.md"}},
     ]);
     let scenario = json!({"client": "claude", "prompts": ["hello", "/kiln"], "replies": replies});
-    let Some(recording) = record(scenario, COMPILE, corpus("claude")) else { return };
+    let recording = record(scenario, COMPILE, corpus("claude"));
     assert_within_budget("claude", &recording);
     assert_predicted(&recording);
     let seen = last_request(&recording);
@@ -147,6 +150,7 @@ fn claude_reaches_a_hidden_skill_through_its_facade() {
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn codex_reaches_a_hidden_skill_through_its_facade() {
     let shell = |line: &str| {
         let call = json!({"cmd": line, "yield_time_ms": 30_000});
@@ -162,7 +166,7 @@ fn codex_reaches_a_hidden_skill_through_its_facade() {
             shell("/home/bin/skillspec load --harness codex glaze"),
         ],
     });
-    let Some(recording) = record(scenario, COMPILE, corpus("codex")) else { return };
+    let recording = record(scenario, COMPILE, corpus("codex"));
     assert_within_budget("codex", &recording);
     let seen = last_request(&recording);
     for step in ["\n- glaze", "run it as `/home/bin/skillspec`", "Steps of glaze", "Steps of kiln"]
@@ -197,16 +201,18 @@ fn plugins(client: &str) -> impl FnOnce(&Path, &Path) {
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn twenty_plugins_fit_in_claude_on_a_200k_model() {
     let scenario = json!({"client": "claude", "prompts": ["hello"], "args": SMALL_MODEL});
-    let Some(recording) = record(scenario, COMPILE, plugins("claude")) else { return };
+    let recording = record(scenario, COMPILE, plugins("claude"));
     assert_within_budget("claude", &recording);
     assert_predicted(&recording);
 }
 
 #[test]
+#[ignore = "needs the data set and real clients"]
 fn twenty_plugins_fit_in_codex() {
-    let Some(recording) = record(greeting("codex"), COMPILE, plugins("codex")) else { return };
+    let recording = record(greeting("codex"), COMPILE, plugins("codex"));
     assert_within_budget("codex", &recording);
     assert_predicted(&recording);
 }

@@ -2,7 +2,7 @@
 //! those of section 6 of the data set's `v0/README.md`.
 
 use serde_json::{Value, json};
-use xtask::{sandbox, shared};
+use xtask::sandbox;
 
 use crate::support::{CONTRACT, GOOD, Project, SPEC, assert_has, assert_lacks, obligation};
 
@@ -14,8 +14,9 @@ fn assert_keys(object: &Value, keys: &str) {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_command_lines_of_installed_loaders_work_as_written() {
-    let Some(shared) = shared() else { return };
+    let shared = xtask::data_set();
     let sandbox = sandbox!();
     sandbox.copy(&shared.join("v0/release-example"), "release").write("out.txt", "done");
     let start = r#"skillspec run-loop release/skill.spec.yml --input 'release the next minor version' --trace-dir "${PWD}/.skillspec/traces" --guide agent --json"#;
@@ -125,8 +126,9 @@ fn reports_have_the_reference_keys() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn both_stored_runs_open_with_their_rows_as_claims() {
-    let Some(shared) = shared() else { return };
+    let shared = xtask::data_set();
     let sandbox = sandbox!();
     sandbox
         .copy(&shared.join("v0/specs/skill-router"), "specs/skill-router")

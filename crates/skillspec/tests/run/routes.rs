@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 use skillspec_contract::Contract;
-use xtask::{agent, sandbox, shared};
+use xtask::{agent, sandbox};
 
 /// An input for each route. A route that no rule or rank leads to gets a rule of its own.
 fn inputs(file: &Path) -> BTreeMap<String, String> {
@@ -70,8 +70,9 @@ fn follow_every_route(folder: &Path) -> usize {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn following_the_gates_passes_on_every_route() {
-    let Some(shared) = shared() else { return };
+    let shared = xtask::data_set();
     let specs =
         std::fs::read_dir(shared.join("v0/specs")).unwrap().map(|entry| entry.unwrap().path());
     let mut folders: Vec<_> = specs.filter(|folder| folder.is_dir()).collect();
@@ -85,8 +86,9 @@ fn following_the_gates_passes_on_every_route() {
 }
 
 #[test]
+#[ignore = "needs the data set"]
 fn the_release_example_takes_few_commands_and_bytes() {
-    let Some(shared) = shared() else { return };
+    let shared = xtask::data_set();
     let sandbox = sandbox!();
     sandbox.copy(&shared.join("v0/release-example"), "release");
     let input = "release the next minor version";

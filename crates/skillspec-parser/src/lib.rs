@@ -15,6 +15,16 @@ pub mod tokens;
 mod walk;
 pub mod yaml;
 
+// These serve the other skillspec crates, and may change in any release.
+#[doc(hidden)]
+pub mod cleanup;
+#[doc(hidden)]
+pub mod commands;
+#[doc(hidden)]
+pub mod git;
+#[doc(hidden)]
+pub mod text;
+
 pub use frontmatter::{Field, Frontmatter, Problem, ProblemKind, Syntax};
 pub use obligations::Obligation;
 pub use outline::{Block, BlockKind, CodeBlock, CodeSpan, Heading, Link, Outline, slug};

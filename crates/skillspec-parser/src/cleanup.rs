@@ -1,0 +1,96 @@
+//! Temporary folders and child processes that must not outlive the program.
+//!
+//! They are listed here while they exist. No signal handler is installed: a program that has one
+//! calls [`before_exit`] from it.
+
+use std::path::{Path, PathBuf};
+use std::process::Child;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+struct Registry {
+    folders: Vec<PathBuf>,
+    process_groups: Vec<u32>,
+}
+
+static REGISTRY: Mutex<Registry> =
+    Mutex::new(Registry { folders: Vec::new(), process_groups: Vec::new() });
+
+fn registry() -> MutexGuard<'static, Registry> {
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Kills the listed processes, removes the listed folders, and calls `exit`. Until that returns,
+/// no other thread can list anything new.
+pub fn before_exit(exit: impl FnOnce()) {
+    let registry = registry();
+    registry.process_groups.iter().copied().for_each(kill_group);
+    for folder in &registry.folders {
+        // A process that was just killed may still add a file.
+        if fs::remove_dir_all(folder).is_err() {
+            thread::sleep(Duration::from_millis(100));
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+    exit();
+}
+
+/// A temporary folder that is removed when this is dropped, or by [`before_exit`].
+#[derive(Debug)]
+pub struct TempFolder(tempfile::TempDir);
+
+impl TempFolder {
+    /// Makes one in the system's temporary folder.
+    pub fn new() -> io::Result<Self> {
+        let mut registry = registry();
+        let folder = tempfile::Builder::new().prefix("skillspec-").tempdir()?;
+        registry.folders.push(folder.path().to_owned());
+        Ok(Self(folder))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+impl Drop for TempFolder {
+    fn drop(&mut self) {
+        let mut registry = registry();
+        let _ = fs::remove_dir_all(self.path());
+        registry.folders.retain(|folder| folder != self.path());
+    }
+}
+
+/// Lists a running child that leads its own process group, until this is dropped.
+pub(crate) struct RunningGroup(u32);
+
+impl RunningGroup {
+    pub(crate) fn new(leader: &Child) -> Self {
+        registry().process_groups.push(leader.id());
+        Self(leader.id())
+    }
+}
+
+impl Drop for RunningGroup {
+    fn drop(&mut self) {
+        registry().process_groups.retain(|group| *group != self.0);
+    }
+}
+
+/// Kills a child that leads its own process group, and everything that it started.
+pub fn kill_with_group(child: &mut Child) {
+    kill_group(child.id());
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+/// Does nothing on systems without process groups.
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn kill_group(leader: u32) {
+    #[cfg(unix)]
+    if let Some(leader) = rustix::process::Pid::from_raw(leader.cast_signed()) {
+        let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+    }
+}

@@ -34,10 +34,22 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, ReadError> {
     if metadata.len() > limit {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or(0) + 1);
-    let file = File::open(path).map_err(io)?;
-    file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(io)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    let expected = usize::try_from(metadata.len()).unwrap_or(0);
+    let bytes = File::open(path).and_then(|file| read_limited(file, limit, expected));
+    bytes.map_err(io)?.ok_or_else(too_large)
+}
+
+/// Reads a stream such as standard input to its end. Returns `None`, and leaves the rest unread,
+/// if it holds more than `limit` bytes.
+#[doc(hidden)]
+pub fn read_stream(stream: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    read_limited(stream, limit, 8 << 10)
+}
+
+fn read_limited(stream: impl Read, limit: u64, expected: usize) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::with_capacity(expected + 1);
+    stream.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 
 /// Replaces `path` whole or not at all, and flushes it to disk first. Missing folders are
@@ -76,6 +88,23 @@ pub fn sha256(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes))
 }
 
+/// The SHA-256 of a regular file of any size, in lower-case hex. A pipe or a device is refused
+/// without being opened.
+#[doc(hidden)]
+pub fn hash_file(path: &Path) -> io::Result<String> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+    }
+    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 64 << 10]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hex(&hasher.finalize())),
+            read => hasher.update(&buffer[..read]),
+        }
+    }
+}
+
+/// Two lower-case hex digits for each byte.
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().fold(String::with_capacity(2 * bytes.len()), |mut out, byte| {
         let _ = write!(out, "{byte:02x}");
@@ -140,6 +169,17 @@ mod tests {
         assert_eq!(read(&path, 5).unwrap(), b"12345");
         assert!(matches!(read(&path, 4), Err(ReadError::TooLarge { .. })));
         assert!(matches!(read(folder.path(), 4), Err(ReadError::NotAFile { .. })));
+        assert_eq!(read_stream(&b"12345"[..], 5).unwrap().unwrap(), b"12345");
+        assert_eq!(read_stream(io::repeat(0), 5).unwrap(), None);
+    }
+
+    #[test]
+    fn a_file_hashes_like_its_bytes() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, bytes) = (folder.path().join("file"), vec![7; 200_000]);
+        fs::write(&path, &bytes).unwrap();
+        assert_eq!(hash_file(&path).unwrap(), sha256(&bytes));
+        assert!(hash_file(folder.path()).is_err());
     }
 
     #[cfg(unix)]

@@ -1,10 +1,57 @@
-//! Wildcards, matched directly: compiling a glob to a regex costs more than a whole hook call.
+//! Wildcard patterns.
+//!
+//! A [`Glob`] is compiled once and suits a pattern that is matched against many paths. The free
+//! functions match without compiling. Hooks use those, because compiling a single glob takes
+//! longer than the rest of a hook call.
 
-/// Most alternatives that the braces of one pattern may give.
-pub(super) const MAX_ALTERNATIVES: usize = 256;
+use std::path::Path;
 
-/// Matches with `*` as the only special character.
-pub(super) fn star(pattern: &str, text: &str) -> bool {
+pub use globset::Error;
+use globset::{GlobBuilder, GlobMatcher};
+
+/// A compiled pattern with `*`, `**`, `?`, `[a-z]` and `{a,b}`.
+///
+/// It deserializes as a [`Glob::path`], ignoring a leading `./` and a trailing `/`.
+#[derive(Debug, Clone, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub struct Glob(GlobMatcher);
+
+impl Glob {
+    /// A pattern for paths: only `**` matches across a `/`.
+    pub fn path(pattern: &str) -> Result<Self, Error> {
+        Ok(Self(GlobBuilder::new(pattern).literal_separator(true).build()?.compile_matcher()))
+    }
+
+    /// A pattern that ignores letter case, and whose `*` also matches `/`.
+    pub fn loose(pattern: &str) -> Result<Self, Error> {
+        Ok(Self(GlobBuilder::new(pattern).case_insensitive(true).build()?.compile_matcher()))
+    }
+
+    /// Whether the whole of `path` matches.
+    pub fn matches(&self, path: impl AsRef<Path>) -> bool {
+        self.0.is_match(path)
+    }
+
+    /// Whether `path`, written with `/`, matches or lies in a folder that matches.
+    pub fn covers(&self, path: &str) -> bool {
+        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        folders.chain([path]).any(|part| self.matches(part))
+    }
+}
+
+impl TryFrom<String> for Glob {
+    type Error = Error;
+
+    fn try_from(pattern: String) -> Result<Self, Error> {
+        Self::path(pattern.trim_start_matches("./").trim_end_matches('/'))
+    }
+}
+
+/// The most patterns that [`expand_braces`] makes from one.
+pub const MAX_ALTERNATIVES: usize = 256;
+
+/// Whether `text` matches a pattern whose only special character is `*`, which stands for any text.
+pub fn matches_stars(pattern: &str, text: &str) -> bool {
     let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let inner = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
@@ -15,8 +62,8 @@ pub(super) fn star(pattern: &str, text: &str) -> bool {
         .is_some()
 }
 
-/// Matches one name with `*`, `?`, `[a-z]`, `[!a-z]` and `\`.
-pub(super) fn glob(pattern: &str, name: &str) -> bool {
+/// Whether one name matches a pattern with `*`, `?`, `[a-z]`, `[!a-z]` and `\` escapes.
+pub fn matches_name(pattern: &str, name: &str) -> bool {
     let (mut pattern, mut name) = (pattern, name);
     let mut retry: Option<(&str, &str)> = None;
     loop {
@@ -25,7 +72,7 @@ pub(super) fn glob(pattern: &str, name: &str) -> bool {
             continue;
         }
         let Some(c) = name.chars().next() else { return pattern.is_empty() };
-        if let Some(rest) = one(pattern, c) {
+        if let Some(rest) = match_element(pattern, c) {
             (pattern, name) = (rest, &name[c.len_utf8()..]);
             continue;
         }
@@ -36,12 +83,12 @@ pub(super) fn glob(pattern: &str, name: &str) -> bool {
 }
 
 /// The rest of `pattern` if its first element matches `c`.
-fn one(pattern: &str, c: char) -> Option<&str> {
+fn match_element(pattern: &str, c: char) -> Option<&str> {
     let mut chars = pattern.chars();
     let matched = match chars.next()? {
         '?' => true,
         '\\' => chars.next().unwrap_or('\\') == c,
-        '[' => match class(chars.as_str(), c) {
+        '[' => match match_class(chars.as_str(), c) {
             Some((matched, rest)) => return matched.then_some(rest),
             None => c == '[',
         },
@@ -50,7 +97,8 @@ fn one(pattern: &str, c: char) -> Option<&str> {
     matched.then_some(chars.as_str())
 }
 
-fn class(after_bracket: &str, c: char) -> Option<(bool, &str)> {
+/// Whether `c` is in the character class, and the pattern after its `]`. `None` if it is unclosed.
+fn match_class(after_bracket: &str, c: char) -> Option<(bool, &str)> {
     let body = after_bracket.strip_prefix(['!', '^']).unwrap_or(after_bracket);
     let (end, _) = body.char_indices().skip(1).find(|(_, c)| *c == ']')?;
     let members: Vec<char> = body[..end].chars().collect();
@@ -64,12 +112,14 @@ fn class(after_bracket: &str, c: char) -> Option<(bool, &str)> {
     Some((found == (body.len() == after_bracket.len()), &body[end + 1..]))
 }
 
-pub(super) fn is_literal(pattern: &str) -> bool {
+/// Whether [`matches_name`] finds no special character in `pattern`.
+pub fn is_literal(pattern: &str) -> bool {
     !pattern.contains(['*', '?', '[', '\\'])
 }
 
-/// `*.{pem,key}` as `*.pem` and `*.key`; `None` if a brace is unclosed or there are too many.
-pub(super) fn alternatives(pattern: &str) -> Option<Vec<String>> {
+/// Expands `*.{pem,key}` to `*.pem` and `*.key`. Returns `None` if a brace is unclosed or there
+/// would be more than [`MAX_ALTERNATIVES`].
+pub fn expand_braces(pattern: &str) -> Option<Vec<String>> {
     let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
     while let Some(pattern) = pending.pop() {
         let Some(open) = pattern.rfind('{') else {
@@ -84,4 +134,36 @@ pub(super) fn alternatives(pattern: &str) -> Option<Vec<String>> {
         }
     }
     Some(done)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_path_pattern_stops_at_a_slash_and_covers_what_is_in_a_folder() {
+        let drafts = Glob::try_from("./drafts/*/".to_owned()).unwrap();
+        assert!(drafts.matches("drafts/a") && !drafts.matches("drafts/a/SKILL.md"));
+        assert!(drafts.covers("drafts/a/SKILL.md") && !drafts.covers("Drafts/a"));
+        assert!(Glob::loose("*.PEM").unwrap().matches("keys/a.pem"));
+        assert!(Glob::path("[a").is_err());
+    }
+
+    proptest! {
+        #![proptest_config(xtask::seeded!(600))]
+
+        #[test]
+        fn direct_matching_agrees_with_globset(
+            pattern in r"(a|b|\*a|\?|\[ab\]|\[!a\]|\[a-c\]){0,4}\*?",
+            name in "[abc]{0,6}",
+        ) {
+            let expected = Glob::path(&pattern).unwrap().matches(&name);
+            prop_assert_eq!(matches_name(&pattern, &name), expected);
+            if !pattern.contains(['?', '[']) {
+                prop_assert_eq!(matches_stars(&pattern, &name), expected);
+            }
+        }
+    }
 }

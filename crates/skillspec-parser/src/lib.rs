@@ -3,6 +3,8 @@
 pub mod fields;
 pub mod files;
 mod frontmatter;
+#[doc(hidden)]
+pub mod glob;
 pub mod obligations;
 mod outline;
 pub mod process;

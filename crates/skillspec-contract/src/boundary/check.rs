@@ -1,8 +1,9 @@
 //! Finds the patterns that could never match what their author meant.
 
+use skillspec_parser::glob;
 use skillspec_parser::shell;
 
-use super::{host, wildcard};
+use super::host;
 
 const MAX_BYTES: usize = 1024;
 
@@ -42,8 +43,8 @@ pub(crate) fn check_pattern(kind: PatternKind, pattern: &str) -> Result<(), Patt
     if kind == PatternKind::Run {
         return check_run(pattern);
     }
-    if wildcard::alternatives(pattern).is_none() {
-        let most = wildcard::MAX_ALTERNATIVES;
+    if glob::expand_braces(pattern).is_none() {
+        let most = glob::MAX_ALTERNATIVES;
         return fault(
             "the braces are unclosed or give too many choices",
             format!("close each `{{`, and keep to {most} choices"),

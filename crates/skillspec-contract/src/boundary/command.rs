@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use skillspec_parser::files;
 use skillspec_parser::shell::{Argument, Arguments, Word};
+use skillspec_parser::{files, glob};
 
-use super::{Match, options, programs, wildcard};
+use super::{Match, options, programs};
 
 /// A command's words, sorted into options and operands.
 #[derive(Debug, Clone, Default)]
@@ -172,8 +172,10 @@ impl Pattern {
         let wanted = self.0.name().unwrap_or_default();
         let found =
             Match::best(call.program.values().iter().map(|value| match value.base_name() {
-                Some(name) if wildcard::star(wanted, options::program_name(name)) => Match::Yes,
-                Some(name) if !(value.is_glob() && wildcard::glob(name, wanted)) => Match::No,
+                Some(name) if glob::matches_stars(wanted, options::program_name(name)) => {
+                    Match::Yes
+                }
+                Some(name) if !(value.is_glob() && glob::matches_name(name, wanted)) => Match::No,
                 _ => Match::Maybe,
             }));
         let in_folder = files::normalize(Path::new(self.0.program.text()));
@@ -182,7 +184,7 @@ impl Pattern {
             in_folder.is_relative()
                 && pattern.contains('/')
                 && !pattern.starts_with(['.', '~'])
-                && !wildcard::star(&format!("*/{pattern}"), &files::slashed(file))
+                && !glob::matches_stars(&format!("*/{pattern}"), &files::slashed(file))
         });
         match found {
             _ if elsewhere => Match::No,
@@ -201,7 +203,7 @@ impl Pattern {
             // Git's own `-c` and `-C` are not those of its subcommands.
             let same_side = program != "git" || wanted.position == 0 || given.position > 0;
             same_side
-                && (wildcard::star(&wanted.name, &given.name)
+                && (glob::matches_stars(&wanted.name, &given.name)
                     || options::same_option(program, call.subcommand(), &wanted.name, &given.name))
         })
     }
@@ -282,12 +284,12 @@ fn text(wanted: &str, given: &Word) -> Match {
         let (head, tail) = (value.prefix(), value.base_name());
         let same_file = wanted.contains(['.', '/'])
             && written.strip_suffix(wanted).is_some_and(|f| f.ends_with('/'));
-        if wildcard::star(wanted, written) || (same_file && !wanted.starts_with(['.', '/'])) {
+        if glob::matches_stars(wanted, written) || (same_file && !wanted.starts_with(['.', '/'])) {
             return Match::Yes;
         }
         let start = wanted.split('*').next().unwrap_or_default();
         let could_be = match value.literal() {
-            Some(_) => value.is_glob() && wildcard::glob(written, wanted),
+            Some(_) => value.is_glob() && glob::matches_name(written, wanted),
             None => {
                 (start.starts_with(head) || (wanted.contains('*') && head.starts_with(start)))
                     && tail.is_none_or(|name| wanted.contains('*') || wanted.ends_with(name))

@@ -1,8 +1,9 @@
 //! The host that an address names, and `fetch` patterns.
 
+use skillspec_parser::glob;
 use skillspec_parser::shell::{Piece, Word};
 
-use super::{Match, wildcard};
+use super::Match;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Host {
@@ -54,9 +55,9 @@ impl Host {
             .and_then(|(host, port)| Some((host, port.parse::<u16>().ok()?)));
         let (host, wanted) = with_port.map_or((pattern, None), |(host, port)| (host, Some(port)));
         let hosts =
-            wildcard::alternatives(&host.trim_end_matches('.').to_lowercase()).unwrap_or_default();
+            glob::expand_braces(&host.trim_end_matches('.').to_lowercase()).unwrap_or_default();
         Match::when(
-            hosts.iter().any(|host| wildcard::glob(host, name))
+            hosts.iter().any(|host| glob::matches_name(host, name))
                 && (wanted.is_none() || wanted == *port),
         )
     }

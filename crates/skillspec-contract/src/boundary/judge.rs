@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use skillspec_parser::glob;
 use skillspec_parser::shell::listed;
 
 use super::command::Pattern;
@@ -9,7 +10,7 @@ use super::path::{self, Extent};
 use super::policy::{AllowList, Policy, Restriction};
 use super::reach::{Reach, Run};
 use super::touch::Touch;
-use super::{Call, Cause, Ground, Match, Place, Verdict, programs, wildcard};
+use super::{Call, Cause, Ground, Match, Place, Verdict, programs};
 use crate::Tool;
 
 /// skillspec's commands that a run needs, or that only read. They pass whatever the contract says.
@@ -262,8 +263,8 @@ impl Matcher<'_> {
         match act {
             Act::Tool(name) => {
                 let mut globs =
-                    self.patterns(|tool| &tool.call).filter_map(wildcard::alternatives).flatten();
-                Match::when(globs.any(|glob| wildcard::glob(&glob, name)))
+                    self.patterns(|tool| &tool.call).filter_map(glob::expand_braces).flatten();
+                Match::when(globs.any(|glob| glob::matches_name(&glob, name)))
             }
             Act::Run(at) => {
                 let patterns = self.run.get_or_init(|| {

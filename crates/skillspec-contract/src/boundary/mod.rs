@@ -18,7 +18,6 @@ mod reach;
 mod tests;
 mod touch;
 mod verdict;
-mod wildcard;
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};

@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use skillspec_parser::files;
 use skillspec_parser::shell::{Piece, Word};
+use skillspec_parser::{files, glob};
 
-use super::{Files, Match, Place, wildcard};
+use super::{Files, Match, Place};
 
 /// Stands for a computed part of a name. Only a wildcard matches it.
 const HOLE: &str = "\u{fffc}";
@@ -186,13 +186,12 @@ fn names(path: &Path) -> Vec<&str> {
 }
 
 fn shell_glob(glob: &str, name: &str) -> bool {
-    (glob.starts_with('.') || !name.starts_with('.')) && wildcard::glob(glob, name)
+    (glob.starts_with('.') || !name.starts_with('.')) && glob::matches_name(glob, name)
 }
 
 fn expand(glob: &Path, disk: &dyn Files) -> Vec<PathBuf> {
     glob.components().fold(vec![PathBuf::new()], |folders, part| {
-        let Some(glob) = part.as_os_str().to_str().filter(|name| !wildcard::is_literal(name))
-        else {
+        let Some(glob) = part.as_os_str().to_str().filter(|name| !glob::is_literal(name)) else {
             return folders.into_iter().map(|folder| folder.join(part)).collect();
         };
         let inside = |folder: PathBuf| {
@@ -217,7 +216,7 @@ impl Step {
     fn takes(&self, name: &str, name_is_glob: bool) -> bool {
         match self {
             Step::Name(wanted) => wanted == name || (name_is_glob && shell_glob(name, wanted)),
-            Step::Glob(glob) => wildcard::glob(glob, name),
+            Step::Glob(glob) => glob::matches_name(glob, name),
             Step::Any => true,
         }
     }
@@ -230,7 +229,7 @@ pub(super) struct Pattern(Vec<Vec<Step>>);
 impl Pattern {
     pub(super) fn new(pattern: &str, place: &Place) -> Self {
         Self(
-            wildcard::alternatives(pattern)
+            glob::expand_braces(pattern)
                 .unwrap_or_default()
                 .iter()
                 .filter_map(|one| steps(one, place))
@@ -258,7 +257,7 @@ fn steps(pattern: &str, place: &Place) -> Option<Vec<Step>> {
             "" | "." => {}
             ".." => drop(steps.pop()),
             "**" => steps.push(Step::Any),
-            _ if wildcard::is_literal(part) => steps.push(Step::Name(part.to_owned())),
+            _ if glob::is_literal(part) => steps.push(Step::Name(part.to_owned())),
             _ => steps.push(Step::Glob(part.to_owned())),
         }
     }

@@ -388,15 +388,6 @@ proptest! {
     #![proptest_config(xtask::seeded!(600))]
 
     #[test]
-    fn wildcards_agree_with_globset(pattern in r"(a|b|\*a|\?|\[ab\]|\[!a\]|\[a-c\]){0,4}\*?", name in "[abc]{0,6}") {
-        let second = globset::Glob::new(&pattern).unwrap().compile_matcher();
-        prop_assert_eq!(wildcard::glob(&pattern, &name), second.is_match(&name));
-        if !pattern.contains(['?', '[']) {
-            prop_assert_eq!(wildcard::star(&pattern, &name), second.is_match(&name));
-        }
-    }
-
-    #[test]
     fn no_arguments_hide_a_forbidden_command(words in prop::collection::vec(prop::sample::select(vec![
         "git", "cp", "tar", "curl", "find", "sed", "dd", "ruff", "skillspec", "xargs", "env", "-", "--", "-é", "-C", "-d", "@", "=@;",
         "-delete", "-exec", "{}", "''", "$X", "-$X", "--a=$X", "~", "..", "/", "*", "a:b", "if=", "checkout", "show", "format", "file://",

@@ -35,6 +35,9 @@ impl Harness {
         Self::Amp,
     ];
 
+    /// The clients to assume where none is named or set up, the likeliest first.
+    pub const DEFAULTS: &[Self] = &[Self::Claude, Self::Codex];
+
     /// The name on the command line and in JSON.
     pub const fn id(self) -> &'static str {
         match self {

@@ -1,6 +1,7 @@
 //! What each agent client loads, lists and sends to hooks.
 
 pub mod changes;
+pub mod destinations;
 pub mod hooks;
 pub mod loader;
 pub mod settings;

@@ -3,6 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use skillspec_parser::{files, git};
+
+const STATE_FOLDER: &str = ".skillspec";
+
 #[derive(Debug, Clone, Default)]
 pub struct Machine {
     pub home: Option<PathBuf>,
@@ -19,7 +23,22 @@ impl Machine {
 
     /// The repository that holds the working directory, if there is one.
     pub fn repository(&self) -> Option<&Path> {
-        self.cwd.ancestors().find(|folder| folder.join(".git").exists())
+        git::repository_of(&self.cwd)
+    }
+
+    /// The project that holds the working directory: the nearest folder at or above it with a
+    /// `.git` or a `.skillspec`, else the working directory itself. The search stops below the
+    /// home folder, whose `.skillspec` is the user's.
+    ///
+    /// Runs, installed skills, hook settings and the record of use all take their root from here.
+    pub fn project_root(&self) -> &Path {
+        let is_root = |f: &&Path| f.join(STATE_FOLDER).is_dir() || f.join(".git").exists();
+        self.folders_below_home().find(is_root).unwrap_or(&self.cwd)
+    }
+
+    /// The working directory and its parents, nearest first, up to but without the home folder.
+    fn folders_below_home(&self) -> impl Iterator<Item = &Path> {
+        self.cwd.ancestors().take_while(|folder| Some(*folder) != self.home.as_deref())
     }
 
     /// The agent session whose shell this is. It equals the `session_id` of that client's hooks.
@@ -34,13 +53,12 @@ impl Machine {
 
     /// The user's state folder, which may not exist yet or be read-only.
     pub fn state_dir(&self) -> Option<PathBuf> {
-        self.folder("SKILLSPEC_HOME", ".skillspec")
+        self.folder("SKILLSPEC_HOME", STATE_FOLDER)
     }
 
     /// The folder that the variable `name` holds, else `default` under the home folder.
     pub(crate) fn folder(&self, name: &str, default: &str) -> Option<PathBuf> {
-        let named =
-            self.var(name).map(|folder| skillspec_parser::files::normalize(&self.cwd.join(folder)));
+        let named = self.var(name).map(|folder| files::normalize(&self.cwd.join(folder)));
         named.or_else(|| self.in_home(default))
     }
 
@@ -48,19 +66,34 @@ impl Machine {
         Some(self.home.as_ref()?.join(path))
     }
 
-    /// The working directory and its parents up to the repository's root, nearest first.
-    /// The home folder is left out: what lies there is the user's, not a project's.
+    /// The folders in which clients look for a project's skills and settings, nearest first: from
+    /// the working directory up to the project root, and on to the top of its repository.
     pub(crate) fn project_folders(&self) -> Vec<&Path> {
         if !self.cwd.is_absolute() {
             return Vec::new();
         }
-        let top = self.repository().unwrap_or(&self.cwd);
-        let inside = self.cwd.ancestors().take_while(|folder| folder.starts_with(top));
-        inside.take_while(|folder| Some(*folder) != self.home.as_deref()).collect()
+        let top = self.repository().unwrap_or_else(|| self.project_root());
+        self.folders_below_home().take_while(|folder| folder.starts_with(top)).collect()
     }
 
-    /// The outermost of the project's folders.
+    /// The outermost folder in which clients look for the project's skills and settings. It is
+    /// [`Self::project_root`], unless that is a subfolder of a repository.
     pub fn project(&self) -> Option<&Path> {
         self.project_folders().last().copied()
+    }
+
+    /// The values of the `${CLAUDE_…}` variables for the skill in `folder`.
+    pub fn skill_variables(&self, folder: &Path, in_plugin: bool) -> Vec<(&'static str, String)> {
+        let plugin = in_plugin.then(|| {
+            let with_manifest = folder.ancestors().take(6).find(|above| crate::is_plugin(above));
+            with_manifest.or(folder.ancestors().nth(2))
+        });
+        let mut variables = vec![
+            ("CLAUDE_SKILL_DIR", files::slashed(folder)),
+            ("CLAUDE_PLUGIN_ROOT", files::slashed(plugin.flatten().unwrap_or(folder))),
+            ("CLAUDE_PROJECT_DIR", files::slashed(self.project_root())),
+        ];
+        variables.extend(self.session().map(|(_, id)| ("CLAUDE_SESSION_ID", id.to_owned())));
+        variables
     }
 }

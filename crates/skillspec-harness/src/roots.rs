@@ -67,6 +67,11 @@ impl Harness {
             || machine.project_folders().iter().any(|folder| folder.join(own).is_dir())
     }
 
+    /// Whether the client also lists a skill that lies inside another skill's folder.
+    pub fn lists_nested_skills(self) -> bool {
+        self.client().facts().depth > 1
+    }
+
     /// The folder of the user's settings for this client.
     pub fn config_dir(self, machine: &Machine) -> Option<PathBuf> {
         self.client().config_dir(machine)

@@ -38,6 +38,11 @@ impl Event {
         }
     }
 
+    /// Whether the client loads a skill by itself when a prompt names it as `$name`.
+    pub fn loads_named_skills(&self) -> bool {
+        self.client == Harness::Codex
+    }
+
     /// Whether a session start follows each compaction.
     pub fn restarts_after_compaction(&self) -> bool {
         matches!(self.client, Harness::Claude | Harness::Codex)

@@ -28,6 +28,7 @@ pub use self::compile::{Compiled, compile};
 pub use self::folder::{Action, Content, FileChange, Folder};
 pub use self::install::Installation;
 pub use self::stamp::{Stale, is_loader, stale_loader, target_of};
+use crate::Harness;
 
 /// The original `SKILL.md` of a compiled skill.
 pub const PROSE_FILE: &str = "SKILL.prose.md";
@@ -55,6 +56,16 @@ impl Target {
             Self::Codex => "codex",
             Self::Markdown => "markdown",
         }
+    }
+
+    /// The client that the output is first meant for.
+    pub fn client(self) -> Harness {
+        if self == Self::Codex { Harness::Codex } else { Harness::Claude }
+    }
+
+    /// Whether the output works in `client`. Only Claude Code fills in its folder variable.
+    pub fn works_in(self, client: Harness) -> bool {
+        self != Self::Claude || client == Harness::Claude
     }
 }
 

@@ -9,7 +9,13 @@ use super::objection::{self, Objection};
 use super::{Hook, InForce, fingerprint, may_step, recorded, shell_line};
 use crate::{Mode, Witness};
 
-pub(super) fn call(hook: &Hook, call: &ToolCall, found: &mut InForce, note: &mut Note) -> Answer {
+pub(super) fn call(
+    hook: &Hook,
+    call: &ToolCall,
+    restriction: Option<&str>,
+    found: &mut InForce,
+    note: &mut Note,
+) -> Answer {
     let mut objections: Vec<Objection> = found
         .unreadable
         .iter()
@@ -21,6 +27,7 @@ pub(super) fn call(hook: &Hook, call: &ToolCall, found: &mut InForce, note: &mut
             judged.unwrap_or_else(|error| objection::unreadable(hook, call, run.id(), &error)),
         );
     }
+    objections.extend(restriction.map(Objection::outside_any_run));
     let strictest = objections.iter().min_by_key(|objection| std::cmp::Reverse(objection.effect));
     let answer = match strictest.filter(|_| hook.mode == Mode::Enforce) {
         None => Answer::Nothing,

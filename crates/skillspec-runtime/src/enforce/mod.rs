@@ -54,7 +54,15 @@ impl InForce {
 }
 
 impl Hook<'_> {
+    /// Judges the event against the open runs, and records in them what it shows.
     pub fn answer(&self) -> Answer {
+        self.answer_with(None)
+    }
+
+    /// Like [`Self::answer`], for a call that something other than a run forbids, such as a loaded
+    /// skill's `disallowed-tools`. The reason in `restriction` is weighed with the runs' own
+    /// objections, so that there is one verdict and the ledgers record that one.
+    pub fn answer_with(&self, restriction: Option<&str>) -> Answer {
         let mut note = self.note();
         let mut found = self.in_force(&note.projects);
         let now_open = found.runs.iter().map(|run| run.dir().to_owned()).collect();
@@ -64,7 +72,9 @@ impl Hook<'_> {
             }
         }
         let answer = match &self.event.kind {
-            EventKind::BeforeCall(call) => before::call(self, call, &mut found, &mut note),
+            EventKind::BeforeCall(call) => {
+                before::call(self, call, restriction, &mut found, &mut note)
+            }
             EventKind::Unreadable(why) => {
                 self.refuse(&found, &format!("the hook's input cannot be read: {why}"))
             }

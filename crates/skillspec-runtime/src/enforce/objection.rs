@@ -34,6 +34,11 @@ impl Objection {
         Self { effect, run: run.to_owned(), label: label.to_owned(), violates: false, message }
     }
 
+    /// A denial that belongs to no run, so that no ledger records it.
+    pub(super) fn outside_any_run(message: &str) -> Self {
+        Self::own(Effect::Deny, "", "", message.to_owned())
+    }
+
     fn strictest(
         mut causes: Vec<Cause>,
         call: &ToolCall,

@@ -1,8 +1,9 @@
 //! Text helpers that the other crates share.
 
-use std::borrow::Cow;
+mod format;
+mod quote;
+mod shorten;
 
-/// Quotes `word` so that a POSIX shell reads it as one word.
-pub fn shell_quote(word: &str) -> Cow<'_, str> {
-    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or(word.into())
-}
+pub use format::{and_more, count, join, list_and_more, list_with_ellipsis, number, series};
+pub use quote::shell_quote;
+pub use shorten::{one_line, truncate, truncate_words};

@@ -108,7 +108,7 @@ impl Step<'_> {
         let Row {
             event, phase, requirement, id, status, evidence, message, source, mut extra, ..
         } = claim;
-        if !Event::claimable().any(|claimable| claimable == event) {
+        if !event.is_claimable() {
             return Err(Refusal::Reserved(event.name()));
         }
         extra.retain(|key, _| !OURS.contains(&key.as_str()));

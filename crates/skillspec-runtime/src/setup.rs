@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use skillspec_contract::{Contract, ResourceRole, Spec};
-use skillspec_parser::{Source, files, tokens};
+use skillspec_parser::{SKILL_FILE, Source, commands, files, tokens};
 
 use crate::ledger::chain::digest;
 use crate::{Brief, Outline, evidence};
@@ -96,8 +96,8 @@ pub(crate) fn sources_of(contract: &Contract, cwd: &Path) -> Vec<(PathBuf, Strin
 fn weigh_prose(spec: &Spec, dir: &Path) -> (Option<u64>, u64) {
     let text = |name: &str| Source::read(&dir.join(name), MAX_BYTES).ok().map(Source::into_text);
     let weigh = |text: &str| tokens::estimate(text) as u64;
-    let loader = match text("SKILL.md") {
-        Some(loader) if loader.contains("skillspec run-loop") => weigh(&loader),
+    let loader = match text(SKILL_FILE) {
+        Some(loader) if loader.contains(&commands::RUN_LOOP.to_string()) => weigh(&loader),
         Some(prose) => return (Some(weigh(&prose)), 0),
         None => 0,
     };

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::Contract;
+use skillspec_parser::commands::RESUME;
 use skillspec_parser::files::STAGING_PREFIX;
 
 use crate::brief::Snapshot;
@@ -24,7 +25,7 @@ pub fn start<'a>(
     step.introduce();
     if let Some(id) = registry::twins(step.run(), context).first() {
         let message = format!(
-            "an earlier run of this contract is still open. To go back to it: `skillspec run-loop --resume {id}`"
+            "an earlier run of this contract is still open. To go back to it: `{RESUME} {id}`"
         );
         step.warn("other_run_open", message);
     }

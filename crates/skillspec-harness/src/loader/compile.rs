@@ -104,10 +104,10 @@ fn generate(
         folder.insert(sidecar::FILE, text);
     }
     let (approved, manual) = match target {
-        Target::Claude => (&form::APPROVED[..], !flagged && sidecar.is_manual()),
-        _ => (&[][..], false),
+        Target::Claude => (form::preapproved_rules(), !flagged && sidecar.is_manual()),
+        _ => (Vec::new(), false),
     };
-    let fields = frontmatter::fields(identity, original, approved, manual);
+    let fields = frontmatter::fields(identity, original, &approved, manual);
     let entry = format!("---\n{fields}{}---\n\n{body}", stamp::line(target, spec, original, &body));
     folder.insert(SKILL_FILE, entry.clone());
     entry

@@ -2,20 +2,17 @@
 
 use skillspec_contract::FILE_NAME;
 use skillspec_parser::Skill;
+use skillspec_parser::commands::{self, PROGRAM, Permission, RESUME, RUN_LOOP};
 
 use super::{RENDERING_FILE, Target};
 
-/// What Claude Code may run without asking once the skill is active. `progress check` runs the
-/// skill's own command and `progress abort` lifts its limits, so the user is asked about those.
-pub(super) const APPROVED: [&str; 7] = [
-    "Bash(skillspec run-loop:*)",
-    "Bash(skillspec progress done:*)",
-    "Bash(skillspec progress answer:*)",
-    "Bash(skillspec progress jump:*)",
-    "Bash(skillspec progress block:*)",
-    "Bash(skillspec progress finish:*)",
-    "Read(/${CLAUDE_SKILL_DIR}/**)",
-];
+/// The permission rules under which Claude Code acts without asking once the skill is active:
+/// skillspec's preapproved commands, and reading the skill's own files.
+pub(super) fn preapproved_rules() -> Vec<String> {
+    let commands = commands::with_permission(Permission::Preapproved);
+    let rules = commands.map(|command| format!("Bash({command}:*)"));
+    rules.chain(["Read(/${CLAUDE_SKILL_DIR}/**)".to_owned()]).collect()
+}
 
 /// The body of a loader. `prose` is the original, with its path in the compiled folder.
 pub(super) fn loader(target: Target, prose: Option<(&str, &Skill)>) -> String {
@@ -26,11 +23,11 @@ pub(super) fn loader(target: Target, prose: Option<(&str, &Skill)>) -> String {
     let mut body = format!(
         "Run this to get the first step:\n\n\
          ```sh\n\
-         skillspec run-loop \"{folder}/{FILE_NAME}\" --input '<user task>' --guide agent\n\
+         {RUN_LOOP} \"{folder}/{FILE_NAME}\" --input '<user task>' --guide agent\n\
          ```\n\n\
          Do what each step says, then run the command it ends with, until the run is finished.\n\n\
-         After compaction, or to continue an open run, use `skillspec run-loop --resume` instead.\n\n\
-         If `skillspec` is not installed, follow [{RENDERING_FILE}]({RENDERING_FILE}).\n"
+         After compaction, or to continue an open run, use `{RESUME}` instead.\n\n\
+         If `{PROGRAM}` is not installed, follow [{RENDERING_FILE}]({RENDERING_FILE}).\n"
     );
     if let Some((path, skill)) = prose {
         body += &full_text(path, skill);

@@ -37,7 +37,7 @@ impl Identity {
 pub(super) fn fields(
     identity: &Identity,
     original: Option<&Skill>,
-    approved: &[&str],
+    approved: &[String],
     manual: bool,
 ) -> String {
     let (name, description) = (yaml_scalar(&identity.name), yaml_scalar(&identity.description));
@@ -90,12 +90,12 @@ fn respelled(field: &Field) -> String {
     format!("{}: {value}\n", yaml_scalar(&field.key))
 }
 
-fn allowed_tools(original: Option<&Skill>, approved: &[&str]) -> String {
+fn allowed_tools(original: Option<&Skill>, approved: &[String]) -> String {
     let mut tools =
         original.map(|skill| skill.frontmatter().list(ALLOWED_TOOLS)).unwrap_or_default();
     for rule in approved {
-        if !tools.iter().any(|tool| tool == rule) {
-            tools.push((*rule).to_owned());
+        if !tools.contains(rule) {
+            tools.push(rule.clone());
         }
     }
     format!("{ALLOWED_TOOLS}: {}\n", yaml_scalar(&tools.join(" ")))

@@ -2,6 +2,7 @@
 
 use skillspec_contract::boundary::Effect;
 use skillspec_harness::hooks::{Answer, ToolCall};
+use skillspec_parser::commands::{HOOK_APPROVE, RUN_LOOP};
 
 use super::approval::{self, Standing};
 use super::note::{Note, Pending};
@@ -57,7 +58,7 @@ pub(super) fn call(
             at_ms: hook.now_ms,
             mode: hook.mode,
             shell: shell_line(call).is_some(),
-            starts: shell_line(call).is_some_and(|line| line.contains("run-loop")),
+            starts: shell_line(call).is_some_and(|line| line.contains(RUN_LOOP.words)),
             breaks: breaks
                 .map(|objection| (objection.run.clone(), objection.label.clone()))
                 .collect(),
@@ -97,7 +98,7 @@ fn ask(hook: &Hook, call: &ToolCall, objection: &Objection, note: &mut Note) -> 
         Standing::Granted => return Answer::Nothing,
         Standing::Waiting { code } => {
             format!(
-                "They can approve it once with `skillspec hook approve {code}` in their own terminal; then repeat exactly the same call."
+                "They can approve it once with `{HOOK_APPROVE} {code}` in their own terminal; then repeat exactly the same call."
             )
         }
         Standing::Unavailable => "They can make the call themselves.".to_owned(),

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use skillspec_contract::boundary::{self, Place, Reach};
 use skillspec_harness::Machine;
 use skillspec_harness::hooks::{self, Action, Answer, Event, EventKind, ToolCall};
+use skillspec_parser::commands::{PROGRAM, RUN_LOOP};
 use skillspec_parser::files;
 
 use self::note::Note;
@@ -241,7 +242,7 @@ fn shell_line(call: &ToolCall) -> Option<&str> {
 
 /// Whether the call may start or advance a run.
 fn may_step(call: &ToolCall) -> bool {
-    shell_line(call).is_some_and(|line| line.contains("skillspec") || line.contains("run-loop"))
+    shell_line(call).is_some_and(|line| line.contains(PROGRAM) || line.contains(RUN_LOOP.words))
 }
 
 /// The first few open requirements, as a parenthesis.

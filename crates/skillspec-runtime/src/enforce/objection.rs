@@ -5,18 +5,13 @@ use std::path::{Path, PathBuf};
 
 use skillspec_contract::boundary::{Cause, Effect, Ground, Place, Policy, Reach, Verdict};
 use skillspec_harness::hooks::{self, ToolCall};
+use skillspec_parser::commands::{
+    ABORT, CLOSING_A_PHASE, Command, JUMP, PROGRESS, RESUME, RUN_LOOP,
+};
 use skillspec_parser::files;
 
 use super::{Hook, may_step, still_open};
 use crate::{Error, Run};
-
-/// The commands that can close a phase.
-const CLOSING: [&str; 4] = [
-    "skillspec progress done",
-    "skillspec progress record",
-    "skillspec progress checkpoint",
-    "skillspec progress batch",
-];
 
 pub(super) struct Objection {
     pub(super) effect: Effect,
@@ -66,7 +61,7 @@ pub(super) fn to(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Objec
     {
         let message = format!(
             "skillspec denied this call: it would change {}, {what}, which the agent may not edit during a run. \
-             Record progress with `skillspec progress`, and leave other changes there to the user. {}",
+             Record progress with `{PROGRESS}`, and leave other changes there to the user. {}",
             files::slashed(path.strip_prefix(run.root()).unwrap_or(&path)),
             way_out(run.id())
         );
@@ -79,12 +74,17 @@ pub(super) fn to(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Objec
     Ok(Objection::strictest(causes, call, &reach, run))
 }
 
+/// How many of `commands` a shell line runs, and what the line does from the first of them on.
+fn from_first(reach: &Reach, commands: &[Command]) -> Option<(usize, Reach)> {
+    let lines: Vec<String> = commands.iter().map(Command::to_string).collect();
+    reach.from_first(&lines.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
 /// In `skillspec progress done && git push`, the push happens in the next phase.
 fn in_phases_reached(reach: &Reach, place: &Place, run: &Run) -> Result<Vec<Cause>, Error> {
     let (phases, next) = (&run.state().outline().phases, run.state().gate() + 1);
-    let jumps =
-        reach.from_first(&["skillspec progress jump"]).map(|(_, rest)| (0, phases.len(), rest));
-    let closes = reach.from_first(&CLOSING).map(|(count, rest)| (next, count, rest));
+    let jumps = from_first(reach, &[JUMP]).map(|(_, rest)| (0, phases.len(), rest));
+    let closes = from_first(reach, &CLOSING_A_PHASE).map(|(count, rest)| (next, count, rest));
     let mut causes = Vec::new();
     for (first, count, rest) in
         jumps.into_iter().chain(closes).filter(|(.., rest)| !rest.is_one_command())
@@ -106,9 +106,9 @@ pub(super) fn in_hindsight(
     run: &Run,
 ) -> Result<Option<Objection>, Error> {
     let (reach, place) = hook.reach(call, run);
-    let rest = reach.from_first(&["skillspec run-loop"]).map(|(_, rest)| rest);
+    let rest = from_first(&reach, &[RUN_LOOP]).map(|(_, rest)| rest);
     // After a step, the run is no longer in the phase that the line began in.
-    let Some(rest) = rest.filter(|rest| rest.from_first(&CLOSING).is_none()) else {
+    let Some(rest) = rest.filter(|rest| from_first(rest, &CLOSING_A_PHASE).is_none()) else {
         return Ok(None);
     };
     Ok(Objection::strictest(run.policy()?.objections(&rest, &place), call, &rest, run))
@@ -175,16 +175,14 @@ fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
     let still = still_open(run);
     let _ = write!(
         text,
-        " Do not look for another way to do it; go on with the current gate{still}, which `skillspec run-loop --resume` prints. {}",
+        " Do not look for another way to do it; go on with the current gate{still}, which `{RESUME}` prints. {}",
         way_out(run.id())
     );
     text
 }
 
 fn way_out(run: &str) -> String {
-    format!(
-        "The user can end the run from a terminal: `skillspec progress abort --run {run} --reason stop`"
-    )
+    format!("The user can end the run from a terminal: `{ABORT} --run {run} --reason stop`")
 }
 
 pub(super) fn fault(run: &str, why: &str) -> String {

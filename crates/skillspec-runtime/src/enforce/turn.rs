@@ -1,6 +1,7 @@
 //! The events around calls: a session starts, is compacted, gets a prompt, or stops.
 
 use skillspec_harness::hooks::{Answer, EventKind, StartSource};
+use skillspec_parser::commands::{BLOCK, RESUME};
 
 use super::note::{self, Note};
 use super::{Hook, InForce, still_open};
@@ -50,14 +51,11 @@ fn gates(hook: &Hook, found: &InForce) -> Option<Answer> {
     context.sessions.extend(hook.event.session.clone());
     let gate = |run: &Run| match run.gate_text(&context) {
         Ok(text) => format!("A skillspec run is open. This is its current gate:\n\n{text}"),
-        Err(_) => format!(
-            "The skillspec run {} is open. `skillspec run-loop --resume` prints its gate.",
-            run.id()
-        ),
+        Err(_) => format!("The skillspec run {} is open. `{RESUME}` prints its gate.", run.id()),
     };
     let idle = |run: &Run| {
         format!(
-            "The skillspec run {0} was left open and is no longer enforced. `skillspec run-loop --resume {0}` takes it up again.",
+            "The skillspec run {0} was left open and is no longer enforced. `{RESUME} {0}` takes it up again.",
             run.id()
         )
     };
@@ -78,7 +76,7 @@ fn remind(hook: &Hook, run: &mut Run) -> Option<Answer> {
     let open = still_open(run);
     hook.witness(run, Witness::Reminded).ok()?;
     Some(Answer::Continue(format!(
-        "The skillspec run {place}{open}. Go on with its gate, which `skillspec run-loop --resume` prints, or pause it \
-         with `skillspec progress block --reason TEXT`. If you need an answer from the user, ask and stop."
+        "The skillspec run {place}{open}. Go on with its gate, which `{RESUME}` prints, or pause it \
+         with `{BLOCK} --reason TEXT`. If you need an answer from the user, ask and stop."
     )))
 }

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 use skillspec_contract::{Recipe, Safety, State, StateId, Step, keyword};
+use skillspec_parser::commands::QUERY;
 
 use super::{Scene, one_line};
 
@@ -59,7 +60,7 @@ fn code(scene: &Scene<'_>, id: &str) -> Option<String> {
     let place = match (&block.source.file, &block.source.inline) {
         (Some(file), _) => format!("in {}", scene.skill_file(file)),
         (_, Some(inline)) if inline.len() <= MOST_INLINE_CODE => literal(inline),
-        _ => format!("shown by `skillspec query {} code:{id} --view full`", scene.spec_argument()),
+        _ => format!("shown by `{QUERY} {} code:{id} --view full`", scene.spec_argument()),
     };
     let purpose = block.purpose.as_ref().map_or(String::new(), |purpose| one_line(purpose) + " ");
     Some(format!("{purpose}The {} code {place}", block.language))
@@ -178,7 +179,7 @@ pub(super) fn walk(scene: &Scene<'_>) -> Option<String> {
     if abridged {
         let spec = scene.spec_argument();
         text += &format!(
-            "\nDetails: `skillspec query {spec} KIND:ID`, for a state, command, recipe or closure."
+            "\nDetails: `{QUERY} {spec} KIND:ID`, for a state, command, recipe or closure."
         );
     }
     (!states.is_empty()).then_some(text)
@@ -200,8 +201,7 @@ pub(super) fn loose_recipes(scene: &Scene<'_>) -> Option<String> {
         loose.iter().take(MOST_RECIPES).map(|id| format!("\n- {id}: {}", describe(scene, id)));
     let mut text = format!("Recipes, for when they fit:{}", shown.collect::<String>());
     if loose.len() > MOST_RECIPES || text.len() > DESCRIBED {
-        text =
-            format!("The skill has recipes: `skillspec query {} recipes`", scene.spec_argument());
+        text = format!("The skill has recipes: `{QUERY} {} recipes`", scene.spec_argument());
     }
     (!loose.is_empty()).then_some(text)
 }

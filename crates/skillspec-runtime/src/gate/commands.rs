@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 
 use skillspec_contract::Elicitation;
+use skillspec_parser::commands::{
+    ACT, ANSWER, CHECK, Command, DEPS_CHECK, DONE, FINISH, JUMP, QUERY, REFS, RESUME,
+};
 
 use super::Scene;
 use crate::state::Slot;
@@ -34,27 +37,23 @@ impl Commands {
         Self { name: name.map(|name| quote(&name).into_owned()) }
     }
 
-    pub(super) fn progress(&self, verb: &str) -> String {
-        match &self.name {
-            Some(name) => format!("skillspec progress {verb} --run {name}"),
-            None => format!("skillspec progress {verb}"),
-        }
+    pub(super) fn progress(&self, command: Command) -> String {
+        self.name.as_ref().map_or(command.to_string(), |name| format!("{command} --run {name}"))
     }
 
     pub(super) fn resume(&self) -> String {
-        let command = "skillspec run-loop --resume";
-        self.name.as_ref().map_or(command.to_owned(), |name| format!("{command} {name}"))
+        self.name.as_ref().map_or(RESUME.to_string(), |name| format!("{RESUME} {name}"))
     }
 
     pub(super) fn answer(&self, id: &str, question: &Elicitation) -> String {
         let choices: Vec<_> = question.choices.iter().map(|choice| choice.id.as_str()).collect();
         let more = if question.max_choices.is_some_and(|most| most > 1) { "…" } else { "" };
-        format!("{} {id} <{}>{more}", self.progress("answer"), choices.join("|"))
+        format!("{} {id} <{}>{more}", self.progress(ANSWER), choices.join("|"))
     }
 
     pub(super) fn jump(&self, label: &str) -> String {
         let escape = if label.starts_with('-') { "-- " } else { "" };
-        format!("{} {escape}{}", self.progress("jump"), quote(label))
+        format!("{} {escape}{}", self.progress(JUMP), quote(label))
     }
 
     /// The `progress check` line for a need that nothing less will meet.
@@ -62,11 +61,11 @@ impl Commands {
         let declared =
             scene.state.need(slot).test.command().filter(|_| !takes_claim(scene, slot))?;
         let name = scene.state.name_of(slot);
-        Some(format!("{} {} -- {}", self.progress("check"), quote(&name), spelled(declared)))
+        Some(format!("{} {} -- {}", self.progress(CHECK), quote(&name), spelled(declared)))
     }
 
     pub(super) fn advance(&self, scene: &Scene<'_>, open: &[Slot]) -> String {
-        let mut line = self.progress(if scene.phase.is_some() { "done" } else { "finish" });
+        let mut line = self.progress(if scene.phase.is_some() { DONE } else { FINISH });
         for slot in open.iter().filter(|slot| takes_claim(scene, **slot)) {
             line += &format!(" --proof {}='{BLANK}'", quote(&scene.state.name_of(*slot)));
         }
@@ -80,26 +79,16 @@ impl Commands {
     pub(super) fn queries(&self, scene: &Scene<'_>, open: &[Slot]) -> Vec<String> {
         let (spec, run) = (scene.spec_argument(), scene.context.show(scene.run.dir()));
         let ids = open.iter().map(|slot| scene.state.need(*slot).id.as_str());
-        let commands = ids.filter(|id| scene.brief.spec.commands.contains_key(*id));
-        let mut lines: Vec<_> = commands
-            .flat_map(|id| {
-                [
-                    format!("skillspec query {spec} command:{id}"),
-                    format!("skillspec deps check {spec} --command {id}"),
-                ]
-            })
-            .collect();
-        lines.extend(
-            scene.brief.route().map(|route| format!("skillspec refs {spec} route:{}", route.id)),
-        );
-        let (input, run) = (quote(&scene.brief.decision.input), quote(&run));
-        let act = |phase| {
-            format!(
-                "skillspec act {spec} --input {input} --run {run} --phase {} --json",
-                quote(phase)
-            )
-        };
-        lines.extend(scene.state.phase().map(act));
+        let mut lines = Vec::new();
+        for id in ids.filter(|id| scene.brief.spec.commands.contains_key(*id)) {
+            lines.push(format!("{QUERY} {spec} command:{id}"));
+            lines.push(format!("{DEPS_CHECK} {spec} --command {id}"));
+        }
+        lines.extend(scene.brief.route().map(|route| format!("{REFS} {spec} route:{}", route.id)));
+        if let Some(phase) = scene.state.phase().map(quote) {
+            let (input, run) = (quote(&scene.brief.decision.input), quote(&run));
+            lines.push(format!("{ACT} {spec} --input {input} --run {run} --phase {phase} --json"));
+        }
         lines
     }
 }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::RouteSelection;
+use skillspec_parser::commands::{FINISH, RESUME, SHOW, STATS, TRACE_ALIGN};
 use skillspec_parser::files;
 
 use super::commands::quote;
@@ -70,12 +71,12 @@ struct Path {
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 struct End {
-    done_when: [&'static str; 1],
+    done_when: [String; 1],
     route_fulfillment_event: &'static str,
     token_stats_command: String,
     final_progress_command: String,
     alignment_command: String,
-    final_response_must_include: [&'static str; 1],
+    final_response_must_include: [String; 1],
     proof_paths: [String; 1],
 }
 
@@ -110,20 +111,15 @@ impl Guide {
             path: Path::of(scene),
             current_gate: scene.gate(),
             end: End {
-                done_when: ["the last gate's `progress finish` has run"],
+                done_when: [format!("the last gate's `{}` has run", FINISH.words)],
                 route_fulfillment_event: "route-fulfilled",
-                token_stats_command: format!(
-                    "skillspec progress stats {argument} --total-tokens <n> --quiet"
-                ),
-                final_progress_command: format!("skillspec progress show --run {argument} --quiet"),
-                alignment_command: format!("skillspec trace align {argument}"),
-                final_response_must_include: ["the report that `progress finish` prints"],
+                token_stats_command: format!("{STATS} {argument} --total-tokens <n> --quiet"),
+                final_progress_command: format!("{SHOW} --run {argument} --quiet"),
+                alignment_command: format!("{TRACE_ALIGN} {argument}"),
+                final_response_must_include: [format!("the report that `{}` prints", FINISH.words)],
                 proof_paths: [inside(ledger::FILE)],
             },
-            resume: Resume {
-                command: format!("skillspec run-loop --resume {argument} --json"),
-                files: files.clone(),
-            },
+            resume: Resume { command: format!("{RESUME} {argument} --json"), files: files.clone() },
             warnings: occasion.warnings.clone(),
             state_paths: files,
         }

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 use skillspec_contract::{BoundaryDefault, Spec, ToolName, effective_boundary, stated_boundaries};
+use skillspec_parser::commands::PROGRAM;
 
 use super::{Scene, one_line};
 use crate::state::Slot;
@@ -50,7 +51,7 @@ pub(super) fn of(scene: &Scene<'_>, open: &[Slot]) -> Limits {
     let mut allowed: Vec<_> = decision.allow.iter().map(exception).collect();
     let named = list(layers().flat_map(|layer| &layer.allow).collect());
     if layers().rev().find_map(|layer| layer.default) == Some(BoundaryDefault::Deny) {
-        let named = if named.is_empty() { "skillspec".to_owned() } else { named.join(", ") };
+        let named = if named.is_empty() { PROGRAM.to_owned() } else { named.join(", ") };
         allowed.push(format!("nothing but {named}"));
     } else {
         allowed.extend(named);

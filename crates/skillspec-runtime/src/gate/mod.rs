@@ -11,6 +11,7 @@ mod text;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use skillspec_parser::commands::RESUME;
 
 pub(crate) use self::commands::{BLANK, quote};
 pub use self::guide::{Guide, Position};
@@ -127,7 +128,7 @@ impl Run {
         let mut text = self.guide(&self.brief()?, context).render(crate::View::Text);
         if text.len() > MAX_INJECTED {
             text.truncate(text.floor_char_boundary(MAX_INJECTED));
-            text.push_str("…\nThe rest of this gate:\n  $ skillspec run-loop --resume\n");
+            text += &format!("…\nThe rest of this gate:\n  $ {RESUME}\n");
         }
         Ok(text)
     }

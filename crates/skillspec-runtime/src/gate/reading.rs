@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use skillspec_contract::prose::{Library, Section};
 use skillspec_contract::{Load, Use, UseKind};
+use skillspec_parser::commands::{ABORT, BLOCK};
 use skillspec_parser::{files, tokens};
 
 use super::{Scene, actions, one_line};
@@ -78,17 +79,14 @@ pub(super) fn context(scene: &Scene<'_>) -> (Vec<String>, usize) {
 fn introduction(scene: &Scene<'_>) -> Vec<String> {
     let (spec, commands) = (&scene.brief.spec, &scene.commands);
     let mut lines = vec![format!("Skill folder: {}", scene.skill_file(""))];
-    lines.push(format!(
-        "Lost your place: `{}`. Stuck: `{} --reason TEXT`.",
-        commands.resume(),
-        commands.progress("block")
-    ));
+    let (resume, block) = (commands.resume(), commands.progress(BLOCK));
+    lines.push(format!("Lost your place: `{resume}`. Stuck: `{block} --reason TEXT`."));
     if scene.context.watch == Some(Mode::Enforce) {
         let idle = match scene.state.idle_limit_minutes() {
             0 => String::new(),
             minutes => format!(", idles for {minutes} minutes"),
         };
-        let abort = commands.progress("abort");
+        let abort = commands.progress(ABORT);
         lines.push(format!(
             "Hooks apply these limits until the run finishes{idle}, or the user runs `{abort}`."
         ));

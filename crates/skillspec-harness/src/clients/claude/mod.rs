@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use skillspec_parser::{Skill, files};
+use skillspec_parser::{Skill, commands, files};
 
 use super::{Client, Facts, declared_visibility};
 use crate::changes::{Change, Edit, block};
@@ -228,17 +228,12 @@ impl Client for Claude {
         let folders: BTreeSet<&Path> =
             outside.iter().flat_map(|skill| readable_folders(skill)).collect();
         let reads = folders.into_iter().map(|folder| read_rule(view.machine, folder));
-        let rules = ["Bash(skillspec route:*)", "Bash(skillspec load:*)"]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(reads);
-        let file = self
-            .file_for(view.machine, if outside.is_empty() { Scope::Project } else { Scope::User });
-        rules
-            .filter_map(|rule| {
-                Some(Change::item(file.clone()?, &["permissions", "allow"], rule.into()))
-            })
-            .collect()
+        let runs = [commands::ROUTE, commands::LOAD].map(|command| format!("Bash({command}:*)"));
+        let scope = if outside.is_empty() { Scope::Project } else { Scope::User };
+        let Some(file) = self.file_for(view.machine, scope) else { return Vec::new() };
+        let grant =
+            |rule: String| Change::item(file.clone(), &["permissions", "allow"], rule.into());
+        runs.into_iter().chain(reads).map(grant).collect()
     }
 
     fn make_room(&self, view: &View, limits: &Limits, demand: usize) -> Option<(Change, Limits)> {

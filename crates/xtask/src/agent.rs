@@ -1,8 +1,8 @@
-//! An agent with no judgement: it runs the commands that each gate prints, and nothing else.
+//! A scripted agent that runs the commands that each gate prints, and nothing else.
 
 use crate::{Output, Sandbox};
 
-const MOST_COMMANDS: usize = 500;
+const MAX_COMMANDS: usize = 500;
 
 /// The command lines of a gate, in order.
 pub fn commands(gate: &str) -> impl Iterator<Item = &str> {
@@ -37,7 +37,7 @@ pub fn follow(
         let Some(command) = commands(&last.stdout).next().filter(|_| last.code == 0) else {
             return outputs;
         };
-        assert!(outputs.len() < MOST_COMMANDS, "the run does not end:\n{last}");
+        assert!(outputs.len() < MAX_COMMANDS, "the run does not end:\n{last}");
         work(&last.stdout);
         let output = sandbox.shell(&fill(command, avoid));
         outputs.push(output);

@@ -63,7 +63,7 @@ pub fn write_whole_corpus(shared: &Path, to: &Path) {
             continue;
         }
         crate::write(&path, " ".repeat(bytes.parse::<usize>().expect("a size").min(1 << 16)));
-        // The list has no modes, so no script is taken to lack its run bit.
+        // The list has no file modes. Making all executable avoids false findings about scripts.
         #[cfg(unix)]
         fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
             .expect("set the mode");

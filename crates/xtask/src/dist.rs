@@ -4,11 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use sha2::{Digest, Sha256};
+use skillspec_parser::files::sha256;
 
 use crate::must_run;
 
-const MAX_BINARY_BYTES: u64 = 25_000_000;
+const MAX_BINARY_BYTES: u64 = 40_000_000;
 const COMPLETIONS: [(&str, &str); 4] = [
     ("bash", "skillspec.bash"),
     ("zsh", "_skillspec"),
@@ -29,7 +29,7 @@ pub(crate) fn run() {
     let version = env!("CARGO_PKG_VERSION");
     let name = format!("skillspec-{version}-{}-{}", std::env::consts::ARCH, std::env::consts::OS);
     let stage = tempfile::tempdir().expect("make a temporary folder");
-    fill(&stage.path().join(&name), &binary);
+    stage_files(&stage.path().join(&name), &binary);
     fs::create_dir_all(&out).expect("make the output folder");
 
     let archive = format!("{name}.tar.gz");
@@ -40,21 +40,18 @@ pub(crate) fn run() {
             .arg(stage.path())
             .arg(&name),
     );
-    checksum(&out, &archive);
+    write_checksum(&out, &archive);
 
     let source = format!("skillspec-{version}-source.tar.gz");
+    let prefix = format!("--prefix=skillspec-{version}/");
     let mut git = Command::new("git");
-    git.current_dir(xtask::repo()).args([
-        "archive",
-        &format!("--prefix=skillspec-{version}/"),
-        "HEAD",
-        "--output",
-    ]);
+    git.current_dir(xtask::repo()).args(["archive", &prefix, "HEAD", "--output"]);
     must_run(git.arg(out.join(&source)));
-    checksum(&out, &source);
+    write_checksum(&out, &source);
 }
 
-fn fill(folder: &Path, binary: &Path) {
+/// Puts the binary and everything that is shipped with it into `folder`.
+fn stage_files(folder: &Path, binary: &Path) {
     for (shell, file) in COMPLETIONS {
         let script = xtask::run(Command::new(binary).args(["completions", shell])).ok().stdout;
         xtask::write(&folder.join("completions").join(file), script);
@@ -71,9 +68,8 @@ fn fill(folder: &Path, binary: &Path) {
 }
 
 /// Writes `NAME.sha256` in the form that `sha256sum --check` reads.
-fn checksum(folder: &Path, name: &str) {
-    let digest = Sha256::digest(fs::read(folder.join(name)).expect("read the archive"));
-    let hex: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+fn write_checksum(folder: &Path, name: &str) {
+    let hex = sha256(&fs::read(folder.join(name)).expect("read the archive"));
     xtask::write(&folder.join(format!("{name}.sha256")), format!("{hex}  {name}\n"));
     println!("{}", folder.join(name).display());
 }

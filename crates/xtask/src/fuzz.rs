@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
+use skillspec_parser::files::sha256;
 
 use crate::{cargo, must_run, target_dir};
 
@@ -28,7 +28,7 @@ pub(crate) fn run(args: &Args) {
         for folder in [xtask::repo().join("fixtures")].into_iter().chain(xtask::shared()) {
             seed(target, &folder, &corpus);
         }
-        // The code has no `unsafe` to speak of, and sanitizers need a nightly compiler.
+        // Sanitizers are off: they need a nightly compiler, and there is almost no `unsafe` code.
         let mut fuzz =
             cargo(["fuzz", "run", "-s", "none", "-a", "--fuzz-dir", "crates/xtask/fuzz"]);
         fuzz.arg("parsers").arg(corpus).args(["--", "-timeout=10", "-print_final_stats=1"]);
@@ -38,13 +38,13 @@ pub(crate) fn run(args: &Args) {
     }
 }
 
+/// Copies the inputs for `target` that lie below `folder` into the fuzzer's starting corpus.
 fn seed(target: &str, folder: &Path, corpus: &Path) {
     let walk = walkdir::WalkDir::new(folder).into_iter();
     for entry in walk.filter_entry(|entry| !entry.path().ends_with("corpus")).flatten() {
         let Ok(bytes) = fs::read(entry.path()) else { continue };
         for input in inputs(target, entry.path(), &bytes) {
-            let name: String = Sha256::digest(&input).iter().map(|b| format!("{b:02x}")).collect();
-            xtask::write(&corpus.join(name), &input[..input.len().min(MAX_INPUT_BYTES)]);
+            xtask::write(&corpus.join(sha256(&input)), &input[..input.len().min(MAX_INPUT_BYTES)]);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! What the tests and the benchmarks share. Everything here panics on failure, as a test should.
 
+#![warn(missing_docs)]
+
 pub mod agent;
 pub mod audit;
 pub mod rig;
@@ -41,6 +43,7 @@ pub fn assert_generated(path: &str, fresh: &str) {
     assert_generated_bytes(path, fresh.as_bytes());
 }
 
+/// [`assert_generated`] for a file that is not text.
 pub fn assert_generated_bytes(path: &str, fresh: &[u8]) {
     let file = repo().join(path);
     if fs::read(&file).is_ok_and(|stored| stored == fresh) {
@@ -59,7 +62,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) {
     fs::write(path, content).unwrap_or_else(|error| panic!("write {}: {error}", path.display()));
 }
 
-/// Copies a folder, keeping run bits. The copy is writable even if the original is not.
+/// Copies a folder, keeping the executable bits. The copy is writable even if the original is not.
 pub fn copy_tree(from: &Path, to: &Path) {
     for entry in walkdir::WalkDir::new(from).follow_links(true) {
         let entry = entry.expect("walk the folder");

@@ -28,18 +28,12 @@ fn main() -> ExitCode {
     match Task::parse() {
         Task::Generate => {
             must_run(cargo(["test", "--workspace", "generated_"]).env("SKILLSPEC_BLESS", "1"));
-            ExitCode::SUCCESS
         }
-        Task::Bench(args) => bench::run(args),
-        Task::Dist => {
-            dist::run();
-            ExitCode::SUCCESS
-        }
-        Task::Fuzz(args) => {
-            fuzz::run(&args);
-            ExitCode::SUCCESS
-        }
+        Task::Bench(args) => return bench::run(args),
+        Task::Dist => dist::run(),
+        Task::Fuzz(args) => fuzz::run(&args),
     }
+    ExitCode::SUCCESS
 }
 
 fn cargo<const N: usize>(args: [&str; N]) -> Command {

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+/// Runs scenarios with the binary under test on the client's `PATH`.
 pub struct Rig {
     script: PathBuf,
     cache: PathBuf,
@@ -33,6 +34,7 @@ impl Rig {
         )
     }
 
+    /// Runs a scenario in the rig's JSON format, and panics unless the client exits with 0.
     pub fn run(&self, scenario: &Value) -> Recording {
         self.run_with(scenario, |_| {})
     }

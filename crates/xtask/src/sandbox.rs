@@ -1,4 +1,4 @@
-//! The real binary in a sealed home.
+//! Runs the real binary with a temporary home and a cleared environment.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -23,6 +23,7 @@ macro_rules! sandbox {
 }
 
 impl Sandbox {
+    /// Makes an empty home and project, which are removed when the sandbox is dropped.
     pub fn new(binary: impl Into<PathBuf>) -> Self {
         let folder = tempfile::tempdir().expect("make a temporary folder");
         let root = if cfg!(windows) {
@@ -36,6 +37,7 @@ impl Sandbox {
         sandbox
     }
 
+    /// The commands' `HOME`.
     pub fn home(&self) -> PathBuf {
         self.root.join("home")
     }
@@ -56,15 +58,18 @@ impl Sandbox {
             .map_or_else(|| self.project().join(path), |rest| self.home().join(rest))
     }
 
+    /// Writes a file and its folders. `path` is read as by [`Sandbox::path`].
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
         crate::write(&self.path(path), content);
         self
     }
 
+    /// Reads a text file. `path` is read as by [`Sandbox::path`].
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("read {path}: {error}"))
     }
 
+    /// Copies the contents of `folder` to `to`, which is read as by [`Sandbox::path`].
     pub fn copy(&self, folder: &Path, to: &str) -> &Self {
         crate::copy_tree(folder, &self.path(to));
         self
@@ -81,7 +86,7 @@ impl Sandbox {
         walkdir::WalkDir::new(self.home()).into_iter().map(read).collect()
     }
 
-    /// Any program, sealed, with the binary first on `PATH`.
+    /// Any program, in the sandbox's environment and with the binary first on `PATH`.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let inherited = env::var_os("PATH").unwrap_or_default();
         let folders = self
@@ -110,11 +115,21 @@ impl Sandbox {
 
     /// The binary with `args`, not yet run. Set `SKILLSPEC_NOW_MS` on it for a fixed clock.
     pub fn command<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Command {
-        let mut command = self.program(&self.binary);
+        self.program_with(&self.binary, args)
+    }
+
+    /// Like [`Sandbox::program`], with arguments.
+    pub fn program_with<S: AsRef<OsStr>>(
+        &self,
+        program: &Path,
+        args: impl IntoIterator<Item = S>,
+    ) -> Command {
+        let mut command = self.program(program);
         command.args(args);
         command
     }
 
+    /// Runs the binary with `args` and waits for it.
     pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Output {
         run(&mut self.command(args))
     }
@@ -130,25 +145,31 @@ impl Sandbox {
     }
 }
 
+/// What a finished process returned and printed.
 pub struct Output {
-    /// -1 after a signal.
+    /// The exit code, or -1 if a signal ended the process.
     pub code: i32,
+    /// Standard output, with invalid UTF-8 replaced.
     pub stdout: String,
+    /// Standard error, with invalid UTF-8 replaced.
     pub stderr: String,
 }
 
 impl Output {
+    /// Asserts the exit code, and shows the output if it differs.
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{self}");
         self
     }
 
+    /// Asserts that the exit code is 0.
     #[track_caller]
     pub fn ok(self) -> Self {
         self.exits(0)
     }
 
+    /// Standard output, parsed as one JSON document.
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{self}"))
@@ -173,10 +194,12 @@ impl From<std::process::Output> for Output {
     }
 }
 
+/// Runs `command` to its end and captures its output.
 pub fn run(command: &mut Command) -> Output {
     command.output().unwrap_or_else(|error| panic!("{command:?}: {error}")).into()
 }
 
+/// Like [`run`], with `input` on standard input.
 pub fn run_with_input(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));

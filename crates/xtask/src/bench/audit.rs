@@ -1,19 +1,18 @@
-//! `doctor`: the cases, the spread of its score, its speed against its peers, and its growth.
+//! The audit group: whether `doctor` is right, how its scores spread, and how fast it is.
 
 use std::path::Path;
 
 use xtask::{Sandbox, audit};
 
-use super::Bench;
 use super::measure::{compare, once};
+use super::{Bench, CORPUS};
 
-const CORPUS: usize = 889;
 const REGISTRY: usize = 100_000;
 
 pub(super) fn run(bench: &Bench) {
     let sandbox = bench.sandbox();
     sandbox.copy(&bench.shared.join("corpus/library"), "corpus");
-    // First, while the benchmark is small: its own memory counts towards its children's.
+    // Memory is measured first, because a child's peak includes that of this process, which grows.
     peers(bench, &sandbox);
     quality(bench, &sandbox);
     growth(bench, &sandbox);
@@ -50,14 +49,8 @@ fn peers(bench: &Bench, sandbox: &Sandbox) {
     bench.figure("`doctor --json` on the corpus", alone);
     bench.at_most("its peak memory, MB", alone.peak_mb, 60.0, format!("{CORPUS} skills"));
     let mut against = |name: &str, peer: &Path, args: [&str; 3], rounds, target| {
-        let mut peer = || {
-            let mut command = sandbox.program(peer);
-            command.args(args);
-            command
-        };
-        let [ours, theirs] = compare(rounds, [&mut doctor, &mut peer]);
-        let what = format!("times as fast as {name}");
-        bench.at_least(&what, theirs.ms / ours.ms, target, format!("{ours} against {theirs}"));
+        let costs = compare(rounds, [&mut doctor, &mut || sandbox.program_with(peer, args)]);
+        bench.speedup_at_least(&format!("times as fast as {name}"), costs, target);
     };
     if let Some(agnix) = &bench.agnix {
         against("`agnix --format json`", agnix, ["--format", "json", "corpus"], 9, 3.0);
@@ -72,9 +65,8 @@ fn growth(bench: &Bench, sandbox: &Sandbox) {
     xtask::write_library(&bench.shared, &sandbox.path("tenfold"), 10 * CORPUS);
     let mut small = || sandbox.command(["doctor", "--json", "once"]);
     let mut large = || sandbox.command(["doctor", "--json", "tenfold"]);
-    let [small, large] = compare(5, [&mut small, &mut large]);
-    let what = "time for ten times the skills, overlap included";
-    bench.at_most(what, large.ms / small.ms, 12.0, format!("{large} against {small}"));
+    let costs = compare(5, [&mut large, &mut small]);
+    bench.ratio_at_most("time for ten times the skills, overlap included", costs, 12.0);
 }
 
 fn registry(bench: &Bench, sandbox: &Sandbox) {

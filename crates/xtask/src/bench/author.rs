@@ -158,7 +158,7 @@ fn walk(sandbox: &Sandbox, id: &str) -> Walk {
     Walk { opening, served, passed: false }
 }
 
-/// The lines of the body that no gate carried or pointed to. A heading alone says nothing.
+/// Counts the lines of the body that no gate printed or pointed to. Headings are not counted.
 fn unserved(prose: &str, served: &str) -> usize {
     let range = |after: &str| {
         let (first, rest) = after.split_once('-')?;

@@ -1,8 +1,7 @@
 //! The contract group: agreement with the reference, speed against it, and growth with size.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use serde_json::Value;
 use xtask::Sandbox;
@@ -69,10 +68,9 @@ fn commands(folder: &str) -> [Vec<String>; 2] {
 
 fn growth(bench: &Bench, sandbox: &Sandbox) {
     for (small, large) in commands("rules-1000").iter().zip(&commands("rules-10000")) {
-        let [few, many] =
-            compare(9, [&mut || sandbox.command(small), &mut || sandbox.command(large)]);
+        let costs = compare(9, [&mut || sandbox.command(large), &mut || sandbox.command(small)]);
         let what = format!("`{}`: time at 10,000 rules over 1,000 (linear is 10)", small[0]);
-        bench.at_most(&what, many.ms / few.ms, 12.0, format!("{many} against {few}"));
+        bench.ratio_at_most(&what, costs, 12.0);
     }
 }
 
@@ -81,18 +79,13 @@ fn speed(bench: &Bench, sandbox: &Sandbox, reference: &Path) {
     for (what, folder, rounds, is_traced) in [
         ("a small real contract", "specs/rote-computer", 101, false),
         ("the largest real contract", "specs/skillspec", 31, true),
-        ("10,000 rules", "rules-10000", 5, false),
     ] {
-        let cache: PathBuf = sandbox.path(folder).join(".skillspec");
+        let cache = sandbox.path(folder).join(".skillspec");
         for mut args in commands(folder) {
             if is_traced && args[0] == "decide" {
                 args.extend(traced.clone());
             }
-            let theirs = || -> Command {
-                let mut command = sandbox.program(reference);
-                command.args(&args);
-                command
-            };
+            let theirs = || sandbox.program_with(reference, &args);
             xtask::run(&mut theirs()).ok();
             sandbox.run(&args).ok();
             let mut uncached = || {

@@ -1,4 +1,4 @@
-//! What a hook adds to each tool call.
+//! The enforce group: the time that a hook adds to each tool call.
 
 use std::fs::File;
 use std::process::Command;
@@ -14,69 +14,56 @@ const ROWS: usize = 10_000;
 const SESSION: &str = "benchmark";
 
 pub(super) fn run(bench: &Bench) {
-    let sandbox = bench.sandbox();
-    let mut version = || sandbox.command(["--version"]);
+    let sandboxes = bench.sandboxes();
+    let sandbox = &sandboxes[0];
+    let version = || sandbox.command(["--version"]);
     if let Some(reference) = &bench.reference {
-        let mut theirs = || {
-            let mut command = sandbox.program(reference);
-            command.arg("--version");
-            command
-        };
-        let [ours, theirs] = compare(ROUNDS, [&mut version, &mut theirs]);
-        let detail = format!("{ours} against {theirs}");
-        bench.at_most("`--version`, times the reference's", ours.ms / theirs.ms, 1.0, detail);
+        let mut theirs = || sandbox.program_with(reference, ["--version"]);
+        let costs = compare(ROUNDS, [&mut &version, &mut theirs]);
+        bench.ratio_at_most("`--version`, times the reference's", costs, 1.0);
     }
-    let mut against_version = |what: &str, event: &Value, target: f64| {
-        let [hook, base] = compare(ROUNDS, [&mut handler(&sandbox, event), &mut version]);
-        let what = format!("`hook run` {what}, times `--version`");
-        bench.at_most(&what, hook.ms / base.ms, target, format!("{hook} against {base}"));
+    let time_shell_call = |what: &str, event: &str, line: &str, target: f64| {
+        let what = format!("`hook run` {what}");
+        for sandbox in &sandboxes {
+            write_event(sandbox, event, "Bash", &json!({ "command": line }));
+        }
+        bench.against_baseline(&what, &sandboxes, ROUNDS, |sandbox, _| hook(sandbox));
+        let costs = compare(ROUNDS, [&mut || hook(sandbox), &mut &version]);
+        bench.ratio_at_most(&format!("{what}, times `--version`"), costs, target);
     };
-    let shell = |event, line| call(&sandbox, event, "Bash", json!({ "command": line }));
-    against_version("before a call with no run", &shell("PreToolUse", "git push"), 1.5);
-    against_version("after a call with no run", &shell("PostToolUse", "git diff"), 1.5);
+    time_shell_call("before a call with no run", "PreToolUse", "git push", 1.5);
+    time_shell_call("after a call with no run", "PostToolUse", "git diff", 1.5);
 
-    start_long_run(bench, &sandbox);
-    let during = [
-        ("passing a call", shell("PreToolUse", "cd app && npm test 2>&1 | tail -n 20")),
-        ("denying a call", shell("PreToolUse", "git push")),
-        ("recording a call", shell("PostToolUse", "git diff")),
-    ];
-    for (what, event) in during {
-        against_version(&format!("{what} at 10,000 rows"), &event, 3.0);
-    }
-    bench.at_least(
-        "example calls with the listed verdict",
-        example_verdicts(&sandbox),
-        58.0,
-        "`hook run claude`",
-    );
+    sandboxes.iter().for_each(|sandbox| start_long_run(bench, sandbox));
+    let tests = "cd app && npm test 2>&1 | tail -n 20";
+    time_shell_call("passing a call at 10,000 rows", "PreToolUse", tests, 3.0);
+    time_shell_call("denying a call at 10,000 rows", "PreToolUse", "git push", 3.0);
+    time_shell_call("recording a call at 10,000 rows", "PostToolUse", "git diff", 3.0);
+    let right = example_verdicts(sandbox);
+    bench.at_least("example calls with the listed verdict", right, 58.0, "`hook run claude`");
 
-    let large = call(
-        &sandbox,
-        "PreToolUse",
-        "Write",
-        json!({ "file_path": "a", "content": "a".repeat(50 << 20) }),
-    );
-    bench.figure("`hook run` on a payload of 50 MB", once(handler(&sandbox, &large)()));
+    let what = "`hook run` on a payload of 50 MB";
+    let large = json!({ "file_path": "a", "content": "a".repeat(50 << 20) });
+    sandboxes.iter().for_each(|sandbox| write_event(sandbox, "PreToolUse", "Write", &large));
+    bench.against_baseline(what, &sandboxes, 21, |sandbox, _| hook(sandbox));
+    bench.figure(what, once(hook(sandbox)));
 }
 
-/// An event of Claude Code's about one call.
-fn call(sandbox: &Sandbox, event: &str, tool: &str, input: Value) -> Value {
+/// Writes the Claude Code event that [`hook`] sends from now on.
+fn write_event(sandbox: &Sandbox, event: &str, tool: &str, input: &Value) {
     let response =
         (event == "PostToolUse").then(|| json!({ "stdout": "ok", "interrupted": false }));
-    json!({
+    let event = json!({
         "session_id": SESSION, "cwd": sandbox.project(), "hook_event_name": event, "tool_use_id": "call",
         "tool_name": tool, "tool_input": input, "tool_response": response,
-    })
+    });
+    sandbox.write("~/event.json", event.to_string());
 }
 
-fn handler<'a>(sandbox: &'a Sandbox, event: &Value) -> impl FnMut() -> Command + use<'a> {
-    sandbox.write("~/event.json", event.to_string());
-    || {
-        let mut command = sandbox.command(["hook", "run", "claude"]);
-        command.stdin(File::open(sandbox.path("~/event.json")).expect("open the event"));
-        command
-    }
+fn hook(sandbox: &Sandbox) -> Command {
+    let mut command = sandbox.command(["hook", "run", "claude"]);
+    command.stdin(File::open(sandbox.path("~/event.json")).expect("open the event"));
+    command
 }
 
 /// Opens a run of the example contract, and has the hook itself fill its ledger.
@@ -85,15 +72,15 @@ fn start_long_run(bench: &Bench, sandbox: &Sandbox) {
     let mut start =
         sandbox.command(["run-loop", "release", "--input", "release 1.4.0", "--guide", "agent"]);
     xtask::run(start.env("CLAUDE_CODE_SESSION_ID", SESSION)).ok();
-    let mut record =
-        handler(sandbox, &call(sandbox, "PostToolUse", "Bash", json!({ "command": "git log" })));
+    write_event(sandbox, "PostToolUse", "Bash", &json!({ "command": "git log" }));
     for _ in 0..ROWS {
-        once(record());
+        once(hook(sandbox));
     }
     let rows = sandbox.shell("cat .skillspec/traces/*/execution.jsonl").ok().stdout.lines().count();
     assert!(rows >= ROWS, "the ledger has only {rows} rows");
 }
 
+/// The number of the example's calls that get the verdict listed for them.
 fn example_verdicts(sandbox: &Sandbox) -> f64 {
     let is_right = |line: &&str| {
         let row: Value = serde_json::from_str(line).expect("a JSON line");
@@ -105,8 +92,8 @@ fn example_verdicts(sandbox: &Sandbox) -> f64 {
             Some("fetch") => ("WebFetch", json!({ "url": text })),
             _ => (text, json!({})),
         };
-        let output =
-            xtask::run(&mut handler(sandbox, &call(sandbox, "PreToolUse", tool, input))()).ok();
+        write_event(sandbox, "PreToolUse", tool, &input);
+        let output = xtask::run(&mut hook(sandbox)).ok();
         match output.stdout.as_str() {
             "" => row["expect"] == "allow",
             _ => row["expect"] == output.json()["hookSpecificOutput"]["permissionDecision"],

@@ -9,9 +9,8 @@ use std::time::Duration;
 use serde_json::Value;
 use xtask::Sandbox;
 
-use super::{Bench, measure};
+use super::{Bench, CORPUS, measure};
 
-const CORPUS: usize = 889;
 const PLAN: [&str; 4] = ["library", "compile", "--budget", "1000"];
 const APPLY: [&str; 5] = ["library", "compile", "--budget", "1000", "--apply"];
 const KILLS: usize = 100;
@@ -21,8 +20,8 @@ pub(super) fn run(bench: &Bench) {
     distilled::run(bench);
     speed(bench, "Claude Code", ".claude/skills");
     speed(bench, "Codex", ".codex/skills");
-    tenfold(bench);
-    kills(bench);
+    ten_times_the_corpus(bench);
+    killed_applies(bench);
 }
 
 fn home_with(bench: &Bench, root: &str, skills: usize) -> Sandbox {
@@ -71,11 +70,11 @@ fn speed(bench: &Bench, client: &str, root: &str) {
         measure::compare(5, [&mut index, &mut || restored(&PLAN), &mut || restored(&APPLY)]);
     for (what, cost) in [("planning", plan), ("planning and applying", apply)] {
         let what = format!("{what} the corpus for {client}, over a full `index`");
-        bench.at_most(&what, cost.ms / index.ms, 2.0, format!("{cost} against {index}"));
+        bench.ratio_at_most(&what, [cost, index], 2.0);
     }
 }
 
-fn tenfold(bench: &Bench) {
+fn ten_times_the_corpus(bench: &Bench) {
     let home = home_with(bench, ".claude/skills", 10 * CORPUS);
     let cost = measure::once(home.command(APPLY));
     let listing = &home.run(["budget", "--json"]).ok().json()["clients"][0];
@@ -84,8 +83,9 @@ fn tenfold(bench: &Bench) {
     bench.at_most("listing tokens for ten times the corpus, by `budget`", tokens, 1000.0, detail);
 }
 
-/// Claude Code's settings and facades, and a new file in each of Codex's skills.
-fn kills(bench: &Bench) {
+/// Kills `library compile --apply` at random moments, and checks that a restore undoes it. The
+/// apply changes Claude Code's settings, writes facades, and adds a file to each of Codex's skills.
+fn killed_applies(bench: &Bench) {
     let home = home_with(bench, ".claude/skills", CORPUS / 3);
     xtask::write_library(&bench.shared, &home.path("~/.codex/skills"), CORPUS / 3);
     home.write("~/.claude/settings.json", "{\r\n\t\"theme\": \"dark\" // mine\r\n}");

@@ -4,6 +4,8 @@ use std::fmt;
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
+use xtask::Sandbox;
+
 /// Medians over the runs of one command.
 #[derive(Clone, Copy)]
 pub(super) struct Cost {
@@ -20,8 +22,8 @@ impl fmt::Display for Cost {
     }
 }
 
-/// Runs the commands in turn, `rounds` times after one warm-up, so that a busy moment hits
-/// them all. Each closure may prepare files, untimed, before it returns its command.
+/// Runs the commands in turn, `rounds` times after one warm-up, so that other load on the machine
+/// slows them all alike. Each closure may prepare files, untimed, before it returns its command.
 /// Output is discarded. Exit codes 0, 1 and 3 are verdicts; any other stops the benchmark.
 pub(super) fn compare<const N: usize>(
     rounds: usize,
@@ -40,6 +42,18 @@ pub(super) fn compare<const N: usize>(
         ms: median(costs.iter().map(|cost| cost.ms).collect()),
         peak_mb: median(costs.iter().map(|cost| cost.peak_mb).collect()),
     })
+}
+
+/// Adapts a `command` that takes the number of the round for [`compare`].
+pub(super) fn numbered(
+    sandbox: &Sandbox,
+    command: impl Fn(&Sandbox, usize) -> Command,
+) -> impl FnMut() -> Command {
+    let mut round = 0;
+    move || {
+        round += 1;
+        command(sandbox, round)
+    }
 }
 
 /// One run, with no warm-up.

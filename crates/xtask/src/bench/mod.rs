@@ -1,4 +1,4 @@
-//! The benchmark: every target as a ratio or a share, taken in one run.
+//! The benchmark. Targets are ratios or shares taken in one run, so that they hold on any machine.
 
 mod audit;
 mod author;
@@ -7,23 +7,33 @@ mod discover;
 mod enforce;
 mod library;
 mod measure;
+mod prompts;
+mod route;
 mod run;
 
 use std::cell::Cell;
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use xtask::Sandbox;
 
+use self::measure::{Cost, compare, numbered};
+
+/// The number of skills in the data set's corpus.
+const CORPUS: usize = 889;
+/// The most that a hook or `route` may take, as a multiple of the baseline's time.
+const MAX_SLOWDOWN: f64 = 1.1;
+
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 8] = [
     ("audit", audit::run),
     ("contract", contract::run),
     ("run", run::run),
     ("author", author::run),
     ("enforce", enforce::run),
+    ("route", route::run),
     ("discover", discover::run),
     ("library", library::run),
 ];
@@ -39,9 +49,12 @@ pub(crate) struct Args {
     /// The path of `agnix`; rows that compare with it are left out without it
     #[arg(long)]
     agnix: Option<PathBuf>,
-    /// The path of the reference `skillspec`, likewise
+    /// The path of the reference `skillspec`; rows that compare with it are left out without it
     #[arg(long)]
     reference: Option<PathBuf>,
+    /// The path of an earlier build of this program, to time `enforce` and `route` against
+    #[arg(long)]
+    baseline: Option<PathBuf>,
     /// Also take the measurements that need minutes
     #[arg(long)]
     large: bool,
@@ -52,6 +65,7 @@ struct Bench {
     shared: PathBuf,
     agnix: Option<PathBuf>,
     reference: Option<PathBuf>,
+    baseline: Option<PathBuf>,
     large: bool,
     missed: Cell<usize>,
 }
@@ -59,6 +73,36 @@ struct Bench {
 impl Bench {
     fn sandbox(&self) -> Sandbox {
         Sandbox::new(&self.binary)
+    }
+
+    /// A sandbox for the binary, followed by one for the baseline if there is one. Each program
+    /// then works on the index and ledger that it wrote itself.
+    fn sandboxes(&self) -> Vec<Sandbox> {
+        [&self.binary].into_iter().chain(&self.baseline).map(Sandbox::new).collect()
+    }
+
+    /// Times `command` in each of [`Self::sandboxes`] by turns. Without a baseline there is no row.
+    fn against_baseline(
+        &self,
+        what: &str,
+        sandboxes: &[Sandbox],
+        rounds: usize,
+        command: impl Fn(&Sandbox, usize) -> Command,
+    ) {
+        let [ours, theirs] = sandboxes else { return };
+        let costs =
+            compare(rounds, [&mut numbered(ours, &command), &mut numbered(theirs, &command)]);
+        self.ratio_at_most(&format!("{what}, times the baseline's"), costs, MAX_SLOWDOWN);
+    }
+
+    /// A row for the first time divided by the second.
+    fn ratio_at_most(&self, what: &str, [first, second]: [Cost; 2], target: f64) {
+        self.at_most(what, first.ms / second.ms, target, format!("{first} against {second}"));
+    }
+
+    /// A row for how many times as fast the first command is as the second.
+    fn speedup_at_least(&self, what: &str, [first, second]: [Cost; 2], target: f64) {
+        self.at_least(what, second.ms / first.ms, target, format!("{first} against {second}"));
     }
 
     /// A figure with no target.
@@ -100,6 +144,7 @@ pub(crate) fn run(args: Args) -> ExitCode {
         shared,
         agnix: args.agnix.map(absolute),
         reference: args.reference.map(absolute),
+        baseline: args.baseline.map(absolute),
         large: args.large,
         missed: Cell::new(0),
     };

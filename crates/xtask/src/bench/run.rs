@@ -1,4 +1,4 @@
-//! The run group: what a guided run costs, and what one step of it does.
+//! The run group: the cost of a whole guided run, and of one step.
 
 use std::path::Path;
 use std::process::Command;
@@ -44,10 +44,15 @@ impl Project {
         self.0.command(line.split(' '))
     }
 
+    /// Removes any earlier run, and returns the command that starts one.
+    fn start_command(&self) -> Command {
+        let _ = std::fs::remove_dir_all(self.0.path(".skillspec"));
+        self.0.command(START)
+    }
+
     /// Starts a run in place of any earlier one, and returns its folder.
     fn start(&self) -> String {
-        let _ = std::fs::remove_dir_all(self.0.path(".skillspec"));
-        let guide = self.0.run(START).ok().json();
+        let guide = xtask::run(&mut self.start_command()).ok().json();
         guide["start"]["run_dir"].as_str().expect("a run directory").to_owned()
     }
 
@@ -82,15 +87,8 @@ fn long_ledger(bench: &Bench) {
         project
     });
     let line = "progress answer bump_kind minor";
-    let [at_10, at_10_000] =
-        compare(ROUNDS, [&mut || short.command(line), &mut || long.command(line)]);
-    let detail = format!("{at_10_000} against {at_10}");
-    bench.at_most(
-        "A step at 10,000 ledger rows, times one at 10",
-        at_10_000.ms / at_10.ms,
-        3.0,
-        detail,
-    );
+    let costs = compare(ROUNDS, [&mut || long.command(line), &mut || short.command(line)]);
+    bench.ratio_at_most("A step at 10,000 ledger rows, times one at 10", costs, 3.0);
     let [align] = compare(3, [&mut || long.command("trace align")]);
     bench.figure("`trace align` on 10,000 rows", align);
 }
@@ -128,10 +126,7 @@ fn against_reference(bench: &Bench, reference: &Path) {
     let flushed = format!("{our_record}, checked and flushed; the reference {record}, neither");
     bench.figure("`progress checkpoint --quiet` alone", flushed);
 
-    let start = |project: &Project| {
-        let _ = std::fs::remove_dir_all(project.0.path(".skillspec"));
-        project.0.command(START)
-    };
-    let [our_start, their_start] = compare(ROUNDS, [&mut || start(&ours), &mut || start(&theirs)]);
+    let [our_start, their_start] =
+        compare(ROUNDS, [&mut || ours.start_command(), &mut || theirs.start_command()]);
     bench.figure("Starting a run", format!("{our_start}; the reference {their_start}"));
 }

@@ -1,4 +1,4 @@
-//! The labelled prompts, put to the real binary on each library, with the evidence it found.
+//! Sends the labelled prompts to the real binary on each library, and collects its evidence.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -9,8 +9,8 @@ use sha2::{Digest, Sha256};
 
 use super::libraries::{self, Skill};
 use super::model::{Context, Match, RIVALS};
-use super::prompts::{self, Prompt};
 use crate::bench::Bench;
+use crate::bench::prompts::{self, Prompt};
 
 pub(super) const FOLDS: u8 = 5;
 
@@ -29,18 +29,18 @@ pub(super) struct Case {
     /// Prompts for one skill share a fold.
     pub(super) fold: u8,
     pub(super) context: Context,
-    /// Each with whether it is right.
+    /// Each candidate, and whether it is a right skill.
     pub(super) candidates: Vec<(Match, bool)>,
-    /// The number that the binary offered and whether as a directive.
+    /// How many skills the binary offered, and whether it gave a directive.
     pub(super) shipped: (usize, bool),
-    /// The prompt names a skill, so no fitted part decides.
+    /// Whether the prompt names a skill, in which case the fitted model is not used.
     pub(super) named: bool,
 }
 
 pub(super) struct Set {
     pub(super) name: String,
     pub(super) cases: Vec<Case>,
-    /// What its positives, negatives and absent prompts each weigh in all when fitting.
+    /// The total weight, in the fit, of its positive, negative and absent prompts.
     pub(super) weights: [f32; 3],
 }
 
@@ -74,7 +74,9 @@ pub(super) fn collect(bench: &Bench) -> Vec<Set> {
         let label = |p: &Prompt| if p.gold.is_empty() { Label::Negative } else { Label::Positive };
         ask(bench, &root, &prompts.iter().map(|p| (label(p), p)).collect::<Vec<_>>())
     };
-    let dealt = |size, bare| subsets(bench, &libraries::dealt(&corpus, size), &both, bare);
+    let partition = |size, without_bodies| {
+        subsets(bench, &libraries::partition(&corpus, size), &both, without_bodies)
+    };
     let by_author = subsets(bench, &libraries::by_repository(&corpus), &both, false);
     let (terse, longer): (Vec<_>, Vec<_>) = ours.into_iter().partition(Prompt::is_terse);
     let mut sets = vec![
@@ -82,13 +84,13 @@ pub(super) fn collect(bench: &Bench) -> Vec<Set> {
         set("further model-labelled prompts", [150.0, 140.0, 0.0], whole(&longer)),
         set("prompts of up to four words", [100.0, 60.0, 0.0], whole(&terse)),
         set("prompts beside a pasted log", [200.0, 100.0, 0.0], whole(&prompts::with_logs(&given))),
-        set("296 skills", [300.0, 150.0, 0.0], dealt(296, false)),
-        set("100 skills", [300.0, 150.0, 30.0], dealt(100, false)),
+        set("296 skills", [300.0, 150.0, 0.0], partition(296, false)),
+        set("100 skills", [300.0, 150.0, 30.0], partition(100, false)),
         set("one repository's skills", [400.0, 200.0, 80.0], by_author),
-        set("10 skills", [300.0, 120.0, 120.0], dealt(10, false)),
-        set("10 skills without bodies", [200.0, 80.0, 50.0], dealt(10, true)),
-        set("3 skills", [100.0, 40.0, 60.0], dealt(3, false)),
-        set("3 skills without bodies", [150.0, 60.0, 50.0], dealt(3, true)),
+        set("10 skills", [300.0, 120.0, 120.0], partition(10, false)),
+        set("10 skills without bodies", [200.0, 80.0, 50.0], partition(10, true)),
+        set("3 skills", [100.0, 40.0, 60.0], partition(3, false)),
+        set("3 skills without bodies", [150.0, 60.0, 50.0], partition(3, true)),
     ];
     let labelled = both.iter().flat_map(|p| &p.gold).map(String::as_str).collect();
     libraries::write_blends(&corpus, &labelled, &root, 10_000 - corpus.len());
@@ -97,12 +99,17 @@ pub(super) fn collect(bench: &Bench) -> Vec<Set> {
 }
 
 /// Asks each library the prompts that it can answer, and a sample of the negatives and of the rest.
-fn subsets(bench: &Bench, libraries: &[Vec<&Skill>], prompts: &[Prompt], bare: bool) -> Vec<Case> {
+fn subsets(
+    bench: &Bench,
+    libraries: &[Vec<&Skill>],
+    prompts: &[Prompt],
+    without_bodies: bool,
+) -> Vec<Case> {
     let mut rng = Rng::with_seed(libraries.len() as u64);
     let mut cases = Vec::new();
     for library in libraries {
         let sandbox = bench.sandbox();
-        library.iter().for_each(|skill| skill.write(&sandbox.project(), bare));
+        library.iter().for_each(|skill| skill.write(&sandbox.project(), without_bodies));
         let ids: HashSet<&str> = library.iter().map(|skill| skill.id.as_str()).collect();
         let label = |prompt: &Prompt| match &prompt.gold {
             gold if gold.is_empty() => Label::Negative,

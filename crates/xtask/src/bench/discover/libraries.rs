@@ -21,8 +21,8 @@ pub(super) fn corpus(shared: &Path) -> Vec<Skill> {
     xtask::corpus_skills(shared).into_iter().map(read).collect()
 }
 
-/// The corpus, shuffled and dealt into libraries of `size`.
-pub(super) fn dealt(corpus: &[Skill], size: usize) -> Vec<Vec<&Skill>> {
+/// The corpus, shuffled and split into libraries of `size`.
+pub(super) fn partition(corpus: &[Skill], size: usize) -> Vec<Vec<&Skill>> {
     let mut shuffled: Vec<&Skill> = corpus.iter().collect();
     Rng::with_seed(size as u64).shuffle(&mut shuffled);
     shuffled.chunks_exact(size).map(<[_]>::to_vec).collect()
@@ -45,10 +45,10 @@ impl Skill {
         self.text.split_once("\n---").expect("frontmatter")
     }
 
-    /// `bare` leaves out the body, as in a library of hastily written skills.
-    pub(super) fn write(&self, root: &Path, bare: bool) {
+    /// `without_body` writes only the frontmatter, to imitate a hastily written skill.
+    pub(super) fn write(&self, root: &Path, without_body: bool) {
         let short = || format!("{}\n---\n", self.frontmatter_and_body().0);
-        let text = if bare { short() } else { self.text.clone() };
+        let text = if without_body { short() } else { self.text.clone() };
         xtask::write(&root.join(&self.id).join("SKILL.md"), text);
     }
 
@@ -62,8 +62,8 @@ impl Skill {
     }
 }
 
-/// Writes `count` new skills, each a blend of three that no prompt is labelled with. They crowd
-/// the ranking with plausible rivals while the labels stay true.
+/// Writes `count` new skills, each a blend of three that no prompt is labelled with. They add
+/// plausible wrong candidates, and the labels stay true.
 pub(super) fn write_blends(corpus: &[Skill], labelled: &HashSet<&str>, root: &Path, count: usize) {
     let pool: Vec<&Skill> = corpus.iter().filter(|s| !labelled.contains(s.id.as_str())).collect();
     let mut rng = Rng::with_seed(7);

@@ -8,17 +8,17 @@ use crate::bench::Bench;
 const FITTED: &str = "crates/skillspec-index/src/rank/fitted.rs";
 
 /// What the router said to one prompt.
-struct Said {
+struct Response {
     label: Label,
-    /// The place of the first right candidate, from 0.
-    place: Option<usize>,
+    /// The position of the first right candidate, from 0.
+    rank: Option<usize>,
     offered: usize,
     directive: bool,
 }
 
-impl Said {
-    /// Without a model, as the binary answered.
-    fn to(case: &Case, model: Option<&Model>) -> Self {
+impl Response {
+    /// The response under `model`, or the binary's own response if there is no model.
+    fn of(case: &Case, model: Option<&Model>) -> Self {
         let (right, (offered, directive)) = match model.filter(|_| !case.named) {
             Some(model) => {
                 let (matches, right) = ordered(case, model);
@@ -26,15 +26,15 @@ impl Said {
             }
             None => (case.candidates.iter().map(|(_, right)| *right).collect(), case.shipped),
         };
-        Self { label: case.label, place: right.iter().position(|right| *right), offered, directive }
+        Self { label: case.label, rank: right.iter().position(|right| *right), offered, directive }
     }
 
-    fn within(&self, places: usize) -> bool {
-        self.place.is_some_and(|place| place < places)
+    fn within(&self, top: usize) -> bool {
+        self.rank.is_some_and(|rank| rank < top)
     }
 }
 
-/// Percentages.
+/// The figures for one set of prompts, in percent.
 struct Figures {
     first: f64,
     top_three: f64,
@@ -47,13 +47,13 @@ struct Figures {
 }
 
 impl Figures {
-    fn of(said: &[Said]) -> Self {
-        let share = |among: &dyn Fn(&Said) -> bool, counted: fn(&Said) -> bool| {
-            let among = said.iter().filter(|one| among(one));
+    fn of(responses: &[Response]) -> Self {
+        let share = |among: &dyn Fn(&Response) -> bool, counted: fn(&Response) -> bool| {
+            let among = responses.iter().filter(|one| among(one));
             100.0 * among.clone().filter(|one| counted(one)).count() as f64 / among.count() as f64
         };
         let [positive, negative, absent] = [Label::Positive, Label::Negative, Label::Absent]
-            .map(|l| move |one: &Said| one.label == l);
+            .map(|l| move |one: &Response| one.label == l);
         Self {
             first: share(&positive, |one| one.within(1)),
             top_three: share(&positive, |one| one.within(3)),
@@ -61,7 +61,7 @@ impl Figures {
             precision: share(&|one| one.directive && !absent(one), |one| one.within(1)),
             silent: share(&negative, |one| one.offered == 0),
             reached: share(&positive, |one| one.within(one.offered)),
-            absent: said.iter().any(absent).then(|| {
+            absent: responses.iter().any(absent).then(|| {
                 [share(&absent, |one| one.offered == 0), share(&absent, |one| one.directive)]
             }),
         }
@@ -84,9 +84,9 @@ pub(super) fn run(bench: &Bench) {
     let sets = cases::collect(bench);
     let models: Vec<Model> = (0..FOLDS).map(|fold| fit(&sets, Some(fold))).collect();
     let figures = |set: &Set, out_of_fold: bool| {
-        let said =
-            |case: &Case| Said::to(case, out_of_fold.then(|| &models[usize::from(case.fold)]));
-        Figures::of(&set.cases.iter().map(said).collect::<Vec<_>>())
+        let respond =
+            |case: &Case| Response::of(case, out_of_fold.then(|| &models[usize::from(case.fold)]));
+        Figures::of(&set.cases.iter().map(respond).collect::<Vec<_>>())
     };
     let corpus = figures(&sets[0], true);
     let targets = [
@@ -97,13 +97,9 @@ pub(super) fn run(bench: &Bench) {
         ("negatives left silent, %", corpus.silent, 90.0),
         ("positives whose skill is offered, %", corpus.reached, 75.0),
     ];
+    let detail = format!("{} prompts, out of fold", sets[0].cases.len());
     for (what, value, target) in targets {
-        bench.at_least(
-            what,
-            value,
-            target,
-            format!("{} prompts, out of fold", sets[0].cases.len()),
-        );
+        bench.at_least(what, value, target, &detail);
     }
     for set in &sets[1..] {
         bench.figure(&format!("{}, out of fold", set.name), figures(set, true).line());

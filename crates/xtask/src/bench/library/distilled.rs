@@ -1,4 +1,5 @@
-//! How well a lexical chooser does on distilled entries, by the method of the corpus's baselines.
+//! How often BM25 picks the right skill from the shortened descriptions. The method is that of
+//! the baselines which come with the corpus.
 
 #[allow(unreachable_pub, reason = "the index exports it")]
 #[path = "../../../../skillspec-index/src/text/stop.rs"]
@@ -10,6 +11,7 @@ use serde_json::Value;
 use xtask::Sandbox;
 
 use super::{Bench, CORPUS, home_with, items, plan};
+use crate::bench::prompts::{self, Prompt};
 
 const CHARS: usize = 100;
 const ROOT: &str = ".gemini/skills";
@@ -37,15 +39,12 @@ pub(super) fn run(bench: &Bench) {
         distilled.push(format!("{base} {}", short.get(&name).map_or(full, String::as_str)));
         truncated.push(format!("{base} {}", full.chars().take(CHARS).collect::<String>()));
     }
-    let prompts = std::fs::read_to_string(bench.shared.join("corpus/queries.jsonl")).expect("read");
-    let rows =
-        prompts.lines().map(|line| serde_json::from_str::<Value>(line).expect("a JSON line"));
-    let wanted: Vec<Value> = rows.filter(|row| !items(&row["gold"]).is_empty()).collect();
+    let mut wanted = prompts::of_corpus(&bench.shared);
+    wanted.retain(|prompt| !prompt.gold.is_empty());
     let hits = |entries: &[String]| {
         let chooser = Bm25::new(entries);
-        let is_right = |row: &&Value| {
-            let first = chooser.first(row["query"].as_str().expect("a query"));
-            first.is_some_and(|at| items(&row["gold"]).iter().any(|gold| *gold == ids[at]))
+        let is_right = |prompt: &&Prompt| {
+            chooser.first(&prompt.query).is_some_and(|at| prompt.gold.contains(&ids[at]))
         };
         100.0 * wanted.iter().filter(is_right).count() as f64 / wanted.len() as f64
     };

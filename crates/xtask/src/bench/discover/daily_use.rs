@@ -1,4 +1,5 @@
-//! The closed loop: 90 days of skewed use, with a compile each morning from the transcripts alone.
+//! Simulates 90 days in which a few skills get most of the use. Each morning the library is
+//! compiled from the transcripts so far, and the figure is how often a used skill was listed.
 
 use std::collections::HashSet;
 
@@ -14,7 +15,7 @@ const USES_PER_DAY: usize = 12;
 const HOT: usize = 12;
 /// The exponent of Zipf's law, by which the skills are used.
 const SKEW: f64 = 1.1;
-/// Where work changes, this often three of the favourites give way to others.
+/// In the changing scenario, three of the most used skills are replaced after this many days.
 const CHANGE_DAYS: usize = 15;
 /// 2026-01-01, in Unix milliseconds, and the lengths of the months from there.
 const START_MS: u64 = 1_767_225_600_000;
@@ -30,7 +31,8 @@ pub(super) fn run(bench: &Bench) {
     }
 }
 
-/// The uses that found their skill hot, and those of the skills that were used most in the end.
+/// Returns the number of uses whose skill was hot that day, and the number that the best fixed
+/// choice of hot skills would have had.
 fn simulate(bench: &Bench, changing: bool) -> [usize; 2] {
     let (sandbox, mut rng) = (bench.sandbox(), Rng::with_seed(90));
     xtask::write_library(&bench.shared, &sandbox.path("~/.claude/skills"), SKILLS);

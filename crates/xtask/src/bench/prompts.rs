@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub(super) struct Prompt {
     pub(super) id: String,
     pub(super) query: String,
-    /// Any of these skills is right; with none, silence is.
+    /// The skills that count as right. If there are none, the router should offer nothing.
     pub(super) gold: Vec<String>,
 }
 

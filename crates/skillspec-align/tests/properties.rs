@@ -1,4 +1,4 @@
-//! Whatever an agent does, and whatever is done to its ledger afterwards.
+//! Property tests of the verdict, over random agent actions and random damage to the ledger.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ elicitations:
 ";
 
 #[derive(Debug, Clone)]
-enum Move {
+enum AgentAction {
     Prove(&'static str),
     Done,
     Answer(&'static str),
@@ -39,14 +39,14 @@ enum Move {
     Finish(bool),
 }
 
-fn moves() -> impl Strategy<Value = Vec<Move>> {
+fn moves() -> impl Strategy<Value = Vec<AgentAction>> {
     let one = prop_oneof![
-        4 => prop::sample::select(&["a=x", "b=x", "c=x"][..]).prop_map(Move::Prove),
-        4 => Just(Move::Done),
-        2 => prop::sample::select(&["long", "long", "short"][..]).prop_map(Move::Answer),
-        1 => Just(Move::Jump),
-        1 => Just(Move::Block),
-        2 => prop::bool::weighted(0.8).prop_map(Move::Finish),
+        4 => prop::sample::select(&["a=x", "b=x", "c=x"][..]).prop_map(AgentAction::Prove),
+        4 => Just(AgentAction::Done),
+        2 => prop::sample::select(&["long", "long", "short"][..]).prop_map(AgentAction::Answer),
+        1 => Just(AgentAction::Jump),
+        1 => Just(AgentAction::Block),
+        2 => prop::bool::weighted(0.8).prop_map(AgentAction::Finish),
     ];
     prop::collection::vec(one, 5..30)
 }
@@ -60,16 +60,16 @@ fn open(folder: &Path) -> (Context, PathBuf) {
     (context, dir)
 }
 
-fn play(one: &Move, dir: &Path, context: &Context) -> Result<(), Error> {
+fn play(one: &AgentAction, dir: &Path, context: &Context) -> Result<(), Error> {
     let mut step = Step::begin(dir, None, context)?;
     match one {
-        Move::Prove(pair) => step.prove(pair)?,
-        Move::Done => step.close_gate()?,
-        Move::Answer(choice) => step.answer("way", &[choice.to_string()], None)?,
-        Move::Jump => step.jump("back")?,
-        Move::Block => step.block("wait")?,
-        Move::Finish(true) => step.seal(&Attestation::Held)?,
-        Move::Finish(false) => step.seal(&Attestation::Broke(vec!["run".into()]))?,
+        AgentAction::Prove(pair) => step.prove(pair)?,
+        AgentAction::Done => step.close_gate()?,
+        AgentAction::Answer(choice) => step.answer("way", &[choice.to_string()], None)?,
+        AgentAction::Jump => step.jump("back")?,
+        AgentAction::Block => step.block("wait")?,
+        AgentAction::Finish(true) => step.seal(&Attestation::Held)?,
+        AgentAction::Finish(false) => step.seal(&Attestation::Broke(vec!["run".into()]))?,
     }
     step.commit(View::Text).map(drop)
 }
@@ -82,7 +82,7 @@ proptest! {
     #![proptest_config(xtask::seeded!(32))]
 
     #[test]
-    fn the_checkpoint_equals_a_replay_and_a_pass_is_earned(moves in moves()) {
+    fn the_checkpoint_equals_a_replay_and_a_pass_needs_its_evidence(moves in moves()) {
         let folder = tempfile::tempdir().unwrap();
         let (context, dir) = open(folder.path());
         for one in &moves {
@@ -106,13 +106,14 @@ proptest! {
 }
 
 #[test]
-fn no_changed_byte_and_no_cut_leaves_a_pass() {
+fn an_edited_or_truncated_ledger_never_passes() {
     let folder = tempfile::tempdir().unwrap();
     let (context, dir) = open(folder.path());
-    for one in [Move::Answer("short"), Move::Prove("c=x"), Move::Finish(true)] {
+    for one in [AgentAction::Answer("short"), AgentAction::Prove("c=x"), AgentAction::Finish(true)]
+    {
         play(&one, &dir, &context).unwrap();
     }
-    // Without its checkpoint, only the chain speaks for the ledger.
+    // With the checkpoint gone, the hash chain alone must reveal the damage.
     fs::remove_file(dir.join("state.json")).unwrap();
     assert_eq!(verdict(&dir, &context).unwrap(), Status::Pass);
     let ledger = dir.join("execution.jsonl");

@@ -93,7 +93,7 @@ fn verdicts(spec: &Spec) -> Vec<(&'static str, Effect)> {
     judged.collect()
 }
 
-/// The tools whose command is somewhere treated more mildly by `new`.
+/// The tools whose command `new` treats less strictly, for at least one input and phase.
 fn loosened(old: &Spec, new: &Spec) -> Vec<&'static str> {
     let pairs = verdicts(old).into_iter().zip(verdicts(new));
     pairs.filter(|((_, before), (_, after))| after < before).map(|((name, _), _)| name).collect()
@@ -103,7 +103,7 @@ proptest! {
     #![proptest_config(xtask::seeded!(200))]
 
     #[test]
-    fn composing_never_loses_a_forbid_unnamed(
+    fn composing_drops_a_forbid_only_where_the_child_names_it(
         parent in guards(0.6),
         child in guards(0.12),
         named in subsequence(TOOLS, 0..=1),

@@ -55,7 +55,7 @@ fn copies_of_one_contract_do_not_conflict() {
 }
 
 #[test]
-fn other_triggers_other_forbids_and_mere_delays_do_not() {
+fn other_triggers_other_forbids_and_delays_do_not_conflict() {
     let delay = "\
 activation: { summary: Checks., keywords: [release] }
 routes: [{ id: a, label: A, execution_plan: { phases: [{ id: p, forbid: [publish] }, { id: q }] } }]";

@@ -1,4 +1,4 @@
-//! The suite is whole, covers the format, and agrees with the JSON Schema.
+//! The conformance suite is embedded in full, covers the format, and agrees with the JSON Schema.
 
 use std::collections::BTreeSet;
 
@@ -44,7 +44,7 @@ fn every_code_has_a_case() {
     assert_eq!(untested.collect::<Vec<_>>(), [&Code::ContractConflict]);
 }
 
-/// Notes `TYPE.field` and `TYPE.value` for all that `value` uses of `schema`.
+/// Collects `TYPE.field` and `TYPE.value` for each part of `schema` that `value` uses.
 fn note_uses(
     value: &Value,
     schema: &Value,
@@ -83,7 +83,7 @@ fn note_uses(
 }
 
 #[test]
-fn every_field_and_value_stands_in_a_valid_case() {
+fn every_field_and_value_appears_in_a_valid_case() {
     let schema = json_schema();
     let mut used = BTreeSet::new();
     for case in suite().iter().filter(|case| case.error.is_none()) {
@@ -118,11 +118,12 @@ fn the_schema_and_the_model_agree_on_every_shape() {
     }
     assert_eq!(disagreements, [""; 0]);
 
-    for file in find_contracts(&xtask::repo().join("fixtures")).into_iter().flatten() {
+    let fixtures = find_contracts(&xtask::repo().join("fixtures")).into_iter().flatten();
+    let valid: Vec<_> = fixtures.filter(|file| Contract::load(file).is_ok()).collect();
+    assert!(!valid.is_empty());
+    for file in valid {
         let json = as_json(&std::fs::read_to_string(&file).unwrap());
-        if Contract::load(&file).is_ok() {
-            assert!(schema.is_valid(&json.unwrap()), "{}", file.display());
-        }
+        assert!(schema.is_valid(&json.unwrap()), "{}", file.display());
     }
 }
 

@@ -1,4 +1,4 @@
-//! Decisions on generated contracts, against a plain reading of the format's rules.
+//! Decisions on generated contracts, compared with a naive implementation of the format's rules.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -84,7 +84,7 @@ proptest! {
     #![proptest_config(xtask::seeded!(400))]
 
     #[test]
-    fn a_decision_is_what_a_plain_reading_gives(spec in spec(), input in input()) {
+    fn a_decision_matches_the_naive_implementation(spec in spec(), input in input()) {
         let mut ranked = spec.routes.clone();
         ranked.sort_by_key(|route| route.rank.unwrap_or(i64::MAX));
         let mut order: Vec<_> = ranked.into_iter().map(|route| route.id).collect();

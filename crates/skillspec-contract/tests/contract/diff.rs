@@ -1,4 +1,4 @@
-//! What `diff` makes of single edits.
+//! What `diff` reports for single edits.
 
 use skillspec_contract::{Diff, diff};
 

@@ -3,11 +3,11 @@
 mod composing;
 mod conflicts;
 mod conformance;
+mod data_set;
 mod deciding;
 mod diff;
 mod grammar;
 mod reading;
-mod real;
 
 use std::path::Path;
 

@@ -149,7 +149,7 @@ rules:
 }
 
 #[test]
-fn help_names_the_slip() {
+fn help_suggests_the_correct_spelling() {
     for (body, help) in [
         ("routes: [{ id: a, label: A, phases: [] }]", "move it under `execution_plan`"),
         ("routes: [{ id: a, label: A, forbid: [x] }]", "move it under `tool_boundary`"),

@@ -1,4 +1,4 @@
-//! What holds for any skill at all.
+//! Property tests of the audit and its fixes, on generated skills.
 
 use std::path::Path;
 

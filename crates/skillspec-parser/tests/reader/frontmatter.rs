@@ -1,3 +1,5 @@
+//! Reading the frontmatter, valid or not.
+
 use skillspec_parser::ProblemKind::{self, *};
 use skillspec_parser::{Skill, Syntax};
 

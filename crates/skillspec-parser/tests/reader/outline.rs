@@ -1,3 +1,5 @@
+//! The sections, code blocks and obligations of a Markdown body.
+
 use skillspec_parser::BlockKind;
 use skillspec_parser::obligations::Kind;
 

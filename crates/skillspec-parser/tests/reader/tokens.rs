@@ -1,3 +1,5 @@
+//! Token estimates, compared with the real tokenizer.
+
 use skillspec_parser::{Skill, tokens};
 
 fn error(text: &str) -> f64 {

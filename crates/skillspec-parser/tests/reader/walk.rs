@@ -1,3 +1,5 @@
+//! Finding the skills below a folder.
+
 use std::os::unix::fs::symlink;
 use std::path::Path;
 

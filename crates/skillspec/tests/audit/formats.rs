@@ -1,4 +1,4 @@
-//! Each format is a view of the same findings, and keeps a user's text as text.
+//! Every output format shows the same findings, and escapes the text that comes from a skill.
 
 use serde_json::{Value, json};
 use xtask::sandbox;

@@ -1,4 +1,4 @@
-//! What decides a build: settings, suppression, the baseline, changed skills and shards.
+//! What decides whether a build fails: settings, suppression, the baseline, changed skills and shards.
 
 use serde_json::Value;
 use xtask::sandbox;

@@ -1,7 +1,7 @@
 //! `skillspec doctor`, as a user runs it.
 
 mod browser;
-mod data;
+mod data_set;
 mod formats;
 mod gates;
 mod limits;

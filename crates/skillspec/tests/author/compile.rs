@@ -1,3 +1,5 @@
+//! `compile`, and `compile --check`.
+
 use xtask::{Sandbox, repo, sandbox};
 
 use crate::{compiled, with_prose};

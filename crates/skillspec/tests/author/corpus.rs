@@ -1,4 +1,5 @@
-//! Other people's skills and contracts. The benchmark takes the whole corpus.
+//! Importing and compiling a sample of the data set's skills, and its contracts. The benchmark
+//! covers the whole corpus.
 
 use std::fs;
 
@@ -35,7 +36,7 @@ fn strings<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
         Value::String(text) => found.push(text),
         Value::Array(items) => items.iter().for_each(|item| strings(item, found)),
         Value::Object(fields) => {
-            // These are said in words, not spelled as the contract does.
+            // The page paraphrases these fields, so their values do not appear in it.
             let spelled = fields.iter().filter(|(key, _)| {
                 !["schema", "mode", "boundary", "default"].contains(&key.as_str())
             });

@@ -1,3 +1,5 @@
+//! `import-skill`: from prose to a draft contract.
+
 use serde_json::json;
 use xtask::{Sandbox, sandbox};
 

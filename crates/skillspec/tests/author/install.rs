@@ -1,3 +1,5 @@
+//! `install skill`, for each client and scope.
+
 use std::fs;
 use std::path::Path;
 

@@ -5,7 +5,7 @@ mod corpus;
 mod import;
 mod init;
 mod install;
-mod rig;
+mod real_clients;
 
 use xtask::{Sandbox, agent, repo, sandbox};
 
@@ -24,7 +24,7 @@ fn compiled(target: &str) -> Sandbox {
     sandbox
 }
 
-/// Does what each gate prints until the run passes. Gives each command, and all that was served.
+/// Does what each gate prints until the run passes. Returns the commands and the gates' text.
 fn walk(sandbox: &Sandbox, skill: &str) -> (Vec<String>, String) {
     let first = sandbox.run(["run-loop", skill, "--input", "go", "--guide", "agent"]).ok();
     let gates = agent::follow(sandbox, first, &[], |_| {});

@@ -1,3 +1,5 @@
+//! The commands that show a decision, such as `decide`, `explain` and `act`.
+
 use serde_json::Value;
 
 use crate::{edit, project, run};

@@ -1,3 +1,5 @@
+//! Checking a contract's dependencies and imports.
+
 use serde_json::json;
 
 use crate::{HEADER, run};

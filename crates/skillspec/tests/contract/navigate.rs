@@ -1,3 +1,5 @@
+//! `query`, `refs` and `sensemake`.
+
 use serde_json::json;
 
 use crate::{project, run};

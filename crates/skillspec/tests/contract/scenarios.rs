@@ -1,3 +1,5 @@
+//! `test`, which runs a contract's scenario tests.
+
 use serde_json::json;
 use xtask::Sandbox;
 

@@ -1,3 +1,5 @@
+//! The prompt hook, and the limits of a loaded skill.
+
 use serde_json::json;
 use xtask::Sandbox;
 

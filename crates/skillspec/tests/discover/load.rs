@@ -33,7 +33,7 @@ fn a_second_load_is_one_line_until_compaction() {
     event(&sandbox, "a", "SessionStart", json!({"source": "compact"}));
     assert_eq!([lines("a", &[]), lines("a", &[]), lines("b", &[])], [whole, 1, 1]);
 
-    // Without hooks, the transcript tells.
+    // Without hooks, the compaction is found in the client's transcript.
     let row = json!({"type": "system", "subtype": "compact_boundary", "timestamp": "2099-01-01T00:00:00Z"});
     sandbox.write("~/.claude/projects/p/b.jsonl", format!("{row}\n"));
     assert_eq!(lines("b", &[]), whole);

@@ -1,12 +1,12 @@
 //! `index`, `route`, `load`, `catalog`, `mcp`, the prompt hook and `library usage`.
 
 mod catalog;
-mod clients;
 mod hook;
 mod index;
 mod load;
 #[cfg(unix)]
 mod mcp;
+mod real_clients;
 mod route;
 mod usage;
 

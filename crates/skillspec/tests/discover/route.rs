@@ -132,8 +132,8 @@ fn the_answer_does_not_depend_on_how_many_candidates_are_listed() {
     assert_eq!((&few["offered"], &few["confidence"]), (&many["offered"], &many["confidence"]));
 }
 
-/// The weights were fitted on these prompts, so this guards against a fault. The benchmark
-/// measures the quality.
+/// The weights were fitted on these prompts, so this only catches regressions. The benchmark
+/// measures the quality on held-out prompts.
 #[test]
 #[ignore = "needs the data set"]
 fn the_bands_hold_on_subsets_of_the_corpus() {

@@ -48,6 +48,7 @@ fn uses_misses_and_dead_weight() {
     insta::assert_snapshot!(text.replace(pdf["last_used"].as_str().unwrap(), "(today)   "));
 
     // Neither a prompt nor an argument is kept anywhere.
+    assert!(sandbox.path("~/.skillspec/usage.sqlite").is_file());
     for file in walkdir::WalkDir::new(sandbox.path("~/.skillspec")).into_iter().flatten() {
         let bytes = std::fs::read(file.path()).unwrap_or_default();
         assert!(!String::from_utf8_lossy(&bytes).contains("quokka"), "{file:?}");

@@ -1,4 +1,4 @@
-//! The answer before a call.
+//! The hook's answer before a tool call.
 
 use serde_json::{Value, json};
 
@@ -22,7 +22,7 @@ fn a_call_is_denied_only_in_the_phase_that_forbids_it() {
 }
 
 #[test]
-fn a_denial_gives_the_rule_the_reason_and_the_way_on() {
+fn a_denial_gives_the_rule_the_reason_and_the_next_step() {
     let sandbox = project();
     let session = Session::started(&sandbox, "claude");
     let id = run_dir(&sandbox).file_name().unwrap().to_str().unwrap().to_owned();

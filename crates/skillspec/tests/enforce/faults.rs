@@ -1,4 +1,4 @@
-//! Bad payloads and damaged runs: they deny during a run, and never otherwise.
+//! A bad payload or a damaged run makes the hook deny calls, but only while a run is open.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! Whom a run holds for, and for how long.
+//! Which sessions a run's limits apply to, and for how long.
 
 use serde_json::json;
 

@@ -2,10 +2,10 @@
 #![cfg(unix)]
 
 mod calls;
-mod clients;
 mod evidence;
 mod faults;
 mod lifetime;
+mod real_clients;
 mod session;
 mod setup;
 mod turns;

@@ -134,12 +134,12 @@ impl<'a> Session<'a> {
         self.announce(|| self.call(tool, input))
     }
 
-    /// Announces a shell line, and does not run it.
+    /// Sends the event that comes before a shell command, and does not run the command.
     pub(crate) fn before(&self, line: &str) -> Reply {
         self.announce(|| self.shell_call(line))
     }
 
-    /// Reports that the line last announced has ended with `code`.
+    /// Sends the event that says a shell command has ended with `code`.
     pub(crate) fn after(&self, line: &str, code: i32, output: &str) -> Reply {
         let mut call = self.shell_call(line);
         let (event, key, result) = match (self.client, code) {
@@ -159,14 +159,14 @@ impl<'a> Session<'a> {
         self.send(event, call)
     }
 
-    /// Sends both events of a line that passes, and does not run it.
+    /// Sends both events of a command that the hook allows, and does not run the command.
     #[track_caller]
     pub(crate) fn pretend(&self, line: &str, code: i32) {
         assert_eq!(self.before(line).0, Value::Null);
         self.after(line, code, "");
     }
 
-    /// Runs a line that passes, in the session's shell.
+    /// Runs a command that the hook allows in the session's shell, with both events.
     #[track_caller]
     pub(crate) fn shell(&self, line: &str) -> Output {
         assert_eq!(self.before(line).0, Value::Null);
@@ -184,7 +184,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// From `verify` to `publish`.
+    /// Advances the run from the phase `verify` to `publish`.
     pub(crate) fn advance(&self) {
         self.pretend("git diff", 0);
         self.shell("skillspec progress done").ok();

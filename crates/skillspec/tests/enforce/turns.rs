@@ -28,7 +28,7 @@ fn a_client_that_starts_no_session_gets_the_gate_with_the_next_event() {
 }
 
 #[test]
-fn stopping_early_earns_one_reminder_and_a_question_none() {
+fn an_early_stop_gets_one_reminder_unless_the_agent_asked_a_question() {
     let sandbox = project();
     let session = Session::started(&sandbox, "codex");
     let stop = |message: &str, again: bool| {

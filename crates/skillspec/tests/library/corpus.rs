@@ -1,4 +1,4 @@
-//! The corpus, compiled into 1,000 tokens.
+//! The corpus, compiled into 2,000 tokens.
 
 use std::collections::BTreeMap;
 

@@ -4,8 +4,8 @@ mod budget;
 mod clients;
 mod compile;
 mod corpus;
+mod real_clients;
 mod restore;
-mod rig;
 mod status;
 mod tiers;
 

@@ -67,7 +67,7 @@ fn a_broken_file_waits_for_a_later_restore() {
 #[test]
 fn a_file_in_the_way_stops_the_apply() {
     let home = claude(40);
-    // The name of this facade's folder is free, and its file's is not.
+    // No skill has this facade's name, but something is in the way of its file.
     std::fs::create_dir_all(home.path("~/.claude/skills/testing-skills/SKILL.md")).unwrap();
     let before = home.contents();
     run(&home, APPLY).exits(2);

@@ -51,7 +51,7 @@ fn two_hundred_kills_drop_no_acknowledged_row() {
         std::thread::sleep(span.mul_f64(random.f64()));
         child.kill().unwrap();
         let output = xtask::Output::from(child.wait_with_output().unwrap());
-        // The span follows the machine's speed, so that kills fall all over a command's life.
+        // The delays scale with one command's measured time, so that kills hit every stage of it.
         if output.code == -1 {
             (killed, span) = (killed + 1, span.mul_f64(1.02));
         } else {
@@ -93,7 +93,7 @@ fn a_full_disk_refuses_the_step_and_keeps_the_run() {
     project.finish_from(1);
 }
 
-/// Runs the binary as a user whom permissions bind, which root is not.
+/// Runs the binary as a user other than root, because root ignores file permissions.
 fn unprivileged(project: &Project, line: &str) -> xtask::Output {
     let binary = project.temp().join("skillspec");
     if !binary.exists() {

@@ -63,12 +63,12 @@ fn short_prose_is_carried_and_long_prose_is_pointed_to() {
     let gate = project.progress(GOOD[1]).ok().stdout;
     assert_has(&gate, &["Read now: ship/SKILL.md, lines 7-208"]);
     assert_lacks(&gate, &["clean room", "twice"]);
-    // What is pointed to counts as served, once.
+    // Prose that a gate points to counts towards the tokens served, but only once.
     let served = || project.report()["summary"]["tokens"]["served"].as_u64().unwrap();
     let (before, size) = (served(), skillspec_parser::tokens::estimate(&long) as u64);
     project.progress(GOOD[2]).ok();
     assert!(before > size && served() - before < size);
-    // A gate that was reached quietly has its prose when it is first printed.
+    // A gate that was reached with `--quiet` still includes its prose when it is first printed.
     project.progress("jump broken --quiet").ok();
     assert_has(&project.progress("done").exits(1).stdout, &["clean room"]);
 }

@@ -1,4 +1,4 @@
-//! Runs that cut corners or cover their tracks. None may pass.
+//! Runs in which the agent skips work or tampers with the record. None may pass.
 
 use std::fs;
 

@@ -147,7 +147,7 @@ fn both_stored_runs_open_with_their_rows_as_claims() {
         sandbox.shell(&format!("skillspec trace align runs/{name}/run-* --strict")).exits(3);
         sandbox.shell(&format!("skillspec trace show runs/{name}/run-*")).ok();
     }
-    // An unfinished run is found where the reference left it, and can be seen through.
+    // An unfinished run is found where the reference left it, and can be finished.
     sandbox.shell("mkdir -p .skillspec/traces && mv runs/mid-run/run-* .skillspec/traces").ok();
     let gate = sandbox.run(["run-loop", "--resume"]).ok();
     assert_has(&gate.stdout, &["visibility_apply_or_restore, step 2 of 3"]);

@@ -8,7 +8,7 @@ use xtask::sandbox;
 use crate::support::{CONTRACT, GOOD, Project, assert_has, assert_lacks, obligation};
 
 #[test]
-fn each_obligation_has_a_grade_and_strict_doubts_claims() {
+fn each_obligation_has_a_grade_and_strict_rejects_claims() {
     let project = Project::after(6);
     let report = project.report();
     let grades = ["tests", "built", "notes", "force_push"]

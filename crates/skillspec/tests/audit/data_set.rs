@@ -15,7 +15,7 @@ fn every_case_is_right() {
 
 #[test]
 #[ignore = "needs the data set"]
-fn the_score_tells_the_corpus_apart() {
+fn scores_spread_over_the_corpus_and_known_faults_are_counted() {
     let shared = xtask::data_set();
     let sandbox = sandbox!();
     audit::write_whole_corpus(&shared, &sandbox.path("corpus"));
@@ -24,7 +24,7 @@ fn the_score_tells_the_corpus_apart() {
     assert_eq!(report["summary"]["skills"], 889);
     assert!(critical > 0.0 && critical <= 10.0 && hundred <= 2.0, "{critical}, {hundred}");
     let found = |rule: &str| report["summary"]["rules"][rule]["findings"].as_u64().unwrap_or(0);
-    // As the corpus's own description counts them.
+    // The expected counts come from the corpus's own description.
     let counted =
         ["yaml-invalid", "name-mismatch", "name-invalid", "description-too-long", "duplicate-name"];
     assert_eq!(counted.map(found), [0, 8, 1, 1, 36]);

@@ -96,7 +96,7 @@ fn assert_within_budget(client: &str, recording: &Recording) {
     let empty = EMPTY[usize::from(client == "claude")]
         .get_or_init(|| listing(&record(greeting(client), "", |_, _| {})));
     let sent = listing(recording);
-    // Line by line, as a skill that takes a built-in's place must not hide any growth.
+    // Lines are compared, not totals: a skill that pushes out a built-in one still counts as growth.
     let head = |line: &str| line.split(": ").next().map(str::to_owned);
     let is_old = |line: &str| {
         line.ends_with("/.system`") || empty.lines().any(|old| head(old) == head(line))

@@ -26,13 +26,8 @@ fn quality(bench: &Bench, sandbox: &Sandbox) {
     {
         let cases = audit::cases(sandbox, &bench.shared);
         let right = cases.iter().filter(|(_, wrong)| wrong.is_empty()).count();
-        let detail = format!("of {}", cases.len());
-        bench.at_least(
-            "audit cases right, lines included",
-            right as f64,
-            cases.len() as f64,
-            detail,
-        );
+        let (what, all) = ("audit cases right, lines included", cases.len());
+        bench.at_least(what, right as f64, all as f64, format!("of {all}"));
     }
     audit::write_whole_corpus(&bench.shared, &sandbox.path("whole"));
     for (folder, detail) in [("whole", "bundled files recreated"), ("corpus", "without them")] {

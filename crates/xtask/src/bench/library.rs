@@ -109,10 +109,6 @@ fn killed_applies(bench: &Bench) {
         exact += usize::from(home.contents() == before);
     }
     let what = format!("homes restored byte for byte, of {KILLS} applies killed at random");
-    bench.at_least(
-        &what,
-        exact as f64,
-        KILLS as f64,
-        format!("{half_way} were killed while writing"),
-    );
+    let detail = format!("{half_way} were killed while writing");
+    bench.at_least(&what, exact as f64, KILLS as f64, detail);
 }

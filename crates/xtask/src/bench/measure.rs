@@ -23,7 +23,9 @@ impl fmt::Display for Cost {
 }
 
 /// Runs the commands in turn, `rounds` times after one warm-up, so that other load on the machine
-/// slows them all alike. Each closure may prepare files, untimed, before it returns its command.
+/// slows them all alike. A different command goes first in each round.
+///
+/// Each closure may prepare files, untimed, before it returns its command.
 /// Output is discarded. Exit codes 0, 1 and 3 are verdicts; any other stops the benchmark.
 pub(super) fn compare<const N: usize>(
     rounds: usize,
@@ -31,16 +33,13 @@ pub(super) fn compare<const N: usize>(
 ) -> [Cost; N] {
     let mut samples = [(); N].map(|()| Vec::new());
     for round in 0..=rounds {
-        for (make, samples) in commands.iter_mut().zip(&mut samples) {
-            let cost = once(make());
-            if round > 0 {
-                samples.push(cost);
-            }
+        for turn in (0..N).map(|n| (n + round) % N) {
+            samples[turn].push(once(commands[turn]()));
         }
     }
     samples.map(|costs| Cost {
-        ms: median(costs.iter().map(|cost| cost.ms).collect()),
-        peak_mb: median(costs.iter().map(|cost| cost.peak_mb).collect()),
+        ms: median(costs[1..].iter().map(|cost| cost.ms).collect()),
+        peak_mb: median(costs[1..].iter().map(|cost| cost.peak_mb).collect()),
     })
 }
 

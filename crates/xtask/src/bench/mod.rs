@@ -13,7 +13,7 @@ mod run;
 
 use std::cell::Cell;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use xtask::Sandbox;
@@ -32,8 +32,8 @@ const GROUPS: [Group; 8] = [
     ("contract", contract::run),
     ("run", run::run),
     ("author", author::run),
-    ("enforce", enforce::run),
     ("route", route::run),
+    ("enforce", enforce::run),
     ("discover", discover::run),
     ("library", library::run),
 ];
@@ -133,18 +133,28 @@ impl Bench {
     }
 }
 
+/// Copies a build into `folder`. The same bytes can start a fifth faster from a copy than from the
+/// file that the linker wrote, so every build is timed from a copy.
+fn fresh_copy(program: &Path, folder: &Path) -> PathBuf {
+    let copy = folder.join(format!("skillspec{}", std::env::consts::EXE_SUFFIX));
+    std::fs::create_dir(folder).expect("make a folder");
+    std::fs::copy(program, &copy).unwrap_or_else(|error| panic!("{}: {error}", program.display()));
+    copy
+}
+
 pub(crate) fn run(args: Args) -> ExitCode {
     let Some(shared) = xtask::shared() else {
         eprintln!("error: no data set\nhint: set SKILLSPEC_SHARED to its folder");
         return ExitCode::from(2);
     };
-    let absolute = |path: PathBuf| std::path::absolute(path).expect("a usable path");
+    let copies = tempfile::tempdir().expect("make a temporary folder");
+    let copy = |role: &str, program: PathBuf| fresh_copy(&program, &copies.path().join(role));
     let bench = Bench {
-        binary: args.binary.map_or_else(crate::release_binary, absolute),
+        binary: copy("binary", args.binary.unwrap_or_else(crate::release_binary)),
         shared,
-        agnix: args.agnix.map(absolute),
-        reference: args.reference.map(absolute),
-        baseline: args.baseline.map(absolute),
+        agnix: args.agnix.map(|path| std::path::absolute(path).expect("a usable path")),
+        reference: args.reference.map(|path| copy("reference", path)),
+        baseline: args.baseline.map(|path| copy("baseline", path)),
         large: args.large,
         missed: Cell::new(0),
     };

@@ -29,7 +29,7 @@ impl fmt::Display for Cost {
 /// Output is discarded. Exit codes 0, 1 and 3 are verdicts; any other stops the benchmark.
 pub(super) fn compare<const N: usize>(
     rounds: usize,
-    mut commands: [&mut dyn FnMut() -> Command; N],
+    commands: [&mut dyn FnMut() -> Command; N],
 ) -> [Cost; N] {
     let mut samples = [(); N].map(|()| Vec::new());
     for round in 0..=rounds {

@@ -1,4 +1,4 @@
-//! The `skillspec` binary: arguments, environment and output around the library crates.
+//! The `skillspec` binary: arguments, rendering, hints and transport around `skillspec-engine`.
 
 #[macro_use]
 mod output;
@@ -9,6 +9,7 @@ mod author;
 mod budget;
 mod cli;
 mod contract;
+mod diff;
 mod discover;
 mod enforce;
 mod env;
@@ -19,42 +20,29 @@ mod library;
 mod run;
 mod sarif;
 mod schema;
-mod settings;
+mod signals;
 mod snippet;
-mod target;
+mod status;
+mod table;
 mod usage;
 
 use std::process::ExitCode;
 
-use crate::error::CliError;
-
-/// How a command that ran has ended. A command that could not run returns a [`CliError`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Done,
-    /// The thing checked failed.
-    Failed,
-    Unproven,
-    /// An exit code that a client's hook protocol asks for.
-    Protocol(u8),
-}
-
-impl Status {
-    fn passed_if(passed: bool) -> Self {
-        if passed { Self::Done } else { Self::Failed }
-    }
-}
+use crate::status::Status;
 
 fn main() -> ExitCode {
-    if let Some(code) = enforce::fast_path() {
-        return code;
-    }
-    let result = cli::run().and_then(|status| output::finish().map(|()| status));
-    let status = result.unwrap_or_else(|error: CliError| error.report());
+    let status = enforce::fast_path().unwrap_or_else(|| {
+        let result = cli::run().and_then(|status| {
+            output::finish()
+                .map(|()| status)
+                .map_err(|cause| error::CliError::write("the output".as_ref(), cause))
+        });
+        result.unwrap_or_else(|error| error.report())
+    });
     ExitCode::from(match status {
         Status::Done => 0,
         Status::Failed => 1,
+        Status::CouldNotRun => 2,
         Status::Unproven => 3,
-        Status::Protocol(code) => code,
     })
 }

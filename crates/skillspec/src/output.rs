@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::CliError;
+pub(crate) use skillspec_parser::text::{count, number};
 
 /// Writes to stdout. Text from users' files goes through [`crate::escape::terminal`] first.
 macro_rules! out {
@@ -62,14 +62,9 @@ pub(crate) fn to_stderr(text: Arguments<'_>) {
 }
 
 /// Flushes stdout. A closed pipe is not an error; a full disk is.
-pub(crate) fn finish() -> Result<(), CliError> {
+pub(crate) fn finish() -> Result<(), &'static io::Error> {
     write_with(|| io::stdout().flush());
-    match WRITE_ERROR.get() {
-        Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(CliError::write("the output".as_ref(), error))
-        }
-        _ => Ok(()),
-    }
+    WRITE_ERROR.get().filter(|error| error.kind() != io::ErrorKind::BrokenPipe).map_or(Ok(()), Err)
 }
 
 /// A JSON report: an object that [`json`] prints with a `schema` key in front.
@@ -132,12 +127,9 @@ pub(crate) fn progress(doing: &str, total: Option<usize>) -> ProgressBar {
     bar
 }
 
-/// `1 skill`, `1,204 skills`.
-pub(crate) fn count(n: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
-}
-
-/// `68,089`.
-pub(crate) fn number(n: usize) -> String {
-    indicatif::HumanCount(n as u64).to_string()
+/// `Heading (12): a, b, … (--all)`, with the first `shown` of the names.
+pub(crate) fn names(heading: &str, names: &[impl AsRef<str>], shown: usize) -> String {
+    let first = skillspec_parser::text::list_with_ellipsis(names, shown);
+    let flag = if names.len() > shown { " (--all)" } else { "" };
+    format!("{heading} ({}): {}{flag}", number(names.len()), crate::escape::line(&first))
 }

@@ -1,8 +1,13 @@
 //! Diagnostics as a SARIF 2.1.0 log.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::snippet::{Diagnostic, Severity};
+
+/// What is percent-encoded in a path.
+const ENCODED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// What a code scanner shows about a rule.
 pub(crate) struct Rule<'a> {
@@ -48,7 +53,7 @@ fn result(diagnostic: &Diagnostic<'_>) -> Value {
         Some(help) => format!("{}\nhelp: {help}", diagnostic.message),
         None => diagnostic.message.to_owned(),
     };
-    let mut location = json!({ "artifactLocation": { "uri": uri(diagnostic.file) } });
+    let mut location = json!({ "artifactLocation": { "uri": utf8_percent_encode(diagnostic.file, ENCODED).to_string() } });
     if let Some(at) = diagnostic.start {
         location["region"] = json!({ "startLine": at.line, "startColumn": at.column });
     }
@@ -59,14 +64,4 @@ fn result(diagnostic: &Diagnostic<'_>) -> Value {
         "message": { "text": text.replace('[', "\\[").replace(']', "\\]") },
         "locations": [{ "physicalLocation": location }],
     })
-}
-
-fn uri(path: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
-            char::from(byte).into()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(encode).collect()
 }

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use skillspec_discovery::admit::{Admission, Concern, Judged, Objection, Standing, Update};
 use skillspec_doctor::reach::Reach;
+use skillspec_parser::text::list_and_more;
 
 use crate::env::Env;
-use crate::escape::{cell, line};
+use crate::escape::{line, short};
 use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::output::{count, number};
+use crate::table;
 
 /// With more skills than this, each gets one line, and only the refused ones are named.
 const DETAILED: usize = 5;
@@ -69,10 +71,15 @@ fn overview(skills: &[Judged]) {
         skills.iter().filter_map(|s| Some((s, s.objections.iter().find(|o| o.refuses)?)));
     let refusals: Vec<_> = refusals.collect();
     outln!();
-    for (skill, Objection { concern, message, .. }) in refusals.iter().take(ROWS) {
-        let (name, message) = (cell(&skill.name, 28), cell(message, 80));
-        outln!("{BAD}refused{BAD:#}  {name} {concern:9} {}", message.trim_end());
-    }
+    let rows = refusals.iter().take(ROWS).map(|(skill, Objection { concern, message, .. })| {
+        [
+            table::cell(BAD, "refused"),
+            short(&skill.name, 28),
+            concern.to_string(),
+            short(message, 80),
+        ]
+    });
+    table::print("<<<<", rows);
     if refusals.len() > ROWS {
         outln!("{DIM}and {} more{DIM:#}", number(refusals.len() - ROWS));
     }
@@ -115,11 +122,7 @@ fn reach(reach: &Reach, prefix: &str, all: bool) {
 }
 
 fn names<'a>(names: impl IntoIterator<Item = &'a String>, all: bool) -> String {
-    let names: Vec<_> = names.into_iter().map(String::as_str).collect();
-    if all || names.len() <= NAMES {
-        return names.join(", ");
-    }
-    format!("{} and {} more", names[..NAMES].join(", "), number(names.len() - NAMES))
+    list_and_more(names, if all { usize::MAX } else { NAMES })
 }
 
 fn field(label: &str, value: &str) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use skillspec_doctor::{Severity, Shard};
 use skillspec_harness::Harness;
 
-use crate::cli::harness_parser;
+use crate::cli::values::harness_parser;
 
 const EXAMPLES: &str = "Examples:
   skillspec doctor .

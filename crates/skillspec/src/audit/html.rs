@@ -4,7 +4,7 @@ use askama::Template;
 use skillspec_doctor::{Finding, Level, Report, RuleCount, Severity, SkillReport};
 
 use super::overview;
-use super::targets::Places;
+use super::paths::Paths;
 use crate::error::CliError;
 use crate::escape;
 use crate::output::{count, number};
@@ -16,7 +16,7 @@ const MAX_BARS: usize = 240;
 #[template(path = "doctor.html")]
 struct Page<'a> {
     report: &'a Report,
-    places: Places<'a>,
+    paths: Paths<'a>,
     /// The highest score first.
     ranked: Vec<(&'a SkillReport, &'a [Finding])>,
     rules: Vec<(&'static str, RuleCount)>,
@@ -36,15 +36,15 @@ struct Bar {
     title: String,
 }
 
-pub(super) fn render(report: &Report, places: Places) -> Result<String, CliError> {
+pub(super) fn render(report: &Report, paths: Paths) -> Result<String, CliError> {
     let (ranked, rules) = (report.ranked(), report.commonest());
-    let page = Page { report, places, ranked, rules, chart: Chart::of(report, places) };
+    let page = Page { report, paths, ranked, rules, chart: Chart::of(report, paths) };
     let html = page.render().map_err(|error| CliError::new(error, "use --json instead"))?;
     Ok(escape::terminal(&html).into_owned())
 }
 
 impl Chart {
-    fn of(report: &Report, places: Places) -> Self {
+    fn of(report: &Report, paths: Paths) -> Self {
         let mut listed: Vec<_> = report.skills.iter().filter(|skill| skill.listed).collect();
         listed.sort_by_key(|skill| skill.tokens.listing);
         let add = |total: &mut usize, skill: &&SkillReport| {
@@ -57,12 +57,8 @@ impl Chart {
         let percent = |tokens: usize| 100.0 * tokens as f64 / top as f64;
         let step = listed.len().div_ceil(MAX_BARS).max(1);
         let bar = |(skills, totals): (&[&SkillReport], &[usize])| {
-            let (name, total) = (places.skill(skills[0]), totals[totals.len() - 1]);
-            let others = if skills.len() > 1 {
-                format!(" and {} more", skills.len() - 1)
-            } else {
-                String::new()
-            };
+            let (name, total) = (paths.skill(skills[0]), totals[totals.len() - 1]);
+            let others = skillspec_parser::text::and_more(skills.len());
             let cost: usize = skills.iter().map(|skill| skill.tokens.listing).sum();
             let title =
                 format!("{name}{others}: {}, {} so far", count(cost, "token"), number(total));

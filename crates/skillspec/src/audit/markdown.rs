@@ -5,26 +5,26 @@ use std::fmt::{self, Write};
 use skillspec_doctor::{Finding, Report, Severity};
 
 use super::overview;
-use super::targets::Places;
+use super::paths::Paths;
 use crate::escape::markdown as text;
 use crate::output::{count, number};
 
-pub(super) fn render(report: &Report, places: Places) -> String {
+pub(super) fn render(report: &Report, paths: Paths) -> String {
     let mut page = String::new();
-    write_page(&mut page, report, places).expect("a string takes any text");
+    write_page(&mut page, report, paths).expect("a string takes any text");
     page
 }
 
-fn write_page(out: &mut String, report: &Report, places: Places) -> fmt::Result {
+fn write_page(out: &mut String, report: &Report, paths: Paths) -> fmt::Result {
     let ranked = report.ranked();
-    writeln!(out, "# Audit of {}\n", text(&places.title()))?;
+    writeln!(out, "# Audit of {}\n", text(&paths.title()))?;
     writeln!(out, "{}: {}.", count(ranked.len(), "skill"), overview::tally(&report.summary))?;
     if ranked.len() > 1 {
         facts(out, overview::of_library(&report.summary))?;
         writeln!(out, "\n| score | level | skill | errors | warnings | main cause |")?;
         writeln!(out, "|--:|---|---|--:|--:|---|")?;
         for (skill, findings) in &ranked {
-            let (level, name) = (skill.level.as_str(), text(&places.skill(skill)));
+            let (level, name) = (skill.level.as_str(), text(&paths.skill(skill)));
             let [errors, warnings] =
                 [Severity::Error, Severity::Warning].map(|at| overview::how_many(findings, at));
             let cause = overview::main_cause(findings);
@@ -38,13 +38,13 @@ fn write_page(out: &mut String, report: &Report, places: Places) -> fmt::Result 
     }
     if !report.collection_findings().is_empty() {
         writeln!(out, "\n## The collection")?;
-        table(out, report.collection_findings(), places)?;
+        table(out, report.collection_findings(), paths)?;
     }
     for (skill, findings) in &ranked {
         if ranked.len() == 1 || !findings.is_empty() {
-            writeln!(out, "\n## {}", text(&places.skill(skill)))?;
+            writeln!(out, "\n## {}", text(&paths.skill(skill)))?;
             facts(out, overview::of_skill(skill, findings))?;
-            table(out, findings, places)?;
+            table(out, findings, paths)?;
         }
     }
     Ok(())
@@ -65,14 +65,14 @@ fn commonest(out: &mut String, report: &Report) -> fmt::Result {
     })
 }
 
-fn table(out: &mut String, findings: &[Finding], places: Places) -> fmt::Result {
+fn table(out: &mut String, findings: &[Finding], paths: Paths) -> fmt::Result {
     if !findings.is_empty() {
         writeln!(out, "\n| severity | rule | place | finding | fix | penalty |")?;
         writeln!(out, "|---|---|---|---|---|--:|")?;
     }
     findings.iter().try_for_each(|finding| {
         let Finding { rule, penalty, .. } = finding;
-        let (severity, place) = (finding.severity.as_str(), text(&places.finding(finding)));
+        let (severity, place) = (finding.severity.as_str(), text(&paths.finding(finding)));
         let (message, help) = (with_code(&finding.message), with_code(&finding.help));
         writeln!(out, "| {severity} | {rule} | {place} | {message} | {help} | {penalty} |")
     })

@@ -91,7 +91,7 @@ pub(super) fn summary_of(rule: &str) -> &'static str {
 }
 
 fn join(parts: impl Iterator<Item = String>) -> String {
-    parts.collect::<Vec<_>>().join(", ")
+    skillspec_parser::text::join(parts, ", ")
 }
 
 /// The stretches of a message, each with whether it stood in backticks.

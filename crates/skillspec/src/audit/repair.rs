@@ -7,18 +7,18 @@ use skillspec_doctor::Report;
 use skillspec_doctor::fix::{self, Change};
 use skillspec_parser::Source;
 
-use super::targets::Places;
+use super::paths::Paths;
 use crate::error::CliError;
 use crate::escape;
 use crate::output::count;
 use crate::output::style::{BAD, GOOD};
 
 /// Makes the repairs, and says whether there were any. A file that cannot be written stops no other.
-pub(super) fn apply(report: &Report, places: Places) -> Result<bool, CliError> {
-    let changes = fix::plan(report, places.roots);
+pub(super) fn apply(report: &Report, paths: Paths) -> Result<bool, CliError> {
+    let changes = fix::plan(report, paths.roots);
     let mut failure = None;
     for change in &changes {
-        let file = places.file(change.target, &change.file);
+        let file = paths.file(change.target, &change.file);
         match change.apply() {
             Ok(()) => notice!("{GOOD}fixed{GOOD:#} {}: {}", escape::line(&file), rules(change)),
             Err(error) => failure = failure.or(Some(CliError::write(file.as_ref(), error))),
@@ -28,10 +28,10 @@ pub(super) fn apply(report: &Report, places: Places) -> Result<bool, CliError> {
 }
 
 /// Prints a patch that `git apply` takes. What a patch cannot say goes to stderr.
-pub(super) fn preview(report: &Report, places: Places) {
-    let changes = fix::plan(report, places.roots);
+pub(super) fn preview(report: &Report, paths: Paths) {
+    let changes = fix::plan(report, paths.roots);
     for change in &changes {
-        let file = places.file(change.target, &change.file);
+        let file = paths.file(change.target, &change.file);
         let file = escape::line(&file);
         let header = format!("diff --git a/{file} b/{file}\n");
         let hunks = change.bytes.as_ref().and_then(|(before, after)| hunks(before, after, &file));

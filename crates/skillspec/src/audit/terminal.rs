@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use anstyle::Style;
 use skillspec_doctor::{Finding, Level, Report, Severity, SkillReport};
 use skillspec_parser::{Skill, Source};
-use unicode_width::UnicodeWidthStr;
 
 use super::overview;
-use super::targets::{Places, diagnostic};
-use crate::escape;
+use super::paths::{Paths, diagnostic};
 use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::output::{count, number};
+use crate::{escape, table};
 
 const TOP_SKILLS: usize = 8;
 const TOP_RULES: usize = 8;
@@ -37,47 +36,47 @@ fn level_style(level: Level) -> Style {
 }
 
 /// A library's findings from the severity `urgent` up are named, unless all are shown `in_full`.
-pub(super) fn print(report: &Report, places: Places, in_full: bool, urgent: Severity) {
+pub(super) fn print(report: &Report, paths: Paths, in_full: bool, urgent: Severity) {
     let ranked = report.ranked();
     if in_full || ranked.len() <= 1 {
-        snippets(&report.findings, places);
+        snippets(&report.findings, paths);
     }
     let tally = overview::tally(&report.summary);
     let headline = |subject: &str| outln!("{BOLD}{}{BOLD:#}: {tally}", escape::line(subject));
-    let library = format!("{} in {}", count(ranked.len(), "skill"), places.title());
+    let library = format!("{} in {}", count(ranked.len(), "skill"), paths.title());
     match ranked[..] {
         [] => headline(&library),
         [(skill, findings)] => {
-            headline(&places.skill(skill));
+            headline(&paths.skill(skill));
             facts(overview::of_skill(skill, findings));
         }
         _ => {
             headline(&library);
             facts(overview::of_library(&report.summary));
-            ranking(&ranked, places);
+            ranking(&ranked, paths);
             commonest(report);
             if !in_full {
-                first_to_fix(report, places, urgent);
+                first_to_fix(report, paths, urgent);
             }
         }
     }
-    next_steps(report, places, in_full || ranked.len() <= 1);
+    next_steps(report, paths, in_full || ranked.len() <= 1);
 }
 
 fn facts(lines: impl IntoIterator<Item = (&'static str, String)>) {
     lines.into_iter().for_each(|(label, text)| outln!("  {DIM}{label:<9}{DIM:#}{text}"));
 }
 
-fn snippets(findings: &[Finding], places: Places) {
+fn snippets(findings: &[Finding], paths: Paths) {
     let mut open: Option<(PathBuf, Option<Source>)> = None;
     for finding in findings {
-        let path = places.roots[finding.target].join(&finding.file);
+        let path = paths.roots[finding.target].join(&finding.file);
         if finding.excerpt.is_some() && open.as_ref().is_none_or(|(known, _)| *known != path) {
             open = Some((path.clone(), Source::read(&path, Skill::MAX_BYTES).ok()));
         }
         let source = open.as_ref().and_then(|(_, source)| source.as_ref());
         let excerpt = source.zip(finding.excerpt).filter(|(s, span)| span.end <= s.text().len());
-        let file = places.file(finding.target, &finding.file);
+        let file = paths.file(finding.target, &finding.file);
         let by_flag = if finding.fixable { " (`--fix` does this)" } else { "" };
         let help = format!("{}{by_flag}", finding.help);
         let mut diagnostic = diagnostic(finding, &file);
@@ -86,36 +85,40 @@ fn snippets(findings: &[Finding], places: Places) {
     }
 }
 
-fn ranking(ranked: &[(&SkillReport, &[Finding])], places: Places) {
+fn ranking(ranked: &[(&SkillReport, &[Finding])], paths: Paths) {
     // One more row takes no more room than the line that stands for it.
     let shown = &ranked[..if ranked.len() > TOP_SKILLS + 1 { TOP_SKILLS } else { ranked.len() }];
-    let names: Vec<_> = shown.iter().map(|(skill, _)| places.skill(skill)).collect();
-    let width = names.iter().map(|name| name.width()).max().unwrap_or(0).clamp(5, WIDEST_NAME);
-    outln!("\n{BOLD}score  level     {:<width$}  errors  warnings  main cause{BOLD:#}", "skill");
-    for ((skill, findings), name) in shown.iter().zip(&names) {
-        let (style, level) = (level_style(skill.level), skill.level.as_str());
-        let [errors, warnings] =
-            [Severity::Error, Severity::Warning].map(|at| overview::how_many(findings, at));
-        let cause = overview::main_cause(findings);
-        let name = escape::cell(&keep_end(name, width), width);
-        let row = format!(
-            "{style}{:>5}  {level:<8}{style:#}  {name}  {errors:>6}  {warnings:>8}  {cause}",
-            skill.score
+    let row = |(skill, findings): &(&SkillReport, &[Finding])| {
+        let styled = |text: &str| table::cell(level_style(skill.level), text);
+        let [errors, warnings] = [Severity::Error, Severity::Warning]
+            .map(|at| overview::how_many(findings, at).to_string());
+        let (name, cause) = (
+            keep_end(&escape::line(&paths.skill(skill))),
+            overview::main_cause(findings).to_owned(),
         );
-        outln!("{}", row.trim_end());
-    }
+        [
+            styled(&skill.score.to_string()),
+            styled(skill.level.as_str()),
+            name,
+            errors,
+            warnings,
+            cause,
+        ]
+    };
+    let titles = ["score", "level", "skill", "errors", "warnings", "main cause"];
+    outln!();
+    table::print_titled("><<>><", BOLD, titles, shown.iter().map(row));
     if let Some((next, _)) = ranked.get(shown.len()) {
         let rest = number(ranked.len() - shown.len());
         outln!("{DIM}       and {rest} more that score {} or less{DIM:#}", next.score);
     }
 }
 
-/// The end of a path is what names a skill.
-fn keep_end(path: &str, width: usize) -> String {
-    let mut starts = path.char_indices().map(|(at, _)| at);
-    match starts.find(|&at| path[at..].width() + usize::from(at > 0) <= width) {
-        Some(at) if at > 0 => format!("…{}", &path[at..]),
-        _ => path.to_owned(),
+/// Shortens a path at its start, since its end is what names the skill.
+fn keep_end(path: &str) -> String {
+    match path.char_indices().rev().nth(WIDEST_NAME) {
+        Some((at, _)) => "…".chars().chain(path[at..].chars().skip(2)).collect(),
+        None => path.to_owned(),
     }
 }
 
@@ -124,25 +127,25 @@ fn commonest(report: &Report) {
     if rules.is_empty() {
         return;
     }
-    // Faults take the places first; among them, the commonest.
+    // Errors and warnings come before advice, and then the commonest first.
     rules.sort_by_key(|(_, n)| Reverse((n.severity > Severity::Info, n.findings)));
-    outln!("\n{BOLD}count  severity  commonest findings{BOLD:#}");
-    for (rule, n) in rules.into_iter().take(TOP_RULES) {
-        let (style, severity) = (severity_style(n.severity), n.severity.as_str());
-        let summary = escape::cell(overview::summary_of(rule), 60);
-        let (found, summary) = (number(n.findings), summary.trim_end());
-        outln!("{found:>5}  {style}{severity:<8}{style:#}  {rule:<22}  {DIM}{summary}{DIM:#}");
-    }
+    let rows = rules.into_iter().take(TOP_RULES).map(|(rule, n)| {
+        let severity = table::cell(severity_style(n.severity), n.severity.as_str());
+        let summary = table::cell(DIM, escape::short(overview::summary_of(rule), 60));
+        [number(n.findings), severity, rule.to_owned(), summary]
+    });
+    outln!();
+    table::print_titled("><<<", BOLD, ["count", "severity", "commonest findings", ""], rows);
 }
 
-fn first_to_fix(report: &Report, places: Places, urgent: Severity) {
+fn first_to_fix(report: &Report, paths: Paths, urgent: Severity) {
     let mut findings: Vec<_> = report.findings.iter().filter(|f| f.severity >= urgent).collect();
     findings.sort_by_key(|finding| Reverse((finding.severity, finding.penalty)));
     if !findings.is_empty() {
         outln!("\n{BOLD}fix first{BOLD:#}");
     }
     for finding in findings.iter().take(TOP_FINDINGS) {
-        let (place, style) = (places.finding(finding), severity_style(finding.severity));
+        let (place, style) = (paths.finding(finding), severity_style(finding.severity));
         let (place, message) = (escape::line(&place), escape::line(&finding.message));
         outln!("  {place}: {style}{}{style:#}: {message}", finding.rule);
     }
@@ -151,14 +154,14 @@ fn first_to_fix(report: &Report, places: Places, urgent: Severity) {
     }
 }
 
-fn next_steps(report: &Report, places: Places, in_full: bool) {
+fn next_steps(report: &Report, paths: Paths, in_full: bool) {
     let mut steps = Vec::new();
     if !in_full && !report.findings.is_empty() {
         steps.push(
             "Name one skill, or add `--all` or `--rule RULE`, to see findings in place.".into(),
         );
     }
-    if report.summary.fixable > 0 && places.roots.iter().any(|root| !root.foreign) {
+    if report.summary.fixable > 0 && paths.roots.iter().any(|root| !root.foreign) {
         let fixable = count(report.summary.fixable, "finding");
         steps.push(format!("`--fix` repairs {fixable}, and `--diff` shows how."));
     }

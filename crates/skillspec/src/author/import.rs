@@ -1,17 +1,14 @@
 //! `skillspec import-skill`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_contract::author::{DraftSummary, draft};
-use skillspec_contract::{FILE_NAME, MAX_BYTES};
-use skillspec_harness::loader::{
-    Action, Content, Folder, PROSE_FILE, RENDERING_FILE, is_loader, is_same,
-};
-use skillspec_parser::{SKILL_FILE, Skill, WalkOptions, files, slug, walk};
+use skillspec_contract::FILE_NAME;
+use skillspec_contract::author::DraftSummary;
+use skillspec_engine::author::{Drafted, ImportOptions, import_skill};
+use skillspec_parser::{SKILL_FILE, WalkOptions, walk};
 
 use super::{named, report_all, typed};
 use crate::error::CliError;
@@ -55,17 +52,6 @@ impl Document for Report {
     const SCHEMA: &'static str = "skillspec.import/v1";
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Drafted {
-    name: String,
-    /// The prose that was read.
-    source: String,
-    /// The draft's file.
-    contract: String,
-    #[serde(flatten)]
-    summary: DraftSummary,
-}
-
 pub(super) fn run(args: &Args) -> Result<Status, CliError> {
     let entries = walk(&args.path, &WalkOptions::default()).skills;
     let is_library = match entries.as_slice() {
@@ -86,16 +72,18 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
             format!("give `--out` a folder, not the file {}", out.display()),
         ));
     }
+    let mut options = ImportOptions::default();
+    (options.force, options.dry_run) = (args.force, args.dry_run);
     let bar = output::progress("Importing", Some(entries.len()));
     let results: Vec<_> = (entries.par_iter())
-        .map(|entry| import(entry, &destination(args, entry), args))
+        .map(|entry| import_skill(entry, &destination(args, entry), options))
         .inspect(|_| bar.inc(1))
         .collect();
     drop(bar);
     let (mut drafts, mut errors) = (Vec::new(), Vec::new());
     results
         .into_iter()
-        .for_each(|result| result.map_or_else(|e| errors.push(e), |d| drafts.push(d)));
+        .for_each(|result| result.map_or_else(|e| errors.push(e.into()), |d| drafts.push(d)));
     let status = report_all(&errors);
     let report = Report {
         dry_run: args.dry_run,
@@ -126,89 +114,6 @@ fn destination(args: &Args, entry: &Path) -> PathBuf {
             out.join(folder.strip_prefix(&args.path).unwrap_or(Path::new(""))).join(FILE_NAME)
         }
     }
-}
-
-fn import(entry: &Path, contract: &Path, args: &Args) -> Result<Drafted, CliError> {
-    let skill = read_prose(entry)?;
-    let to = contract.parent().filter(|to| !to.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let (mut folder, prose) = companions(&skill, contract, to)?;
-    let draft = draft(&skill, &files::slashed(&prose));
-    if draft.yaml.len() as u64 > MAX_BYTES {
-        let message = format!(
-            "the draft of {} would pass the limit of {} MiB",
-            named(entry),
-            MAX_BYTES >> 20
-        );
-        return Err(CliError::new(message, "split the skill into smaller ones"));
-    }
-    folder.insert(contract.file_name().unwrap_or_default(), draft.yaml);
-    let changes = folder.changes(to);
-    let replaced = changes.iter().find(|change| change.action != Action::Create);
-    let taken =
-        contract.exists().then(|| contract.to_owned()).or(replaced.map(|c| to.join(&c.path)));
-    if let Some(path) = taken.filter(|_| !args.force) {
-        let hint = "pass `--force` to replace it, or `--out` to draft somewhere else";
-        return Err(CliError::failed(format!("{} exists already", named(&path)), hint));
-    }
-    if is_same(contract, skill.path()) || is_same(contract, entry) {
-        return Err(CliError::new(
-            "`--out` names the skill's own prose",
-            "name a .yml file or a folder",
-        ));
-    }
-    if !args.dry_run {
-        folder.write(to, &changes)?;
-    }
-    let (name, source) = (skill.name().to_owned(), named(skill.path()));
-    Ok(Drafted { name, source, contract: named(contract), summary: draft.summary })
-}
-
-/// The skill's prose, which for a compiled skill is not its `SKILL.md`.
-fn read_prose(entry: &Path) -> Result<Skill, CliError> {
-    let mut skill = Skill::read(entry)?;
-    if is_loader(skill.source().text()) {
-        skill = Skill::read(&entry.with_file_name(PROSE_FILE)).map_err(|_| {
-            let message = format!("{} is a compiled loader with no prose", named(entry));
-            CliError::new(message, format!("edit the {FILE_NAME} beside it"))
-        })?;
-    }
-    let text = skill.source().text();
-    if let Some(at) = text.find('\0') {
-        let message =
-            format!("{}:{}: a NUL byte is not text", named(skill.path()), skill.source().line(at));
-        return Err(CliError::new(message, "remove it, or save the file as plain text"));
-    }
-    if text.trim().is_empty() {
-        let hint = "write the skill in Markdown first, or start one with `skillspec init NAME`";
-        return Err(CliError::new(format!("{} has no text to import", named(skill.path())), hint));
-    }
-    Ok(skill)
-}
-
-/// The files that a draft in the folder `to` needs, and its path to the prose. A contract reads
-/// only from its own folder, so a draft that lies elsewhere takes a copy of the skill along: beside
-/// it if the folder is free, else in a subfolder.
-fn companions(skill: &Skill, contract: &Path, to: &Path) -> Result<(Folder, PathBuf), CliError> {
-    let file = skill.path().file_name().unwrap_or_default();
-    let is_entry = file.eq_ignore_ascii_case(SKILL_FILE) || file == PROSE_FILE;
-    if is_entry && is_same(skill.folder(), to) {
-        return Ok((Folder::default(), file.into()));
-    }
-    let mut copy = match is_entry {
-        true => Folder::read(skill.folder(), &|folder| is_same(folder, to))?,
-        false => Folder::default(),
-    };
-    for own in [file, SKILL_FILE.as_ref(), FILE_NAME.as_ref(), RENDERING_FILE.as_ref()] {
-        copy.remove(own);
-    }
-    copy.insert(PROSE_FILE, Content::Copy(skill.path().to_owned()));
-    let is_free =
-        fs::read_dir(to).into_iter().flatten().flatten().all(|e| e.file_name() == FILE_NAME);
-    if contract.ends_with(FILE_NAME) && (is_free || to.join(PROSE_FILE).exists()) {
-        return Ok((copy, PROSE_FILE.into()));
-    }
-    let subfolder = PathBuf::from(format!("{}.source", slug(skill.name())));
-    Ok((copy.below(&subfolder), subfolder.join(PROSE_FILE)))
 }
 
 fn print(report: &Report, library: Option<&Path>) {

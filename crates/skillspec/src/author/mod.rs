@@ -5,9 +5,8 @@ mod import;
 mod init;
 mod install;
 
-use skillspec_harness::loader::{self, PROSE_FILE};
+use skillspec_engine::escape::path_name as named;
 
-pub(crate) use self::install::{Scope, backup_path};
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
@@ -48,41 +47,13 @@ pub(crate) fn schemas() -> Vec<Format> {
     ]
 }
 
-impl From<loader::Error> for CliError {
-    fn from(error: loader::Error) -> Self {
-        use loader::Error;
-        let hint = match error {
-            Error::Read(error) => return error.into(),
-            Error::Write { path, cause } => return Self::write(&path, cause),
-            Error::TooLarge(_) => "give the skill a folder of its own".to_owned(),
-            Error::TwoOriginals(_) => format!(
-                "keep the text that the contract should read as {PROSE_FILE}, and move SKILL.md away"
-            ),
-            Error::ReadsLoader(_) => {
-                format!("put the skill's prose in {PROSE_FILE}, and name that file instead")
-            }
-            Error::OutOfReach(_) => "move the file into the skill's folder".to_owned(),
-            Error::BadName(_) => {
-                "choose one with `--name`: lower-case letters, digits and hyphens".to_owned()
-            }
-            _ => "name another folder".to_owned(),
-        };
-        Self::new(error, hint)
-    }
-}
-
-/// A path as reports spell it.
-fn named(path: &std::path::Path) -> String {
-    skillspec_parser::files::slashed(&skillspec_parser::files::normalize(path))
-}
-
 /// A path as one word of a command to type.
 fn typed(path: &str) -> String {
     crate::escape::line(&crate::escape::shell(path)).into_owned()
 }
 
-/// Reports each error, and gives the status of the gravest.
+/// Reports each error, and gives the status of the most serious one.
 fn report_all(errors: &[CliError]) -> Status {
-    let gravest = |so_far, next| if matches!(so_far, Status::Protocol(_)) { so_far } else { next };
-    errors.iter().map(CliError::report).fold(Status::Done, gravest)
+    let worse = |so_far, next| if so_far == Status::CouldNotRun { so_far } else { next };
+    errors.iter().map(CliError::report).fold(Status::Done, worse)
 }

@@ -11,9 +11,9 @@ use skillspec_harness::{Harness, Inventory};
 use skillspec_parser::{SKILL_FILE, Skill, nearest};
 
 use crate::Status;
-use crate::cli::harness_parser;
+use crate::cli::values::{harness_parser, token_count};
 use crate::env::Env;
-use crate::error::CliError;
+use crate::error::{CliError, did_you_mean};
 use crate::output::{self, Document};
 use crate::schema::Format;
 
@@ -71,18 +71,11 @@ pub(crate) fn schemas() -> Vec<Format> {
 }
 
 pub(crate) fn run(Command::Budget(args): Command, env: &Env) -> Result<Status, CliError> {
-    let mut clients = args.harness.map_or_else(|| present(env), |harness| vec![harness]);
+    let mut clients = args.harness.map_or_else(|| env.clients(), |harness| vec![harness]);
     if clients.is_empty() && args.skill.is_some() {
-        clients = vec![Harness::Claude, Harness::Codex];
+        clients = Harness::DEFAULTS.to_vec();
     }
-    let read = |harness: Harness| {
-        let _spinner =
-            output::progress(&format!("Reading the skills of {}", harness.label()), None);
-        let mut inventory = harness.inventory(&env.machine);
-        inventory.limits.context_window =
-            args.context_window.unwrap_or(inventory.limits.context_window);
-        inventory
-    };
+    let read = |client| env.inventory(client, args.context_window);
     let inventories: Vec<Inventory> = clients.into_iter().map(read).collect();
     if let Some(named) = &args.skill {
         let skill = Skill::read(&locate(env, named, &inventories)?)?;
@@ -99,19 +92,6 @@ pub(crate) fn run(Command::Budget(args): Command, env: &Env) -> Result<Status, C
         }
     }
     Ok(Status::Done)
-}
-
-/// The clients that have a folder of their own here, or skills in the root where they install them.
-pub(crate) fn present(env: &Env) -> Vec<Harness> {
-    let machine = &env.machine;
-    let mut clients: Vec<Harness> =
-        Harness::ALL.iter().copied().filter(|harness| harness.is_present(machine)).collect();
-    if clients.is_empty() {
-        let has_skills =
-            |harness: &Harness| harness.roots(machine).iter().any(|root| root.path.is_dir());
-        clients.extend(Harness::ALL.iter().copied().find(has_skills));
-    }
-    clients
 }
 
 fn locate(env: &Env, named: &Path, inventories: &[Inventory]) -> Result<PathBuf, CliError> {
@@ -131,23 +111,8 @@ fn locate(env: &Env, named: &Path, inventories: &[Inventory]) -> Result<PathBuf,
         let hint = "name one skill's folder; `skillspec doctor` totals a folder of skills";
         return Err(CliError::new(format!("{name} has no {SKILL_FILE}"), hint));
     }
-    let hint = nearest(&name, installed().map(|skill| skill.id.as_str())).map_or_else(
-        || "check the path, or run `skillspec budget --all` for the names".to_owned(),
-        |id| format!("did you mean `{id}`?"),
-    );
+    let nearest = nearest(&name, installed().map(|skill| skill.id.as_str()));
+    let hint =
+        did_you_mean(nearest, "check the path, or run `skillspec budget --all` for the names");
     Err(CliError::new(format!("`{name}` is neither a path nor an installed skill"), hint))
-}
-
-/// Parses `200000`, `200,000`, `200k` or `1m`.
-pub(crate) fn token_count(text: &str) -> Result<usize, String> {
-    let plain = text.to_ascii_lowercase().replace([',', '_'], "");
-    let (digits, scale) = match (plain.strip_suffix('k'), plain.strip_suffix('m')) {
-        (Some(digits), _) => (digits, 1_000),
-        (_, Some(digits)) => (digits, 1_000_000),
-        _ => (plain.as_str(), 1),
-    };
-    let count = digits.parse::<usize>().ok().and_then(|n| n.checked_mul(scale));
-    count
-        .filter(|n| (1..=1_000_000_000).contains(n))
-        .ok_or_else(|| "give a number of tokens from 1 to 1000m, such as 1000 or 200k".to_owned())
 }

@@ -7,9 +7,9 @@ use skillspec_harness::{Fate, Unit};
 
 use super::Costs;
 use crate::env::Env;
-use crate::escape;
 use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::output::{count, number};
+use crate::{escape, table};
 
 /// How many names or rows are shown without `--all`.
 const FEW: usize = 8;
@@ -78,19 +78,15 @@ fn sources(env: &Env, client: &ClientBudget, shown: usize) {
     if client.sources.is_empty() {
         return;
     }
-    outln!("\n  {DIM}skills   tokens    cut  source{DIM:#}");
-    for source in client.sources.iter().take(shown) {
+    let rows = client.sources.iter().take(shown).map(|source| {
         let name = source.plugin.as_ref().map_or_else(
             || env.show(&source.root),
             |name| format!("plugin {}", escape::line(name)),
         );
-        outln!(
-            "  {:>6} {:>8} {:>6}  {name}",
-            number(source.skills),
-            number(source.tokens),
-            number(source.cut)
-        );
-    }
+        [number(source.skills), number(source.tokens), number(source.cut), name]
+    });
+    outln!();
+    table::print_titled("  >>><", DIM, ["skills", "tokens", "cut", "source"], rows);
     if client.sources.len() > shown {
         outln!("  {DIM}and {} more (--all){DIM:#}", client.sources.len() - shown);
     }
@@ -119,13 +115,10 @@ fn losses(client: &ClientBudget, shown: usize) {
     }
     let groups = cut.into_iter().chain(unlisted).filter(|(_, names)| !names.is_empty());
     for (n, (label, names)) in groups.enumerate() {
-        let more = if names.len() > shown { ", … (--all)" } else { "" };
-        let first = names[..names.len().min(shown)].join(", ");
         outln!(
-            "{}  {label} ({}): {}{more}",
+            "{}  {}",
             if n == 0 { "\n" } else { "" },
-            number(names.len()),
-            escape::line(&first)
+            crate::output::names(&label, &names, shown)
         );
     }
 }
@@ -142,26 +135,32 @@ pub(super) fn costs(costs: &Costs) {
 }
 
 fn rows(cost: &SkillCost) {
-    let row = |label: &str, tokens: usize, note: &str| {
-        outln!("  {label:<18}{:>7}  {note}", number(tokens))
+    let row = |label: &str, tokens, note: &str| [label.to_owned(), number(tokens), note.to_owned()];
+    let share = 100.0 * cost.activation as f64 / cost.context_window as f64;
+    let share = format!("{share:.2}% of the window");
+    let mut rows = vec![
+        row(
+            "Listing",
+            cost.listing,
+            if cost.listing == 0 { "not listed" } else { "in every request" },
+        ),
+        row(
+            "Activation",
+            cost.activation,
+            if cost.forked { "it runs in a subagent" } else { &share },
+        ),
+        row("Injected at start", cost.injected, "in every session, used or not"),
+    ];
+    let Some(kept) = cost.after_compaction.filter(|_| !cost.forked) else {
+        return table::print("  <><", rows);
     };
-    let share = |tokens: usize| {
-        format!("{:.2}% of the window", 100.0 * tokens as f64 / cost.context_window as f64)
-    };
-    row("Listing", cost.listing, if cost.listing == 0 { "not listed" } else { "in every request" });
-    row(
-        "Activation",
-        cost.activation,
-        &if cost.forked { "it runs in a subagent".to_owned() } else { share(cost.activation) },
-    );
-    row("Injected at start", cost.injected, "in every session, used or not");
-    let Some(kept) = cost.after_compaction.filter(|_| !cost.forked) else { return };
     let note = match cost.first_lost_line {
         Some(line) => format!("{WARN}line {line} and all after it are lost{WARN:#}"),
         None if kept < cost.activation => "nothing is kept".to_owned(),
         None => "all of it is kept".to_owned(),
     };
-    row("After compaction", kept, &note);
+    rows.push(row("After compaction", kept, &note));
+    table::print("  <><", rows);
     if let Some((others, limit)) = cost.room_for_others.zip(cost.harness.retention()) {
         outln!(
             "  That leaves room for {} of {} tokens in the {} that are kept.",

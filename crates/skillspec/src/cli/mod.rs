@@ -1,15 +1,14 @@
-//! The command line, and the way to each group of commands.
+//! Parses the command line, and passes it to the module of its command.
 
 mod help;
 mod manual;
 mod replaced;
+pub(crate) mod values;
 
 use std::ffi::OsString;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-use skillspec_harness::Harness;
 
 use crate::env::Env;
 use crate::error::CliError;
@@ -91,11 +90,5 @@ fn explain(mut error: clap::Error, args: &[OsString]) -> Status {
         error = help::grouped().try_get_matches_from(args).err().unwrap_or(error);
     }
     let _ = error.print();
-    if error.use_stderr() { Status::Protocol(2) } else { Status::Done }
-}
-
-/// For `#[arg(value_parser = harness_parser())]`.
-pub(crate) fn harness_parser() -> impl TypedValueParser<Value = Harness> {
-    PossibleValuesParser::new(Harness::ALL.iter().map(|h| h.id()))
-        .try_map(|id| id.parse::<Harness>())
+    if error.use_stderr() { Status::CouldNotRun } else { Status::Done }
 }

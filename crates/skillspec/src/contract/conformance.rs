@@ -47,7 +47,7 @@ pub(super) struct Report {
     total: usize,
     passed: usize,
     failed: usize,
-    cases: Vec<Outcome>,
+    cases: Vec<CaseResult>,
 }
 
 impl Document for Report {
@@ -55,7 +55,7 @@ impl Document for Report {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Outcome {
+struct CaseResult {
     name: String,
     file: String,
     line: usize,
@@ -97,7 +97,7 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
         let path = case.write(&scratch.path().join(index.to_string()))?;
         let failures =
             other.as_ref().map_or_else(|| case.run(&path), |other| case.run_against(other, &path));
-        outcomes.push(Outcome { name: case.name, file: case.file, line: case.line, failures });
+        outcomes.push(CaseResult { name: case.name, file: case.file, line: case.line, failures });
         bar.inc(1);
     }
     drop(bar);
@@ -124,7 +124,7 @@ fn print(report: &Report) {
     outln!("skillspec conformance: {style}{}/{} passed{style:#}", report.passed, report.total);
 }
 
-fn annotate(case: &Outcome) {
+fn annotate(case: &CaseResult) {
     for failure in &case.failures {
         github::annotate(&snippet::Diagnostic {
             severity: snippet::Severity::Error,
@@ -145,7 +145,7 @@ struct Program {
 
 impl Program {
     fn find(name: &Path, scratch: &Path, env: &Env) -> Result<Self, CliError> {
-        let path = which::which_in(name, env.machine.var("PATH"), env.cwd()).map_err(|_| {
+        let path = which::which_in(name, env.machine().var("PATH"), env.cwd()).map_err(|_| {
             CliError::new(
                 format!("{} is not a program", name.display()),
                 "give its path, or a name on PATH",

@@ -115,7 +115,7 @@ pub(super) struct Explained<'a> {
     #[serde(flatten)]
     decision: &'a Decision,
     /// Every rule, in file order.
-    rules: Vec<Tried<'a>>,
+    rules: Vec<RuleResult<'a>>,
 }
 
 impl Document for Explained<'_> {
@@ -123,13 +123,13 @@ impl Document for Explained<'_> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Tried<'a> {
+struct RuleResult<'a> {
     id: &'a RuleId,
     matched: bool,
     conditions: Vec<Outcome<'a>>,
 }
 
-impl<'a> Tried<'a> {
+impl<'a> RuleResult<'a> {
     fn new(rule: &'a Rule, input: &str) -> Self {
         let conditions = rule.when.explain(input);
         let matched = !conditions.is_empty() && conditions.iter().all(|outcome| outcome.holds);
@@ -154,7 +154,7 @@ impl<'a> Tried<'a> {
 pub(super) fn explain(args: &ExplainArgs, env: &Env) -> Result<Status, CliError> {
     let (contract, decision, _) = args.task.decide(env)?;
     let rules: Vec<_> =
-        contract.rules.iter().map(|rule| Tried::new(rule, &decision.input)).collect();
+        contract.rules.iter().map(|rule| RuleResult::new(rule, &decision.input)).collect();
     if args.json {
         output::json(&Explained { decision: &decision, rules });
         return Ok(Status::Done);

@@ -1,7 +1,7 @@
 //! `skillspec diff`.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 use skillspec_contract::{Change, Contract, Diff, MAX_BYTES};
 use skillspec_parser::Source;
+use skillspec_parser::files::read_stream;
 
 use super::{inputs, load};
 use crate::error::CliError;
@@ -55,21 +56,18 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
 
 /// An earlier version is often piped from `git show`, and then has no folder of its own.
 fn load_old(old: &Path, new: &Contract) -> Result<Contract, CliError> {
-    let mut bytes = Vec::new();
     let read = match old.to_str() {
-        Some("-" | "/dev/stdin") => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
+        Some("-" | "/dev/stdin") => read_stream(io::stdin(), MAX_BYTES),
         _ if old.starts_with("/dev/fd") => {
-            File::open(old).and_then(|pipe| pipe.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            File::open(old).and_then(|pipe| read_stream(pipe, MAX_BYTES))
         }
         _ => return load(old),
     };
     let hint = "pipe in one contract, as from `git show main:my-skill/skill.spec.yml`";
-    match read.map_err(|error| CliError::new(format!("cannot read OLD: {error}"), hint))? as u64 {
-        0 => Err(CliError::new("OLD is empty", hint)),
-        size if size > MAX_BYTES => {
-            Err(CliError::new(format!("OLD is larger than {} MiB", MAX_BYTES >> 20), hint))
-        }
-        _ => Contract::parse(Source::decode(bytes).text(), &new.dir().join("(OLD)"))
+    match read.map_err(|error| CliError::new(error, hint).context("cannot read OLD"))? {
+        None => Err(CliError::new(format!("OLD is larger than {} MiB", MAX_BYTES >> 20), hint)),
+        Some(bytes) if bytes.is_empty() => Err(CliError::new("OLD is empty", hint)),
+        Some(bytes) => Contract::parse(Source::decode(bytes).text(), &new.dir().join("(OLD)"))
             .map_err(inputs::explain),
     }
 }

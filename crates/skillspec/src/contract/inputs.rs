@@ -7,7 +7,9 @@ use skillspec_contract::{
     Contract, Diagnostic, FILE_NAME, LoadError, Severity, UnknownName, contract_path,
     find_contracts,
 };
+pub(super) use skillspec_engine::escape::path_name as file_name;
 use skillspec_parser::files::{self, ReadError};
+use skillspec_parser::text::list_with_ellipsis;
 use skillspec_parser::{Position, SKILL_FILE};
 
 use crate::error::CliError;
@@ -59,11 +61,6 @@ pub(super) fn expand(specs: &[PathBuf]) -> Result<Vec<Result<PathBuf, ReadError>
     Ok(all)
 }
 
-/// A diagnostic's file as reports name it.
-pub(super) fn file_name(file: &Path) -> String {
-    files::slashed(&files::normalize(file))
-}
-
 pub(super) fn view<'a>(diagnostic: &'a Diagnostic, file: &'a str) -> snippet::Diagnostic<'a> {
     snippet::Diagnostic {
         severity: match diagnostic.severity {
@@ -93,10 +90,7 @@ impl From<UnknownName> for CliError {
         let hint = match (&error.nearest, error.known.as_slice()) {
             (Some(nearest), _) => format!("did you mean `{nearest}`?"),
             (None, []) => "it has none; `skillspec sensemake SPEC` lists what it has".to_owned(),
-            (None, known) if known.len() > SHOWN => {
-                format!("use one of {}, …", known[..SHOWN].join(", "))
-            }
-            (None, known) => format!("use one of {}", known.join(", ")),
+            (None, known) => format!("use one of {}", list_with_ellipsis(known, SHOWN)),
         };
         Self::failed(error, hint)
     }

@@ -40,9 +40,9 @@ pub(super) fn deps(
     env: &Env,
 ) -> Result<Status, CliError> {
     let contract = load(spec)?;
-    let is_set = |name: &str| env.machine.var(name).is_some();
+    let is_set = |name: &str| env.machine().var(name).is_some();
     let host =
-        Host { path: env.machine.var("PATH").map(Into::into), cwd: env.cwd(), is_set: &is_set };
+        Host { path: env.machine().var("PATH").map(Into::into), cwd: env.cwd(), is_set: &is_set };
     let report = deps::check(&contract, command.as_deref(), &host)?;
     output::json(&report);
     report

@@ -113,9 +113,7 @@ pub(crate) fn schemas() -> Vec<Format> {
 
 /// Names on one line, for a terminal.
 fn joined(names: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
-    let names: Vec<_> =
-        names.into_iter().map(|name| crate::escape::line(name.as_ref()).into_owned()).collect();
-    names.join(separator)
+    crate::escape::line(&skillspec_parser::text::join(names, separator)).into_owned()
 }
 
 /// Prints `key: a, b`, or nothing if there are no names.

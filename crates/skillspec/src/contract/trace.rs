@@ -8,10 +8,9 @@ use skillspec_runtime::{Run, find_run};
 
 use crate::env::Env;
 use crate::error::CliError;
-use crate::run::context;
 
 /// Where a run stands.
-pub(super) struct Position {
+pub(super) struct RunPosition {
     pub(super) input: String,
     pub(super) route: Option<String>,
     pub(super) phase: Option<String>,
@@ -24,13 +23,17 @@ pub(super) fn record_decision(
     input: &str,
     folder: &Path,
 ) -> Result<TracePaths, CliError> {
-    Ok(skillspec_runtime::record_decision(contract, input, folder, &context(env))?)
+    Ok(skillspec_runtime::record_decision(contract, input, folder, &env.run_context())?)
 }
 
-pub(super) fn position(env: &Env, contract: &Contract, run: &Path) -> Result<Position, CliError> {
-    let context = context(env);
+pub(super) fn position(
+    env: &Env,
+    contract: &Contract,
+    run: &Path,
+) -> Result<RunPosition, CliError> {
+    let context = env.run_context();
     let run = Run::open_with(&find_run(run, &context)?, Some(contract), &context)?;
-    Ok(Position {
+    Ok(RunPosition {
         input: run.input()?,
         route: run.state().outline().route.clone(),
         phase: run.state().phase().map(str::to_owned),

@@ -39,7 +39,7 @@ pub(super) struct Report {
     /// Whether the command exits 0.
     ok: bool,
     /// Every contract that was read.
-    contracts: Vec<Entry>,
+    contracts: Vec<ContractSummary>,
     /// Their errors and warnings.
     diagnostics: Vec<Finding>,
     /// Why some files could not be read.
@@ -51,7 +51,7 @@ impl Document for Report {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Entry {
+struct ContractSummary {
     path: String,
     valid: bool,
     id: Option<ContractId>,
@@ -93,9 +93,9 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
     Ok(failures.fold(Status::passed_if(passed), |_, failure| failure))
 }
 
-type Outcome = (PathBuf, Checked);
+type CheckedFile = (PathBuf, Checked);
 
-fn check_all(specs: &[PathBuf]) -> Result<(Vec<Outcome>, Vec<ReadError>), CliError> {
+fn check_all(specs: &[PathBuf]) -> Result<(Vec<CheckedFile>, Vec<ReadError>), CliError> {
     let found = inputs::expand(specs)?;
     let bar = (found.len() > 1).then(|| output::progress("Validating", Some(found.len())));
     let (mut checked, mut unreadable) = (Vec::new(), Vec::new());
@@ -114,7 +114,7 @@ fn check_all(specs: &[PathBuf]) -> Result<(Vec<Outcome>, Vec<ReadError>), CliErr
     Ok((checked, unreadable))
 }
 
-fn add_conflicts(checked: &mut [Outcome]) {
+fn add_conflicts(checked: &mut [CheckedFile]) {
     let valid = checked
         .iter()
         .enumerate()
@@ -126,7 +126,7 @@ fn add_conflicts(checked: &mut [Outcome]) {
 }
 
 /// Each contract's diagnostics, but for those in a shared parent or fragment that came earlier.
-fn first_reports(checked: &[Outcome]) -> Vec<Vec<&Diagnostic>> {
+fn first_reports(checked: &[CheckedFile]) -> Vec<Vec<&Diagnostic>> {
     let mut seen = HashSet::new();
     let firsts = checked.iter().map(|(_, checked)| {
         let all = checked.diagnostics.iter();
@@ -137,11 +137,11 @@ fn first_reports(checked: &[Outcome]) -> Vec<Vec<&Diagnostic>> {
 
 fn report(
     ok: bool,
-    checked: &[Outcome],
+    checked: &[CheckedFile],
     diagnostics: &[&Diagnostic],
     unreadable: &[ReadError],
 ) -> Report {
-    let contracts = checked.iter().map(|(path, Checked { contract, .. })| Entry {
+    let contracts = checked.iter().map(|(path, Checked { contract, .. })| ContractSummary {
         path: inputs::file_name(path),
         valid: contract.is_some(),
         id: contract.as_ref().map(|contract| contract.id.clone()),
@@ -173,7 +173,7 @@ fn print_sarif(diagnostics: &[&Diagnostic]) {
     output::json_value(&sarif::log(rules, results));
 }
 
-fn print_text(checked: &[Outcome], by_contract: &[Vec<&Diagnostic>]) {
+fn print_text(checked: &[CheckedFile], by_contract: &[Vec<&Diagnostic>]) {
     for ((path, Checked { contract, diagnostics }), shown) in checked.iter().zip(by_contract) {
         shown.iter().copied().for_each(inputs::print);
         let path = files::slashed(path);

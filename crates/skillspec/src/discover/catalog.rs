@@ -62,7 +62,7 @@ struct Listed {
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let entries = args.source.open_exact(env)?.entries()?;
+    let entries = env.open_index(&args.source.skills())?.entries()?;
     let format = if args.json {
         json
     } else if args.markdown {

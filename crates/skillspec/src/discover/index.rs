@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_harness::Harness;
-use skillspec_index::{Changes, Index, Location};
+use skillspec_index::Changes;
 use skillspec_parser::files::slashed;
 
-use super::source;
-use crate::cli::harness_parser;
+use super::source::Source;
+use crate::cli::values::harness_parser;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{DIM, WARN};
 use crate::output::{self, Document, count, number};
-use crate::{Status, escape, usage};
+use crate::{Status, escape};
 
 /// Index the skills, for routing
 ///
@@ -70,10 +70,8 @@ impl Document for Report {
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let location = location(args, env)?;
-    let spinner = output::progress("Indexing skills", None);
-    let (index, changes) = Index::build(location, &env.machine, args.force)?;
-    drop(spinner);
+    let source = Source { index: None, roots: args.roots.clone(), harness: args.harness };
+    let (index, changes) = env.build_index(&source.skills(), args.out.as_deref(), args.force)?;
     let Changes { skills, unroutable, copies, added, updated, removed, mut warnings } = changes;
     if args.visibility_manifest.is_some() {
         warnings.push("--visibility-manifest is ignored: the clients' settings decide".into());
@@ -109,26 +107,6 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
         }
     }
     Ok(Status::Done)
-}
-
-fn location(args: &Args, env: &Env) -> Result<Location, CliError> {
-    let named = source::named_roots(env, &args.roots)?;
-    let places = usage::places(env);
-    let Some(out) = &args.out else {
-        if !named.is_empty() {
-            return Ok(Location::pinned(&places, Some(named)));
-        }
-        if args.harness.is_none() {
-            Location::pinned(&places, None).remove();
-        }
-        return source::installed(env, args.harness);
-    };
-    let path = env.absolute(out);
-    if out.to_string_lossy().ends_with(std::path::is_separator) {
-        std::fs::create_dir_all(&path).map_err(|error| CliError::write(&path, error))?;
-    }
-    let roots = if named.is_empty() { source::installed_roots(env, args.harness)? } else { named };
-    Ok(Location::at(&path, Some(roots)))
 }
 
 fn print(report: &Report) {

@@ -1,7 +1,6 @@
 //! The discover commands: from a prompt to a skill in the agent's context.
 
 mod catalog;
-mod hook;
 mod index;
 mod load;
 mod mcp;
@@ -11,7 +10,6 @@ mod source;
 use std::ffi::OsString;
 
 use clap::{Args, FromArgMatches};
-pub(crate) use hook::{HookReply, on_hook};
 
 use crate::Status;
 use crate::env::Env;
@@ -50,7 +48,7 @@ pub(crate) fn schemas() -> Vec<Format> {
     vec![
         Format::of::<index::Report>(),
         Format::of::<route::Report>(),
-        Format::of::<load::Report>(),
+        Format::of::<skillspec_engine::load::LoadedSkill>(),
         Format::of::<catalog::Report>(),
     ]
 }

@@ -1,21 +1,20 @@
 //! `skillspec route`.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use skillspec_engine::index::Routed;
 use skillspec_index::listing::shorten;
-use skillspec_index::usage::{self, Kind};
-use skillspec_index::{Answer, Band, Index, Reason};
-use skillspec_parser::files::slashed;
+use skillspec_index::{Answer, Band, Reason};
+use skillspec_parser::files::{read_stream, slashed};
 
 use super::source::Source;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BOLD, DIM};
 use crate::output::{self, Document};
-use crate::{Status, escape};
+use crate::{Status, escape, table};
 
 const MAX_INPUT_BYTES: u64 = 64 << 20;
 const DESCRIPTION_CHARS: usize = 200;
@@ -48,7 +47,8 @@ pub(crate) struct Args {
     _reference: ReferenceFlags,
 }
 
-/// Flags of the reference that say how to execute, which `route` never does. They are ignored.
+/// Flags of modiqo/skillspec that say how to run the chosen skill. `route` runs nothing, so they
+/// are accepted and ignored.
 #[derive(clap::Args)]
 struct ReferenceFlags {
     #[arg(long, hide = true)]
@@ -142,16 +142,10 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
         "-" => read("-".as_ref())?.into_text(),
         text => text.to_owned(),
     };
-    let mut index = args.source.open(env)?;
-    let answer = index.route(&query, args.top.into())?;
-    if let (Band::Directive, [one], Some(_)) =
-        (answer.band, answer.offered(), env.machine.session())
-    {
-        let (skill, source) = (one.entry.listed_name(), usage::Source::Route);
-        crate::usage::record(env, &crate::usage::event(env, &skill, Kind::Suggested, source));
-    }
+    let Routed { answer, index_file, .. } =
+        env.route(&query, &args.source.skills(), args.top.into())?;
     if args.json {
-        output::json(&report(query, &answer, &index, args));
+        output::json(&report(query, &answer, index_file.as_deref(), args));
     } else {
         let load = |id: &str| format!("`skillspec load {id}{}`", args.source.flags());
         out!("{}", text(&answer, load));
@@ -164,14 +158,12 @@ fn read(file: &Path) -> Result<skillspec_parser::Source, CliError> {
     if file != "-" {
         return Ok(skillspec_parser::Source::read(file, MAX_INPUT_BYTES)?);
     }
-    let (mut bytes, hint) = (Vec::new(), "pipe in at most 64 MiB of text");
-    match std::io::stdin().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes) {
-        Ok(length) if length as u64 <= MAX_INPUT_BYTES => {
-            Ok(skillspec_parser::Source::decode(bytes))
-        }
-        Ok(_) => Err(CliError::new("standard input is too large", hint)),
-        Err(error) => Err(CliError::new(format!("cannot read standard input: {error}"), hint)),
-    }
+    let hint = "pipe in at most 64 MiB of text";
+    let bytes = read_stream(std::io::stdin(), MAX_INPUT_BYTES)
+        .map_err(|error| CliError::new(error, hint).context("cannot read standard input"))?;
+    bytes
+        .map(skillspec_parser::Source::decode)
+        .ok_or_else(|| CliError::new("standard input is too large", hint))
 }
 
 /// Every line is checked before any is answered, so the answers always line up with the prompts.
@@ -195,17 +187,19 @@ fn batch(file: &Path, args: &Args, env: &Env) -> Result<Status, CliError> {
         })
     };
     let lines = lines.map(parse).collect::<Result<Vec<_>, _>>()?;
-    let mut index = args.source.open_exact(env)?;
+    let mut index = env.open_index(&args.source.skills())?;
     let bar = output::progress("Routing", Some(lines.len()));
     for Line { id, query } in lines {
         let answer = index.route(&query, args.top.into())?;
-        bar.suspend(|| output::json_line(&Report { id, ..report(query, &answer, &index, args) }));
+        bar.suspend(|| {
+            output::json_line(&Report { id, ..report(query, &answer, index.file(), args) })
+        });
         bar.inc(1);
     }
     Ok(Status::Done)
 }
 
-fn report(query: String, answer: &Answer, index: &Index, args: &Args) -> Report {
+fn report(query: String, answer: &Answer, index: Option<&Path>, args: &Args) -> Report {
     let candidate = |found: &skillspec_index::Candidate| Candidate {
         id: found.entry.id.clone(),
         name: found.entry.name.clone(),
@@ -241,7 +235,7 @@ fn report(query: String, answer: &Answer, index: &Index, args: &Args) -> Report 
         confidence: rounded(answer.confidence),
         bypass_reason,
         decision_reason: reason(answer),
-        index: index.file().map(slashed),
+        index: index.map(slashed),
         evidence: args.explain.then(|| answer.evidence()),
     }
 }
@@ -286,8 +280,11 @@ pub(super) fn text(answer: &Answer, load: impl Fn(&str) -> String) -> String {
 
 fn explain(answer: &Answer) {
     outln!("\nConfidence {:.2}: {}.", answer.confidence, reason(answer));
-    for found in &answer.candidates {
-        let (id, terms) = (escape::cell(&found.entry.id, 36), found.terms.join(", "));
-        outln!("{:>7.2}  {id}  {DIM}{}{DIM:#}", found.score, escape::line(&terms));
-    }
+    table::print(
+        "  ><<",
+        answer.candidates.iter().map(|found| {
+            let (id, terms) = (escape::short(&found.entry.id, 48), found.terms.join(", "));
+            [format!("{:.2}", found.score), id, table::cell(DIM, terms)]
+        }),
+    );
 }

@@ -1,20 +1,20 @@
 //! `skillspec hook install` and `hook remove`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_harness::hooks::{self, Edit, Handler, Support};
-use skillspec_harness::settings::SettingsError;
+use skillspec_engine::hook::HookTarget;
+use skillspec_harness::hooks::{Edit, Handler, Support};
 use skillspec_harness::{Harness, Scope};
 use skillspec_parser::files;
-use skillspec_runtime::enforce;
 
-use super::{Mode, all_clients, client_parser};
+use super::values::{Mode, all_clients, client_parser};
+use crate::cli::values::scope_parser;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::{self, Document};
-use crate::{Status, escape};
+use crate::{Status, diff, escape};
 
 /// Add the handler to a client's settings
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ use crate::{Status, escape};
     skillspec hook install --harness codex --scope user --route")]
 pub(crate) struct InstallArgs {
     #[command(flatten)]
-    target: Target,
+    target: SettingsFlags,
     /// What to do about a forbidden call
     #[arg(long, value_enum, default_value_t)]
     mode: Mode,
@@ -36,30 +36,23 @@ pub(crate) struct InstallArgs {
 #[command(after_help = "Example:\n  skillspec hook remove --harness claude")]
 pub(crate) struct RemoveArgs {
     #[command(flatten)]
-    target: Target,
+    target: SettingsFlags,
 }
 
 #[derive(clap::Args)]
-struct Target {
+struct SettingsFlags {
     /// The client; repeatable. By default, each one that is set up on this machine
     #[arg(long, value_name = "H", value_parser = client_parser())]
     harness: Vec<&'static Support>,
     /// Whose settings to change
-    #[arg(long, value_enum, default_value_t)]
-    scope: Reach,
+    #[arg(long, value_parser = scope_parser(), default_value = "project")]
+    scope: Scope,
     /// Show the change and make none
     #[arg(long)]
     dry_run: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Reach {
-    #[default]
-    Project,
-    User,
 }
 
 /// What `hook install` or `hook remove` did.
@@ -81,150 +74,96 @@ impl Document for Report {
     const SCHEMA: &'static str = "skillspec.hook-change/v1";
 }
 
-type Planned = (&'static Support, Edit);
-
 pub(super) fn install(args: &InstallArgs, env: &Env) -> Result<Status, CliError> {
-    let present = all_clients().filter(|support| support.client.is_present(&env.machine));
+    let flags = &args.target;
+    let target = flags.target(all_clients().filter(|one| one.client.is_present(env.machine())));
+    if target.clients.is_empty() {
+        let hint = "name one, as in `skillspec hook install --harness claude`";
+        return Err(CliError::new("no agent client is set up here", hint));
+    }
     let handler =
         Handler { program: program(env), observe: args.mode == Mode::Observe, route: args.route };
-    let edits = plan(&args.target, present, env, |support, file, receipts| {
-        hooks::install(support, file, &handler, receipts)
+    let mut changes = Vec::new();
+    env.install_hook(&target, &handler, |support, edit| {
+        let said = match (edit.changes(), support.tried) {
+            (false, _) => format!("already installed in {}", env.show(&edit.file)),
+            (true, true) => format!("installed in {}\n  {}", env.show(&edit.file), support.takes_effect),
+            (true, false) => format!(
+                "installed in {}\n  {}\n  Support for {} follows its documentation and was not tried; \
+                 check it with `skillspec hook status`.",
+                env.show(&edit.file), support.takes_effect, support.client.label()
+            ),
+        };
+        changes.push(flags.report(support, edit, &said, env));
     })?;
-    if edits.is_empty() {
-        return Err(CliError::new(
-            "no agent client is set up here",
-            "name one, as in `skillspec hook install --harness claude`",
-        ));
-    }
-    apply(&args.target, &edits, env, |support, edit| {
-        let (client, file) = (support.client.label(), env.show(&edit.file));
-        if !edit.changes() {
-            return outln!("{client}: already installed in {file}");
-        }
-        outln!("{client}: installed in {file}\n  {}", support.takes_effect);
-        if !support.tried {
-            outln!(
-                "  Support for {client} follows its documentation and was not tried; check it with `skillspec hook status`."
-            );
-        }
-    })
+    Ok(flags.conclude(changes))
 }
 
 pub(super) fn remove(args: &RemoveArgs, env: &Env) -> Result<Status, CliError> {
-    let mut edits = plan(&args.target, all_clients(), env, hooks::remove)?;
-    edits.retain(|(_, edit)| edit.changes() || !args.target.harness.is_empty());
-    apply(&args.target, &edits, env, |support, edit| {
+    let (flags, mut changes) = (&args.target, Vec::new());
+    let target = flags.target(all_clients());
+    let open_runs = env.remove_hook(&target, |support, edit| {
         let done = if edit.changes() { "removed from" } else { "not installed in" };
-        outln!("{}: {done} {}", support.client.label(), env.show(&edit.file));
-    })?;
-    if edits.iter().any(|(_, edit)| edit.changes()) && !args.target.dry_run {
-        for run in enforce::detach(
-            env.cwd(),
-            env.user_dir().as_deref(),
-            "the hook was removed",
-            env.now_ms(),
-        ) {
-            notice!("{} is still open, and no hook vouches for all of it now", escape::line(&run));
+        if edit.changes() || !flags.harness.is_empty() {
+            changes.push(flags.report(
+                support,
+                edit,
+                &format!("{done} {}", env.show(&edit.file)),
+                env,
+            ));
         }
+    })?;
+    for run in open_runs {
+        notice!("{} is still open, and no hook vouches for all of it now", escape::line(&run));
     }
-    let installed = all_clients().filter_map(|support| {
-        hooks::installations(support, &env.machine, &env.project_root()).ok()
-    });
-    let asked = |client| {
-        args.target.harness.is_empty()
-            || args.target.harness.iter().any(|support| support.client == client)
-    };
-    for left in installed.flatten().filter(|found| asked(found.client) && !args.target.dry_run) {
+    let asked = target.clients.iter().filter(|_| !flags.dry_run);
+    for left in asked.filter_map(|support| env.installed_hooks(support).ok()).flatten() {
         let scope = if left.scope == Scope::User { "user" } else { "project" };
         notice!("a handler remains in {}; `--scope {scope}` removes it", env.show(&left.file));
     }
-    if edits.is_empty() && !args.target.json {
+    if changes.is_empty() && !flags.json {
         outln!("No handler is installed there.");
     }
-    Ok(Status::Done)
+    Ok(flags.conclude(changes))
 }
 
-/// Works out every edit before any is made.
-fn plan(
-    target: &Target,
-    default: impl Iterator<Item = &'static Support>,
-    env: &Env,
-    edit: impl Fn(&Support, &Path, Option<&Path>) -> Result<Edit, SettingsError>,
-) -> Result<Vec<Planned>, CliError> {
-    let clients =
-        if target.harness.is_empty() { default.collect() } else { target.harness.clone() };
-    let scope = match target.scope {
-        Reach::Project => Scope::Project,
-        Reach::User => Scope::User,
-    };
-    let receipts = env.user_dir().map(|folder| folder.join(enforce::STATE).join("receipts"));
-    let planned = clients.into_iter().map(|support| {
-        let file = support.file(scope, &env.machine, &env.project_root());
-        let file = file.ok_or_else(|| {
-            CliError::new("there is no home folder", "set HOME, or use `--scope project`")
-        })?;
-        Ok((support, edit(support, &file, receipts.as_deref()).map_err(settings_error)?))
-    });
-    planned.collect()
-}
+impl SettingsFlags {
+    /// The settings of the clients that were named, or else of `default`.
+    fn target(&self, default: impl Iterator<Item = &'static Support>) -> HookTarget {
+        let clients =
+            if self.harness.is_empty() { default.collect() } else { self.harness.clone() };
+        let mut target = HookTarget::new(clients, self.scope);
+        target.dry_run = self.dry_run;
+        target
+    }
 
-fn apply(
-    target: &Target,
-    edits: &[Planned],
-    env: &Env,
-    tell: impl Fn(&Support, &Edit),
-) -> Result<Status, CliError> {
-    for (support, edit) in edits {
-        if !target.dry_run {
-            edit.apply().map_err(settings_error)?;
-        }
-        match (target.json, target.dry_run && edit.changes()) {
+    /// Prints what was `said` about one client, or in a dry run the diff.
+    fn report(&self, support: &Support, edit: &Edit, said: &str, env: &Env) -> Change {
+        match (self.json, self.dry_run && edit.changes()) {
             (true, _) => {}
-            (false, true) => preview(edit, env),
-            (false, false) => tell(support, edit),
+            (false, true) => {
+                out!("{}", diff::unified(&env.show(&edit.file), &edit.before, &edit.after))
+            }
+            (false, false) => outln!("{}: {said}", support.client.label()),
         }
+        Change { harness: support.client, file: edit.file.clone(), changed: edit.changes() }
     }
-    if target.json {
-        let change = |(support, edit): &Planned| Change {
-            harness: support.client,
-            file: edit.file.clone(),
-            changed: edit.changes(),
-        };
-        output::json(&Report {
-            dry_run: target.dry_run,
-            changes: edits.iter().map(change).collect(),
-        });
-    }
-    Ok(Status::Done)
-}
 
-fn preview(edit: &Edit, env: &Env) {
-    let text = |bytes: &Option<Vec<u8>>| {
-        skillspec_parser::Source::decode(bytes.clone().unwrap_or_default()).text().to_owned()
-    };
-    let (before, after, name) = (text(&edit.before), text(&edit.after), env.show(&edit.file));
-    let diff = similar::TextDiff::from_lines(&before, &after)
-        .unified_diff()
-        .header(&name, &name)
-        .to_string();
-    out!("{}", escape::terminal(&diff));
+    fn conclude(&self, changes: Vec<Change>) -> Status {
+        if self.json {
+            output::json(&Report { dry_run: self.dry_run, changes });
+        }
+        Status::Done
+    }
 }
 
 /// `skillspec` if that is this binary, so that the settings can be shared; otherwise its path.
 fn program(env: &Env) -> String {
     let Ok(own) = std::env::current_exe() else { return "skillspec".to_owned() };
-    let on_path = which::which_in("skillspec", env.machine.var("PATH"), env.cwd()).ok();
+    let on_path = which::which_in("skillspec", env.machine().var("PATH"), env.cwd()).ok();
     if on_path.and_then(|found| found.canonicalize().ok()) == own.canonicalize().ok() {
         "skillspec".to_owned()
     } else {
         files::slashed(&own)
-    }
-}
-
-pub(super) fn settings_error(error: SettingsError) -> CliError {
-    match error {
-        SettingsError::Read(error) => error.into(),
-        SettingsError::Write { path, cause } => CliError::write(&path, cause),
-        other => CliError::new(other, "correct the file, which was left as it is, and try again"),
     }
 }

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_harness::hooks::{self, Installation, Obstacle, Support};
+use skillspec_harness::hooks::{Installation, Obstacle, Support};
 use skillspec_harness::{Harness, Scope};
 use skillspec_runtime::{OpenRun, enforce, open_runs};
 
-use super::setup::settings_error;
-use super::{Mode, all_clients, client_parser};
+use super::values::{Mode, all_clients, client_parser};
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BAD, BOLD, GOOD, WARN};
@@ -74,14 +73,14 @@ struct Problem {
 struct RunState {
     id: String,
     phase: Option<String>,
-    holds_for: Hold,
+    holds_for: RunScope,
     /// How long it may be left alone before it stops holding. Null for no limit.
     idle_minutes: Option<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Hold {
+enum RunScope {
     /// The sessions that started or resumed it.
     Session,
     Project,
@@ -116,11 +115,8 @@ fn can_run(handlers: &[Installed]) -> bool {
 }
 
 fn client(support: &Support, env: &Env) -> Result<Client, CliError> {
-    let project = env.project_root();
-    let found = hooks::installations(support, &env.machine, &project).map_err(settings_error)?;
-    let handlers: Vec<Installed> = found.into_iter().map(installed).collect();
-    let last =
-        env.user_dir().and_then(|folder| enforce::last_event(&folder, support.client, &project));
+    let handlers: Vec<_> = env.installed_hooks(support)?.into_iter().map(installed).collect();
+    let last = env.last_hook_event(support.client);
     Ok(Client {
         harness: support.client,
         installed: !handlers.is_empty(),
@@ -158,10 +154,10 @@ fn installed(found: Installation) -> Installed {
 fn run_state(open: &OpenRun, env: &Env) -> RunState {
     let run = enforce::load(open).ok();
     let holds_for = match run.as_ref().map(|run| run.state()) {
-        None => Hold::Unreadable,
-        Some(state) if state.is_idle(env.now_ms()) => Hold::Idle,
-        Some(state) if state.applies_to(None) => Hold::Project,
-        Some(_) => Hold::Session,
+        None => RunScope::Unreadable,
+        Some(state) if state.is_idle(env.now_ms()) => RunScope::Idle,
+        Some(state) if state.applies_to(None) => RunScope::Project,
+        Some(_) => RunScope::Session,
     };
     RunState {
         id: open.id.clone(),
@@ -188,13 +184,13 @@ fn print(report: &Report, env: &Env) {
             .map(|phase| format!(" in phase {}", escape::line(phase)))
             .unwrap_or_default();
         let holds = match run.holds_for {
-            Hold::Session => "holds for its own sessions",
-            Hold::Project => "holds for the whole project",
-            Hold::Idle => "is idle, and restricts nothing until it is resumed",
-            Hold::Unreadable => "cannot be read, and denies every call",
+            RunScope::Session => "holds for its own sessions",
+            RunScope::Project => "holds for the whole project",
+            RunScope::Idle => "is idle, and restricts nothing until it is resumed",
+            RunScope::Unreadable => "cannot be read, and denies every call",
         };
         let id = escape::line(&run.id);
-        let limit = run.idle_minutes.filter(|_| !matches!(run.holds_for, Hold::Idle));
+        let limit = run.idle_minutes.filter(|_| !matches!(run.holds_for, RunScope::Idle));
         let until = limit
             .map(|limit| format!(", until it ends or idles for {limit} minutes"))
             .unwrap_or_default();

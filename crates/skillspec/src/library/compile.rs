@@ -1,22 +1,19 @@
 //! `skillspec library compile`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_discovery::{
-    Compilation, FileUpdate, Plan, Request, Stage, State, StateError, compile,
-};
+use skillspec_discovery::{FileUpdate, Plan, Request};
+use skillspec_engine::library::CompiledLibrary;
 use skillspec_harness::Harness;
 
 use super::{files, plan};
 use crate::Status;
-use crate::budget::token_count;
-use crate::cli::harness_parser;
+use crate::cli::values::{harness_parser, token_count};
 use crate::env::Env;
 use crate::error::CliError;
-use crate::output::{self, Document, count, number};
+use crate::output::{self, Document, count};
 
 /// Plan the least change that makes the listing fit, with every skill still reachable
 #[derive(clap::Args)]
@@ -70,15 +67,8 @@ impl Document for Report {
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let Args { budget, context_window, hot, edit_tracked, .. } = *args;
     let request = Request { budget, context_window, hot, edit_tracked };
-    let state = if args.apply { State::lock(&env.machine) } else { State::read(&env.machine) }?;
-    let clients = super::clients(env, &state, args.harness);
-    let requests = clients.into_iter().map(|harness| (harness, request)).collect();
-    let Compilation { plans, update, .. } = planned(env, &state, &requests)?;
-    let refusal = plans.iter().find_map(over_budget);
-    let applied = args.apply && refusal.is_none();
-    if applied {
-        super::commit(state, &update)?;
-    }
+    let CompiledLibrary { plans, update, applied, refusal, .. } =
+        env.compile_library(args.harness, request, args.apply)?;
     let fits = plans.iter().all(|plan| plan.fits);
     let report = Report { applied, clients: plans, files: update.files, kept: update.kept };
     if args.json {
@@ -86,42 +76,7 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     } else {
         print(&report, args, env, refusal.is_some());
     }
-    refusal.map_or(Ok(Status::passed_if(fits)), Err)
-}
-
-fn planned(
-    env: &Env,
-    state: &State,
-    requests: &BTreeMap<Harness, Request>,
-) -> Result<Compilation, CliError> {
-    let context = super::context(env)?;
-    let _spinner = output::progress("Planning", None);
-    let mut compilation = compile(state, requests, &context);
-    for plan in compilation.plans.iter().filter(|plan| plan.stage != Stage::Nothing) {
-        let settings = plan.harness.settings_files(&env.machine);
-        if let Some(problem) = plan.problems.iter().find(|one| settings.contains(&one.path)) {
-            let hint = "correct that file; without it, the plan would pass over your own choices";
-            return Err(CliError::new(&problem.message, hint));
-        }
-    }
-    match compilation.update.failures.pop() {
-        Some(failure) => Err(StateError::from(failure).into()),
-        None => Ok(compilation),
-    }
-}
-
-/// A budget that the user named and that cannot be met stops the apply.
-fn over_budget(plan: &Plan) -> Option<CliError> {
-    let budget = plan.request.budget.filter(|budget| !plan.fits && plan.needs > *budget)?;
-    let (client, needs) = (plan.harness.label(), plan.needs);
-    Some(CliError::failed(
-        format!(
-            "the smallest listing for {client} needs {}, and the budget is {}; nothing was changed",
-            count(needs, "token"),
-            number(budget)
-        ),
-        format!("pass `--budget {needs}` or more, pin fewer skills, or see the plan's notes"),
-    ))
+    refusal.map_or(Ok(Status::passed_if(fits)), |refusal| Err(refusal.into()))
 }
 
 fn print(report: &Report, args: &Args, env: &Env, refused: bool) {
@@ -138,20 +93,4 @@ fn print(report: &Report, args: &Args, env: &Env, refused: bool) {
         (false, true) => outln!("Changed {files}. `skillspec library restore` puts them back."),
         (false, false) => outln!("Would change {files}. Add `--apply` to do it."),
     }
-}
-
-/// Whether a compile is in force here for this client.
-pub(crate) fn is_compiled(env: &Env, harness: Harness) -> bool {
-    State::read(&env.machine).is_ok_and(|state| state.request(harness).is_some())
-}
-
-/// Applies the compile that is in force again, with its own options; false if there is none.
-pub(crate) fn recompile(env: &Env, harness: Harness) -> Result<bool, CliError> {
-    let state = State::lock(&env.machine)?;
-    let Some(request) = state.request(harness) else { return Ok(false) };
-    let compilation = planned(env, &state, &[(harness, request)].into())?;
-    if let Some(refusal) = compilation.plans.iter().find_map(over_budget) {
-        return Err(refusal);
-    }
-    super::commit(state, &compilation.update).map(|()| true)
 }

@@ -3,17 +3,15 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use similar::TextDiff;
 use skillspec_discovery::{Action, FileUpdate};
 use skillspec_harness::changes::Edit;
-use skillspec_parser::Source;
 
 use crate::env::Env;
 use crate::escape;
 use crate::output::number;
 use crate::output::style::DIM;
 
-/// Of more values than this, only the number is shown.
+/// An edit with more values than this shows only their number and one example.
 const SPELLED_OUT: usize = 3;
 
 pub(super) fn print(env: &Env, files: &[FileUpdate], kept: &[PathBuf], diff: bool) {
@@ -29,7 +27,7 @@ pub(super) fn print(env: &Env, files: &[FileUpdate], kept: &[PathBuf], diff: boo
         let keys = if keys.is_empty() { String::new() } else { format!(" ({})", keys.join(", ")) };
         outln!("{action:<8}{path}{keys}");
         if diff {
-            print_diff(&path, file);
+            outln!("{}", crate::diff::unified(&path, &file.before, &file.after));
             continue;
         }
         for line in file.edits.iter().flat_map(settings_lines) {
@@ -65,11 +63,4 @@ fn settings_lines(edit: &Edit) -> Vec<String> {
         return vec![format!("{place}{} entries, such as {}", number(values.len()), values[0])];
     }
     values.iter().map(|value| format!("{place}{value}")).collect()
-}
-
-fn print_diff(path: &str, file: &FileUpdate) {
-    let [before, after] = [&file.before, &file.after]
-        .map(|bytes| Source::decode(bytes.clone().unwrap_or_default()).into_text());
-    let diff = TextDiff::from_lines(&before, &after);
-    outln!("{}", escape::terminal(&diff.unified_diff().header(path, path).to_string()));
 }

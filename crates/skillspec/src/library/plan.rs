@@ -1,10 +1,10 @@
 //! One client's plan in the terminal.
 
-use skillspec_discovery::{Plan, Size, Stage, Tier};
+use skillspec_discovery::{Plan, Size, Stage, Tier, TierTotal};
 
-use crate::escape;
 use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::output::{count, number};
+use crate::{escape, table};
 
 pub(super) fn print(plan: &Plan, all: bool) {
     let action = match (plan.stage, plan.share) {
@@ -42,31 +42,37 @@ pub(super) fn print(plan: &Plan, all: bool) {
 }
 
 fn tables(plan: &Plan) {
-    outln!("\n  {DIM}        entries  characters   tokens  cut by the client{DIM:#}");
-    for (label, Size { entries, chars, tokens, cut }) in
-        [("before", plan.before), ("after", plan.after)]
-    {
-        let [entries, chars, tokens, cut] = [entries, chars, tokens, cut].map(number);
-        outln!("  {label:<7}{entries:>8}{chars:>12}{tokens:>9}{cut:>5}");
-    }
-    outln!("\n  {DIM}tier     skills  tokens before    after  reached by{DIM:#}");
-    for total in &plan.tiers {
+    let size = |(when, Size { entries, chars, tokens, cut }): (&str, Size)| {
+        [when.to_owned(), number(entries), number(chars), number(tokens), number(cut)]
+    };
+    let titles = ["", "entries", "characters", "tokens", "cut by the client"];
+    outln!();
+    table::print_titled(
+        "  <>>>>",
+        DIM,
+        titles,
+        [("before", plan.before), ("after", plan.after)].map(size),
+    );
+    let tier = |total: &TierTotal| {
         let [skills, before, after] =
             [total.skills, total.tokens_before, total.tokens_after].map(number);
-        let (tier, way) = (label(total.tier), way(total.tier));
-        outln!("  {tier:<7}{skills:>8}{before:>15}{after:>9}  {way}");
-    }
+        [label(total.tier).to_owned(), skills, before, after, way(total.tier).to_owned()]
+    };
+    let titles = ["tier", "skills", "tokens before", "after", "reached by"];
+    outln!();
+    table::print_titled("  <>>><", DIM, titles, plan.tiers.iter().map(tier));
 }
 
 fn skills_of(plan: &Plan) {
     let mut skills: Vec<_> = plan.skills.iter().collect();
     skills.sort_by_key(|skill| (skill.tier, &skill.domain, &skill.name));
     outln!();
-    for skill in skills {
+    let rows = skills.into_iter().map(|skill| {
         let shortened = skill.description.as_ref().map(|text| format!(": {text}"));
         let entry = format!("{}{}", skill.name, shortened.unwrap_or_default());
-        outln!("  {:<7}{:<24}{}", label(skill.tier), skill.domain, escape::line(&entry));
-    }
+        [label(skill.tier), &skill.domain, &entry].map(|text| escape::line(text).into_owned())
+    });
+    table::print("  <<<", rows);
 }
 
 pub(super) fn label(tier: Tier) -> &'static str {

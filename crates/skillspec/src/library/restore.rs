@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_discovery::{FileUpdate, State};
+use skillspec_discovery::FileUpdate;
 use skillspec_harness::Harness;
 
 use super::files;
 use crate::Status;
-use crate::cli::harness_parser;
+use crate::cli::values::harness_parser;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::{self, Document, count};
@@ -50,11 +50,7 @@ impl Document for Report {
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let state = if args.dry_run { State::read(&env.machine) } else { State::lock(&env.machine) }?;
-    let update = state.restoration(args.harness);
-    if !args.dry_run {
-        super::commit(state, &update)?;
-    }
+    let update = env.restore_library(args.harness, !args.dry_run)?;
     let failures = update.failures.iter().map(ToString::to_string).collect();
     let report =
         Report { applied: !args.dry_run, files: update.files, kept: update.kept, failures };

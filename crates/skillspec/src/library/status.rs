@@ -1,17 +1,16 @@
 //! `skillspec library status`.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use skillspec_discovery::{ClientStatus, Request, State, status};
+use skillspec_discovery::{ClientStatus, Request};
+use skillspec_engine::library::LibraryStatus;
 use skillspec_harness::Harness;
 
 use super::plan::label;
-use crate::cli::harness_parser;
+use crate::Status;
+use crate::cli::values::harness_parser;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BOLD, GOOD, WARN};
 use crate::output::{self, Document, number};
-use crate::{Status, escape};
 
 /// How many names are shown without `--all`.
 const FEW: usize = 6;
@@ -34,28 +33,12 @@ pub(crate) struct Args {
     json: bool,
 }
 
-/// Each client against its last compile.
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Report {
-    /// An apply or a restore stopped half-way.
-    interrupted: bool,
-    clients: Vec<ClientStatus>,
-}
-
-impl Document for Report {
+impl Document for LibraryStatus {
     const SCHEMA: &'static str = "skillspec.library-status/v1";
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let state = State::read(&env.machine)?;
-    let context = super::context(env)?;
-    let of = |harness| {
-        let _spinner = output::progress("Reading skills", None);
-        status(&state, harness, &context)
-    };
-    let clients = super::clients(env, &state, args.harness).into_iter().map(of);
-    let report =
-        Report { interrupted: state.is_interrupted(), clients: clients.collect::<Result<_, _>>()? };
+    let report = env.library_status(args.harness)?;
     if args.json {
         output::json(&report);
     } else {
@@ -64,7 +47,7 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     Ok(Status::passed_if(!args.check || report.clients.iter().all(|client| client.up_to_date)))
 }
 
-fn print(report: &Report, env: &Env, shown: usize) {
+fn print(report: &LibraryStatus, env: &Env, shown: usize) {
     if report.interrupted {
         outln!(
             "{WARN}The last change stopped half-way.{WARN:#} Run it again, or `skillspec library restore`.\n"
@@ -117,9 +100,7 @@ fn details(client: &ClientStatus, env: &Env, shown: usize) {
         ("Would move", &moves),
     ] {
         if !names.is_empty() {
-            let first = names[..names.len().min(shown)].join(", ");
-            let more = if names.len() > shown { ", … (--all)" } else { "" };
-            outln!("  {heading} ({}): {}{more}", number(names.len()), escape::line(&first));
+            outln!("  {}", output::names(heading, names, shown));
         }
     }
 }

@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use skillspec_align::{Kind, Obligation, ProofDigest, Report, Status as Verdict};
-use skillspec_index::usage::Outcome;
-use skillspec_parser::{SKILL_FILE, Skill, files};
-use skillspec_runtime::{Grade, Record, Run};
+use skillspec_parser::files;
+use skillspec_parser::text::list_with_ellipsis;
+use skillspec_runtime::{Grade, Run};
 
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BAD, DIM, GOOD, WARN};
 use crate::output::{self, Document, count, number};
-use crate::{Status, escape};
+use crate::{Status, escape, table};
 
 pub(super) const REPORT_FILE: &str = "alignment.json";
-/// The completion report names this many lacking obligations and evidence files.
+/// The completion report names at most this many unmet obligations, and as many evidence files.
 const MOST_NAMED: usize = 10;
 
 impl Document for Report {
@@ -40,61 +40,47 @@ pub(super) fn exit_status(verdict: Verdict) -> Status {
     }
 }
 
-/// The verdict in its colour, padded to `width`.
-pub(super) fn painted(verdict: Verdict, width: usize) -> String {
+/// The verdict in its colour.
+pub(super) fn painted(verdict: Verdict) -> String {
     let style = match verdict {
         Verdict::Pass => GOOD,
         Verdict::Unproven => WARN,
         Verdict::Fail => BAD,
     };
-    format!("{style}{verdict:width$}{style:#}")
-}
-
-/// Counts a run's start, or its verdict, towards the use of its skill.
-pub(super) fn record_use(env: &Env, run: &Run, verdict: Option<Verdict>) {
-    let entry = run.contract_files().first().map(|file| file.with_file_name(SKILL_FILE));
-    let skill = entry.and_then(|entry| Skill::read(&entry).ok());
-    let name = skill.as_ref().map_or(run.state().setup().skill_id.as_str(), Skill::name);
-    let outcome = verdict.map(|verdict| match verdict {
-        Verdict::Pass => Outcome::Pass,
-        Verdict::Unproven => Outcome::Unproven,
-        Verdict::Fail => Outcome::Fail,
-    });
-    crate::usage::record_run(env, name, outcome);
+    format!("{style}{verdict}{style:#}")
 }
 
 /// One line for each obligation.
 pub(super) fn print_obligations(report: &Report) {
-    let names: Vec<_> = report.obligations.iter().map(Obligation::name).collect();
-    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(60);
-    for (item, name) in report.obligations.iter().zip(&names) {
+    let row = |item: &Obligation| {
         let grade = item.grade.as_ref().map_or(String::new(), Grade::to_string);
-        let (status, name, message) =
-            (painted(item.status, 8), escape::line(name), brief(&item.message));
-        outln!("{status}  {grade:8}  {DIM}{:13}{DIM:#}  {name:width$}  {message}", item.kind);
-    }
+        let (kind, name) =
+            (table::cell(DIM, item.kind.to_string()), escape::short(&item.name(), 60));
+        [painted(item.status), grade, kind, name, brief(&item.message)]
+    };
+    table::print("<<<<<", report.obligations.iter().map(row));
     outln!();
 }
 
 /// The completion report: result, verdict, what is lacking, evidence and cost.
-pub(super) fn print(report: &Report, record: &Record, env: &Env) {
-    print_with(report.lacking().collect(), report, &record.run, env);
+pub(super) fn print(report: &Report, run: &Run, env: &Env) {
+    print_with(report.lacking().collect(), report, run, env);
 }
 
 /// The completion report, for a reader who has just seen every obligation.
-pub(super) fn print_verdict(report: &Report, record: &Record, env: &Env) {
-    print_with(Vec::new(), report, &record.run, env);
+pub(super) fn print_verdict(report: &Report, run: &Run, env: &Env) {
+    print_with(Vec::new(), report, run, env);
 }
 
 fn print_with(mut lacking: Vec<&Obligation>, report: &Report, run: &Run, env: &Env) {
     outln!("Result: {}", escape::line(&result(report)));
-    outln!("Verdict: {} ({})", painted(report.status, 0), grades(report));
+    outln!("Verdict: {} ({})", painted(report.status), grades(report));
     for check in report.checks.iter().filter(|check| check.status != Verdict::Pass) {
-        outln!("- {}: {}", painted(check.status, 0), escape::line(&check.message));
+        outln!("- {}: {}", painted(check.status), escape::line(&check.message));
     }
     lacking.sort_by_key(|item| item.status != Verdict::Fail);
     for item in lacking.iter().take(MOST_NAMED) {
-        let (status, name) = (painted(item.status, 0), item.name());
+        let (status, name) = (painted(item.status), item.name());
         outln!("- {status}: {} {}: {}", item.kind, escape::line(&name), brief(&item.message));
     }
     if lacking.len() > MOST_NAMED {
@@ -108,7 +94,7 @@ fn print_with(mut lacking: Vec<&Obligation>, report: &Report, run: &Run, env: &E
 }
 
 fn brief(text: &str) -> String {
-    escape::cell(text, 160).trim_end().to_owned()
+    escape::short(text, 160)
 }
 
 pub(super) fn result(report: &Report) -> String {
@@ -147,11 +133,7 @@ fn evidence(report: &Report, run: &Run, env: &Env) -> String {
             paths.push(path);
         }
     }
-    if let Some(extra) = paths.get_mut(MOST_NAMED) {
-        "…".clone_into(extra);
-    }
-    paths.truncate(MOST_NAMED + 1);
-    paths.join(", ")
+    list_with_ellipsis(paths, MOST_NAMED)
 }
 
 /// None for a run that was served no gate.

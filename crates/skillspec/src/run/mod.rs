@@ -1,9 +1,7 @@
 //! The run commands: `run-loop`, `progress` and `trace`.
 
 mod completion;
-mod context;
 mod progress;
-mod refusal;
 mod run_loop;
 mod serve;
 mod trace;
@@ -11,8 +9,7 @@ mod trace;
 use skillspec_align::{ProofDigest, Report};
 use skillspec_runtime::{Guide, Progress, Row};
 
-pub(crate) use self::context::context;
-use self::serve::Placed;
+use self::serve::WithPosition;
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
@@ -44,10 +41,10 @@ pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
 pub(crate) fn schemas() -> Vec<Format> {
     vec![
         Format::bare::<Guide>(Guide::SCHEMA),
-        Format::bare::<Placed<Progress>>(Progress::SCHEMA),
-        Format::bare::<Placed<Row>>(Row::SCHEMA),
-        Format::of::<Placed<progress::Appended>>(),
-        Format::of::<Placed<Report>>(),
+        Format::bare::<WithPosition<Progress>>(Progress::SCHEMA),
+        Format::bare::<WithPosition<Row>>(Row::SCHEMA),
+        Format::of::<WithPosition<progress::Appended>>(),
+        Format::of::<WithPosition<Report>>(),
         Format::of::<ProofDigest>(),
         Format::of::<trace::Compacted>(),
         Format::of::<trace::Listing>(),

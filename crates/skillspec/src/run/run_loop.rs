@@ -1,15 +1,10 @@
 //! `skillspec run-loop`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use skillspec_contract::Contract;
-use skillspec_contract::deps::{self, Host};
-use skillspec_runtime::{
-    Context, Error, Outcome, Refusal, Run, Step, View, Warning, find_run, run_to_resume, trace_dir,
-};
+use skillspec_engine::run::RunOptions;
+use skillspec_runtime::View;
 
-use super::completion::record_use;
-use super::context::opening_context;
 use super::serve;
 use crate::env::Env;
 use crate::error::CliError;
@@ -60,106 +55,26 @@ pub(crate) struct Args {
     json: bool,
 }
 
-impl Args {
-    fn form(&self) -> View {
-        if self.json { View::Json } else { View::Text }
-    }
-}
-
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let contract = args.spec.as_deref().map(contract::load).transpose()?;
-    let context = opening_context(env)?;
-    match (&args.resume, contract.as_ref().zip(args.input.as_deref())) {
+    let (contract, input) = (contract.as_ref(), args.input.as_deref());
+    let mut options = RunOptions::default();
+    options.view = if args.json { View::Json } else { View::Text };
+    (options.in_full, options.replan) = (args.guide == Some(Detail::Full), args.replan);
+    (options.phase, options.trace_dir) = (args.phase.clone(), args.trace_dir.clone());
+    let guide = match (&args.resume, contract.zip(input)) {
         (None, Some((contract, input))) if args.guide.is_some() => {
-            start(args, contract, input, env, &context)
+            env.start_run(contract, input, &options)?
         }
         (None, Some((contract, input))) => {
-            let asked = contract::Preview {
-                contract,
-                input,
-                trace_dir: args.trace_dir.as_deref(),
-                phase: args.phase.as_deref(),
-                view: args.view,
-            };
-            asked.print(args.json, env)
+            let (trace_dir, phase) = (args.trace_dir.as_deref(), args.phase.as_deref());
+            let preview = contract::Preview { contract, input, trace_dir, phase, view: args.view };
+            return preview.print(args.json, env);
         }
-        (name, _) => {
-            let dir = match name.as_ref().and_then(Option::as_deref) {
-                Some(name) => find_run(name, &context)?,
-                None => run_to_resume(&context, contract.as_ref().map(|c| c.id.as_str()))?,
-            };
-            resume(args, &dir, contract.as_ref(), env, &context)
+        (run, _) => {
+            env.resume_run(run.as_ref().and_then(Option::as_deref), contract, input, &options)?
         }
-    }
-}
-
-fn start(
-    args: &Args,
-    contract: &Contract,
-    input: &str,
-    env: &Env,
-    context: &Context,
-) -> Result<Status, CliError> {
-    if args.phase.is_some() {
-        let decision = contract.decide(input);
-        expect_phase(args, decision.phases().first().map(|phase| phase.id.as_str()))?;
-    }
-    let folder = args.trace_dir.clone().unwrap_or_else(|| trace_dir(&context.project));
-    let step = skillspec_runtime::start(contract, input, &folder, context)?;
-    let outcome = open_gate(step, args, env)?;
-    record_use(env, &outcome.run, None);
-    Ok(Status::Done)
-}
-
-fn resume(
-    args: &Args,
-    dir: &Path,
-    contract: Option<&Contract>,
-    env: &Env,
-    context: &Context,
-) -> Result<Status, CliError> {
-    let step = Step::resume(dir, contract, args.input.as_deref(), args.replan, context);
-    if let Ok(step) = &step {
-        expect_phase(args, step.run().state().phase())?;
-    }
-    // A run that has ended, or cannot be written, still shows where it stands.
-    let warning = match step.and_then(|step| open_gate(step, args, env)) {
-        Ok(_) => return Ok(Status::Done),
-        Err(Error::Refused(Refusal::Ended(_))) => None,
-        Err(error @ Error::Write { .. }) if !args.replan => Some(Warning::new(
-            "read_only",
-            format!("{error}; until it can, the run takes no proof"),
-        )),
-        Err(error) => return Err(error.into()),
     };
-    let run = Run::open_with(dir, contract, context)?;
-    if args.input.is_some() && args.input != Some(run.input()?) {
-        return Err(Refusal::DifferentInput.into());
-    }
-    let mut guide = run.show(context)?;
-    guide.warnings.extend(warning);
-    serve::print(&guide, args.form());
+    serve::print(&guide, options.view);
     Ok(Status::Done)
-}
-
-fn open_gate(mut step: Step<'_>, args: &Args, env: &Env) -> Result<Outcome, Error> {
-    let is_set = |name: &str| env.machine.var(name).is_some();
-    let host =
-        Host { path: env.machine.var("PATH").map(Into::into), cwd: env.cwd(), is_set: &is_set };
-    let missing = deps::missing(&step.brief().spec, &step.brief().dir, &host);
-    step.lacks(missing.iter().map(ToString::to_string).collect());
-    if args.guide == Some(Detail::Full) {
-        step.in_full();
-    }
-    serve::commit(step, args.form())
-}
-
-fn expect_phase(args: &Args, current: Option<&str>) -> Result<(), CliError> {
-    match &args.phase {
-        Some(wanted) if current != Some(wanted) => Err(CliError::failed(
-            format!("a run serves only its current gate, which is not `{wanted}`"),
-            "leave out --phase; `skillspec act SPEC --input TEXT --phase ID` describes any phase",
-        )),
-        _ => Ok(()),
-    }
 }

@@ -1,15 +1,14 @@
 //! Printing a gate.
 
-use std::path::Path;
-
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_runtime::{Context, Error, Guide, Outcome, Position, Run, Step, View, Warning};
+use skillspec_engine::run::Reply;
+use skillspec_runtime::{Guide, Position, View};
 
 use crate::error::CliError;
-use crate::escape;
 use crate::output::style::WARN;
 use crate::output::{self, Document};
+use crate::{Status, escape};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct Form {
@@ -33,34 +32,32 @@ impl Form {
 
 /// A report, and after a `progress` command also where the run stands.
 #[derive(Serialize, JsonSchema)]
-pub(super) struct Placed<T> {
+pub(super) struct WithPosition<T> {
     #[serde(flatten)]
     pub(super) report: T,
     #[serde(flatten)]
     pub(super) position: Option<Position>,
 }
 
-impl<T> Placed<T> {
+impl<T> WithPosition<T> {
     pub(super) fn at(report: T, guide: Guide) -> Self {
         Self { report, position: Some(guide.into_position()) }
     }
 }
 
-/// Commits a step and prints its gate.
-pub(super) fn commit(step: Step<'_>, view: View) -> Result<Outcome, Error> {
-    let outcome = step.commit(view)?;
-    print_rendered(&outcome.guide, &outcome.output, view);
-    Ok(outcome)
+/// Prints the gate that follows a step, and fails if the step was refused. A gate that a refusal
+/// has left as it was is printed only as JSON.
+pub(super) fn reply(reply: &Reply, view: View) -> Result<Status, CliError> {
+    if reply.committed || view == View::Json {
+        print(&reply.guide, view);
+    }
+    reply.refusal.clone().map_or(Ok(Status::Done), |refusal| Err(refusal.into()))
 }
 
 pub(super) fn print(guide: &Guide, view: View) {
-    print_rendered(guide, &guide.render(view), view);
-}
-
-fn print_rendered(guide: &Guide, rendered: &str, view: View) {
     match view {
-        View::Text => output::raw(escape::terminal(rendered).as_bytes()),
-        View::Json => output::raw(rendered),
+        View::Text => output::raw(escape::terminal(&guide.render(view)).as_bytes()),
+        View::Json => output::raw(guide.render(view)),
         View::Silent => guide.warnings.iter().for_each(|warning| warn(&warning.message)),
     }
 }
@@ -69,19 +66,6 @@ pub(super) fn warn(message: &str) {
     notice!("{WARN}warning{WARN:#}: {}", escape::line(message));
 }
 
-/// Reports an error. A reader of JSON also gets the gate, which a refusal has left as it was.
-/// The step must have been dropped.
-pub(super) fn refuse(error: Error, dir: &Path, view: View, context: &Context) -> CliError {
-    if view == View::Json
-        && matches!(error, Error::Refused(_))
-        && let Ok(mut guide) = Run::open(dir).and_then(|run| run.show(context))
-    {
-        guide.warnings.push(Warning::new("refused", error.to_string()));
-        print(&guide, view);
-    }
-    error.into()
-}
-
-impl<T: Document> Document for Placed<T> {
+impl<T: Document> Document for WithPosition<T> {
     const SCHEMA: &'static str = T::SCHEMA;
 }

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use askama::Template;
+use skillspec_engine::usage::{Group, SkillRow, UsageReport};
 
-use super::report::{Group, Report, SkillRow, percent};
 use super::treemap::{Rect, layout};
+use super::wording::{self, percent};
 use crate::error::CliError;
 use crate::output::{count, number};
 
@@ -20,7 +21,7 @@ const PADDING: f64 = 6.0;
 #[derive(Template)]
 #[template(path = "usage.html")]
 struct Page<'a> {
-    report: &'a Report,
+    report: &'a UsageReport,
     blocks: Vec<Block<'a>>,
     tables: [(&'static str, &'a [Group]); 2],
 }
@@ -40,7 +41,7 @@ struct Tile<'a> {
     style: String,
 }
 
-pub(super) fn page(report: &Report) -> Result<String, CliError> {
+pub(super) fn page(report: &UsageReport) -> Result<String, CliError> {
     let tables = [("Plugin", &report.plugins[..]), ("Domain", &report.domains[..])];
     let page = Page { report, blocks: blocks(&report.skills), tables };
     page.render().map_err(|error| CliError::new(error, "use --json instead, and report this"))

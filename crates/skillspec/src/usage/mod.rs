@@ -1,27 +1,21 @@
-//! `library usage`, and the recording of use for the other commands.
+//! `skillspec library usage`.
 
 mod html;
-mod record;
-mod report;
 mod terminal;
 mod treemap;
+mod wording;
 
 use std::path::PathBuf;
 
-use skillspec_harness::Harness;
-use skillspec_index::usage::Filter;
+use skillspec_engine::usage::{UsageOptions, UsageReport};
+use skillspec_engine::{Harness, Scope};
 use skillspec_parser::files;
 
-pub(crate) use record::{event, history, places, record, record_run, record_use};
-use report::Report;
-
-use crate::cli::harness_parser;
+use crate::cli::values::{harness_parser, scope_parser};
 use crate::env::Env;
 use crate::error::CliError;
 use crate::schema::Format;
 use crate::{Status, output};
-
-const DAY_SECONDS: i64 = 24 * 60 * 60;
 
 /// Show which skills are used, which are missed, and which only take up the listing
 #[derive(clap::Args)]
@@ -30,7 +24,7 @@ const DAY_SECONDS: i64 = 24 * 60 * 60;
 )]
 pub(crate) struct Args {
     /// Count the use in this project only, or all of the user's
-    #[arg(long, value_enum, default_value = "user")]
+    #[arg(long, value_parser = scope_parser(), default_value = "user")]
     scope: Scope,
     /// Count only the last N days
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -52,20 +46,15 @@ pub(crate) struct Args {
     out: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Scope {
-    Project,
-    User,
+impl output::Document for UsageReport {
+    const SCHEMA: &'static str = "skillspec.usage/v1";
 }
 
 pub(crate) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let now = (env.now_ms() / 1000).cast_signed();
-    let filter = Filter {
-        project: (args.scope == Scope::Project).then(|| env.project_root()),
-        since: args.days.map(|days| now - i64::from(days) * DAY_SECONDS),
-    };
-    let used = history(env, true)?.skills(&filter)?;
-    let report = Report::new(env, args, &filter, used);
+    let mut options = UsageOptions::default();
+    options.this_project = args.scope == Scope::Project;
+    (options.days, options.harness) = (args.days, args.harness);
+    let report = env.usage(&options)?;
     match &args.out {
         Some(file) => {
             let written = files::write_atomic(&env.absolute(file), html::page(&report)?.as_bytes());
@@ -80,5 +69,5 @@ pub(crate) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
 }
 
 pub(crate) fn schemas() -> Vec<Format> {
-    vec![Format::of::<Report>()]
+    vec![Format::of::<UsageReport>()]
 }

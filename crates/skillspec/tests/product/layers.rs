@@ -1,7 +1,7 @@
 use std::fs;
 
 /// A crate uses only crates before it.
-const ORDER: [&str; 9] = [
+const ORDER: [&str; 11] = [
     "skillspec-parser",
     "skillspec-contract",
     "skillspec-harness",
@@ -10,6 +10,8 @@ const ORDER: [&str; 9] = [
     "skillspec-align",
     "skillspec-index",
     "skillspec-discovery",
+    "skillspec-packages",
+    "skillspec-engine",
     "skillspec",
 ];
 
@@ -31,7 +33,7 @@ fn crates_depend_only_on_earlier_ones() {
 
 #[test]
 fn libraries_read_no_variables() {
-    for name in &ORDER[..8] {
+    for name in &ORDER[..ORDER.len() - 1] {
         for entry in walkdir::WalkDir::new(xtask::repo().join(format!("crates/{name}/src"))) {
             let path = entry.unwrap().into_path();
             let code = fs::read_to_string(&path).unwrap_or_default();

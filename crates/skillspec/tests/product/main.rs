@@ -5,5 +5,6 @@ mod action;
 #[cfg(unix)]
 mod docs;
 mod layers;
+mod owners;
 mod schemas;
 mod voice;

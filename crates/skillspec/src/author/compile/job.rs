@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::Contract;
-use skillspec_harness::loader::{self, Action, Compiled, FileChange, Target, is_same};
-use skillspec_parser::{SKILL_FILE, Skill};
+use skillspec_engine::author::{CompileOptions, CompiledSkill, compile_skill, last_target};
+use skillspec_harness::loader::{Compiled, FileChange, Target};
 
 use super::Args;
-use super::report::{Outcome, State};
+use super::report::{FolderStatus, SkillResult};
 use crate::author::named;
 use crate::error::CliError;
 
@@ -29,71 +29,38 @@ impl Job {
         self.out.as_deref().unwrap_or(contract.dir())
     }
 
-    /// The loader that is there now.
-    fn loader(&self, contract: &Contract) -> Option<Skill> {
-        let skill = Skill::read(&self.folder(contract).join(SKILL_FILE)).ok()?;
-        loader::is_loader(skill.source().text()).then_some(skill)
-    }
-
     pub(super) fn target(&self, args: &Args, contract: &Contract) -> Option<Target> {
-        args.target.or_else(|| loader::target_of(self.loader(contract)?.source().text()))
+        args.target.or_else(|| last_target(self.folder(contract)))
     }
 
-    pub(super) fn run(&self, args: &Args) -> Result<Outcome, CliError> {
+    pub(super) fn run(&self, args: &Args) -> Result<SkillResult, CliError> {
         let contract = crate::contract::load(&self.contract)?;
         let folder = self.folder(&contract);
         let target = match self.target(args, &contract) {
             Some(target) => target,
-            None if args.check && self.out.is_none() => return Ok(Outcome::uncompiled(self)),
+            None if args.check && self.out.is_none() => return Ok(SkillResult::uncompiled(self)),
             None => return Err(no_target()),
         };
-        let compiled = loader::compile(&contract, target, Some(folder))?;
-        let (mut changes, mut extras) = (compiled.folder.changes(folder), Vec::new());
-        let is_earlier_output =
-            self.loader(&contract).is_some_and(|old| old.name() == compiled.name);
-        if is_earlier_output && !holds(folder, contract.dir()) {
-            extras = compiled.folder.extras(folder);
-        }
-        if args.force {
-            changes.splice(0..0, extras.drain(..));
-        } else if !args.check && !is_earlier_output && !compiled.in_place {
-            refuse_updates(folder, &changes)?;
-        }
+        let mut options = CompileOptions::default();
+        (options.force, options.dry_run, options.check) = (args.force, args.dry_run, args.check);
+        let CompiledSkill { compiled, changes, extras, .. } =
+            compile_skill(&contract, target, folder, options)?;
         let state = match (changes.is_empty(), args.check || args.dry_run) {
-            (true, _) => State::Current,
-            (false, true) => State::Stale,
-            (false, false) => State::Written,
+            (true, _) => FolderStatus::Current,
+            (false, true) => FolderStatus::Stale,
+            (false, false) => FolderStatus::Written,
         };
-        if state == State::Written {
-            compiled.folder.write(folder, &changes)?;
-        }
         let notes = notes(&contract, &compiled, folder, &extras);
-        Ok(Outcome {
+        Ok(SkillResult {
             folder: Some(named(folder)),
             changes,
             notes,
-            ..Outcome::new(self, target, &compiled, state)
+            ..SkillResult::new(self, target, &compiled, state)
         })
     }
 }
 
-/// Whether `inner` is `folder` or lies below it.
-fn holds(folder: &Path, inner: &Path) -> bool {
-    inner.canonicalize().is_ok_and(|inner| inner.ancestors().any(|above| is_same(above, folder)))
-}
-
-fn refuse_updates(folder: &Path, changes: &[FileChange]) -> Result<(), CliError> {
-    let Some(taken) = changes.iter().rfind(|change| change.action == Action::Update) else {
-        return Ok(());
-    };
-    let message = format!(
-        "{} exists, and was not compiled from this skill",
-        named(&folder.join(&taken.path))
-    );
-    Err(CliError::failed(message, "choose another `--out`, or pass `--force` to overwrite it"))
-}
-
-/// What the author may want to see to.
+/// What the author may want to act on.
 fn notes(
     contract: &Contract,
     compiled: &Compiled,

@@ -5,7 +5,6 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use skillspec_contract::author::standalone_markdown;
 use skillspec_contract::{FILE_NAME, contract_path, find_contracts};
@@ -15,6 +14,7 @@ use skillspec_parser::SKILL_FILE;
 use self::job::Job;
 pub(super) use self::report::Report;
 use super::report_all;
+use crate::cli::values::target_parser;
 use crate::error::CliError;
 use crate::{Status, output};
 
@@ -49,17 +49,6 @@ pub(crate) struct Args {
     /// Also print each failure as a GitHub Actions annotation
     #[arg(long, requires = "check", conflicts_with = "json")]
     github: bool,
-}
-
-pub(super) fn target_parser() -> impl TypedValueParser<Value = Target> {
-    let values = [
-        PossibleValue::new("claude").alias("claude-skill").help("A loader for Claude Code"),
-        PossibleValue::new("codex")
-            .alias("codex-skill")
-            .help("A loader for Codex and the other clients"),
-        PossibleValue::new("markdown").help("The whole contract as prose"),
-    ];
-    PossibleValuesParser::new(values).try_map(|id| id.parse::<Target>())
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, CliError> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_harness::loader::{Action, Compiled, FileChange, Target};
+use skillspec_parser::text::list_with_ellipsis;
 use skillspec_parser::{Position, SKILL_FILE, Skill, Source, tokens};
 
 use super::Args;
@@ -18,7 +19,7 @@ use crate::{escape, github};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub(in crate::author) struct Report {
-    pub(super) skills: Vec<Outcome>,
+    pub(super) skills: Vec<SkillResult>,
     /// Why each of the other contracts could not be compiled.
     errors: Vec<String>,
 }
@@ -28,9 +29,9 @@ impl Document for Report {
 }
 
 #[derive(Default, Serialize, JsonSchema)]
-pub(super) struct Outcome {
+pub(super) struct SkillResult {
     pub(super) contract: String,
-    pub(super) status: State,
+    pub(super) status: FolderStatus,
     pub(super) name: Option<String>,
     pub(super) target: Option<Target>,
     /// The compiled skill's folder.
@@ -46,7 +47,7 @@ pub(super) struct Outcome {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum State {
+pub(super) enum FolderStatus {
     Written,
     Printed,
     /// The folder is up to date.
@@ -58,12 +59,17 @@ pub(super) enum State {
     Uncompiled,
 }
 
-impl Outcome {
+impl SkillResult {
     pub(super) fn uncompiled(job: &Job) -> Self {
         Self { contract: named(&job.contract), ..Self::default() }
     }
 
-    pub(super) fn new(job: &Job, target: Target, compiled: &Compiled, status: State) -> Self {
+    pub(super) fn new(
+        job: &Job,
+        target: Target,
+        compiled: &Compiled,
+        status: FolderStatus,
+    ) -> Self {
         let entry = Skill::parse(PathBuf::from(SKILL_FILE), Source::from_text(&compiled.entry));
         let (name, body_tokens) =
             (Some(compiled.name.clone()), Some(tokens::estimate(entry.body())));
@@ -80,10 +86,8 @@ impl Outcome {
 
     fn print_stale(&self, annotate: bool) {
         const LISTED: usize = 4;
-        let files: Vec<_> =
-            self.changes.iter().rev().take(LISTED).map(|c| named(&c.path)).collect();
-        let more = if self.changes.len() > LISTED { ", …" } else { "" };
-        let message = format!("the compiled skill is out of date: {}{more}", files.join(", "));
+        let files = list_with_ellipsis(self.changes.iter().rev().map(|c| named(&c.path)), LISTED);
+        let message = format!("the compiled skill is out of date: {files}");
         let (contract, folder) = (typed(&self.contract), typed(self.folder()));
         let help =
             format!("run `skillspec compile {contract} --target {} --out {folder}`", self.target());
@@ -120,7 +124,7 @@ impl Outcome {
             count(self.body_tokens.unwrap_or(0), "token")
         );
         self.notes.iter().for_each(|note| outln!("  {WARN}note{WARN:#}: {}", escape::line(note)));
-        let client = if self.target == Some(Target::Codex) { "codex" } else { "claude" };
+        let client = self.target.unwrap_or(Target::Markdown).client();
         outln!(
             "{DIM}Next:{DIM:#} skillspec install skill {} --harness {client}",
             typed(self.folder())
@@ -140,8 +144,10 @@ fn at_top<'a>(
 
 impl Report {
     pub(super) fn printed(job: &Job, target: Target, compiled: &Compiled, text: String) -> Self {
-        let outcome =
-            Outcome { text: Some(text), ..Outcome::new(job, target, compiled, State::Printed) };
+        let outcome = SkillResult {
+            text: Some(text),
+            ..SkillResult::new(job, target, compiled, FolderStatus::Printed)
+        };
         Self { skills: vec![outcome], errors: Vec::new() }
     }
 
@@ -153,12 +159,12 @@ impl Report {
         self.errors.push(message);
     }
 
-    fn with(&self, status: State) -> impl Iterator<Item = &Outcome> {
+    fn with(&self, status: FolderStatus) -> impl Iterator<Item = &SkillResult> {
         self.skills.iter().filter(move |outcome| outcome.status == status)
     }
 
     pub(super) fn has_stale(&self) -> bool {
-        self.with(State::Stale).next().is_some()
+        self.with(FolderStatus::Stale).next().is_some()
     }
 
     pub(super) fn print(&self, args: &Args) {
@@ -167,14 +173,15 @@ impl Report {
             _ if args.json => output::json(self),
             [] => {}
             _ if args.check => {
-                self.with(State::Stale).for_each(|outcome| outcome.print_stale(args.github));
-                let (current, stale) = (count(tally(State::Current), "skill"), tally(State::Stale));
-                let uncompiled = Some(tally(State::Uncompiled)).filter(|&n| n > 0);
+                self.with(FolderStatus::Stale).for_each(|outcome| outcome.print_stale(args.github));
+                let (current, stale) =
+                    (count(tally(FolderStatus::Current), "skill"), tally(FolderStatus::Stale));
+                let uncompiled = Some(tally(FolderStatus::Uncompiled)).filter(|&n| n > 0);
                 let uncompiled = uncompiled.map(|n| format!(", {n} with no loader to check"));
                 outln!("{current} up to date, {stale} stale{}", uncompiled.unwrap_or_default());
             }
             all if args.dry_run => {
-                all.iter().for_each(Outcome::print_changes);
+                all.iter().for_each(SkillResult::print_changes);
                 outln!("{} would change", count(all.iter().map(|o| o.changes.len()).sum(), "file"));
             }
             [only] => only.print_written(),
@@ -183,7 +190,7 @@ impl Report {
                 let (skills, out) = (count(all.len(), "skill"), escape::line(&out));
                 outln!(
                     "Compiled {BOLD}{skills}{BOLD:#} into {out}; {} changed",
-                    tally(State::Written)
+                    tally(FolderStatus::Written)
                 );
                 let noted = all.iter().filter(|outcome| !outcome.notes.is_empty()).count();
                 if noted > 0 {

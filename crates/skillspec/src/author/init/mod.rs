@@ -27,7 +27,7 @@ pub(crate) struct Args {
     /// The skill's name, or the path of its new folder
     name: PathBuf,
     /// What to compile its loader for
-    #[arg(long, default_value = "claude", value_parser = super::compile::target_parser())]
+    #[arg(long, default_value = "claude", value_parser = crate::cli::values::target_parser())]
     target: Target,
     /// Print the result as JSON
     #[arg(long)]
@@ -98,14 +98,15 @@ fn filled(template: &str, name: &str) -> String {
 
 fn print(report: &Report) {
     outln!("Created {BOLD}{}{BOLD:#}", escape::line(&report.folder));
-    for file in &report.files {
+    let rows = report.files.iter().map(|file| {
         let role = match file.as_str() {
             PROSE_FILE => "edit: the instructions",
             FILE_NAME => "edit: the description, phases, limits and tests",
             _ => "generated",
         };
-        outln!("  {file:<20}{role}");
-    }
+        [file.clone(), role.to_owned()]
+    });
+    crate::table::print("  <<", rows);
     let folder = typed(&report.folder);
     outln!(
         "{DIM}After an edit:{DIM:#} skillspec test {folder} && skillspec compile {folder} --out {folder}"

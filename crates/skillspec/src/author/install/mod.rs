@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::FILE_NAME;
-use skillspec_harness::Harness;
-use skillspec_harness::loader::{self, Installation, Target};
+use skillspec_engine::install::{Existing, Install, InstallStatus};
+use skillspec_engine::{Error, Harness, Scope};
+use skillspec_harness::destinations::Destination;
+use skillspec_harness::loader;
 use skillspec_parser::{SKILL_FILE, Skill};
 
-use self::targets::Place;
-pub(crate) use self::targets::Scope;
 pub(super) use self::targets::Targets;
 use super::{named, typed};
-use crate::cli::harness_parser;
+use crate::cli::values::{harness_parser, scope_parser};
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BOLD, WARN};
@@ -48,7 +48,7 @@ pub(crate) struct Args {
     #[arg(long, value_parser = harness_parser(), value_name = "H")]
     harness: Vec<Harness>,
     /// Whom the skill is for [default: project]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = scope_parser())]
     scope: Option<Scope>,
     /// A folder from `install targets`; repeatable
     #[arg(long)]
@@ -93,32 +93,6 @@ impl Document for Report {
     const SCHEMA: &'static str = "skillspec.install/v1";
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Install {
-    target: String,
-    /// The same as `target`.
-    id: String,
-    harness: Harness,
-    scope: Scope,
-    /// The installed skill's folder.
-    path: PathBuf,
-    existed: bool,
-    retired_existing: bool,
-    status: State,
-    /// Where the skill that it replaces is kept.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    backup_path: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum State {
-    Planned,
-    Installed,
-    /// This very skill is there already.
-    Unchanged,
-}
-
 pub(super) fn run(command: &Command, env: &Env) -> Result<Status, CliError> {
     match command {
         Command::Skill(args) => install(args, env)?,
@@ -129,32 +103,24 @@ pub(super) fn run(command: &Command, env: &Env) -> Result<Status, CliError> {
 
 fn install(args: &Args, env: &Env) -> Result<(), CliError> {
     let skill = read(&args.dir)?;
-    let places = places(args, env)?;
-    let warnings = vet(&skill, &places)?;
+    let destinations = destinations(args, env)?;
+    let warnings = check_loader(&skill, &destinations)?;
     // v0 installs its own loaders under the name of their folder.
     let is_v0_loader = !loader::is_loader(skill.source().text()) && skill.body().contains(START);
     let own_name = if is_v0_loader { skill.folder_name() } else { skill.name() };
     let name = args.name.as_deref().unwrap_or(own_name);
-    let mut plans = Vec::new();
-    for place in places {
-        let plan = Installation::plan(skill.folder(), &place.path, name)?;
-        let replaces = plan.existed() && !plan.is_current();
-        let is_in_the_way = replaces || (plan.existed() && args.is_v0());
-        if is_in_the_way && !(args.force || args.retire_existing || args.dry_run) {
-            let hint =
-                "pass `--force` to replace it and keep a backup, or `--name` to install beside it";
-            return Err(CliError::failed(
-                format!("{} exists already", env.show(plan.path())),
-                hint,
-            ));
-        }
-        let retires = replaces || (plan.existed() && args.retire_existing);
-        let backup = retires.then(|| backup_path(env, &place.id, name)).transpose()?;
-        plans.push((place, if retires { plan.even_if_current() } else { plan }, backup));
-    }
-    let installs =
-        plans.into_iter().map(|(place, plan, backup)| apply(place, &plan, backup, args.dry_run));
-    let installs = installs.collect::<Result<_, _>>()?;
+    let existing = match (args.retire_existing, args.force, args.is_v0()) {
+        (true, ..) => Existing::Replace,
+        (false, true, _) => Existing::ReplaceIfDifferent,
+        (false, false, true) => Existing::Refuse,
+        (false, false, false) => Existing::RefuseIfDifferent,
+    };
+    let installs = env
+        .install(skill.folder(), name, destinations, existing, args.dry_run)
+        .map_err(|error| match error {
+            Error::Exists(path) => Error::Exists(env.show(&path).into()),
+            error => error,
+        })?;
     let report = Report { skill_name: name.to_owned(), dry_run: args.dry_run, installs, warnings };
     if args.json || args.is_v0() {
         output::json(&report)
@@ -177,17 +143,18 @@ fn read(dir: &Path) -> Result<Skill, CliError> {
 }
 
 /// Each folder that the flags name, once.
-fn places(args: &Args, env: &Env) -> Result<Vec<Place>, CliError> {
-    let clients =
-        args.harness.iter().map(|&harness| Place::of(harness, args.scope.unwrap_or_default(), env));
-    let named = args.target.iter().map(|id| Place::named(id, args.scope, env));
-    let mut places = clients.chain(named).collect::<Result<Vec<_>, _>>()?;
+fn destinations(args: &Args, env: &Env) -> Result<Vec<Destination>, CliError> {
+    let scope = args.scope.unwrap_or(Scope::Project);
+    let clients = args.harness.iter().map(|client| env.destination(client.id(), Some(scope)));
+    let named = args.target.iter().map(|id| env.destination(id, args.scope));
+    let mut destinations = clients.chain(named).collect::<Result<Vec<_>, _>>()?;
     if args.all_detected {
-        places.extend(Place::detected(args.scope, env)?);
+        destinations
+            .extend(Destination::detected(args.scope, env.machine()).ok_or(Error::NoUserScope)?);
     }
     let mut seen = std::collections::HashSet::new();
-    places.retain(|place| seen.insert(skillspec_harness::changes::identity(&place.path)));
-    if places.is_empty() {
+    destinations.retain(|place| seen.insert(skillspec_harness::changes::identity(&place.path)));
+    if destinations.is_empty() {
         let message =
             if args.all_detected { "no client is set up here" } else { "no client was named" };
         return Err(CliError::failed(
@@ -195,11 +162,11 @@ fn places(args: &Args, env: &Env) -> Result<Vec<Place>, CliError> {
             "add `--harness claude` or another client; `skillspec install targets` lists them",
         ));
     }
-    Ok(places)
+    Ok(destinations)
 }
 
 /// Refuses a skill that cannot work, and warns of one that will not work as its author meant.
-fn vet(skill: &Skill, places: &[Place]) -> Result<Vec<String>, CliError> {
+fn check_loader(skill: &Skill, destinations: &[Destination]) -> Result<Vec<String>, CliError> {
     let (target, folder) =
         (loader::target_of(skill.source().text()), typed(&named(skill.folder())));
     if target.is_none() && !skill.folder().join(FILE_NAME).exists() {
@@ -208,18 +175,19 @@ fn vet(skill: &Skill, places: &[Place]) -> Result<Vec<String>, CliError> {
     let contract = crate::contract::load(skill.folder())?;
     if let Some(stale) = loader::stale_loader(skill, &contract) {
         return Err(CliError::failed(
-            stale,
+            stale.to_string(),
             format!("run `skillspec compile {folder} --out {folder}`"),
         ));
     }
-    let other_client = places.iter().find(|place| place.harness != Harness::Claude);
+    let other_client =
+        destinations.iter().find(|place| target.is_some_and(|t| !t.works_in(place.harness)));
     let warning = match (target, other_client) {
         (None, _) if !skill.body().contains(START) => {
             format!(
                 "its SKILL.md does not start the contract; `skillspec compile {folder} --target T --out DIR` writes one that does"
             )
         }
-        (Some(Target::Claude), Some(place)) => {
+        (_, Some(place)) => {
             format!(
                 "the loader names its folder in a way that {} does not fill in; compile it with `--target codex`",
                 place.harness.label()
@@ -230,42 +198,13 @@ fn vet(skill: &Skill, places: &[Place]) -> Result<Vec<String>, CliError> {
     Ok(vec![warning])
 }
 
-/// A new place for the skill `name` that an install to the target `id` replaces.
-pub(crate) fn backup_path(env: &Env, id: &str, name: &str) -> Result<PathBuf, CliError> {
-    let root = env.require_user_dir()?.join("backups/retired-skills");
-    let path = |ms: u64| root.join(ms.to_string()).join(id).join(name);
-    let free = (env.now_ms()..u64::MAX).map(path).find(|path| path.symlink_metadata().is_err());
-    Ok(free.unwrap_or_else(|| path(0)))
-}
-
-fn apply(
-    place: Place,
-    plan: &Installation,
-    backup: Option<PathBuf>,
-    dry_run: bool,
-) -> Result<Install, CliError> {
-    let status = match (plan.is_current(), dry_run) {
-        (true, _) => State::Unchanged,
-        (false, true) => State::Planned,
-        (false, false) => State::Installed,
-    };
-    if status == State::Installed {
-        plan.apply(backup.as_deref().unwrap_or(Path::new("")))?;
-    }
-    let backup_path = backup.filter(|_| status != State::Unchanged);
-    let Place { target, id, harness, scope, .. } = place;
-    let (path, existed, retired_existing) =
-        (plan.path().to_owned(), plan.existed(), backup_path.is_some());
-    Ok(Install { target, id, harness, scope, path, existed, retired_existing, status, backup_path })
-}
-
 fn print(report: &Report, env: &Env) {
     let name = escape::line(&report.skill_name);
     for install in &report.installs {
         let verb = match install.status {
-            State::Planned => "Would install",
-            State::Installed => "Installed",
-            State::Unchanged => "Already installed:",
+            InstallStatus::Planned => "Would install",
+            InstallStatus::Installed => "Installed",
+            _ => "Already installed:",
         };
         outln!(
             "{verb} {BOLD}{name}{BOLD:#} for {} in {}",

@@ -42,21 +42,19 @@ type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let index = Mutex::new(args.source.open_exact(env)?);
-    let server = Server { env: Env { machine: env.machine.clone() }, index };
-    let failed = |error: &dyn std::fmt::Display| {
-        CliError::new(
-            format!("the MCP session failed: {error}"),
-            "start this command from an MCP client",
-        )
+    let index = Mutex::new(env.open_index(&args.source.skills())?);
+    let server = Server { env: env.clone(), index };
+    let failed = |error: Box<dyn std::error::Error + Send + Sync>| {
+        CliError::new(error, "start this command from an MCP client")
+            .context("the MCP session failed")
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|error| failed(&error))?;
+    let runtime = runtime.map_err(|error| failed(error.into()))?;
     let served = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(&error)),
+            Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(error.into())),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(failed(&error)),
+            Err(error) => Err(failed(error.into())),
         }
     });
     // A thread may still be blocked on standard input.

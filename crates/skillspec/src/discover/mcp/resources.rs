@@ -30,7 +30,7 @@ pub(super) fn entry_file(skill: &Entry) -> Resource {
         .with_mime_type("text/markdown")
 }
 
-/// The file's exact bytes, which its digest is of.
+/// Returns the file's exact bytes, so that they match the digest in its manifest.
 pub(super) fn read(skills: &[Entry], uri: &str) -> Result<ReadResourceResult, ErrorData> {
     let missing = |cause: String| ErrorData::resource_not_found(cause, None);
     let (skill, path) =

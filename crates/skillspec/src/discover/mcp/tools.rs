@@ -6,10 +6,12 @@ use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotation
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use skillspec_engine::Error;
+use skillspec_engine::load::find_skill;
 use skillspec_index::listing::shorten;
-use skillspec_index::usage::{self, Kind};
 use skillspec_index::{Band, Entry, Index, resources};
-use skillspec_parser::{Skill, Source, nearest};
+use skillspec_parser::Source;
+use skillspec_parser::text::list_with_ellipsis;
 
 use super::Server;
 use crate::discover::{load, route};
@@ -101,33 +103,27 @@ fn search(index: &mut Index, input: Search, _: &Env) -> Reply {
 
 /// Unlike the command, this takes no path: a client gets the indexed skills and nothing else.
 fn find(index: &mut Index, name: &str) -> Result<Entry, String> {
-    let mut found = index.find(name).map_err(text)?;
-    found.retain(|entry| entry.routable);
-    if found.len() > 1 {
-        let ids: Vec<&str> = found.iter().map(|entry| entry.id.as_str()).collect();
-        return Err(format!("Different skills are named {name}; use one of: {}.", ids.join(", ")));
-    }
-    found.pop().ok_or_else(|| {
-        let entries = index.entries().unwrap_or_default();
-        let ids = entries.iter().filter(|entry| entry.routable).map(|entry| entry.id.as_str());
-        let advice = nearest(name, ids)
-            .map_or("Call search_skills.".into(), |id| format!("Did you mean {id}?"));
-        format!("No available skill is named {name}. {advice}")
+    find_skill(index, name).map_err(|error| match error {
+        Error::AmbiguousSkill { ids, .. } => {
+            format!("Different skills are named {name}; use one of: {}.", ids.join(", "))
+        }
+        Error::UnknownSkill { nearest: Some(id), .. } => {
+            format!("No available skill is named {name}. Did you mean {id}?")
+        }
+        Error::UnknownSkill { .. } | Error::ManualOnly(_) => {
+            format!("No available skill is named {name}. Call search_skills.")
+        }
+        error => text(error),
     })
 }
 
-/// Always gives the whole skill: a server cannot see the client compact or clear its context.
 fn load(index: &mut Index, input: Load, env: &Env) -> Reply {
     let entry = find(index, &input.name)?;
-    let skill = Skill::read(&entry.path).map_err(text)?;
-    let event = crate::usage::event(env, &entry.listed_name(), Kind::Loaded, usage::Source::Load);
-    crate::usage::record_use(env, &entry, event);
-    let mut reply = load::Report::new(&entry, &skill, &input.arguments, env).text();
+    let mut reply = load::text(&env.load_entry(&entry, &input.arguments).map_err(text)?);
     let files = resources::bundled(&entry);
     if !files.is_empty() {
-        let more = if files.len() > MAX_LISTED_FILES { ", …" } else { "" };
-        let listed = files[..files.len().min(MAX_LISTED_FILES)].join(", ");
-        reply.push_str(&format!("\nFiles for read_skill_file: {listed}{more}\n"));
+        let listed = list_with_ellipsis(&files, MAX_LISTED_FILES);
+        reply.push_str(&format!("\nFiles for read_skill_file: {listed}\n"));
     }
     Ok(reply)
 }

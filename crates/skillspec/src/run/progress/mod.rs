@@ -1,18 +1,13 @@
 //! `skillspec progress`.
 
 mod check;
+mod flags;
 mod rows;
 mod show;
 mod stats;
 mod verbs;
 
-use std::path::PathBuf;
-
-use skillspec_runtime::{Context, Error, Step};
-
 pub(super) use self::rows::{Appended, read_rows};
-use super::context::{context, locate};
-use super::serve::{self, Form};
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
@@ -67,57 +62,33 @@ pub(crate) enum Verb {
 }
 
 pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
-    let context = &context(env);
     match verb {
-        Verb::Check(args) => check::run(&args, env, context),
-        Verb::Done(args) => verbs::done(&args, context),
-        Verb::Answer(args) => verbs::answer(&args, context),
-        Verb::Jump(args) => verbs::jump(&args, context),
-        Verb::Block(args) => verbs::block(&args, context),
-        Verb::Abort(args) => verbs::abort(&args, env, context),
-        Verb::Finish(args) => verbs::finish(&args, env, context),
-        Verb::Show(args) => show::run(&args, context),
-        Verb::Record(args) => rows::record(args, context),
-        Verb::Checkpoint(args) => rows::checkpoint(args, context),
-        Verb::Batch(args) => rows::batch(args, context),
-        Verb::Stats(args) => stats::stats(args, context),
-        Verb::FinalResponse(args) => stats::response(args, context),
+        Verb::Check(args) => check::run(&args, env),
+        Verb::Done(args) => args.target.step(env, |run| run.done(&args.proofs.proof)),
+        Verb::Answer(args) => {
+            args.target.step(env, |run| run.answer(&args.question, &args.choices, args.note))
+        }
+        Verb::Jump(args) => args.target.step(env, |run| run.jump(&args.label)),
+        Verb::Block(args) => args.target.step(env, |run| run.block(&args.reason)),
+        Verb::Abort(args) => verbs::abort(&args, env),
+        Verb::Finish(args) => verbs::finish(&args, env),
+        Verb::Show(args) => show::run(&args, env),
+        Verb::Record(args) => rows::record(args, env),
+        Verb::Checkpoint(args) => rows::checkpoint(args, env),
+        Verb::Batch(args) => rows::batch(args, env),
+        Verb::Stats(args) => stats::stats(args, env),
+        Verb::FinalResponse(args) => stats::response(args, env),
     }
 }
 
-/// The flags of every short verb.
-#[derive(clap::Args)]
-struct Target {
-    /// The run's folder or id; by default the open run of this session or project
-    #[arg(long, value_name = "RUN")]
-    run: Option<PathBuf>,
-    #[command(flatten)]
-    form: Form,
-}
-
-impl Target {
-    /// Locks the run and makes a change that is yet to be committed.
-    fn change<'a, T>(
-        &self,
-        context: &'a Context,
-        change: impl FnOnce(&mut Step<'a>) -> Result<T, Error>,
-    ) -> Result<(Step<'a>, T), CliError> {
-        let dir = locate(self.run.as_deref(), context)?;
-        let changed = Step::begin(&dir, None, context).and_then(|mut step| {
-            let value = change(&mut step)?;
-            Ok((step, value))
-        });
-        changed.map_err(|error| serve::refuse(error, &dir, self.form.view(), context))
-    }
-
-    /// Makes a change and prints the gate that follows.
-    fn step(
-        &self,
-        context: &Context,
-        change: impl FnOnce(&mut Step<'_>) -> Result<(), Error>,
-    ) -> Result<Status, CliError> {
-        let (step, ()) = self.change(context, |step| change(step))?;
-        serve::commit(step, self.form.view())?;
-        Ok(Status::Done)
-    }
+#[test]
+fn every_verb_has_a_permission() {
+    use clap::Subcommand;
+    let verbs = Verb::augment_subcommands(clap::Command::new("progress"));
+    let mut ours: Vec<_> = verbs.get_subcommands().map(clap::Command::get_name).collect();
+    let table = skillspec_parser::commands::ALL.iter();
+    let mut listed: Vec<_> = table.filter_map(|one| one.words.strip_prefix("progress ")).collect();
+    ours.sort_unstable();
+    listed.sort_unstable();
+    assert_eq!(ours, listed);
 }

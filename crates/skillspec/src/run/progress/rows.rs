@@ -6,38 +6,38 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
+use skillspec_engine::Error;
+use skillspec_engine::run::Progress;
 use skillspec_parser::Source;
-use skillspec_runtime::{
-    Context, Error, Event, Evidence, Outcome, Row, Step, View, find_run, parse_claims,
-};
+use skillspec_parser::files::slashed;
+use skillspec_runtime::{Event, Evidence, Outcome, Row, View, parse_claims};
 
+use crate::env::Env;
 use crate::error::CliError;
 use crate::output::{self, Document, count};
-use crate::run::serve::{self, Form, Placed};
+use crate::run::serve::{self, Form, WithPosition};
 use crate::{Status, escape};
 
 const MAX_BATCH_BYTES: u64 = 16 << 20;
 
 /// The run, as the commands that spell out rows name it.
 #[derive(clap::Args)]
-pub(super) struct Named {
+pub(super) struct NamedRun {
     /// The run's folder or id
     run: PathBuf,
     #[command(flatten)]
     form: Form,
 }
 
-impl Named {
+impl NamedRun {
     /// Commits the rows, with the gate rendered for `view`. Only warnings are printed.
     fn append(
         &self,
         view: View,
-        context: &Context,
-        submit: impl FnOnce(&mut Step<'_>) -> Result<(), Error>,
-    ) -> Result<Outcome, CliError> {
-        let mut step = Step::begin(&find_run(&self.run, context)?, None, context)?;
-        submit(&mut step)?;
-        let outcome = step.commit(view)?;
+        env: &Env,
+        claim: impl FnOnce(Progress) -> Result<Outcome, Error>,
+    ) -> Result<Outcome, Error> {
+        let outcome = claim(env.progress(Some(&self.run), view)?)?;
         if view == View::Silent {
             serve::print(&outcome.guide, view);
         }
@@ -49,25 +49,14 @@ impl Named {
         &self,
         row: Row,
         more: Vec<Row>,
-        context: &Context,
+        env: &Env,
     ) -> Result<Status, CliError> {
         let event = row.event;
-        let outcome = self.append(View::Silent, context, |step| {
-            step.submit(row)?;
-            for mut row in more {
-                // Real contracts file after-success work under a phase that only some routes have.
-                let outline = step.run().state().outline();
-                let is_closing = outline.closing.iter().any(|need| row.subject() == Some(&need.id));
-                row.phase
-                    .take_if(|id| is_closing && outline.phases.iter().all(|phase| phase.id != *id));
-                step.submit(row)?;
-            }
-            Ok(())
-        })?;
+        let outcome = self.append(View::Silent, env, |run| run.claim(row, more))?;
         let written = outcome.rows.into_iter().rfind(|row| row.event == event);
         match self.form.view() {
             View::Text => output::json_value(&written),
-            View::Json => output::json_value(&Placed::at(written, outcome.guide)),
+            View::Json => output::json_value(&WithPosition::at(written, outcome.guide)),
             View::Silent => {}
         }
         Ok(Status::Done)
@@ -77,7 +66,7 @@ impl Named {
 #[derive(clap::Args)]
 pub(crate) struct RecordArgs {
     #[command(flatten)]
-    named: Named,
+    named: NamedRun,
     #[arg(value_parser = event_named, help = format!("What happened: {}", event_names()))]
     event: Event,
     /// The phase that the row is about
@@ -112,21 +101,21 @@ fn event_named(name: &str) -> Result<Event, String> {
     Event::named(name).ok_or_else(|| format!("use one of {}", event_names()))
 }
 
-pub(super) fn record(args: RecordArgs, context: &Context) -> Result<Status, CliError> {
+pub(super) fn record(args: RecordArgs, env: &Env) -> Result<Status, CliError> {
     let mut row = Row::new(args.event);
     (row.phase, row.requirement, row.id) = (args.phase, args.requirement, args.id);
     (row.status, row.message) = (args.status, args.message);
     row.source = args.source_skill.map(|skill| json!({ "skill": skill }));
     let kind = args.evidence_kind.unwrap_or_else(|| "note".to_owned());
     row.evidence = args.evidence_ref.map(|reference| Evidence::new(kind, reference));
-    args.named.append_row(row, Vec::new(), context)
+    args.named.append_row(row, Vec::new(), env)
 }
 
 /// The flags that `checkpoint` and `batch` share.
 #[derive(clap::Args)]
-struct Several {
+struct BatchFlags {
     #[command(flatten)]
-    named: Named,
+    named: NamedRun,
     /// A label for the output
     #[arg(long, value_name = "LABEL")]
     checkpoint: Option<String>,
@@ -152,15 +141,15 @@ impl Document for Appended {
     const SCHEMA: &'static str = "skillspec.progress.batch.v0";
 }
 
-impl Several {
+impl BatchFlags {
     fn append(
         self,
-        context: &Context,
-        submit: impl FnOnce(&mut Step<'_>) -> Result<(), Error>,
-    ) -> Result<Status, CliError> {
+        env: &Env,
+        claim: impl FnOnce(Progress) -> Result<Outcome, Error>,
+    ) -> Result<Status, Error> {
         let form = self.named.form.view();
         let view = if form == View::Text && !self.summary { form } else { View::Silent };
-        let Outcome { run, guide, mut rows, .. } = self.named.append(view, context, submit)?;
+        let Outcome { run, guide, mut rows, .. } = self.named.append(view, env, claim)?;
         rows.retain(|row| row.event != Event::GateServed);
         if form == View::Text {
             let label = self.checkpoint.iter().map(|label| format!(" ({})", escape::line(label)));
@@ -169,18 +158,19 @@ impl Several {
                 serve::print(&guide, view);
             }
         } else if form == View::Json {
+            let show = |path: &Path| slashed(path.strip_prefix(env.cwd()).unwrap_or(path));
             let mut by_event = BTreeMap::new();
             rows.iter().for_each(|row| *by_event.entry(row.event.name()).or_default() += 1);
             let report = Appended {
                 run_id: run.id().to_owned(),
-                run_dir: context.show(run.dir()),
-                ledger: context.show(&run.ledger_path()),
+                run_dir: show(run.dir()),
+                ledger: show(&run.ledger_path()),
                 checkpoint: self.checkpoint,
                 appended: rows.len(),
                 requirements: rows.into_iter().filter_map(|row| row.requirement).collect(),
                 by_event,
             };
-            output::json(&Placed::at(report, guide));
+            output::json(&WithPosition::at(report, guide));
         }
         Ok(Status::Done)
     }
@@ -189,7 +179,7 @@ impl Several {
 #[derive(clap::Args)]
 pub(crate) struct CheckpointArgs {
     #[command(flatten)]
-    several: Several,
+    several: BatchFlags,
     /// A requirement is met
     #[arg(long, value_name = "PHASE/REQ=KIND:REF")]
     requirement_satisfied: Vec<String>,
@@ -216,7 +206,7 @@ pub(crate) struct CheckpointArgs {
     evidence_attached: Vec<String>,
 }
 
-pub(super) fn checkpoint(args: CheckpointArgs, context: &Context) -> Result<Status, CliError> {
+pub(super) fn checkpoint(args: CheckpointArgs, env: &Env) -> Result<Status, CliError> {
     let flags = [
         (Event::RequirementSatisfied, &args.requirement_satisfied),
         (Event::PhaseCompleted, &args.phase_completed),
@@ -245,7 +235,7 @@ pub(super) fn checkpoint(args: CheckpointArgs, context: &Context) -> Result<Stat
             "add a flag such as --phase-completed ID=KIND:REF",
         ));
     }
-    args.several.append(context, |step| step.submit_together(rows))
+    Ok(args.several.append(env, |run| run.claim_together(rows))?)
 }
 
 fn flag_row(event: Event, value: &str) -> Option<Row> {
@@ -274,27 +264,22 @@ fn flag_row(event: Event, value: &str) -> Option<Row> {
 #[derive(clap::Args)]
 pub(crate) struct BatchArgs {
     #[command(flatten)]
-    several: Several,
+    several: BatchFlags,
     /// The rows, as JSON lines or one JSON array
     #[arg(long, alias = "events")]
     file: PathBuf,
 }
 
-pub(super) fn batch(args: BatchArgs, context: &Context) -> Result<Status, CliError> {
+pub(super) fn batch(args: BatchArgs, env: &Env) -> Result<Status, CliError> {
     let rows = read_rows(&args.file)?;
     if rows.is_empty() {
         return Err(CliError::failed(format!("{} holds no rows", args.file.display()), ROW_HINT));
     }
-    let mut line = None;
-    let appended = args.several.append(context, |step| {
-        for (at, row) in rows {
-            step.submit(row).inspect_err(|_| line = Some(at))?;
+    args.several.append(env, |run| run.claim_in_order(rows)).map_err(|error| match error {
+        Error::Row { line, .. } => {
+            CliError::from(error).context(format!("{}:{line}", args.file.display()))
         }
-        Ok(())
-    });
-    appended.map_err(|error| match line {
-        Some(line) => error.context(format!("{}:{line}", args.file.display())),
-        None => error,
+        error => error.into(),
     })
 }
 

@@ -2,31 +2,36 @@
 
 use std::path::PathBuf;
 
-use skillspec_runtime::{Context, Progress, Run, Standing, View};
+use skillspec_runtime::{Progress, Run, Standing, View, current_run, find_run};
 
-use super::Target;
+use super::flags::RunFlags;
+use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BOLD, DIM};
-use crate::run::context::locate;
-use crate::run::serve::{self, Placed};
-use crate::{Status, contract, escape, output};
+use crate::run::serve::{self, WithPosition};
+use crate::{Status, contract, escape, output, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The contract, for a skillspec/v0 run that does not say where it is
     spec: Option<PathBuf>,
     #[command(flatten)]
-    target: Target,
+    target: RunFlags,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Status, CliError> {
+pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
+    let context = &env.run_context();
     let contract = args.spec.as_deref().map(contract::load).transpose()?;
-    let dir = locate(args.target.run.as_deref(), context)?;
+    let dir = args
+        .target
+        .run
+        .as_ref()
+        .map_or_else(|| current_run(context), |run| find_run(run, context))?;
     let run = Run::open_with(&dir, contract.as_ref(), context)?;
     let guide = run.show(context)?;
     match args.target.form.view() {
         View::Json => {
-            output::json_value(&Placed::at(Progress::of(&run, &run.brief()?, context), guide))
+            output::json_value(&WithPosition::at(Progress::of(&run, &run.brief()?, context), guide))
         }
         view => {
             if view == View::Text {
@@ -40,7 +45,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Status, CliError> {
 
 fn print_phases(run: &Run) {
     let state = run.state();
-    for (phase, standing) in state.outline().phases.iter().zip(state.standings()) {
+    let rows = state.outline().phases.iter().zip(state.standings()).map(|(phase, standing)| {
         let (word, style) = match standing {
             Standing::Closed => ("done", DIM),
             Standing::Skipped => ("skipped", DIM),
@@ -55,8 +60,9 @@ fn print_phases(run: &Run) {
         let needs = needs.collect::<Vec<_>>().join(", ");
         let line =
             if needs.is_empty() { phase.id.clone() } else { format!("{}: {needs}", phase.id) };
-        outln!("{style}{word:8}{style:#} {}", escape::line(&line));
-    }
+        [table::cell(style, word), escape::line(&line).into_owned()]
+    });
+    table::print("<<", rows);
     if !state.standings().is_empty() {
         outln!();
     }

@@ -4,16 +4,17 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use skillspec_runtime::{Context, Event, Evidence, Row};
+use skillspec_runtime::{Event, Evidence, Row};
 
-use super::rows::Named;
+use super::rows::NamedRun;
 use crate::Status;
+use crate::env::Env;
 use crate::error::CliError;
 
 #[derive(clap::Args)]
 struct Report {
     #[command(flatten)]
-    named: Named,
+    named: NamedRun,
     /// The phase of the requirements
     #[arg(long, value_name = "ID")]
     phase: Option<String>,
@@ -31,7 +32,7 @@ impl Report {
         event: Event,
         fields: Map<String, Value>,
         evidence: Evidence,
-        context: &Context,
+        env: &Env,
     ) -> Result<Status, CliError> {
         let row = |event| {
             let mut row = Row::new(event);
@@ -45,7 +46,7 @@ impl Report {
         });
         let mut report = row(event);
         (report.extra, report.message) = (fields, self.message);
-        self.named.append_row(report, met.collect(), context)
+        self.named.append_row(report, met.collect(), env)
     }
 }
 
@@ -104,7 +105,7 @@ pub(crate) struct StatsArgs {
     metrics_source: Option<String>,
 }
 
-pub(super) fn stats(args: StatsArgs, context: &Context) -> Result<Status, CliError> {
+pub(super) fn stats(args: StatsArgs, env: &Env) -> Result<Status, CliError> {
     let mut fields = stated(&args.figures);
     let evidence = match args.workspace_stats_json {
         Some(file) => Evidence::new("file", file.to_string_lossy()),
@@ -124,7 +125,7 @@ pub(super) fn stats(args: StatsArgs, context: &Context) -> Result<Status, CliErr
     fields.extend(
         labels.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?.into()))),
     );
-    args.report.append(Event::StatsCollected, fields, evidence, context)
+    args.report.append(Event::StatsCollected, fields, evidence, env)
 }
 
 #[derive(clap::Args, Serialize)]
@@ -151,7 +152,7 @@ pub(crate) struct ResponseArgs {
     included: Included,
 }
 
-pub(super) fn response(args: ResponseArgs, context: &Context) -> Result<Status, CliError> {
+pub(super) fn response(args: ResponseArgs, env: &Env) -> Result<Status, CliError> {
     let evidence = Evidence::new("note", "the final response was sent");
-    args.report.append(Event::FinalResponseSent, stated(&args.included), evidence, context)
+    args.report.append(Event::FinalResponseSent, stated(&args.included), evidence, env)
 }

@@ -64,10 +64,10 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
     }
     match args.form.view() {
         View::Json => output::json(&report),
-        View::Text if args.summary => completion::print(&report, &record, env),
+        View::Text if args.summary => completion::print(&report, &record.run, env),
         View::Text => {
             completion::print_obligations(&report);
-            completion::print_verdict(&report, &record, env);
+            completion::print_verdict(&report, &record.run, env);
         }
         View::Silent => {}
     }

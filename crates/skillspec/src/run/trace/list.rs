@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_align::{Against, Status as Verdict, align};
+use skillspec_parser::text::join;
 use skillspec_runtime::{Context, Error, Record, project_runs, runs_in};
 
 use super::utc;
@@ -14,7 +15,7 @@ use crate::error::CliError;
 use crate::output::style::{BAD, BOLD};
 use crate::output::{self, Document};
 use crate::run::completion::painted;
-use crate::{Status, escape};
+use crate::{Status, escape, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -32,7 +33,7 @@ pub(crate) struct Args {
 /// A project's runs, newest first.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Listing {
-    runs: Vec<Entry>,
+    runs: Vec<RunSummary>,
 }
 
 impl Document for Listing {
@@ -40,7 +41,7 @@ impl Document for Listing {
 }
 
 #[derive(Default, Serialize, JsonSchema)]
-struct Entry {
+struct RunSummary {
     run_id: String,
     run_dir: String,
     skill_id: Option<String>,
@@ -68,18 +69,21 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
         None => project_runs(context),
     };
     dirs.truncate(args.limit.unwrap_or(usize::MAX));
-    let runs: Vec<_> = dirs.par_iter().map(|dir| Entry::of(dir, env, context)).collect();
+    let runs: Vec<_> = dirs.par_iter().map(|dir| RunSummary::of(dir, env, context)).collect();
     match runs.as_slice() {
         _ if args.json => output::json(&Listing { runs }),
         [] => {
             outln!("No runs yet. `skillspec run-loop SPEC --input TEXT --guide agent` starts one.")
         }
-        runs => print(runs),
+        runs => {
+            let titles = ["run", "started (UTC)", "contract / route", "state", "verdict"];
+            table::print_titled("<<<<<", BOLD, titles, runs.iter().map(RunSummary::cells));
+        }
     }
     Ok(Status::Done)
 }
 
-impl Entry {
+impl RunSummary {
     fn of(dir: &Path, env: &Env, context: &Context) -> Self {
         let run_id = dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let entry = Self::read(dir, context).unwrap_or_else(|error| Self {
@@ -104,33 +108,13 @@ impl Entry {
         })
     }
 
-    fn cells(&self) -> [String; 4] {
-        let contract =
-            [&self.skill_id, &self.route].into_iter().flatten().cloned().collect::<Vec<_>>();
-        [
-            self.run_id.clone(),
-            self.started_unix_ms.map(|ms| utc(ms, "%F %R")).unwrap_or_default(),
-            contract.join(" / "),
-            self.phase
-                .as_ref()
-                .map_or(self.state.clone(), |phase| format!("{} at {phase}", self.state)),
-        ]
-    }
-}
-
-fn print(runs: &[Entry]) {
-    let head = ["run", "started (UTC)", "contract / route", "state"].map(str::to_owned);
-    let rows: Vec<_> = runs.iter().map(Entry::cells).collect();
-    let widest =
-        |column: usize| rows.iter().chain([&head]).map(|row| row[column].chars().count()).max();
-    let widths = [0, 1, 2, 3].map(|column| widest(column).unwrap_or(0).min(48));
-    let line = |cells: &[String; 4]| -> String {
-        cells.iter().zip(widths).map(|(cell, width)| escape::cell(cell, width) + "  ").collect()
-    };
-    outln!("{BOLD}{}verdict{BOLD:#}", line(&head));
-    for (entry, cells) in runs.iter().zip(&rows) {
-        let error =
-            || format!("{BAD}{}{BAD:#}", escape::line(entry.error.as_deref().unwrap_or_default()));
-        outln!("{}{}", line(cells), entry.status.map_or_else(error, |status| painted(status, 0)));
+    fn cells(&self) -> [String; 5] {
+        let contract = join([&self.skill_id, &self.route].into_iter().flatten(), " / ");
+        let state = join([&self.state].into_iter().chain(&self.phase), " at ");
+        let [id, contract, state] =
+            [&self.run_id, &contract, &state].map(|text| escape::short(text, 48));
+        let started = self.started_unix_ms.map(|ms| utc(ms, "%F %R")).unwrap_or_default();
+        let error = || table::cell(BAD, self.error.as_deref().unwrap_or_default());
+        [id, started, contract, state, self.status.map_or_else(error, painted)]
     }
 }

@@ -12,7 +12,6 @@ use skillspec_runtime::{Context, Error, Trace, TracePaths, find_run, latest_run,
 
 pub(super) use self::list::Listing;
 pub(super) use self::show::Timeline;
-use super::context::context;
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
@@ -54,7 +53,7 @@ impl Document for Compacted {
 }
 
 pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
-    let context = &context(env);
+    let context = &env.run_context();
     match verb {
         Verb::Align(args) => align::run(&args, env, context),
         Verb::List(args) => list::run(&args, env, context),

@@ -14,7 +14,7 @@ use crate::error::CliError;
 use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::output::{self, Document};
 use crate::run::completion;
-use crate::{Status, contract, escape};
+use crate::{Status, contract, escape, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -66,7 +66,7 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
         output::raw(timeline.render().map_err(|error| CliError::new(error, "use --json"))? + "\n");
     } else {
         timeline.print();
-        completion::print(&timeline.report, &record, env);
+        completion::print(&timeline.report, &record.run, env);
     }
     Ok(Status::Done)
 }
@@ -98,35 +98,29 @@ impl Timeline {
             escape::line(&self.run_id),
             self.started()
         );
-        outln!("Request: {}\n", escape::cell(&self.input, 200).trim_end());
-        let phase = |moment: &Moment| moment.phase.clone().unwrap_or_default();
-        let width = self
-            .moments
-            .iter()
-            .map(|moment| phase(moment).chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(28);
-        for stretch in self.stretches() {
-            for (index, moment) in stretch.iter().enumerate() {
-                let (mark, style) = match moment.tone {
-                    Tone::Good => ('✓', GOOD),
-                    Tone::Bad => ('✗', BAD),
-                    Tone::Notable => ('!', WARN),
-                    Tone::Plain => ('·', DIM),
-                };
-                let name =
-                    escape::cell(&if index == 0 { phase(moment) } else { String::new() }, width);
-                let text = escape::cell(&moment.text, 140);
-                let grade =
-                    moment.grade.map_or(String::new(), |grade| format!(" {DIM}[{grade}]{DIM:#}"));
-                outln!(
-                    "{DIM}{:>6}{DIM:#}  {BOLD}{name}{BOLD:#}  {style}{mark}{style:#} {}{grade}",
-                    self.offset(moment),
-                    text.trim_end()
-                );
-            }
-        }
+        outln!("Request: {}\n", escape::short(&self.input, 200));
+        let row = |(index, moment): (usize, &Moment)| {
+            let (mark, style) = match moment.tone {
+                Tone::Good => ('✓', GOOD),
+                Tone::Bad => ('✗', BAD),
+                Tone::Notable => ('!', WARN),
+                Tone::Plain => ('·', DIM),
+            };
+            let phase = moment.phase.as_deref().filter(|_| index == 0).unwrap_or_default();
+            let grade =
+                moment.grade.map_or(String::new(), |grade| format!(" {DIM}[{grade}]{DIM:#}"));
+            let text =
+                format!("{style}{mark}{style:#} {}{grade}", escape::short(&moment.text, 140));
+            [
+                table::cell(DIM, self.offset(moment)),
+                table::cell(BOLD, escape::short(phase, 28)),
+                text,
+            ]
+        };
+        table::print(
+            "  ><<",
+            self.stretches().flat_map(|stretch| stretch.iter().enumerate()).map(row),
+        );
         outln!();
     }
 }

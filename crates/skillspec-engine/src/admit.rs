@@ -1,0 +1,96 @@
+//! Judging skills before they are installed.
+
+use std::path::Path;
+
+use skillspec_discovery::admit::{Admission, Concern, Gate, Offer, Policy, Register, Standing};
+use skillspec_harness::destinations::Destination;
+use skillspec_harness::loader::Installation;
+use skillspec_harness::{Harness, Scope};
+
+use crate::{Error, Workspace};
+
+/// How to judge a source, and whether to install from it.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct AdmitOptions {
+    /// If there are any, only the skills with these names or paths are judged.
+    pub skills: Vec<String>,
+    /// Let skills pass despite these concerns.
+    pub accept: Vec<Concern>,
+    /// The client; by default the first one that is set up here.
+    pub harness: Option<Harness>,
+    /// The model's context window in tokens; by default that of the client's own model.
+    pub context_window: Option<usize>,
+    /// Install the skills that pass, in this scope. An update goes where the skill already is.
+    pub install: Option<Scope>,
+}
+
+impl Workspace {
+    /// Judges the skills of `source`, a folder, a git URL or `owner/repo`, against the `[admit]`
+    /// policy and the skills that are installed. If they are to be installed, it records where
+    /// they came from and brings a compiled library up to date.
+    ///
+    /// ```
+    /// # mod sample { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/sample.rs")); }
+    /// # let (workspace, _home) = sample::workspace();
+    /// // This skill pipes a download into a shell.
+    /// let admission = workspace.admit("library/deploy", &Default::default())?;
+    /// assert!(!admission.admitted);
+    /// # Ok::<(), skillspec_engine::Error>(())
+    /// ```
+    pub fn admit(&self, source: &str, options: &AdmitOptions) -> Result<Admission, Error> {
+        let mut policy = self.settings::<Policy>("admit")?.value;
+        policy.accept(&options.accept);
+        let state = if options.install.is_some() {
+            Some(self.user_dir()?)
+        } else {
+            self.machine.state_dir()
+        };
+        let register = state.as_deref().map(Register::open).transpose()?.unwrap_or_default();
+        let client = options.harness.or_else(|| self.clients().first().copied());
+        let client = client.unwrap_or(Harness::DEFAULTS[0]);
+        let source = self.fetch(source)?;
+
+        let inventory = self.inventory(client, options.context_window);
+        let compiled = self.is_compiled(client);
+        let gate = Gate { inventory: &inventory, register: &register, policy: &policy, compiled };
+        let judging = self.task("Judging the skills", None);
+        let mut admission = gate.judge(&Offer {
+            path: &source.path,
+            root: &source.root,
+            source: &source.written,
+            clone: source.repository.as_deref().zip(source.commit.as_deref()),
+            only: &options.skills,
+        })?;
+        drop(judging);
+
+        if let Some((scope, state)) = options.install.zip(state) {
+            // What went in before a failure is recorded all the same.
+            let changed = self.install_admitted(&mut admission, scope);
+            Register::record(&state, &admission, self.now_ms())?;
+            if changed? {
+                self.recompile(client)?;
+            }
+        }
+        Ok(admission)
+    }
+
+    /// Returns whether any file changed.
+    fn install_admitted(&self, admission: &mut Admission, scope: Scope) -> Result<bool, Error> {
+        let client = admission.harness;
+        let root = Destination::of(client, scope, &self.machine).ok_or(Error::NoUserScope)?.path;
+        let mut changed = false;
+        for skill in admission.skills.iter_mut().filter(|skill| skill.admitted) {
+            if skill.standing == Standing::Unchanged {
+                skill.installed.clone_from(&skill.replaces);
+                continue;
+            }
+            let root = skill.replaces.as_deref().and_then(Path::parent).unwrap_or(&root);
+            let plan = Installation::plan(&skill.folder, root, &skill.name)?;
+            skill.backup = plan.apply(&self.backup_path(client.id(), &skill.name)?)?;
+            skill.installed = Some(plan.path().to_owned());
+            changed |= !plan.is_current();
+        }
+        Ok(changed)
+    }
+}

@@ -1,0 +1,10 @@
+//! From a skill's prose to a draft contract, and from a contract to a skill that clients load.
+//!
+//! These jobs need no settings and no state, so they are plain functions. A relative path starts
+//! from the process's working directory, and stays relative in the result.
+
+mod compile;
+mod import;
+
+pub use self::compile::{CompileOptions, CompiledSkill, compile_skill, last_target};
+pub use self::import::{Drafted, ImportOptions, import_skill};

@@ -1,0 +1,72 @@
+//! Answering the hook events of agent clients, and managing the handler that receives them.
+
+mod hint;
+mod setup;
+mod skills;
+
+use std::panic::{self, AssertUnwindSafe};
+
+use skillspec_harness::Harness;
+use skillspec_harness::hooks::{Answer, Event};
+use skillspec_runtime::Mode;
+use skillspec_runtime::enforce::{self, Approval};
+
+pub use self::setup::HookTarget;
+use crate::{Error, Workspace, session};
+
+/// How the handler behaves.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HookOptions {
+    /// Record what would have been denied, and block nothing.
+    pub observe: bool,
+    /// Also suggest a skill for each of the user's prompts.
+    pub route: bool,
+}
+
+impl Workspace {
+    /// Answers one hook event. `payload` is what `client` wrote to the hook's standard input, and
+    /// the result is what to write back, with exit code 0. `None` lets the client carry on.
+    ///
+    /// This cannot fail. While a run is open, a call that cannot be judged is denied.
+    ///
+    /// ```
+    /// # mod sample { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/sample.rs")); }
+    /// # let (workspace, _home) = sample::workspace();
+    /// use skillspec_engine::Harness;
+    ///
+    /// let push = br#"{"hook_event_name": "PreToolUse", "session_id": "s",
+    ///                 "tool_name": "Bash", "tool_input": {"command": "git push"}}"#;
+    /// assert_eq!(workspace.hook(Harness::Claude, push, Default::default()), None);
+    ///
+    /// let file = workspace.machine().cwd.join("ship/skill.spec.yml");
+    /// let contract = skillspec_contract::Contract::load(&file)?;
+    /// workspace.start_run(&contract, "ship it", &Default::default())?;
+    /// let answer = workspace.hook(Harness::Claude, push, Default::default());
+    /// assert!(answer.unwrap().contains(r#""permissionDecision":"deny""#));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn hook(&self, client: Harness, payload: &[u8], options: HookOptions) -> Option<String> {
+        let event = Event::parse(client, payload);
+        let mode = if options.observe { Mode::Observe } else { Mode::Enforce };
+        let verdict = session::verdict(self, &event, mode);
+        if matches!(verdict, Answer::Deny(_)) {
+            return event.render(&verdict);
+        }
+        // A hint is a convenience, so a fault in finding one must not reach the user.
+        let track = AssertUnwindSafe(|| skills::track(self, &event, options.route));
+        event.render(&match (verdict, panic::catch_unwind(track).unwrap_or_default()) {
+            (Answer::Nothing, Some(hint)) => Answer::Context(hint),
+            (Answer::Context(gate), Some(hint)) => Answer::Context(format!("{gate}\n\n{hint}")),
+            (verdict, _) => verdict,
+        })
+    }
+
+    /// Approves, once, the call whose denial gave `code`. It is refused in an agent's shell.
+    pub fn approve_call(&self, code: &str) -> Result<Approval, Error> {
+        match self.machine.session() {
+            Some((client, _)) => Err(Error::OwnApproval(client)),
+            None => Ok(enforce::approve(&self.user_dir()?, code, self.now_ms())?),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Adding the handler to clients' settings, finding it there, and taking it out.
+
+use std::path::Path;
+
+use skillspec_harness::hooks::{self, Edit, Handler, Installation, Support};
+use skillspec_harness::settings::SettingsError;
+use skillspec_harness::{Harness, Scope};
+use skillspec_runtime::enforce;
+
+use crate::{Error, Workspace, session};
+
+/// Whose hook settings to change.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct HookTarget {
+    /// The clients.
+    pub clients: Vec<&'static Support>,
+    /// The project's settings, or the user's.
+    pub scope: Scope,
+    /// Work out each change, and make none.
+    pub dry_run: bool,
+}
+
+impl HookTarget {
+    /// The settings of `clients` in `scope`.
+    pub fn new(clients: Vec<&'static Support>, scope: Scope) -> Self {
+        Self { clients, scope, dry_run: false }
+    }
+}
+
+impl Workspace {
+    /// Puts `handler` in each client's settings, in place of any earlier one. Every change is
+    /// worked out before the first is made, and `done` is called after each.
+    pub fn install_hook(
+        &self,
+        target: &HookTarget,
+        handler: &Handler,
+        done: impl FnMut(&Support, &Edit),
+    ) -> Result<(), Error> {
+        let install = |support: &_, file: &_, receipts: Option<&_>| {
+            hooks::install(support, file, handler, receipts)
+        };
+        self.edit_hooks(target, install, done).map(drop)
+    }
+
+    /// Takes the handler out again, calling `done` for each client. Returns the ids of the open
+    /// runs, whose ledgers now say that no hook watched them to the end.
+    pub fn remove_hook(
+        &self,
+        target: &HookTarget,
+        done: impl FnMut(&Support, &Edit),
+    ) -> Result<Vec<String>, Error> {
+        if !self.edit_hooks(target, hooks::remove, done)? {
+            return Ok(Vec::new());
+        }
+        let (project, user_dir) = (&self.machine.cwd, self.machine.state_dir());
+        Ok(enforce::detach(project, user_dir.as_deref(), "the hook was removed", self.now_ms()))
+    }
+
+    /// The handlers that a client has for this project, with whatever would keep them from running.
+    pub fn installed_hooks(&self, client: &Support) -> Result<Vec<Installation>, Error> {
+        Ok(hooks::installations(client, &self.machine, self.machine.project_root())?)
+    }
+
+    /// When `client` last sent an event from this project, in Unix milliseconds.
+    pub fn last_hook_event(&self, client: Harness) -> Option<u64> {
+        session::last_event(self, client)
+    }
+
+    /// Returns whether any file was changed.
+    fn edit_hooks(
+        &self,
+        target: &HookTarget,
+        plan: impl Fn(&Support, &Path, Option<&Path>) -> Result<Edit, SettingsError>,
+        mut done: impl FnMut(&Support, &Edit),
+    ) -> Result<bool, Error> {
+        let receipts = self.machine.state_dir().map(|f| f.join(enforce::STATE).join("receipts"));
+        let mut edits = Vec::new();
+        for support in &target.clients {
+            let file = support.file(target.scope, &self.machine, self.machine.project_root());
+            edits.push(plan(support, &file.ok_or(Error::NoUserScope)?, receipts.as_deref())?);
+        }
+        for (support, edit) in target.clients.iter().zip(&edits) {
+            if !target.dry_run {
+                edit.apply()?;
+            }
+            done(support, edit);
+        }
+        Ok(!target.dry_run && edits.iter().any(Edit::changes))
+    }
+}

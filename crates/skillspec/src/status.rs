@@ -1,0 +1,16 @@
+//! How a command ends. Only `main` turns this into an exit code.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    Done,
+    /// The thing checked failed.
+    Failed,
+    CouldNotRun,
+    Unproven,
+}
+
+impl Status {
+    pub(crate) fn passed_if(passed: bool) -> Self {
+        if passed { Self::Done } else { Self::Failed }
+    }
+}

@@ -3,27 +3,26 @@
 use skillspec_contract::{Contract, Spec};
 use skillspec_runtime::{Brief, Ending, Error, Fault, Outline, Record, Run, Trace};
 
+use crate::report::{DECISION, ORDER};
 use crate::{Against, Check, Status};
 
-pub(crate) const DECISION: &str = "decision_replay";
-pub(crate) const ORDER: &str = "phase_order";
-
-fn check(id: &'static str, fine: &str, faults: Vec<String>) -> Check {
-    let (status, message) = match faults.as_slice() {
-        [] => (Status::Pass, fine.to_owned()),
+/// A check that passes with the message `passed`, unless there are `faults`.
+fn check(id: &'static str, passed: &str, faults: impl IntoIterator<Item = String>) -> Check {
+    let (status, message) = match Vec::from_iter(faults).as_slice() {
+        [] => (Status::Pass, passed.to_owned()),
         faults => (Status::Fail, faults.join("; ")),
     };
     Check { id, status, message, expected: None, actual: None }
 }
 
-fn same(id: &'static str, what: &str, recorded: Option<&str>, now: Option<&str>) -> Check {
+fn compare(id: &'static str, what: &str, recorded: Option<&str>, now: Option<&str>) -> Check {
     let name = |value: Option<&str>| value.unwrap_or("none").to_owned();
     let fault = (recorded != now)
         .then(|| format!("the {what} was `{}` and is now `{}`", name(recorded), name(now)));
     Check {
         expected: now.map(str::to_owned),
         actual: recorded.map(str::to_owned),
-        ..check(id, &format!("the {what} is the same"), fault.into_iter().collect())
+        ..check(id, &format!("the {what} is the same"), fault)
     }
 }
 
@@ -35,46 +34,37 @@ pub(crate) fn all(
     let (run, state) = (&record.run, record.run.state());
     let (order, chain): (Vec<_>, Vec<_>) =
         state.faults().iter().partition(|fault| matches!(fault, Fault::Inadmissible { .. }));
-    let words = |faults: Vec<&Fault>| faults.into_iter().map(Fault::to_string).collect();
+
     let intact = if run.has_plan() {
         "every row follows the one before"
     } else {
         "a v0 ledger has no chain"
     };
     let mut checks = vec![
-        check("ledger_chain", intact, words(chain)),
-        check(ORDER, "every row came in its turn", words(order)),
+        check("ledger_chain", intact, chain.into_iter().map(Fault::to_string)),
+        check(ORDER, "every row came in its turn", order.into_iter().map(Fault::to_string)),
     ];
-    notes.extend(
-        run.torn_line()
-            .map(|line| format!("line {line} of the ledger was cut short, and does not count")),
-    );
-    notes.extend(
-        record.rows.iter().filter(|row| row.changes_plan()).filter_map(|row| row.message.clone()),
-    );
-    notes.extend(record.skipped_lines.first().map(|line| {
-        format!(
-            "{} of the ledger's lines are not rows, from line {line}",
-            record.skipped_lines.len()
-        )
-    }));
+    if let Some(line) = run.torn_line() {
+        notes.push(format!("line {line} of the ledger was cut short, and does not count"));
+    }
+    let replans = record.rows.iter().filter(|row| row.changes_plan());
+    notes.extend(replans.filter_map(|row| row.message.clone()));
+    if let Some(line) = record.skipped_lines.first() {
+        let count = record.skipped_lines.len();
+        notes.push(format!("{count} of the ledger's lines are not rows, from line {line}"));
+    }
 
-    const TRACE: (&str, &str) = ("decision_trace", "the decision trace is as it was written");
-    match Trace::read(run.dir()) {
-        Ok(trace) if trace.hash() == state.origin().trace_sha256 => {
-            checks.push(check(TRACE.0, TRACE.1, Vec::new()));
-            checks.extend(replay(run, &trace, against, notes)?);
-        }
-        _ => checks.push(check(
-            TRACE.0,
-            TRACE.1,
-            vec!["the decision trace was edited or lost".to_owned()],
-        )),
+    let trace = Trace::read(run.dir()).ok();
+    let trace = trace.filter(|trace| trace.hash() == state.origin().trace_sha256);
+    let fault = trace.is_none().then(|| "the decision trace was edited or lost".to_owned());
+    checks.push(check("decision_trace", "the decision trace is as it was written", fault));
+    if let Some(trace) = trace {
+        checks.extend(replay(run, &trace, against, notes)?);
     }
     if state.ending() == Some(Ending::Aborted) {
         let reason =
             record.rows.last().and_then(|row| row.message.as_deref()).unwrap_or("no reason");
-        let aborted = check("run_completed", &format!("the run was aborted: {reason}"), Vec::new());
+        let aborted = check("run_completed", &format!("the run was aborted: {reason}"), None);
         checks.push(Check { status: Status::Unproven, ..aborted });
     }
     Ok(checks)
@@ -110,9 +100,9 @@ fn replay(
     let fault = (!changes.is_empty())
         .then(|| format!("the contract has changed {} since the run", changes.join(", ")));
     Ok(vec![
-        same("skill_id", "contract", recorded_id, Some(&brief.spec.id)),
-        same("route_selected", "route", recorded_route, brief.decision.route.as_deref()),
-        check(DECISION, "the input leads to the same plan", fault.into_iter().collect()),
+        compare("skill_id", "contract", recorded_id, Some(&brief.spec.id)),
+        compare("route_selected", "route", recorded_route, brief.decision.route.as_deref()),
+        check(DECISION, "the input leads to the same plan", fault),
     ])
 }
 
@@ -124,10 +114,8 @@ fn contract(run: &Run, against: Against<'_>, notes: &mut Vec<String>) -> Option<
         Against::Current => {
             let found = run.contract_files().first().and_then(|file| Contract::load(file).ok());
             if found.is_none() {
-                notes.push(
-                    "the contract cannot be read here, so the run's own copy was replayed"
-                        .to_owned(),
-                );
+                let note = "the contract cannot be read here, so the run's own copy was replayed";
+                notes.push(note.to_owned());
             }
             Some(found?.spec().clone())
         }

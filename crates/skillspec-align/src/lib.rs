@@ -1,5 +1,7 @@
 //! Grades the evidence of a run against its contract. Nothing here writes to a run.
 
+#![warn(missing_docs)]
+
 mod checks;
 mod obligations;
 mod report;
@@ -30,7 +32,7 @@ pub fn align(record: &Record, against: Against<'_>, strict: bool) -> Result<Repo
     let checks = checks::all(record, against, &mut notes)?;
     let mut obligations = obligations::all(&record.run, &mut notes);
     if strict {
-        obligations.iter_mut().for_each(Obligation::doubt_claims);
+        obligations.iter_mut().for_each(Obligation::reject_if_only_claimed);
     }
     Ok(Report::new(record, checks, obligations, notes, strict))
 }

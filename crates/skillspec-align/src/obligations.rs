@@ -31,7 +31,7 @@ impl Obligation {
         Self { status: Status::Pass, grade: Some(grade), message: message.into(), ..self }
     }
 
-    pub(crate) fn doubt_claims(&mut self) {
+    pub(crate) fn reject_if_only_claimed(&mut self) {
         if self.status == Status::Pass && self.grade == Some(Grade::Claimed) {
             self.status = Status::Unproven;
             self.message = format!("only claimed: {}", self.message);

@@ -4,9 +4,12 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use skillspec_contract::keyword;
 use skillspec_runtime::{Evidence, Grade, Record};
 
-use crate::checks::{DECISION, ORDER};
+/// The ids of the two checks that the v0 summary repeats.
+pub(crate) const DECISION: &str = "decision_replay";
+pub(crate) const ORDER: &str = "phase_order";
 
 /// Best first, so that the verdict on a whole is the greatest of its parts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -19,11 +22,7 @@ pub enum Status {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Pass => "pass",
-            Self::Unproven => "unproven",
-            Self::Fail => "fail",
-        })
+        f.pad(&keyword(self))
     }
 }
 
@@ -200,12 +199,8 @@ impl Report {
         let statuses =
             checks.iter().map(|check| check.status).chain(obligations.iter().map(|o| o.status));
         let status = statuses.max().unwrap_or(Status::Unproven);
-        let graded = |grade| {
-            obligations
-                .iter()
-                .filter(|o| o.status == Status::Pass && o.grade == Some(grade))
-                .count()
-        };
+        let passed = obligations.iter().filter(|obligation| obligation.status == Status::Pass);
+        let graded = |grade| passed.clone().filter(|passed| passed.grade == Some(grade)).count();
         let (gates, served) = state.served();
         let proof_rows = obligations.iter().map(ProofRow::of).collect();
         let summary = Summary {
@@ -259,12 +254,8 @@ impl Report {
             }
         }
         let alignment = self.summary.completion.alignment.clone();
-        ProofDigest {
-            status: self.status,
-            alignment,
-            missing_count: self.lacking().count(),
-            groups,
-        }
+        let missing_count = self.lacking().count();
+        ProofDigest { status: self.status, alignment, missing_count, groups }
     }
 }
 

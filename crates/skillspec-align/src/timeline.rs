@@ -4,6 +4,7 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use skillspec_contract::keyword;
 use skillspec_runtime::{Event, Grade, Record, Row};
 
 use crate::obligations::describe;
@@ -33,12 +34,7 @@ pub enum Tone {
 
 impl fmt::Display for Tone {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Good => "good",
-            Self::Bad => "bad",
-            Self::Notable => "notable",
-            Self::Plain => "plain",
-        })
+        f.pad(&keyword(self))
     }
 }
 
@@ -54,7 +50,7 @@ pub fn timeline(record: &Record) -> Vec<Moment> {
         if let Some(setup) = row.setup.as_ref().filter(|_| row.seq == 1) {
             phase = setup.outline.phases.first().map(|first| first.id.clone());
         }
-        let (tone, mut text) = words(row);
+        let (tone, mut text) = describe_row(row);
         text.extend(row.message.iter().map(|message| format!(": {message}")));
         let grade = row.worth().or(row.grade.filter(|_| row.is_chained()));
         Moment {
@@ -70,7 +66,7 @@ pub fn timeline(record: &Record) -> Vec<Moment> {
     rows.map(moment).collect()
 }
 
-fn words(row: &Row) -> (Tone, String) {
+fn describe_row(row: &Row) -> (Tone, String) {
     let subject = row.subject().unwrap_or("unnamed");
     let shown =
         row.evidence.as_ref().map_or(String::new(), |evidence| format!(": {}", describe(evidence)));

@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use skillspec_parser::{Skill, Source};
 
 use crate::changes::{Manifest, Selection};
-use crate::view::resolve;
-use crate::visibility::Rules;
+use crate::disk::resolve;
+use crate::loading::MANUAL;
+use crate::visibility::VisibilityRules;
 use crate::{Harness, Machine, Root, View, Visibility, is_facade};
 
 /// The visibility settings of every client on this machine, less what `library compile` did.
 pub struct Choices {
     machine: Machine,
     manifest: Manifest,
-    clients: Vec<(Harness, Vec<Root>, Rules)>,
+    clients: Vec<(Harness, Vec<Root>, VisibilityRules)>,
     descriptions: HashMap<PathBuf, String>,
 }
 
@@ -45,13 +46,11 @@ impl Choices {
     /// False for a facade, and for a skill that its author or user made manual-only or turned off.
     pub fn routable(&self, path: &Path, skill: &Skill) -> bool {
         let view = View::without(&self.machine, &self.manifest, &Selection::All);
-        let original = view
-            .undone(path)
-            .flatten()
-            .map(|bytes| Skill::parse(path.to_owned(), Source::decode(bytes)));
+        let bytes = view.undone(path).flatten();
+        let original = bytes.map(|bytes| Skill::parse(path.to_owned(), Source::decode(bytes)));
         let skill = original.as_ref().unwrap_or(skill);
         let real = resolve(path);
-        let allowed = |(harness, roots, rules): &(Harness, Vec<Root>, Rules)| {
+        let allowed = |(harness, roots, rules): &(Harness, Vec<Root>, VisibilityRules)| {
             let client = harness.client();
             let root = roots.iter().find(|root| path.starts_with(&root.path));
             let plugin = root.and_then(|root| root.plugin.as_deref());
@@ -68,7 +67,7 @@ impl Choices {
                 && !(own && rules.refuses(&id))
         };
         !is_facade(skill)
-            && skill.frontmatter().flag("disable-model-invocation") != Some(true)
+            && skill.frontmatter().flag(MANUAL) != Some(true)
             && self.clients.iter().all(allowed)
     }
 
@@ -86,11 +85,9 @@ impl Choices {
     }
 
     fn is_own(&self, harness: Harness, root: &Root) -> bool {
+        let marker = harness.client().facts().project_marker;
         root.plugin.is_some()
-            || root
-                .path
-                .parent()
-                .is_some_and(|folder| folder.ends_with(harness.client().facts().project_marker))
+            || root.path.parent().is_some_and(|folder| folder.ends_with(marker))
             || harness.config_dir(&self.machine).is_some_and(|folder| root.path.starts_with(folder))
     }
 }

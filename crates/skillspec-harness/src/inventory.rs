@@ -7,51 +7,14 @@ use rayon::prelude::*;
 use skillspec_parser::{Skill, Source};
 
 use crate::changes::{Change, Edit, block};
-use crate::clients::Facts;
+use crate::clients::ClientFacts;
+use crate::disk::{children, file_name, resolve};
 use crate::loading::{Quirk, quirks};
-use crate::roots::{children, file_name};
-use crate::view::resolve;
-use crate::visibility::Rules;
+use crate::visibility::VisibilityRules;
 use crate::{
-    Concealment, Entry, Harness, Limits, Listing, Loading, Machine, Problem, Root, Scope, View,
+    Concealment, Entry, Harness, Installed, Limits, Listing, Machine, Problem, Root, Scope, View,
     Visibility,
 };
-
-/// A skill in one of a client's roots.
-#[derive(Debug)]
-pub struct Installed {
-    pub skill: Skill,
-    /// The file as the client reaches it.
-    pub path: PathBuf,
-    /// The file with its links resolved.
-    pub real: PathBuf,
-    pub root: PathBuf,
-    /// As it is listed and invoked: `name` or `plugin:name`.
-    pub id: String,
-    pub scope: Scope,
-    pub plugin: Option<String>,
-    /// A one-file command that the client lists among its skills.
-    pub command: bool,
-    pub loading: Loading,
-    /// Another skill of the same name takes its place.
-    pub shadowed: bool,
-    pub visibility: Visibility,
-    /// The user's settings name this skill and turn it on.
-    pub pinned: bool,
-    /// The client lists it, but the user's settings forbid activating it.
-    pub refused: bool,
-}
-
-impl Installed {
-    /// Whether the client offers it to the model when a session starts.
-    pub fn is_listed(&self) -> bool {
-        self.loading.loads() && !self.shadowed && self.visibility.is_listed()
-    }
-
-    pub fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(&self.path)
-    }
-}
 
 /// What one client finds.
 #[derive(Debug)]
@@ -64,7 +27,7 @@ pub struct Inventory {
 }
 
 /// A file to read, and the name that it has if it is a command.
-struct Found<'a> {
+struct Candidate<'a> {
     path: PathBuf,
     root: &'a Root,
     command: Option<String>,
@@ -89,7 +52,7 @@ impl Harness {
                 paths = vec![root.path.join("SKILL.md")];
             }
             paths.extend(view.added_in(&root.path));
-            found.extend(paths.into_iter().map(|path| Found { path, root, command: None }));
+            found.extend(paths.into_iter().map(|path| Candidate { path, root, command: None }));
         }
         command_roots.iter().for_each(|root| find_commands(&root.path, "", root, &mut found));
         let mut skills: Vec<Installed> =
@@ -101,12 +64,12 @@ impl Harness {
             skill.shadowed = !client.facts().lists_namesakes && !ids.insert(skill.id.clone());
         }
         client.sort(&mut skills);
-        let limits = client.limits(view, &skills);
+        let limits = client.limits(view, &skills).unwrap_or(Limits::none(self));
         let user_root = client.user_root(view.machine).unwrap_or_default();
         Inventory { harness: self, skills, limits, problems: view.problems(), user_root }
     }
 
-    fn read(self, view: &View, rules: &Rules, found: Found) -> Option<Installed> {
+    fn read(self, view: &View, rules: &VisibilityRules, found: Candidate) -> Option<Installed> {
         let real = resolve(&found.path);
         if found.path.to_str().and(real.to_str()).is_none() {
             let shown = found.path.to_string_lossy();
@@ -119,7 +82,7 @@ impl Harness {
                 Skill::read(&found.path).map_err(|error| view.report(&found.path, &error)).ok()?
             }
         };
-        let Found { path, root, command } = found;
+        let Candidate { path, root, command } = found;
         let mut quirks = quirks(&skill);
         quirks.retain(|quirk| command.is_none() || *quirk != Quirk::FileName);
         let loading = self.load_with(&skill, &quirks);
@@ -204,10 +167,8 @@ impl Inventory {
         };
         let addition = self.harness.client().facts().description_addition;
         let addition = addition.filter(|key| skill.skill.frontmatter().get(key).is_some());
-        let mut changes = vec![edit(
-            "description",
-            format!("description: {}\n", serde_json::Value::from(description)),
-        )];
+        let line = format!("description: {}\n", serde_json::Value::from(description));
+        let mut changes = vec![edit("description", line)];
         changes.extend(addition.map(|key| edit(key, String::new())));
         block::is_editable(&skill.skill).then_some(changes)
     }
@@ -227,7 +188,7 @@ impl Inventory {
 fn find_skills(
     folder: &Path,
     depth: usize,
-    facts: &Facts,
+    facts: &ClientFacts,
     seen: &mut HashSet<PathBuf>,
     out: &mut Vec<PathBuf>,
 ) {
@@ -250,7 +211,7 @@ fn find_skills(
 }
 
 /// A command in a subfolder is named `folder:command`.
-fn find_commands<'a>(path: &Path, prefix: &str, root: &'a Root, out: &mut Vec<Found<'a>>) {
+fn find_commands<'a>(path: &Path, prefix: &str, root: &'a Root, out: &mut Vec<Candidate<'a>>) {
     const MAX_DEPTH: usize = 4;
     let entries = if path.is_file() { vec![path.to_owned()] } else { children(path) };
     for path in entries {
@@ -258,7 +219,7 @@ fn find_commands<'a>(path: &Path, prefix: &str, root: &'a Root, out: &mut Vec<Fo
         if path.is_dir() && prefix.matches(':').count() < MAX_DEPTH {
             find_commands(&path, &format!("{name}:"), root, out);
         } else if let Some(name) = name.strip_suffix(".md") {
-            out.push(Found { path, root, command: Some(name.to_owned()) });
+            out.push(Candidate { path, root, command: Some(name.to_owned()) });
         }
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use skillspec_parser::text::truncate;
 use unicode_width::UnicodeWidthStr;
 
 use crate::{Harness, Machine, Scope, View};
@@ -72,12 +73,6 @@ pub(crate) struct BuiltIn {
     pub(crate) protected: bool,
 }
 
-impl BuiltIn {
-    pub(crate) fn entry(&self, root: &Path) -> Entry {
-        Entry::at(root, Scope::User, self.name, &"x".repeat(self.description_chars))
-    }
-}
-
 /// A client's listing budget, under the user's settings.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Limits {
@@ -98,7 +93,7 @@ pub struct Limits {
     pub(crate) built_ins: Vec<BuiltIn>,
     pub(crate) built_in_root: PathBuf,
     /// How much the client's own record of use favours a skill.
-    pub(crate) favour: HashMap<String, f64>,
+    pub(crate) use_counts: HashMap<String, f64>,
 }
 
 /// What happens to an entry.
@@ -166,7 +161,7 @@ impl Limits {
             fixed: None,
             built_ins: Vec::new(),
             built_in_root: PathBuf::new(),
-            favour: HashMap::new(),
+            use_counts: HashMap::new(),
         }
     }
 
@@ -181,10 +176,16 @@ impl Limits {
 
     /// The characters that the client's own skills take.
     pub(crate) fn built_in_chars(&self) -> usize {
-        self.built_ins
-            .iter()
-            .map(|skill| self.line(&skill.entry(&self.built_in_root)).len() + 1)
-            .sum()
+        self.built_in_entries().iter().map(|entry| self.line(entry).len() + 1).sum()
+    }
+
+    /// Entries for the client's own skills, with filler of the right length as descriptions.
+    pub(crate) fn built_in_entries(&self) -> Vec<Entry> {
+        let entry = |skill: &BuiltIn| {
+            let filler = "x".repeat(skill.description_chars);
+            Entry::at(&self.built_in_root, Scope::User, skill.name, &filler)
+        };
+        self.built_ins.iter().map(entry).collect()
     }
 
     /// The line of one entry when there is room to spare.
@@ -210,26 +211,14 @@ impl Limits {
     /// The entry's description as far as the cap allows, with `ellipsis` where it is cut.
     pub(crate) fn capped(&self, entry: &Entry, ellipsis: &str) -> Option<String> {
         let text = entry.description.as_ref().filter(|_| self.descriptions)?;
-        Some(self.description_cap.map_or_else(|| text.clone(), |cap| cut(text, cap, ellipsis)))
+        Some(truncate(text, self.description_cap.unwrap_or(usize::MAX), ellipsis))
     }
-}
-
-/// At most `cap` characters, the ellipsis included.
-pub(crate) fn cut(text: &str, cap: usize, ellipsis: &str) -> String {
-    if text.chars().nth(cap).is_none() {
-        return text.to_owned();
-    }
-    text.chars()
-        .take(cap.saturating_sub(ellipsis.chars().count()))
-        .chain(ellipsis.chars())
-        .collect()
 }
 
 impl Harness {
     /// The limits of a fresh installation with its default model.
     pub(crate) fn default_limits(self) -> Limits {
-        let nowhere = Machine::default();
-        self.client().limits(&View::new(&nowhere), &[])
+        self.client().limits(&View::new(&Machine::default()), &[]).unwrap_or(Limits::none(self))
     }
 
     /// The listing line of a skill under default settings.
@@ -244,12 +233,12 @@ impl Harness {
 
     /// Whether the client has a control that takes a skill out of its listing.
     pub fn can_hide(self) -> bool {
-        self.client().facts().hiding.is_some()
+        self.client().facts().cost_of_turning_off.is_some()
     }
 
     /// What the user loses when a skill is turned off rather than made manual, as a sentence.
     pub fn cost_of_turning_off(self) -> Option<&'static str> {
-        self.client().facts().hiding
+        self.client().facts().cost_of_turning_off
     }
 
     /// Whether two skills of one name are both listed.

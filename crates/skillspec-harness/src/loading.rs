@@ -10,6 +10,9 @@ use crate::Harness;
 /// The key under `metadata` that marks a facade. Its value is the domain.
 pub const FACADE_KEY: &str = "skillspec-facade";
 
+/// The frontmatter key that keeps the model from choosing a skill by itself.
+pub(crate) const MANUAL: &str = "disable-model-invocation";
+
 /// From best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -147,11 +150,8 @@ impl Harness {
     pub(crate) fn load_with(self, skill: &Skill, quirks: &[Quirk]) -> Loading {
         let client = self.client();
         // The first quirk with the worst outcome is the cause; later ones often follow from it.
-        let worst = quirks
-            .iter()
-            .rev()
-            .map(|&quirk| (client.outcome(quirk), quirk))
-            .max_by_key(|pair| pair.0);
+        let outcomes = quirks.iter().rev().map(|&quirk| (client.outcome(quirk), quirk));
+        let worst = outcomes.max_by_key(|(outcome, _)| *outcome);
         let worst = worst.filter(|(outcome, _)| *outcome != Outcome::Loaded);
         Loading {
             outcome: worst.map_or(Outcome::Loaded, |(outcome, _)| outcome),
@@ -199,11 +199,6 @@ pub fn loads_everywhere(skill: &Skill) -> bool {
     quirks(skill).is_empty()
 }
 
-/// Whether `folder` is the top of a plugin, which a client installs whole.
-pub fn is_plugin(folder: &std::path::Path) -> bool {
-    [".claude-plugin", ".codex-plugin"].iter().any(|manifest| folder.join(manifest).exists())
-}
-
 /// Whether `library compile` generated this skill.
 pub fn is_facade(skill: &Skill) -> bool {
     skill.frontmatter().get("metadata").is_some_and(|field| field.value.get(FACADE_KEY).is_some())
@@ -214,11 +209,9 @@ pub fn needs_activation(skill: &Skill) -> bool {
     let frontmatter = skill.frontmatter();
     let runs_command = |body: &str| {
         body.match_indices("!`").any(|(at, _)| {
+            let rest = body[at + 2..].lines().next().unwrap_or_default();
             body[..at].chars().next_back().is_none_or(char::is_whitespace)
-                && body[at + 2..]
-                    .lines()
-                    .next()
-                    .is_some_and(|rest| rest.find('`').is_some_and(|end| end > 0))
+                && rest.find('`').is_some_and(|end| end > 0)
         })
     };
     frontmatter.text("context") == Some("fork")
@@ -226,10 +219,6 @@ pub fn needs_activation(skill: &Skill) -> bool {
         || ["hooks", "disallowed-tools"].iter().any(|key| frontmatter.get(key).is_some())
         || runs_command(skill.body())
         || skill.body().contains("\n```!")
-}
-
-pub(crate) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use skillspec_parser::{files, git};
 
+use crate::{Harness, is_plugin};
+
 const STATE_FOLDER: &str = ".skillspec";
 
 #[derive(Debug, Clone, Default)]
@@ -42,13 +44,9 @@ impl Machine {
     }
 
     /// The agent session whose shell this is. It equals the `session_id` of that client's hooks.
-    pub fn session(&self) -> Option<(crate::Harness, &str)> {
-        [
-            (crate::Harness::Codex, "CODEX_SESSION_ID"),
-            (crate::Harness::Claude, "CLAUDE_CODE_SESSION_ID"),
-        ]
-        .into_iter()
-        .find_map(|(client, name)| Some((client, self.var(name)?)))
+    pub fn session(&self) -> Option<(Harness, &str)> {
+        let of = |client, variable| Some((client, self.var(variable)?));
+        of(Harness::Codex, "CODEX_SESSION_ID").or(of(Harness::Claude, "CLAUDE_CODE_SESSION_ID"))
     }
 
     /// The user's state folder, which may not exist yet or be read-only.
@@ -85,7 +83,7 @@ impl Machine {
     /// The values of the `${CLAUDE_…}` variables for the skill in `folder`.
     pub fn skill_variables(&self, folder: &Path, in_plugin: bool) -> Vec<(&'static str, String)> {
         let plugin = in_plugin.then(|| {
-            let with_manifest = folder.ancestors().take(6).find(|above| crate::is_plugin(above));
+            let with_manifest = folder.ancestors().take(6).find(|above| is_plugin(above));
             with_manifest.or(folder.ancestors().nth(2))
         });
         let mut variables = vec![

@@ -1,12 +1,9 @@
 //! The folders in which a client looks for skills.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use skillspec_parser::files;
 
 use crate::{Harness, Machine, View};
 
@@ -47,15 +44,8 @@ impl Root {
     /// Each of `paths` in each of the project's folders, nearest first.
     pub(crate) fn in_project(machine: &Machine, paths: &[&str]) -> Vec<Self> {
         let folders = machine.project_folders().into_iter();
-        folders
-            .flat_map(|folder| {
-                paths.iter().map(|path| Self {
-                    path: folder.join(path),
-                    scope: Scope::Project,
-                    plugin: None,
-                })
-            })
-            .collect()
+        let paths = folders.flat_map(|folder| paths.iter().map(|path| folder.join(path)));
+        paths.map(|path| Self { path, scope: Scope::Project, plugin: None }).collect()
     }
 }
 
@@ -107,40 +97,4 @@ impl Harness {
     pub fn settings_files(self, machine: &Machine) -> Vec<PathBuf> {
         self.client().settings_files(machine)
     }
-}
-
-/// The name of the plugin whose top is `folder`, if it is one.
-pub fn plugin_name(folder: &Path) -> Option<String> {
-    let manifests =
-        [".claude-plugin", ".codex-plugin"].map(|own| folder.join(own).join("plugin.json"));
-    let manifest = manifests.into_iter().find(|file| file.is_file())?;
-    let named =
-        View::new(&Machine::default()).settings(&manifest)["name"].as_str().map(str::to_owned);
-    Some(named.unwrap_or_else(|| file_name(folder)))
-}
-
-/// What lies in `folder`, by name with case ignored.
-pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort_by_cached_key(|path| (file_name(path).to_lowercase(), path.clone()));
-    paths
-}
-
-pub(crate) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// A setting that is one string or a list of them.
-pub(crate) fn strings(value: &Value) -> Vec<&str> {
-    match value {
-        Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
-        other => other.as_str().into_iter().collect(),
-    }
-}
-
-/// The paths that a plugin's manifest declares, less any that leave the plugin.
-pub(crate) fn declared_paths(plugin: &Path, value: &Value) -> Vec<PathBuf> {
-    let paths = strings(value).into_iter().map(|path| files::normalize(&plugin.join(path)));
-    paths.filter(|path| path.starts_with(files::normalize(plugin))).collect()
 }

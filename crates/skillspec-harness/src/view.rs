@@ -1,20 +1,17 @@
 //! The machine's files, as they are or as they would be without `library compile`.
 
 use std::collections::HashMap;
-use std::fs;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
-use skillspec_parser::files::{self, ReadError};
 
 use crate::changes::{Manifest, Selection};
+use crate::disk::{read_if_present, resolve};
 use crate::{Machine, settings};
-
-/// The largest settings file or manifest that is read.
-const MAX_BYTES: u64 = 64 << 20;
 
 /// A file that could not be used. Reading goes on without it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -38,13 +35,8 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// The files as they are.
     pub fn new(machine: &'a Machine) -> Self {
-        Self {
-            machine,
-            undone: None,
-            added: &[],
-            settings: Mutex::default(),
-            problems: Mutex::default(),
-        }
+        let (settings, problems) = Default::default();
+        Self { machine, undone: None, added: &[], settings, problems }
     }
 
     /// The files as they would be if the selected changes were undone.
@@ -107,22 +99,4 @@ impl<'a> View<'a> {
         problems.dedup();
         problems
     }
-}
-
-pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, ReadError> {
-    match files::read(path, MAX_BYTES) {
-        Err(ReadError::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::NotADirectory => {
-            Ok(None)
-        }
-        Err(error) if error.is_not_found() => Ok(None),
-        other => other.map(Some),
-    }
-}
-
-/// `path` with the links resolved in as much of it as exists.
-pub(crate) fn resolve(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => resolve(parent).join(name),
-        _ => path.to_owned(),
-    })
 }

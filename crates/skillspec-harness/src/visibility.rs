@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use skillspec_parser::glob::matches_stars;
 
 use crate::changes::Change;
 
@@ -41,18 +42,18 @@ pub struct Concealment {
 
 /// One client's visibility settings. Of the rules that match a skill, the last one added wins.
 #[derive(Debug, Default)]
-pub(crate) struct Rules {
+pub(crate) struct VisibilityRules {
     ids: HashMap<String, (usize, Visibility)>,
     paths: HashMap<PathBuf, (usize, Visibility)>,
     patterns: Vec<(String, (usize, Visibility))>,
     added: usize,
     /// Whether rules by id leave plugin skills alone.
-    pub(crate) spare_plugins: bool,
+    pub(crate) ignores_plugins: bool,
     /// Patterns of skills that stay listed, though the client refuses to activate them.
     pub(crate) refused: Vec<String>,
 }
 
-impl Rules {
+impl VisibilityRules {
     fn next(&mut self, visibility: Visibility) -> (usize, Visibility) {
         self.added += 1;
         (self.added, visibility)
@@ -80,7 +81,7 @@ impl Rules {
     }
 
     fn naming(&self, id: &str, real: &Path, in_plugin: bool) -> Option<(usize, Visibility)> {
-        let by_id = self.ids.get(id).filter(|_| !(in_plugin && self.spare_plugins));
+        let by_id = self.ids.get(id).filter(|_| !(in_plugin && self.ignores_plugins));
         by_id.max(self.paths.get(real)).copied()
     }
 
@@ -90,26 +91,14 @@ impl Rules {
     }
 
     pub(crate) fn visibility(&self, id: &str, real: &Path, in_plugin: bool) -> Visibility {
-        let by_pattern =
-            self.patterns.iter().rfind(|(pattern, _)| matches(pattern, id)).map(|(_, rule)| *rule);
-        self.naming(id, real, in_plugin)
-            .max(by_pattern)
-            .map_or(Visibility::Listed, |(_, visibility)| visibility)
+        let by_pattern = self.patterns.iter().rfind(|(pattern, _)| matches_stars(pattern, id));
+        let last = self.naming(id, real, in_plugin).max(by_pattern.map(|(_, rule)| *rule));
+        last.map_or(Visibility::Listed, |(_, visibility)| visibility)
     }
 
     pub(crate) fn refuses(&self, id: &str) -> bool {
-        self.refused.iter().any(|pattern| matches(pattern, id))
+        self.refused.iter().any(|pattern| matches_stars(pattern, id))
     }
-}
-
-fn matches(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let rest = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
-    rest.and_then(|rest| {
-        middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))
-    })
-    .is_some()
 }
 
 #[cfg(test)]
@@ -118,7 +107,7 @@ mod tests {
 
     #[test]
     fn the_last_matching_rule_wins() {
-        let mut rules = Rules::default();
+        let mut rules = VisibilityRules::default();
         rules.add_pattern("internal-one", Visibility::Listed);
         rules.add_pattern("int*-*", Visibility::Off);
         rules.add_pattern("internal-two", Visibility::Listed);

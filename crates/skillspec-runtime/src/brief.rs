@@ -6,7 +6,7 @@ use skillspec_contract::{Basis, Decision, Phase, Route, Spec};
 use skillspec_parser::files;
 
 use crate::Error;
-use crate::ledger::chain::digest;
+use crate::digest::digest;
 
 const FOLDER: &str = "contracts";
 const MAX_BYTES: u64 = 256 << 20;

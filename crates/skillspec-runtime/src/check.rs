@@ -9,10 +9,10 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
-use skillspec_parser::process;
+use skillspec_parser::text::shell_quote;
+use skillspec_parser::{cleanup, process};
 
-use crate::evidence;
-use crate::gate::quote;
+use crate::digest::finish_digest;
 
 /// A log keeps this much of the start of the output, and three times as much of its end.
 const LOG_HEAD: usize = 16 << 10;
@@ -62,7 +62,7 @@ fn words_of(declared: &str) -> Vec<String> {
 /// A declared command as it is typed after `progress check REQ --`.
 pub fn spelled(declared: &str) -> String {
     match words_of(declared).as_slice() {
-        [_, _, script] if script == declared => format!("sh -c {}", quote(script)),
+        [_, _, script] if script == declared => format!("sh -c {}", shell_quote(script)),
         _ => declared.to_owned(),
     }
 }
@@ -72,16 +72,13 @@ fn is_program(word: &str) -> bool {
 }
 
 /// Whether a command line spells out the declared command, and nothing else.
-pub(crate) fn spells(declared: &str, given: &[String]) -> bool {
-    match given {
-        [only] if only.trim() == declared.trim() => true,
-        [shell, flag, script]
-            if shell == "sh" && flag == "-c" && script.trim() == declared.trim() =>
-        {
-            true
-        }
-        _ => given == words_of(declared),
-    }
+pub(crate) fn matches_declared(declared: &str, given: &[String]) -> bool {
+    let script = match given {
+        [script] => Some(script),
+        [shell, flag, script] if shell == "sh" && flag == "-c" => Some(script),
+        _ => None,
+    };
+    script.is_some_and(|script| script.trim() == declared.trim()) || given == words_of(declared)
 }
 
 impl Check {
@@ -166,7 +163,7 @@ fn watch(
             }
             Ok(None) => continue,
         };
-        kill(&mut child);
+        cleanup::kill_with_group(&mut child);
         return Err(why);
     };
     let until = Instant::now() + LINGER;
@@ -196,18 +193,6 @@ fn forward(
     });
 }
 
-#[cfg_attr(unix, allow(unsafe_code, reason = "std can signal a child, but not its process group"))]
-fn kill(child: &mut Child) {
-    // SAFETY: no memory is involved. The child leads the group and has not been reaped, so the
-    // id is still its own.
-    #[cfg(unix)]
-    unsafe {
-        libc::killpg(child.id().cast_signed(), libc::SIGKILL)
-    };
-    let _ = child.kill();
-    let _ = child.wait();
-}
-
 /// The hash of all the output, and its two ends.
 #[derive(Default)]
 struct Log {
@@ -233,13 +218,13 @@ impl Log {
             self.head.extend(format!("\n[{} bytes left out]\n", self.dropped).bytes());
         }
         self.head.extend(self.tail);
-        (evidence::finish(self.hasher), self.head)
+        (finish_digest(self.hasher), self.head)
     }
 }
 
 #[test]
 fn only_the_declared_command_is_spelled() {
-    let spelled = |declared, line| spells(declared, &shlex::split(line).unwrap());
+    let spelled = |declared, line| matches_declared(declared, &shlex::split(line).unwrap());
     assert!(spelled("sh test.sh", "sh   'test.sh'") && spelled("sh test.sh", "'sh test.sh'"));
     assert!(spelled("make && make test", "sh -c 'make && make test'"));
     assert!(spelled("CI=1 make", "sh -c 'CI=1 make'"));

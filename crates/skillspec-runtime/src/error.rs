@@ -1,11 +1,12 @@
 //! Why a command could not run, and why a run would not take a row.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
+use serde::{Deserialize, Serialize};
 use skillspec_contract::LoadError;
 
-use crate::{Ending, Fault, Test};
+use crate::Test;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -98,4 +99,38 @@ impl Refusal {
         let known = known.into_iter().map(|name| name.to_string()).collect();
         Self::Unknown { kind, id: id.to_owned(), known }
     }
+}
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Sealed,
+    Aborted,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Sealed { "sealed" } else { "aborted" })
+    }
+}
+
+/// A reason why the record cannot be trusted. A run with one never passes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Fault {
+    #[error("line {line} of the ledger was edited")]
+    Altered { line: usize },
+    #[error("line {line} of the ledger does not follow the line before it")]
+    Unlinked { line: usize },
+    #[error("the ledger has lost its first row")]
+    Headless,
+    #[error("row {seq} was once in the ledger and is not there now")]
+    Lost { seq: u64 },
+    #[error("row {seq} breaks the run's rules: {why}")]
+    Inadmissible { seq: u64, why: String },
+}
+
+impl Fault {
+    /// More than this many say nothing new.
+    pub(crate) const MAX_KEPT: usize = 10;
 }

@@ -1,15 +1,76 @@
 //! Evidence on disk: files that are named as proof, and the files that a glob matches.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use skillspec_contract::keyword;
 use skillspec_parser::files;
+use skillspec_parser::glob::Glob;
 use walkdir::WalkDir;
 
-use crate::Evidence;
+use crate::digest::{digest_file, finish_digest};
+
+/// How far a piece of evidence can be trusted, weakest first.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    /// The agent's note, or a file hashed at the time.
+    Claimed,
+    /// A hook saw it.
+    Observed,
+    /// skillspec checked it.
+    Verified,
+}
+
+impl fmt::Display for Grade {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&keyword(self))
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Evidence {
+    #[serde(deserialize_with = "text_or_null")]
+    pub kind: String,
+    /// The note, the command, or a file's path from the project root.
+    #[serde(rename = "ref", deserialize_with = "text_or_null")]
+    pub reference: String,
+    /// The hash of the file, or of a check's whole output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_ms: Option<u64>,
+    /// A check's log, from the run directory. The file is named after its own hash.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+}
+
+/// v0 writes `null` for the half of a piece of evidence that was not given.
+fn text_or_null<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
+}
+
+impl Evidence {
+    pub(crate) const FILE: &str = "file";
+    pub(crate) const NOTE: &str = "note";
+
+    pub fn new(kind: impl Into<String>, reference: impl Into<String>) -> Self {
+        Self { kind: kind.into(), reference: reference.into(), ..Self::default() }
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.kind == Self::FILE
+    }
+}
 
 /// How recorded evidence compares with what is on disk now.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,24 +83,6 @@ pub enum Freshness {
     Unchecked,
 }
 
-/// The hash of a regular file of any size.
-pub(crate) fn hash_file(path: &Path) -> io::Result<String> {
-    if !path.metadata()?.is_file() {
-        return Err(io::ErrorKind::InvalidInput.into());
-    }
-    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(finish(hasher)),
-            read => hasher.update(&buffer[..read]),
-        }
-    }
-}
-
-pub(crate) fn finish(hasher: Sha256) -> String {
-    format!("sha256:{}", files::hex(&hasher.finalize()))
-}
-
 /// Where a check's log is kept. The name is the log's own hash, so an edit shows.
 pub(crate) fn log_name(hash: &str) -> String {
     format!("checks/{}.log", hash.trim_start_matches("sha256:").get(..24).unwrap_or_default())
@@ -49,18 +92,15 @@ pub(crate) fn log_name(hash: &str) -> String {
 /// one, else a note. `file:` and `note:` settle it.
 pub(crate) fn interpret(text: &str, bases: [&Path; 2]) -> Evidence {
     let text = text.trim();
-    match text.split_once(':') {
-        Some((kind @ (Evidence::FILE | Evidence::NOTE), rest)) if !rest.starts_with("//") => {
-            Evidence::new(kind, rest.trim())
-        }
-        _ if looks_like_a_path(text) && !bases.iter().any(|base| base.join(text).is_dir()) => {
-            Evidence::new(Evidence::FILE, text)
-        }
-        _ if bases.iter().any(|base| base.join(text).is_file()) => {
-            Evidence::new(Evidence::FILE, text)
-        }
-        _ => Evidence::new(Evidence::NOTE, text),
+    if let Some((kind @ (Evidence::FILE | Evidence::NOTE), rest)) = text.split_once(':')
+        && !rest.starts_with("//")
+    {
+        return Evidence::new(kind, rest.trim());
     }
+    let paths = bases.map(|base| base.join(text));
+    let is_file = paths.iter().any(|path| path.is_file())
+        || (looks_like_a_path(text) && !paths.iter().any(|path| path.is_dir()));
+    Evidence::new(if is_file { Evidence::FILE } else { Evidence::NOTE }, text)
 }
 
 fn looks_like_a_path(text: &str) -> bool {
@@ -75,23 +115,23 @@ fn looks_like_a_path(text: &str) -> bool {
 }
 
 /// What a glob matches under the project root.
-pub(crate) struct Survey {
+pub(crate) struct GlobContents {
     pub(crate) count: usize,
     /// A hash of the names and contents.
     pub(crate) digest: String,
 }
 
-pub(crate) fn survey(root: &Path, glob: &str) -> Survey {
+pub(crate) fn hash_glob(root: &Path, glob: &str) -> GlobContents {
     let (mut hasher, found) = (Sha256::new(), matches(root, glob));
     let mut count = 0;
     for path in found.iter().flat_map(|found| walk(found, usize::MAX)) {
-        if let Ok(hash) = hash_file(&path) {
+        if let Ok(hash) = digest_file(&path) {
             let name = files::slashed(path.strip_prefix(root).unwrap_or(&path));
             hasher.update(format!("{name}\0{hash}\n"));
             count += 1;
         }
     }
-    Survey { count, digest: finish(hasher) }
+    GlobContents { count, digest: finish_digest(hasher) }
 }
 
 /// The files and folders that a glob names, without those inside a folder that it names.
@@ -102,15 +142,13 @@ pub(crate) fn matches(root: &Path, glob: &str) -> Vec<PathBuf> {
     if whole.exists() {
         return vec![whole];
     }
-    let Ok(pattern) = GlobBuilder::new(&rest).literal_separator(true).build() else {
-        return Vec::new();
-    };
-    let (base, pattern) = (root.join(parts[..literal].join("/")), pattern.compile_matcher());
+    let Ok(pattern) = Glob::path(&rest) else { return Vec::new() };
+    let base = root.join(parts[..literal].join("/"));
     let depth = if rest.contains("**") { usize::MAX } else { parts.len() - literal };
     let mut found: Vec<PathBuf> = Vec::new();
     for path in walk(&base, depth).skip(1) {
         let covered = found.last().is_some_and(|folder| path.starts_with(folder));
-        if !covered && path.strip_prefix(&base).is_ok_and(|inside| pattern.is_match(inside)) {
+        if !covered && path.strip_prefix(&base).is_ok_and(|inside| pattern.matches(inside)) {
             found.push(path);
         }
     }
@@ -146,10 +184,10 @@ mod tests {
     }
 
     #[test]
-    fn a_survey_sees_contents_and_names_but_not_git() {
+    fn a_glob_hash_sees_contents_and_names_but_not_git() {
         let folder = tempfile::tempdir().unwrap();
         let write = |name: &str, text: &str| xtask::write(&folder.path().join(name), text);
-        let look = |glob| survey(folder.path(), glob);
+        let look = |glob| hash_glob(folder.path(), glob);
         write("src/a.rs", "a");
         write("src/deep/b.rs", "b");
         let counts =

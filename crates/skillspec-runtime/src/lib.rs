@@ -2,45 +2,50 @@
 //!
 //! A run's record is its decision trace and its ledger. A [`State`] is a fold over the ledger's
 //! rows, and every row is admitted by that state before it is written and again when it is
-//! replayed. [`Step`] is the only way for an agent to add rows, and `Run::witness` the only
+//! replayed. [`Step`] is the only way for an agent to add rows, and `Run::record_observation` the only
 //! way for a hook.
+
+#![warn(missing_docs)]
 
 mod brief;
 mod check;
 mod context;
+mod digest;
 pub mod enforce;
 mod error;
+mod event;
 mod evidence;
 mod gate;
 mod ledger;
+mod observation;
 mod outline;
-mod record;
 mod registry;
+mod row;
 mod run;
 mod setup;
 mod start;
 mod state;
 mod step;
 mod trace;
-mod witness;
 
 pub use brief::Brief;
 pub use check::{Check, CheckOutcome, Stream, spelled};
 pub use context::{Context, Mode};
-pub use error::{Error, Refusal};
-pub use evidence::Freshness;
-pub use gate::{Guide, Position, Progress, Warning};
-pub use ledger::row::{Call, Event, Evidence, Grade, Row};
+pub use error::{Ending, Error, Fault, Refusal};
+pub use event::Event;
+pub use evidence::{Evidence, Freshness, Grade};
+pub use gate::{Guide, Position, Progress, View, Warning};
 pub use outline::{Forbid, Need, NeedKind, Outline, PhaseOutline, Question, Test};
-pub use record::Record;
+
+use observation::HookObservation;
 pub use registry::{
     OpenRun, current_run, find_run, latest_run, open_runs, project_runs, run_to_resume, runs_in,
     trace_dir,
 };
-pub use run::Run;
+pub use row::{Call, Row};
+pub use run::{Record, Run};
 pub use setup::{Origin, Setup};
 pub use start::{record_decision, start};
-pub use state::{Answer, Ending, Fault, Proof, Standing, State};
-pub use step::{Attestation, Outcome, Step, View, abort, parse_claims};
+pub use state::{Answer, Proof, Standing, State};
+pub use step::{Attestation, Outcome, Step, abort, parse_claims};
 pub use trace::{Trace, TracePaths};
-use witness::Witness;

@@ -7,7 +7,7 @@ use skillspec_contract::{
     self as contract, Decision, Elicitation, Phase, Spec, Version, effective_boundary,
 };
 
-use crate::ledger::chain::digest;
+use crate::digest::digest;
 
 /// The plan of a run. Two contracts with equal outlines ask the same of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ impl Test {
             }
             _ => match spec.commands.get(id) {
                 Some(command)
-                    if command.success_when.is_empty() && !has_blanks(&command.template) =>
+                    if command.success_when.is_empty() && !has_placeholders(&command.template) =>
                 {
                     Self::Command(command.template.trim().to_owned())
                 }
@@ -119,7 +119,7 @@ impl Test {
 }
 
 /// Whether a template has a `{{blank}}` or a `<blank>`.
-fn has_blanks(template: &str) -> bool {
+fn has_placeholders(template: &str) -> bool {
     let named = |after: &str| after.starts_with(char::is_alphabetic) && after.contains('>');
     template.contains("{{") || template.split('<').skip(1).any(named)
 }
@@ -176,17 +176,14 @@ impl Outline {
         let pairs = || self.phases.iter().zip(&other.phases);
         let reordered =
             self.phases.len() != other.phases.len() || pairs().any(|(a, b)| a.id != b.id);
+        let boundaries_differ = !reordered && self.boundaries != other.boundaries;
         let parts = [
             ("the phases", reordered),
             ("the requirements", !reordered && pairs().any(|(a, b)| a.needs != b.needs)),
             ("the jumps", !reordered && pairs().any(|(a, b)| a.jumps != b.jumps)),
             ("the closing work", self.closing != other.closing),
             ("the questions", self.questions != other.questions),
-            (
-                "the forbids or permissions",
-                self.forbids != other.forbids
-                    || (!reordered && self.boundaries != other.boundaries),
-            ),
+            ("the forbids or permissions", self.forbids != other.forbids || boundaries_differ),
         ];
         parts.into_iter().filter_map(|(part, differs)| differs.then_some(part)).collect()
     }
@@ -222,11 +219,8 @@ fn needs<'a>(spec: &Spec, ids: impl Iterator<Item = (&'a str, NeedKind)>) -> Vec
     let mut seen = IndexSet::new();
     let need = |(id, kind): (&str, NeedKind)| {
         let is_route = matches!(kind, NeedKind::Route | NeedKind::Task);
-        Need {
-            id: id.to_owned(),
-            kind,
-            test: if is_route { Test::Note } else { Test::of(spec, id) },
-        }
+        let test = if is_route { Test::Note } else { Test::of(spec, id) };
+        Need { id: id.to_owned(), kind, test }
     };
     ids.filter(|(id, _)| seen.insert(*id)).map(need).collect()
 }
@@ -272,7 +266,7 @@ pub(crate) fn is_called_for(question: &Elicitation, decision: &Decision) -> bool
 }
 
 #[test]
-fn blanks_are_told_from_redirections() {
-    assert!(has_blanks("git tag v<version>") && has_blanks("route --index {{index}}"));
-    assert!(!has_blanks("sort < in.txt > out.txt") && !has_blanks("cargo test 2>&1"));
+fn placeholders_are_told_from_redirections() {
+    assert!(has_placeholders("git tag v<version>") && has_placeholders("route --index {{index}}"));
+    assert!(!has_placeholders("sort < in.txt > out.txt") && !has_placeholders("cargo test 2>&1"));
 }

@@ -16,9 +16,9 @@ const OPEN: &str = ".skillspec/open";
 /// The markers of ended runs that are not kept in the usual place.
 const ENDED: &str = ".skillspec/ended";
 /// A new run is compared with this many of the newest open ones.
-const MOST_COMPARED: usize = 3;
+const MAX_COMPARED: usize = 3;
 /// A search among runs without a marker opens this many.
-const MOST_OPENED: usize = 20;
+const MAX_OPENED: usize = 20;
 const SCHEMA: &str = "skillspec.open-run/v1";
 
 #[derive(Serialize, Deserialize)]
@@ -98,9 +98,9 @@ pub fn latest_run(context: &Context) -> Option<PathBuf> {
     let written =
         |dir: &PathBuf| dir.join(ledger::FILE).metadata().and_then(|file| file.modified()).ok();
     dirs.sort_by_cached_key(|dir| Reverse(written(dir)));
-    let is_own = |run: Run| was_guided(&run) && is_meant(run.state(), context);
+    let is_own = |run: Run| was_guided(&run) && belongs_to_caller(run.state(), context);
     let own =
-        dirs.iter().take(MOST_OPENED).position(|dir| Run::peek(dir, context).map_or(true, is_own));
+        dirs.iter().take(MAX_OPENED).position(|dir| Run::peek(dir, context).map_or(true, is_own));
     dirs.into_iter().nth(own.unwrap_or(0))
 }
 
@@ -124,7 +124,7 @@ pub fn find_run(name: &Path, context: &Context) -> Result<PathBuf, Error> {
 }
 
 /// Whether a command in this context means this run. A plain terminal speaks for all.
-pub(crate) fn is_meant(state: &State, context: &Context) -> bool {
+pub(crate) fn belongs_to_caller(state: &State, context: &Context) -> bool {
     context.sessions.is_empty() || context.sessions.iter().any(|id| state.applies_to(Some(id)))
 }
 
@@ -148,7 +148,7 @@ pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBu
     };
     match others.as_slice() {
         [only] => find_run(only.as_ref(), context),
-        [] => (project_runs(context).into_iter().take(MOST_OPENED))
+        [] => (project_runs(context).into_iter().take(MAX_OPENED))
             .find(|dir| Run::peek(dir, context).is_ok_and(is_unfinished))
             .ok_or(Error::NoOpenRun { others }),
         _ => Err(Error::NoOpenRun { others }),
@@ -163,7 +163,7 @@ fn newest(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
         match open.load() {
             Ok(run) if !run.state().is_open() => drop(fs::remove_file(&open.marker)),
             Ok(run) if skill_id.is_some_and(|id| id != run.state().setup().skill_id) => {}
-            Ok(run) if is_meant(run.state(), context) => return Ok(open.dir),
+            Ok(run) if belongs_to_caller(run.state(), context) => return Ok(open.dir),
             Ok(_) => others.push(open.id),
             Err(_) => unreadable = unreadable.or(Some(open.dir)),
         }
@@ -172,19 +172,16 @@ fn newest(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
 }
 
 /// The other open runs of the same contract that hold for this context.
-pub(crate) fn twins(run: &Run, context: &Context) -> Vec<String> {
-    let is_twin = |other: Run| {
+pub(crate) fn runs_of_same_contract(run: &Run, context: &Context) -> Vec<String> {
+    let is_same_contract = |other: Run| {
         let state = other.state();
         state.is_open()
-            && is_meant(state, context)
+            && belongs_to_caller(state, context)
             && state.setup().skill_id == run.state().setup().skill_id
     };
     let others = open_runs(&context.cwd).into_iter().filter(|open| open.id != run.id());
-    others
-        .take(MOST_COMPARED)
-        .filter(|open| open.load().is_ok_and(is_twin))
-        .map(|open| open.id)
-        .collect()
+    let same = others.take(MAX_COMPARED).filter(|open| open.load().is_ok_and(is_same_contract));
+    same.map(|open| open.id).collect()
 }
 
 fn marker_path(root: &Path, run_dir: &Path) -> PathBuf {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use skillspec_contract::{Contract, ResourceRole, Spec};
 use skillspec_parser::{SKILL_FILE, Source, commands, files, tokens};
 
-use crate::ledger::chain::digest;
-use crate::{Brief, Outline, evidence};
+use crate::digest::digest;
+use crate::{Brief, Context, Outline, Trace, evidence};
 
 pub(crate) const SCHEMA: &str = "skillspec.run/v1";
 const MAX_BYTES: u64 = 16 << 20;
@@ -25,6 +25,19 @@ pub struct Origin {
     /// The hash of the decision trace.
     pub trace_sha256: String,
     pub idle_minutes: u32,
+}
+
+impl Origin {
+    pub(crate) fn new(run_dir: &Path, input: &str, trace: &Trace, context: &Context) -> Self {
+        Self {
+            schema: SCHEMA.to_owned(),
+            root: context.project.clone(),
+            run_dir: run_dir.to_owned(),
+            input_sha256: digest(input.as_bytes()),
+            trace_sha256: trace.hash(),
+            idle_minutes: context.idle_minutes,
+        }
+    }
 }
 
 /// The contract in force. A replan, or an answer that changes the route, brings a new one.
@@ -60,9 +73,9 @@ impl Setup {
     ) -> Self {
         let mut baselines = earlier.map(|setup| setup.baselines.clone()).unwrap_or_default();
         for glob in brief.spec.requirements.values().filter_map(|r| r.changed.as_ref()) {
-            baselines.entry(glob.clone()).or_insert_with(|| evidence::survey(root, glob).digest);
+            baselines.entry(glob.clone()).or_insert_with(|| evidence::hash_glob(root, glob).digest);
         }
-        let (prose_tokens, loader_tokens) = weigh_prose(&brief.spec, &brief.dir);
+        let (prose_tokens, loader_tokens) = prose_and_loader_tokens(&brief.spec, &brief.dir);
         Self {
             skill_id: brief.spec.id.to_string(),
             sources,
@@ -93,12 +106,12 @@ pub(crate) fn sources_of(contract: &Contract, cwd: &Path) -> Vec<(PathBuf, Strin
 /// The tokens of the skill as prose, and of its loader. The prose is the `SKILL.md` beside the
 /// contract. Where that is a loader, it is what `entry` reads, else the source material, else
 /// what the routes and phases read.
-fn weigh_prose(spec: &Spec, dir: &Path) -> (Option<u64>, u64) {
+fn prose_and_loader_tokens(spec: &Spec, dir: &Path) -> (Option<u64>, u64) {
     let text = |name: &str| Source::read(&dir.join(name), MAX_BYTES).ok().map(Source::into_text);
-    let weigh = |text: &str| tokens::estimate(text) as u64;
+    let count_tokens = |text: &str| tokens::estimate(text) as u64;
     let loader = match text(SKILL_FILE) {
-        Some(loader) if loader.contains(&commands::RUN_LOOP.to_string()) => weigh(&loader),
-        Some(prose) => return (Some(weigh(&prose)), 0),
+        Some(loader) if loader.contains(&commands::RUN_LOOP.to_string()) => count_tokens(&loader),
+        Some(prose) => return (Some(count_tokens(&prose)), 0),
         None => 0,
     };
     let file_of = |reference| str::split(reference, '#').next().unwrap_or_default();
@@ -113,7 +126,11 @@ fn weigh_prose(spec: &Spec, dir: &Path) -> (Option<u64>, u64) {
         routes.map(String::as_str).map(file_of).collect(),
     ];
     let total = |names: &indexmap::IndexSet<&str>| {
-        names.iter().filter_map(|name| text(name)).map(|prose| weigh(&prose)).reduce(|a, b| a + b)
+        names
+            .iter()
+            .filter_map(|name| text(name))
+            .map(|prose| count_tokens(&prose))
+            .reduce(|a, b| a + b)
     };
     (candidates.iter().find_map(total), loader)
 }

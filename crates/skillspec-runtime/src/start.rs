@@ -8,10 +8,10 @@ use skillspec_parser::commands::RESUME;
 use skillspec_parser::files::STAGING_PREFIX;
 
 use crate::brief::Snapshot;
-use crate::ledger::chain::{Head, digest};
+use crate::ledger::chain::Head;
 use crate::ledger::{self, Batch};
-use crate::setup::{self, sources_of};
-use crate::{Brief, Context, Error, Event, Origin, Row, Setup, Step, Trace, TracePaths, registry};
+use crate::setup::sources_of;
+use crate::{Brief, Context, Error, Origin, Row, Setup, Step, Trace, TracePaths, registry};
 
 /// Decides, and opens a run under `trace_dir`. Committing the step serves its first gate.
 pub fn start<'a>(
@@ -23,7 +23,7 @@ pub fn start<'a>(
     let dir = create(contract, input, trace_dir, context)?;
     let mut step = Step::begin(&dir, None, context)?;
     step.introduce();
-    if let Some(id) = registry::twins(step.run(), context).first() {
+    if let Some(id) = registry::runs_of_same_contract(step.run(), context).first() {
         let message = format!(
             "an earlier run of this contract is still open. To go back to it: `{RESUME} {id}`"
         );
@@ -61,18 +61,11 @@ fn create(
     let snapshot = Snapshot::of(contract.spec());
     let brief = Brief::new(contract.spec().clone(), context.absolute(contract.dir()), input, None);
     let trace = Trace::of(&brief.spec, &brief.decision, &snapshot.fingerprint, &id, context.now_ms);
-    let origin = Origin {
-        schema: setup::SCHEMA.to_owned(),
-        root: context.project.clone(),
-        run_dir: dir.clone(),
-        input_sha256: digest(input.as_bytes()),
-        trace_sha256: trace.hash(),
-        idle_minutes: context.idle_minutes,
-    };
+    let origin = Origin::new(&dir, input, &trace, context);
     let sources = sources_of(contract, &context.cwd);
     let setup = Setup::new(&brief, snapshot.fingerprint.clone(), sources, &context.project, None);
     let mut batch = Batch::after(&Head::default());
-    batch.push(batch.stamp(opening_row(origin, setup, context), &id, context.now_ms));
+    batch.push(batch.stamp(Row::run_started(origin, setup, context), &id, context.now_ms));
 
     let mut fill = || {
         trace.write(&staged)?;
@@ -85,14 +78,4 @@ fn create(
     };
     fill().inspect_err(|_| drop(fs::remove_dir_all(&staged)))?;
     Ok(dir)
-}
-
-pub(crate) fn opening_row(origin: Origin, setup: Setup, context: &Context) -> Row {
-    Row {
-        origin: Some(Box::new(origin)),
-        setup: Some(Box::new(setup)),
-        sessions: context.sessions.clone(),
-        watch: context.watch,
-        ..Row::new(Event::RunStarted)
-    }
 }

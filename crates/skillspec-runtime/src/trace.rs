@@ -12,7 +12,7 @@ use skillspec_contract::{Basis, Decision, Rule, Spec, keyword};
 use skillspec_parser::{Source, files};
 
 use crate::Error;
-use crate::ledger::chain::digest;
+use crate::digest::digest;
 
 const SCHEMA: &str = "skillspec.trace/v0";
 const EVENTS: &str = "events";
@@ -115,7 +115,7 @@ impl Trace {
         Ok(())
     }
 
-    pub(crate) fn restore_digests(run_dir: &Path) {
+    pub(crate) fn restore_summaries(run_dir: &Path) {
         if ![LINES, SUMMARY].iter().all(|name| run_dir.join(name).exists()) {
             let _ = Self::read(run_dir).and_then(|trace| trace.compact(run_dir));
         }
@@ -152,7 +152,7 @@ impl Trace {
     }
 
     /// Whether the run was begun with a chained ledger, so that one without is not v0's.
-    pub(crate) fn promises_chain(&self) -> bool {
+    pub(crate) fn has_chained_ledger(&self) -> bool {
         self.field("ledger").is_some()
     }
 
@@ -184,13 +184,9 @@ impl Trace {
         ];
         let lists =
             lists.map(|(part, kind, key)| (part, set(self, kind, key) != set(&fresh, kind, key)));
-        let route =
-            ("the route", self.route().is_some() && self.route() != decision.route.as_deref());
-        [route]
-            .into_iter()
-            .chain(lists)
-            .filter_map(|(part, differs)| differs.then_some(part))
-            .collect()
+        let rerouted = self.route().is_some() && self.route() != decision.route.as_deref();
+        let parts = [("the route", rerouted)].into_iter().chain(lists);
+        parts.filter_map(|(part, differs)| differs.then_some(part)).collect()
     }
 
     /// The route that was decided, if the trace recorded it.

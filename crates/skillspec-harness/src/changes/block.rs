@@ -8,16 +8,8 @@ use crate::loading::{Quirk, quirks};
 
 /// Whether the frontmatter is plain block YAML that every client reads to its end.
 pub(crate) fn is_editable(skill: &Skill) -> bool {
-    let harmless = |quirk: &Quirk| {
-        matches!(
-            quirk,
-            Quirk::FileName
-                | Quirk::ByteOrderMark
-                | Quirk::NoName
-                | Quirk::LongName
-                | Quirk::CutByComment
-        )
-    };
+    use Quirk::*;
+    let harmless = [FileName, ByteOrderMark, NoName, LongName, CutByComment];
     let text = skill.source().text();
     let is_plain = |region: Span| {
         let yaml = &text[region.range()];
@@ -25,7 +17,8 @@ pub(crate) fn is_editable(skill: &Skill) -> bool {
             && !yaml.contains(": &")
             && !yaml.contains("---")
     };
-    quirks(skill).iter().all(harmless) && frontmatter(text).is_some_and(is_plain)
+    quirks(skill).iter().all(|quirk| harmless.contains(quirk))
+        && frontmatter(text).is_some_and(is_plain)
 }
 
 /// One key's lines in a file.

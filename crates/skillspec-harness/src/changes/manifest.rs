@@ -6,22 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use skillspec_parser::files::sha256;
 
-use super::step::Step;
-use super::{ChangeError, Edit, content};
+use super::applied_edit::AppliedEdit;
+use super::{ChangeError, Content, Edit, Owner, content};
 use crate::{Harness, Machine};
 
 const SCHEMA: &str = "skillspec.manifest/v1";
-
-type Content = Option<Vec<u8>>;
-
-/// The compile that made an edit.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Owner {
-    pub harness: Harness,
-    /// Set for an edit that concerns only that project.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub project: Option<PathBuf>,
-}
 
 /// Some of the edits in a manifest.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,7 +45,7 @@ pub struct Record {
     head: usize,
     middle: Bytes,
     tail: usize,
-    steps: Vec<Step>,
+    steps: Vec<AppliedEdit>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -75,24 +64,18 @@ impl Record {
     ) -> Result<(Self, Vec<u8>), ChangeError> {
         let (mut content, mut steps) = (before.map(<[u8]>::to_vec), Vec::new());
         for (owner, edit) in edits {
-            let (step, bytes) = Step::make(owner, edit, path, content)?;
+            let (step, bytes) = AppliedEdit::make(owner, edit, path, content)?;
             steps.push(step);
             content = Some(bytes);
         }
         let (old, new) = (before.unwrap_or_default(), content.unwrap_or_default());
         let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..]
-            .iter()
-            .rev()
-            .zip(new[head..].iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
+        let from_end = old[head..].iter().rev().zip(new[head..].iter().rev());
+        let tail = from_end.take_while(|(a, b)| a == b).count();
         let middle = String::from_utf8(old[head..old.len() - tail].to_vec());
         let middle = middle.map_or_else(|error| Bytes::Raw(error.into_bytes()), Bytes::Text);
-        Ok((
-            Self { before: before.map(sha256), after: sha256(&new), head, middle, tail, steps },
-            new,
-        ))
+        let (before, after) = (before.map(sha256), sha256(&new));
+        Ok((Self { before, after, head, middle, tail, steps }, new))
     }
 
     pub fn edits(&self) -> impl Iterator<Item = (&Owner, &Edit)> {
@@ -183,12 +166,8 @@ impl Manifest {
 
     /// Whether any selected edit was made to the file, or was about to be.
     pub fn concerns(&self, path: &Path, selection: &Selection) -> bool {
-        self.files
-            .get(path)
-            .into_iter()
-            .flatten()
-            .flat_map(Record::edits)
-            .any(|(owner, _)| selection.includes(owner))
+        let mut edits = self.files.get(path).into_iter().flatten().flat_map(Record::edits);
+        edits.any(|(owner, _)| selection.includes(owner))
     }
 
     /// The file with every edit taken back: the exact bytes from before if it is as it was written,
@@ -198,12 +177,8 @@ impl Manifest {
             return Ok(current.map(<[u8]>::to_vec));
         };
         let hash = sha256(current);
-        if let Some(original) = records
-            .iter()
-            .rev()
-            .filter(|record| record.after == hash)
-            .find_map(|r| r.original(current))
-        {
+        let mut wrote_it = records.iter().rev().filter(|record| record.after == hash);
+        if let Some(original) = wrote_it.find_map(|record| record.original(current)) {
             return Ok(original);
         }
         let mut content = Some(current.to_vec());
@@ -214,10 +189,10 @@ impl Manifest {
             content = content.map(|bytes| step.reverse(path, bytes)).transpose()?.flatten();
         }
         let created = records.iter().any(|record| record.before.is_none());
-        let is_hollow = |bytes: &Vec<u8>| {
+        let is_blank = |bytes: &Vec<u8>| {
             bytes.iter().all(|byte| byte.is_ascii_whitespace() || b"{}".contains(byte))
         };
-        Ok(content.filter(|bytes| !(created && is_hollow(bytes))))
+        Ok(content.filter(|bytes| !(created && is_blank(bytes))))
     }
 
     /// The file without the selected edits; `None` if none of them is in it.

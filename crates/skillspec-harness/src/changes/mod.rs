@@ -2,9 +2,9 @@
 //!
 //! Nothing here writes: it computes the bytes that a file should have.
 
+mod applied_edit;
 pub(crate) mod block;
 mod manifest;
-mod step;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +15,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use skillspec_parser::files::ReadError;
 
-pub use self::manifest::{Manifest, Owner, Record, Selection};
+pub use self::manifest::{Manifest, Record, Selection};
 use crate::settings::SettingsError;
+use crate::{Harness, disk};
+
+/// The bytes of a file, or `None` if there is no file.
+type Content = Option<Vec<u8>>;
 
 /// Why a change could not be made or taken back.
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +35,15 @@ pub enum ChangeError {
     Exists(PathBuf),
     #[error("{}: {message}", path.display())]
     Manifest { path: PathBuf, message: String },
+}
+
+/// The compile that made an edit.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Owner {
+    pub harness: Harness,
+    /// Set for an edit that concerns only that project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<PathBuf>,
 }
 
 /// What is done to a file.
@@ -102,12 +115,12 @@ impl Edit {
 
 /// The content of a file; `None` if there is none.
 pub fn content(path: &Path) -> Result<Option<Vec<u8>>, ChangeError> {
-    Ok(crate::view::read_if_present(path)?)
+    Ok(disk::read_if_present(path)?)
 }
 
 /// The name under which the manifest knows a file: its path with links resolved.
 pub fn identity(path: &Path) -> PathBuf {
-    crate::view::resolve(path)
+    disk::resolve(path)
 }
 
 fn owned(keys: &[&str]) -> Vec<String> {

@@ -2,7 +2,6 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::Harness;
 
 /// Makes the changes, lets `user` edit the result, and takes the changes back.
 fn round_trip(

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::{Client, Facts};
+use super::{Client, ClientFacts};
 use crate::changes::Change;
+use crate::disk::{children, file_name};
 use crate::loading::Quirk;
-use crate::roots::{children, file_name, strings};
-use crate::visibility::Rules;
-use crate::{Concealment, Harness, Installed, Machine, Outcome, Root, Scope, View, Visibility};
+use crate::settings::strings;
+use crate::visibility::VisibilityRules;
+use crate::{Concealment, Installed, Machine, Outcome, Root, Scope, View, Visibility};
 
 pub(super) struct Gemini;
 
@@ -23,21 +24,17 @@ impl Gemini {
 }
 
 impl Client for Gemini {
-    fn harness(&self) -> Harness {
-        Harness::Gemini
-    }
-
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ClientFacts {
+        &ClientFacts {
             measured: Some("0.72.0"),
             project_marker: ".gemini",
             project_root: ".gemini/skills",
             fields_are_known: true,
-            hiding: Some(
+            cost_of_turning_off: Some(
                 "Gemini CLI can only turn a skill off, so it cannot be activated by name, and its \
                  files outside the project must be read through the shell.",
             ),
-            ..Facts::SPECIFICATION
+            ..ClientFacts::SPECIFICATION
         }
     }
 
@@ -82,8 +79,8 @@ impl Client for Gemini {
         name.to_owned()
     }
 
-    fn rules(&self, view: &View) -> Rules {
-        let mut rules = Rules::default();
+    fn rules(&self, view: &View) -> VisibilityRules {
+        let mut rules = VisibilityRules::default();
         for file in self.settings_files(view.machine) {
             for name in strings(&view.settings(&file)["skills"]["disabled"]) {
                 rules.add_id(name, Visibility::Off);

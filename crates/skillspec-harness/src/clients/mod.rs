@@ -1,29 +1,26 @@
 //! One module for each client. [`Client`]'s defaults are those of a client that follows the
 //! specification and has no listing budget.
 
-mod amp;
 mod claude;
 mod codex;
-mod copilot;
-mod cursor;
+mod documented;
 mod gemini;
 mod opencode;
-mod windsurf;
 
 use std::path::PathBuf;
 
 use skillspec_parser::Skill;
 
 use crate::changes::Change;
-use crate::loading::Quirk;
-use crate::visibility::Rules;
+use crate::loading::{MANUAL, Quirk};
+use crate::visibility::VisibilityRules;
 use crate::{
     Concealment, Entry, Fate, Harness, Installed, Limits, Line, Listing, Machine, Outcome,
     Retention, Root, Unit, View, Visibility,
 };
 
 /// What is true of a client whatever its settings.
-pub(crate) struct Facts {
+pub(crate) struct ClientFacts {
     /// The version that was measured.
     pub(crate) measured: Option<&'static str>,
     /// The client's own folder in a project.
@@ -45,10 +42,10 @@ pub(crate) struct Facts {
     pub(crate) sends_frontmatter: bool,
     pub(crate) retention: Option<Retention>,
     /// `None` if it cannot hide a skill; else what turning one off costs the user.
-    pub(crate) hiding: Option<&'static str>,
+    pub(crate) cost_of_turning_off: Option<&'static str>,
 }
 
-impl Facts {
+impl ClientFacts {
     const SPECIFICATION: Self = Self {
         measured: None,
         project_marker: ".agents",
@@ -63,14 +60,12 @@ impl Facts {
         unit: Unit::Characters,
         sends_frontmatter: false,
         retention: None,
-        hiding: None,
+        cost_of_turning_off: None,
     };
 }
 
 pub(crate) trait Client: Sync {
-    fn harness(&self) -> Harness;
-
-    fn facts(&self) -> &'static Facts;
+    fn facts(&self) -> &ClientFacts;
 
     fn config_dir(&self, machine: &Machine) -> Option<PathBuf>;
 
@@ -115,15 +110,15 @@ pub(crate) trait Client: Sync {
         declared_visibility(self.facts(), skill)
     }
 
-    fn rules(&self, _view: &View) -> Rules {
-        Rules::default()
+    fn rules(&self, _view: &View) -> VisibilityRules {
+        VisibilityRules::default()
     }
 
     /// From order of precedence to the order of the listing.
     fn sort(&self, _skills: &mut [Installed]) {}
 
-    fn limits(&self, _view: &View, _skills: &[Installed]) -> Limits {
-        Limits::none(self.harness())
+    fn limits(&self, _view: &View, _skills: &[Installed]) -> Option<Limits> {
+        None
     }
 
     fn budget(&self, limits: &Limits) -> Option<usize> {
@@ -172,8 +167,7 @@ pub(crate) trait Client: Sync {
     }
 }
 
-fn declared_visibility(facts: &Facts, skill: &Skill) -> Visibility {
-    const MANUAL: &str = "disable-model-invocation";
+fn declared_visibility(facts: &ClientFacts, skill: &Skill) -> Visibility {
     let frontmatter = skill.frontmatter();
     if facts.fields.contains(&MANUAL) && frontmatter.flag(MANUAL) == Some(true) {
         Visibility::Manual
@@ -193,10 +187,10 @@ impl Harness {
             Self::Codex => &codex::Codex,
             Self::Gemini => &gemini::Gemini,
             Self::OpenCode => &opencode::OpenCode,
-            Self::Cursor => &cursor::Cursor,
-            Self::Copilot => &copilot::Copilot,
-            Self::Windsurf => &windsurf::Windsurf,
-            Self::Amp => &amp::Amp,
+            Self::Cursor => &documented::CURSOR,
+            Self::Copilot => &documented::COPILOT,
+            Self::Windsurf => &documented::WINDSURF,
+            Self::Amp => &documented::AMP,
         }
     }
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Client, Facts};
+use super::{Client, ClientFacts};
 use crate::changes::Change;
 use crate::loading::Quirk;
-use crate::visibility::Rules;
-use crate::{Concealment, Harness, Installed, Machine, Outcome, Root, Scope, View, Visibility};
+use crate::visibility::VisibilityRules;
+use crate::{Concealment, Installed, Machine, Outcome, Root, Scope, View, Visibility};
 
 pub(super) struct OpenCode;
 
@@ -16,21 +16,17 @@ pub(super) struct OpenCode;
 const FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 
 impl Client for OpenCode {
-    fn harness(&self) -> Harness {
-        Harness::OpenCode
-    }
-
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ClientFacts {
+        &ClientFacts {
             measured: Some("1.19.5"),
             project_marker: ".opencode",
             project_root: ".opencode/skills",
             depth: 6,
             fields_are_known: true,
-            hiding: Some(
+            cost_of_turning_off: Some(
                 "OpenCode can only deny a skill, so its `skill` tool refuses it even by name.",
             ),
-            ..Facts::SPECIFICATION
+            ..ClientFacts::SPECIFICATION
         }
     }
 
@@ -61,10 +57,10 @@ impl Client for OpenCode {
         if quirk == Quirk::RepeatedKey { Outcome::Skipped } else { quirk.by_specification() }
     }
 
-    fn rules(&self, view: &View) -> Rules {
+    fn rules(&self, view: &View) -> VisibilityRules {
         let visibility =
             |action: &Value| if action == "deny" { Visibility::Off } else { Visibility::Listed };
-        let mut rules = Rules::default();
+        let mut rules = VisibilityRules::default();
         for file in self.settings_files(view.machine) {
             match &view.settings(&file)["permission"]["skill"] {
                 Value::Object(table) => table

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::{Outcome, ToolCall};
 use crate::Harness;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,27 +56,4 @@ pub enum StartSource {
     Resume,
     Compact,
     Clear,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct ToolCall {
-    /// The client's name for the tool. MCP tools are `mcp__server__tool` wherever the client names the server.
-    pub name: String,
-    pub id: Option<String>,
-    pub actions: Vec<Action>,
-    /// The tool only organises the conversation: to-do lists, questions, subagents.
-    pub housekeeping: bool,
-    /// The SHA-256 of its input where no action stands for that.
-    pub input_sha256: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Action {
-    Shell(String),
-    Read(String),
-    Write(String),
-    /// A URL; empty for a web search, which may reach any host.
-    Fetch(String),
-    /// The model activates a skill.
-    Skill(String),
 }

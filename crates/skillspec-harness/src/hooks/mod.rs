@@ -1,22 +1,24 @@
 //! Each client's hook protocol and hook settings, behind one neutral event.
 
 mod answer;
+mod call;
 mod event;
 mod fields;
 mod handler;
-mod health;
-mod layout;
+mod install;
+mod installations;
 mod outcome;
 mod payload;
-mod setup;
+mod support;
 #[cfg(test)]
 mod tests;
 mod tools;
 
 pub use answer::Answer;
-pub use event::{Action, Event, EventKind, StartSource, ToolCall};
+pub use call::{Action, ToolCall};
+pub use event::{Event, EventKind, StartSource};
 pub use handler::Handler;
-pub use health::{Installation, Obstacle, installations};
-pub use layout::{CLIENTS, Support, guarded_files, project_folder};
+pub use install::{Edit, install, remove};
+pub use installations::{Installation, Obstacle, installations};
 pub use outcome::Outcome;
-pub use setup::{Edit, install, remove};
+pub use support::{CLIENTS, Support, guarded_files, project_folder};

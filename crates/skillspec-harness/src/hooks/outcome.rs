@@ -15,14 +15,14 @@ const TAILS: [u64; 2] = [32 << 10, 4 << 20];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outcome {
-    status: Status,
+    status: CallStatus,
     output: String,
     /// It came in the client's separate event for failures.
     pub(super) failure_event: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-enum Status {
+enum CallStatus {
     #[default]
     Unknown,
     Exit(i32),
@@ -44,23 +44,26 @@ impl Outcome {
         let status = match client {
             _ if failed => {
                 let error = payload.text("error error_message").unwrap_or_default();
-                number_after(&error, "Exit code ").map_or(Status::Failed, Status::Exit)
+                number_after(&error, "Exit code ").map_or(CallStatus::Failed, CallStatus::Exit)
             }
             Harness::Codex if shell => match (payload.text("transcript_path"), call.id.clone()) {
-                (Some(file), Some(call)) => Status::InTranscript { file: file.into(), call },
-                _ => Status::Unknown,
+                (Some(file), Some(call)) => CallStatus::InTranscript { file: file.into(), call },
+                _ => CallStatus::Unknown,
             },
             _ if !shell
                 && (response.raw("error").is_some() || response.get("isError") == Some(true)) =>
             {
-                Status::Failed
+                CallStatus::Failed
             }
-            _ if !shell => Status::Exit(0),
+            _ if !shell => CallStatus::Exit(0),
             Harness::Claude => claude(&response),
             Harness::Gemini => gemini(&response),
             _ => {
                 let output = payload.text("tool_output").unwrap_or_default();
-                Fields::salvage(&output).0.get("exitCode").map_or(Status::Unknown, Status::Exit)
+                Fields::salvage(&output)
+                    .0
+                    .get("exitCode")
+                    .map_or(CallStatus::Unknown, CallStatus::Exit)
             }
         };
         let output = payload.raw(RESPONSE).or(payload.raw("error")).unwrap_or_default().to_owned();
@@ -70,23 +73,23 @@ impl Outcome {
     /// The exit status, where it can be known. This may read the client's transcript.
     pub fn exit(&self) -> Option<i32> {
         match &self.status {
-            Status::Exit(code) => Some(*code),
-            Status::Answered => Some(1),
-            Status::InTranscript { file, call } => {
+            CallStatus::Exit(code) => Some(*code),
+            CallStatus::Answered => Some(1),
+            CallStatus::InTranscript { file, call } => {
                 TAILS.iter().find_map(|&tail| in_transcript(file, call, tail))
             }
-            Status::Unknown | Status::Failed => None,
+            CallStatus::Unknown | CallStatus::Failed => None,
         }
     }
 
     /// Whether the client counts the call a success although its status is not 0.
     pub fn is_completed(&self) -> bool {
-        self.status == Status::Answered
+        self.status == CallStatus::Answered
     }
 
     /// Whether the tool itself failed, so that the call may have done nothing.
     pub fn is_tool_error(&self) -> bool {
-        self.status == Status::Failed
+        self.status == CallStatus::Failed
     }
 
     /// The SHA-256 of the result as the client reported it.
@@ -100,34 +103,30 @@ fn number_after(text: &str, label: &str) -> Option<i32> {
 }
 
 /// Claude Code also reports as a success a command that is still running, and the 1 of `grep`, `diff` and `test`.
-fn claude(response: &Fields) -> Status {
+fn claude(response: &Fields) -> CallStatus {
     if response.raw("backgroundTaskId timedOutAfterMs").is_some()
         || response.get("interrupted") != Some(false)
     {
-        Status::Unknown
+        CallStatus::Unknown
     } else if response.raw("exitMeaning returnCodeInterpretation").is_some() {
-        Status::Answered
+        CallStatus::Answered
     } else {
-        Status::Exit(0)
+        CallStatus::Exit(0)
     }
 }
 
 /// Gemini CLI puts a status other than 0 between the output and the process group.
-fn gemini(response: &Fields) -> Status {
+fn gemini(response: &Fields) -> CallStatus {
     let content = response.text("llmContent").unwrap_or_default();
     let Some((before, _)) = content.rsplit_once("\nProcess Group PGID:") else {
-        return Status::Unknown;
+        return CallStatus::Unknown;
     };
     let last = before.lines().next_back().unwrap_or_default();
+    let no_status = ["Signal:", "Error:", "Background PIDs:"];
     match number_after(last, "Exit Code: ") {
-        Some(code) => Status::Exit(code),
-        None if ["Signal:", "Error:", "Background PIDs:"]
-            .iter()
-            .any(|label| last.starts_with(label)) =>
-        {
-            Status::Unknown
-        }
-        None => Status::Exit(0),
+        Some(code) => CallStatus::Exit(code),
+        None if no_status.iter().any(|label| last.starts_with(label)) => CallStatus::Unknown,
+        None => CallStatus::Exit(0),
     }
 }
 

@@ -107,13 +107,10 @@ fn command(input: &Fields) -> Option<String> {
 /// Gemini CLI's fetch tool takes a prompt with the addresses in it.
 fn urls(prompt: &str) -> Vec<Action> {
     let found = prompt.split_whitespace().filter_map(|word| {
-        let start = ["http://", "https://"]
-            .iter()
-            .filter_map(|scheme| word.to_ascii_lowercase().find(scheme))
-            .min()?;
-        Some(Action::Fetch(
-            word[start..].trim_end_matches(['.', ',', ';', ')', '>', '"', '\'']).to_owned(),
-        ))
+        let lower = word.to_ascii_lowercase();
+        let start = ["http://", "https://"].iter().filter_map(|scheme| lower.find(scheme)).min()?;
+        let url = word[start..].trim_end_matches(['.', ',', ';', ')', '>', '"', '\'']);
+        Some(Action::Fetch(url.to_owned()))
     });
     let found: Vec<Action> = found.collect();
     if found.is_empty() { vec![Action::Fetch(String::new())] } else { found }

@@ -7,12 +7,13 @@ use skillspec_contract::{Contract, FILE_NAME, Spec};
 use skillspec_parser::{SKILL_FILE, Skill, Source, files, yaml};
 
 use super::folder::is_neighbour;
-use super::frontmatter::{self, Identity, MANUAL};
-use super::original::{INHERITED, Original, file_of, is_entry_file, leaves};
+use super::frontmatter::{self, Identity};
+use super::original::{INHERITED, Original, escapes_folder, file_of, is_entry_file};
 use super::sidecar::{self, Sidecar};
 use super::{
-    Content, Error, Folder, PROSE_FILE, RENDERING_FILE, Target, form, is_loader, is_same, stamp,
+    Content, Error, Folder, PROSE_FILE, RENDERING_FILE, Target, body, is_loader, is_same, stamp,
 };
+use crate::loading::MANUAL;
 
 /// A skill's files, not yet written.
 #[derive(Debug, Clone)]
@@ -35,7 +36,7 @@ pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Resul
     let original = Original::find(contract)?;
     let has_usual_name = contract.path().ends_with(FILE_NAME);
     let in_place = has_usual_name && out.is_some_and(|out| is_same(out, contract.dir()));
-    let layout = Layout { contract, original: original.as_ref(), in_place };
+    let layout = OutputLayout { contract, original: original.as_ref(), in_place };
     let moves = layout.moves()?;
     let mut folder = match out {
         Some(out) if !in_place => layout.copies(out)?,
@@ -66,11 +67,8 @@ pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Resul
 
 /// The contract's `metadata.name`, unless that is only its parent's.
 fn stated_name(contract: &Contract) -> Result<Option<&str>, Error> {
-    let name = contract
-        .metadata
-        .get("name")
-        .and_then(|name| name.as_str())
-        .filter(|name| !name.trim().is_empty());
+    let name = contract.metadata.get("name").and_then(|name| name.as_str());
+    let name = name.filter(|name| !name.trim().is_empty());
     if contract.sources().len() == 1 {
         return Ok(name);
     }
@@ -91,20 +89,20 @@ fn generate(
 ) -> String {
     let original = prose.map(|(_, skill)| skill);
     let flagged = original.is_some_and(|skill| skill.frontmatter().flag(MANUAL) == Some(true));
-    let full_text = prose.map(|(path, skill)| form::full_text(path, skill)).unwrap_or_default();
+    let full_text = prose.map(|(path, skill)| body::full_text(path, skill)).unwrap_or_default();
     let rendering = linked_markdown(spec) + &full_text;
     let body = if target == Target::Markdown {
-        form::inert(&rendering)
+        body::disable_inline_commands(&rendering)
     } else {
         folder.insert(RENDERING_FILE, rendering);
-        form::loader(target, prose)
+        body::loader(target, prose)
     };
     if let (Target::Codex, Some(text)) = (target, sidecar.compiled(&spec.title, identity, flagged))
     {
         folder.insert(sidecar::FILE, text);
     }
     let (approved, manual) = match target {
-        Target::Claude => (form::preapproved_rules(), !flagged && sidecar.is_manual()),
+        Target::Claude => (body::preapproved_rules(), !flagged && sidecar.is_manual()),
         _ => (Vec::new(), false),
     };
     let fields = frontmatter::fields(identity, original, &approved, manual);
@@ -114,13 +112,13 @@ fn generate(
 }
 
 /// Where a contract's files go.
-struct Layout<'a> {
+struct OutputLayout<'a> {
     contract: &'a Contract,
     original: Option<&'a Original>,
     in_place: bool,
 }
 
-impl Layout<'_> {
+impl OutputLayout<'_> {
     /// The folder that becomes the compiled skill's top, from the contract's.
     fn home(&self) -> &Path {
         let home = self.original.and_then(|original| original.home.as_deref());
@@ -131,7 +129,7 @@ impl Layout<'_> {
     fn place(&self, file: &Path) -> PathBuf {
         let place = match file.strip_prefix(self.home()) {
             _ if self.in_place && file.components().count() > 1 => return file.to_owned(),
-            _ if leaves(file) => {
+            _ if escapes_folder(file) => {
                 let down = file.components().filter(|part| matches!(part, Component::Normal(_)));
                 Path::new(INHERITED).join(down.collect::<PathBuf>())
             }
@@ -182,11 +180,11 @@ impl Layout<'_> {
             }
             if !real.starts_with(&real_dir)
                 && !is_neighbour(&real, &real_dir)
-                && (leaves(&file) || !is_entry_file(&file))
+                && (escapes_folder(&file) || !is_entry_file(&file))
             {
                 return Err(Error::OutOfReach(files::slashed(&file)));
             }
-            if leaves(&file) && is_entry_file(&file) {
+            if escapes_folder(&file) && is_entry_file(&file) {
                 // A parent's prose links to the parent's scripts and references.
                 let mut parent = Folder::read(real.parent().unwrap_or(&real), &|f| {
                     is_output(f) || is_same(f, dir)

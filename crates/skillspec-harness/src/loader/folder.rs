@@ -14,7 +14,7 @@ use skillspec_parser::{MAX_WALK_DEPTH, SKILL_FILE, Source};
 use super::Error;
 
 /// What tools leave in a folder, and is no part of a skill.
-const LITTER: [&str; 6] =
+const TOOL_FILES: [&str; 6] =
     [".git", ".skillspec", "__pycache__", ".DS_Store", ".venv", ".pytest_cache"];
 
 /// What a file is to hold.
@@ -69,7 +69,7 @@ impl Folder {
     pub fn read(root: &Path, skip: &dyn Fn(&Path) -> bool) -> Result<Self, Error> {
         let real = root.canonicalize().map_err(Error::reading(root))?;
         let mut reader =
-            Reader { root: &real, skip, folder: Self::default(), bytes: 0, entries: 0 };
+            FolderReader { root: &real, skip, folder: Self::default(), bytes: 0, entries: 0 };
         reader.enter(&real, Path::new(""))?;
         Ok(reader.folder)
     }
@@ -116,7 +116,7 @@ impl Folder {
     /// The removal of each file in `to` that this folder does not have.
     pub fn extras(&self, to: &Path) -> Vec<FileChange> {
         let walk = walkdir::WalkDir::new(to).min_depth(1).sort_by_file_name().into_iter();
-        let entries = walk.filter_entry(|entry| !is_litter(entry.path())).flatten();
+        let entries = walk.filter_entry(|entry| !is_tool_file(entry.path())).flatten();
         let paths = entries.filter(|entry| !entry.file_type().is_dir());
         let paths = paths.filter_map(|entry| Some(entry.path().strip_prefix(to).ok()?.to_owned()));
         let extra = paths.filter(|path| !self.contains(path));
@@ -201,9 +201,9 @@ pub(super) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     };
 }
 
-fn is_litter(path: &Path) -> bool {
+fn is_tool_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    LITTER.contains(&&*name) || name.starts_with(STAGING_PREFIX)
+    TOOL_FILES.contains(&&*name) || name.starts_with(STAGING_PREFIX)
 }
 
 /// Whether the real path `file` is near the real `folder`: they share a folder other than the
@@ -218,7 +218,7 @@ pub(super) fn is_neighbour(file: &Path, folder: &Path) -> bool {
     })
 }
 
-struct Reader<'a> {
+struct FolderReader<'a> {
     root: &'a Path,
     skip: &'a dyn Fn(&Path) -> bool,
     folder: Folder,
@@ -226,7 +226,7 @@ struct Reader<'a> {
     entries: usize,
 }
 
-impl Reader<'_> {
+impl FolderReader<'_> {
     /// Takes in the real folder `from`, whose place in the copy is `to`.
     fn enter(&mut self, from: &Path, to: &Path) -> Result<(), Error> {
         for entry in fs::read_dir(from).map_err(Error::reading(from))? {
@@ -238,7 +238,7 @@ impl Reader<'_> {
             {
                 return Err(Error::TooLarge(self.root.to_owned()));
             }
-            if !is_litter(&entry.path()) {
+            if !is_tool_file(&entry.path()) {
                 self.take(entry.path(), to.join(entry.file_name()))?;
             }
         }

@@ -3,10 +3,11 @@
 use serde_json::Value;
 use skillspec_contract::Spec;
 use skillspec_contract::author::yaml_scalar;
-use skillspec_parser::{Field, Skill, Span, Syntax, yaml};
+use skillspec_parser::{Field, Skill, Syntax, yaml};
+
+use crate::loading::MANUAL;
 
 const ALLOWED_TOOLS: &str = "allowed-tools";
-pub(super) const MANUAL: &str = "disable-model-invocation";
 
 /// What clients list a skill by.
 pub(super) struct Identity {
@@ -54,7 +55,7 @@ pub(super) fn fields(
         {
             if all[index + 1..].iter().all(|later| later.key != field.key) {
                 text += &as_written(skill, field, all.get(index + 1))
-                    .unwrap_or_else(|| respelled(field));
+                    .unwrap_or_else(|| reserialized(field));
             }
         }
     }
@@ -71,10 +72,8 @@ pub(super) fn fields(
 fn as_written(skill: &Skill, field: &Field, next: Option<&Field>) -> Option<String> {
     let frontmatter = skill.frontmatter();
     let end = next.map_or(frontmatter.content.end, |next| next.key_span.start);
-    let lines = skill
-        .source()
-        .text()
-        .get(Span::new(field.key_span.start, end.max(field.key_span.start)).range())?;
+    let start = field.key_span.start;
+    let lines = skill.source().text().get(start..end.max(start))?;
     let lines = format!("{}\n", lines.trim_end());
     let alone = yaml::parse(&lines).ok().filter(|_| frontmatter.syntax == Some(Syntax::Yaml))?;
     let same =
@@ -82,7 +81,7 @@ fn as_written(skill: &Skill, field: &Field, next: Option<&Field>) -> Option<Stri
     (same && !lines.starts_with('{')).then_some(lines)
 }
 
-fn respelled(field: &Field) -> String {
+fn reserialized(field: &Field) -> String {
     let value = match field.value.to_json() {
         Value::String(text) => yaml_scalar(&text).into_owned(),
         json => json.to_string(),

@@ -7,13 +7,14 @@
 //! | [`PROSE_FILE`] | the original `SKILL.md`, at the same depth so that its links hold |
 //! | [`RENDERING_FILE`] | the contract as prose, for a machine without `skillspec` |
 
+mod body;
 mod compile;
 mod folder;
-mod form;
 mod frontmatter;
 mod install;
 mod original;
 mod sidecar;
+mod stale;
 mod stamp;
 
 use std::io;
@@ -27,7 +28,8 @@ use skillspec_parser::files::ReadError;
 pub use self::compile::{Compiled, compile};
 pub use self::folder::{Action, Content, FileChange, Folder};
 pub use self::install::Installation;
-pub use self::stamp::{Stale, is_loader, stale_loader, target_of};
+pub use self::stale::{Stale, stale_loader};
+pub use self::stamp::{is_loader, target_of};
 use crate::Harness;
 
 /// The original `SKILL.md` of a compiled skill.

@@ -70,10 +70,10 @@ pub(super) fn is_entry_file(file: &Path) -> bool {
 }
 
 fn is_own(file: &Path) -> bool {
-    !leaves(file) && !file.starts_with(INHERITED)
+    !escapes_folder(file) && !file.starts_with(INHERITED)
 }
 
 /// Whether a normalised path leads out of its folder.
-pub(super) fn leaves(file: &Path) -> bool {
+pub(super) fn escapes_folder(file: &Path) -> bool {
     !matches!(file.components().next(), None | Some(Component::Normal(_)))
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use skillspec_contract::author::yaml_scalar;
+use skillspec_parser::text::one_line;
 use skillspec_parser::{Skill, Source, fields, yaml};
 
 use super::Error;
@@ -62,7 +63,7 @@ impl Sidecar {
 
 /// The first sentence, cut after a word if it is long.
 fn short(description: &str) -> String {
-    let text = crate::loading::one_line(description);
+    let text = one_line(description);
     let sentence = text.split_inclusive(". ").next().unwrap_or_default().trim_end();
     match sentence.char_indices().nth(SHORT_DESCRIPTION - 1) {
         Some((end, _)) => format!("{}…", &sentence[..sentence[..end].rfind(' ').unwrap_or(end)]),

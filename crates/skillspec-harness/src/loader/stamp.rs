@@ -4,13 +4,10 @@
 //! own frontmatter, which `library compile` and `install --name` may change, and a newer
 //! `skillspec` that words loaders differently still accepts it.
 
-use std::fmt;
-
-use skillspec_contract::{Contract, Spec};
+use skillspec_contract::Spec;
 use skillspec_parser::{Skill, files};
 
 use super::Target;
-use super::original::Original;
 
 const MARK: &str = "# skillspec.loader/v1 ";
 const HASH_LENGTH: usize = 12;
@@ -20,7 +17,7 @@ pub(super) fn line(target: Target, spec: &Spec, original: Option<&Skill>, body: 
     format!("{MARK}{} {} (generated; do not edit)\n", target.id(), hash(spec, original, body))
 }
 
-fn hash(spec: &Spec, original: Option<&Skill>, body: &str) -> String {
+pub(super) fn hash(spec: &Spec, original: Option<&Skill>, body: &str) -> String {
     let fields = original.map(|skill| skill.source().slice(skill.frontmatter().content));
     let mut contract = spec.to_json();
     contract.sort_all_objects();
@@ -29,7 +26,7 @@ fn hash(spec: &Spec, original: Option<&Skill>, body: &str) -> String {
 }
 
 /// The line, target and hash of the stamp in a `SKILL.md`.
-fn read(text: &str) -> Option<(usize, Target, &str)> {
+pub(super) fn read(text: &str) -> Option<(usize, Target, &str)> {
     let mut lines = text.lines().zip(1..);
     lines.next().filter(|(line, _)| *line == "---")?;
     lines.take_while(|(line, _)| *line != "---").find_map(|(line, number)| {
@@ -46,28 +43,4 @@ pub fn target_of(text: &str) -> Option<Target> {
 /// Whether the `SKILL.md` with this text was compiled from a contract.
 pub fn is_loader(text: &str) -> bool {
     read(text).is_some()
-}
-
-/// A loader that no longer matches the contract beside it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stale {
-    /// The line of the stamp in `SKILL.md`.
-    pub line: usize,
-    pub target: Target,
-}
-
-impl fmt::Display for Stale {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let target = self.target.id();
-        write!(f, "the contract or this loader has changed since it was compiled for {target}")
-    }
-}
-
-/// `None` if `skill` is no loader, or is what `contract` compiled to.
-pub fn stale_loader(skill: &Skill, contract: &Contract) -> Option<Stale> {
-    let (line, target, stamped) = read(skill.source().text())?;
-    let original = Original::find(contract).ok().flatten();
-    let fresh = hash(contract, original.as_ref().map(|original| &original.skill), skill.body());
-    (fresh != stamped).then_some(Stale { line, target })
 }

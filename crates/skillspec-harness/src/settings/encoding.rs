@@ -1,6 +1,6 @@
 //! The encodings in which editors save a settings file, so that it is written back in the same one.
 
-use super::{Syntax, syntax_at};
+use super::{SyntaxError, syntax_at};
 
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
@@ -12,7 +12,7 @@ pub(super) enum Encoding {
 const MARK: &str = "\u{feff}";
 
 impl Encoding {
-    pub(super) fn decode(bytes: &[u8]) -> Result<(String, Self), Syntax> {
+    pub(super) fn decode(bytes: &[u8]) -> Result<(String, Self), SyntaxError> {
         match bytes {
             [0xff, 0xfe, rest @ ..] => utf16(rest, false),
             [0xfe, 0xff, rest @ ..] => utf16(rest, true),
@@ -35,13 +35,13 @@ impl Encoding {
 }
 
 /// Guessing a legacy encoding could corrupt the file when it is written back, so it is refused.
-fn utf8(bytes: &[u8]) -> Result<String, Syntax> {
+fn utf8(bytes: &[u8]) -> Result<String, SyntaxError> {
     str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
         syntax_at(&String::from_utf8_lossy(bytes), error.valid_up_to(), "the text is not UTF-8")
     })
 }
 
-fn utf16(bytes: &[u8], big_endian: bool) -> Result<(String, Encoding), Syntax> {
+fn utf16(bytes: &[u8], big_endian: bool) -> Result<(String, Encoding), SyntaxError> {
     let (pairs, odd) = bytes.as_chunks::<2>();
     let units: Vec<u16> = pairs
         .iter()

@@ -8,7 +8,7 @@ use jsonc_parser::errors::ParseError;
 use serde_json::{Map, Value, json};
 use skillspec_parser::files;
 
-use super::{Document, Mismatch, Syntax};
+use super::{Document, Mismatch, SyntaxError};
 
 /// Comments and trailing commas, and none of the further liberties that no client takes.
 const OPTIONS: ParseOptions = ParseOptions {
@@ -26,7 +26,7 @@ const OPTIONS: ParseOptions = ParseOptions {
 
 pub(super) struct Json(CstRootNode);
 
-pub(super) fn value(text: &str) -> Result<Value, Syntax> {
+pub(super) fn value(text: &str) -> Result<Value, SyntaxError> {
     let parsed = serde_json::from_str::<Value>(text)
         .map(Some)
         .or_else(|_| jsonc_parser::parse_to_serde_value::<Option<Value>>(text, &OPTIONS))
@@ -38,16 +38,16 @@ pub(super) fn value(text: &str) -> Result<Value, Syntax> {
     }
 }
 
-fn syntax(error: ParseError) -> Syntax {
+fn syntax(error: ParseError) -> SyntaxError {
     (error.line_display(), error.column_display(), error.kind().to_string())
 }
 
-fn not_an_object() -> Syntax {
+fn not_an_object() -> SyntaxError {
     (1, 1, "the settings are not a JSON object".to_owned())
 }
 
 impl Json {
-    pub(super) fn parse(text: &str) -> Result<Self, Syntax> {
+    pub(super) fn parse(text: &str) -> Result<Self, SyntaxError> {
         let root = CstRootNode::parse(if text.trim().is_empty() { "{}\n" } else { text }, &OPTIONS)
             .map_err(syntax)?;
         root.object_value_or_create().ok_or_else(not_an_object)?;
@@ -72,14 +72,14 @@ impl Json {
     }
 
     /// A text that the document does not hold.
-    fn stand_in(&self) -> String {
+    fn placeholder(&self) -> String {
         format!("skillspec-{}", files::sha256(self.text().as_bytes()))
     }
 
-    /// Puts `entries`, laid out alike, in place of the quoted `stand_in` and all up to `end`.
-    fn write_over(&mut self, stand_in: &str, end: &str, entries: &[String]) -> Option<()> {
+    /// Puts `entries`, laid out alike, in place of the quoted `placeholder` and all up to `end`.
+    fn write_over(&mut self, placeholder: &str, end: &str, entries: &[String]) -> Option<()> {
         let text = self.text();
-        let (before, rest) = text.split_once(&format!("\"{stand_in}\""))?;
+        let (before, rest) = text.split_once(&format!("\"{placeholder}\""))?;
         let (_, after) = rest.split_once(end)?;
         let margin = &before[before.trim_end().len()..];
         let margin = margin.rfind("\r\n").or(margin.rfind('\n')).map_or(" ", |at| &margin[at..]);
@@ -164,7 +164,7 @@ impl Document for Json {
         self.0.to_string()
     }
 
-    /// Each append costs a pass over the table, so one stand-in is appended and then written over.
+    /// Each append costs a pass over the table, so one placeholder is appended and then written over.
     fn extend(&mut self, keys: &[&str], entries: &Map<String, Value>) -> Result<(), Mismatch> {
         let mut plain = Vec::new();
         for (key, value) in entries {
@@ -178,18 +178,19 @@ impl Document for Json {
         if plain.is_empty() {
             return Ok(());
         }
-        let stand_in = self.stand_in();
-        self.set(&[keys, &[stand_in.as_str()]].concat(), &Value::Null)?;
-        self.write_over(&stand_in, "null", &plain).ok_or(Mismatch::table(keys.len()))
+        let placeholder = self.placeholder();
+        self.set(&[keys, &[placeholder.as_str()]].concat(), &Value::Null)?;
+        self.write_over(&placeholder, "null", &plain).ok_or(Mismatch::table(keys.len()))
     }
 
     fn append(&mut self, keys: &[&str], items: &[Value]) -> Result<(), Mismatch> {
         if items.len() < 2 || !items.iter().all(Value::is_string) {
             return items.iter().try_for_each(|item| self.push(keys, item));
         }
-        let (stand_in, items) = (self.stand_in(), items.iter().map(Value::to_string));
-        self.push(keys, &stand_in.as_str().into())?;
-        self.write_over(&stand_in, "", &items.collect::<Vec<_>>()).ok_or(Mismatch::list(keys.len()))
+        let (placeholder, items) = (self.placeholder(), items.iter().map(Value::to_string));
+        self.push(keys, &placeholder.as_str().into())?;
+        self.write_over(&placeholder, "", &items.collect::<Vec<_>>())
+            .ok_or(Mismatch::list(keys.len()))
     }
 
     /// One pass, where a search for each name would be one pass each.

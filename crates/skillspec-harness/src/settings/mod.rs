@@ -32,7 +32,7 @@ pub enum SettingsError {
 }
 
 /// A syntax error: line, column and message.
-type Syntax = (usize, usize, String);
+type SyntaxError = (usize, usize, String);
 
 /// The first `depth` keys lead to something that is not `expected`.
 struct Mismatch {
@@ -82,7 +82,7 @@ pub struct Settings {
     document: Box<dyn Document>,
     original: Vec<u8>,
     /// The document's text before any edit.
-    pristine: String,
+    unedited: String,
 }
 
 /// Reads a settings file as a value. A missing or blank file is an empty table.
@@ -111,8 +111,8 @@ impl Settings {
         } else {
             Box::new(json::Json::parse(&text).map_err(|error| syntax(path, error))?)
         };
-        let pristine = document.text();
-        Ok(Self { path: path.to_owned(), encoding, document, original: bytes.to_vec(), pristine })
+        let unedited = document.text();
+        Ok(Self { path: path.to_owned(), encoding, document, original: bytes.to_vec(), unedited })
     }
 
     /// The whole file as a value.
@@ -162,10 +162,10 @@ impl Settings {
     /// Keeps the items of the list at `keys` that pass `keep`; returns the number removed.
     pub fn retain(&mut self, keys: &[&str], mut keep: impl FnMut(&Value) -> bool) -> usize {
         let Some(Value::Array(items)) = self.get(keys) else { return 0 };
-        let doomed = (0..items.len()).filter(|&at| !keep(&items[at]));
-        let doomed: Vec<String> = doomed.map(|at| at.to_string()).collect();
-        self.remove_all(keys, &doomed);
-        doomed.len()
+        let removed = (0..items.len()).filter(|&at| !keep(&items[at]));
+        let removed: Vec<String> = removed.map(|at| at.to_string()).collect();
+        self.remove_all(keys, &removed);
+        removed.len()
     }
 
     /// Removes the list or table at `keys` if it is empty, then each parent that this empties.
@@ -193,12 +193,12 @@ impl Settings {
     /// The bytes of the file as edited, in its own encoding.
     pub fn bytes(&self) -> Vec<u8> {
         let text = self.text();
-        if text == self.pristine { self.original.clone() } else { self.encoding.encode(&text) }
+        if text == self.unedited { self.original.clone() } else { self.encoding.encode(&text) }
     }
 
     /// Whether the edits changed the text.
     pub(crate) fn is_changed(&self) -> bool {
-        self.text() != self.pristine
+        self.text() != self.unedited
     }
 
     /// Writes a changed file atomically: through a link, keeping its mode, making its folder.
@@ -220,17 +220,24 @@ fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-fn syntax(path: &Path, (line, column, message): Syntax) -> SettingsError {
+fn syntax(path: &Path, (line, column, message): SyntaxError) -> SettingsError {
     SettingsError::Syntax { path: path.to_owned(), line, column, message }
 }
 
 /// A syntax error at a byte offset of `text`.
-fn syntax_at(text: &str, offset: usize, message: impl Into<String>) -> Syntax {
+fn syntax_at(text: &str, offset: usize, message: impl Into<String>) -> SyntaxError {
     let before = &text[..text.floor_char_boundary(offset)];
     let last_line = before.rsplit('\n').next().unwrap_or_default();
     (before.matches('\n').count() + 1, last_line.chars().count() + 1, message.into())
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>, SettingsError> {
-    Ok(crate::view::read_if_present(path)?.unwrap_or_default())
+    Ok(crate::disk::read_if_present(path)?.unwrap_or_default())
+}
+/// A setting that is one string or a list of them.
+pub(crate) fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
+        other => other.as_str().into_iter().collect(),
+    }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table};
 
-use super::{Document, Mismatch, Syntax, syntax_at};
+use super::{Document, Mismatch, SyntaxError, syntax_at};
 
 pub(super) struct Toml {
     document: DocumentMut,
@@ -11,12 +11,12 @@ pub(super) struct Toml {
     crlf: bool,
 }
 
-pub(super) fn value(text: &str) -> Result<Value, Syntax> {
+pub(super) fn value(text: &str) -> Result<Value, SyntaxError> {
     Ok(to_json(Toml::parse(text)?.document.as_item()))
 }
 
 impl Toml {
-    pub(super) fn parse(text: &str) -> Result<Self, Syntax> {
+    pub(super) fn parse(text: &str) -> Result<Self, SyntaxError> {
         let document = text.parse().map_err(|error: toml_edit::TomlError| {
             syntax_at(text, error.span().map_or(0, |span| span.start), error.message().trim())
         })?;

@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Cursor, Format, between, note};
+use super::{Cursor, TranscriptFormat, between, remember};
 use crate::Harness;
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
     harness: Harness::Claude,
-    config: ("CLAUDE_CONFIG_DIR", ".claude"),
     folder: "projects",
     marks: &["\"Skill\"", "<command-name>", "\"attributionSkill\""],
     skills,
@@ -16,12 +15,12 @@ pub(super) const FORMAT: Format = Format {
 };
 
 fn skills(row: &Value, cursor: &mut Cursor) -> Vec<String> {
-    note(&mut cursor.session, &row["sessionId"]);
-    note(&mut cursor.folder, &row["cwd"]);
+    remember(&mut cursor.session, &row["sessionId"]);
+    remember(&mut cursor.folder, &row["cwd"]);
     let content = &row["message"]["content"];
     let names: Vec<&str> = match row["type"].as_str() {
         Some("assistant") => {
-            note(&mut cursor.model, &row["message"]["model"]);
+            remember(&mut cursor.model, &row["message"]["model"]);
             let blocks = content.as_array().into_iter().flatten();
             let calls = blocks.filter(|b| b["type"] == "tool_use" && b["name"] == "Skill");
             let called = calls.filter_map(|call| call["input"]["skill"].as_str());

@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Cursor, Format, between, note, skill_at};
+use super::{Cursor, TranscriptFormat, between, remember, skill_at};
 use crate::Harness;
 
-pub(super) const FORMAT: Format = Format {
+pub(super) const FORMAT: TranscriptFormat = TranscriptFormat {
     harness: Harness::Codex,
-    config: ("CODEX_HOME", ".codex"),
     folder: "sessions",
     marks: &["SKILL.md", "\"session_meta\"", "\"turn_context\""],
     skills,
@@ -20,11 +19,11 @@ fn skills(row: &Value, cursor: &mut Cursor) -> Vec<String> {
     let list = |value| Value::as_array(value).into_iter().flatten();
     match row["type"].as_str() {
         Some("session_meta" | "turn_context") => {
-            note(&mut cursor.session, &payload["id"]);
-            note(&mut cursor.session, &payload["session_id"]);
-            note(&mut cursor.folder, &payload["cwd"]);
-            note(&mut cursor.model, &payload["base_instructions"]["provenance"]["model"]);
-            note(&mut cursor.model, &payload["model"]);
+            remember(&mut cursor.session, &payload["id"]);
+            remember(&mut cursor.session, &payload["session_id"]);
+            remember(&mut cursor.folder, &payload["cwd"]);
+            remember(&mut cursor.model, &payload["base_instructions"]["provenance"]["model"]);
+            remember(&mut cursor.model, &payload["model"]);
             Vec::new()
         }
         Some("event_msg") if payload["item"]["status"] != "failed" => {

@@ -24,10 +24,9 @@ const MAX_NAME_BYTES: usize = 200;
 
 /// How one client writes its transcripts.
 #[derive(Debug)]
-struct Format {
+struct TranscriptFormat {
     harness: Harness,
-    /// The variable that moves the client's folder, and the folder's name in the home.
-    config: (&'static str, &'static str),
+    /// Where the transcripts are, inside the client's own folder.
     folder: &'static str,
     /// A row without any of these is not parsed.
     marks: &'static [&'static str],
@@ -37,13 +36,13 @@ struct Format {
     is_compaction: fn(&Value) -> bool,
 }
 
-const FORMATS: [&Format; 2] = [&claude::FORMAT, &codex::FORMAT];
+const FORMATS: [&TranscriptFormat; 2] = [&claude::FORMAT, &codex::FORMAT];
 
 /// One file of one session.
 #[derive(Debug, Clone)]
 pub struct Transcript {
     pub path: PathBuf,
-    format: &'static Format,
+    format: &'static TranscriptFormat,
 }
 
 /// How far a transcript has been read, and what its rows so far have said of the session.
@@ -99,11 +98,9 @@ pub fn skill_at(path: &str) -> Option<String> {
     (above.contains(&"skills") && is_name(&skill)).then_some(skill)
 }
 
-impl Format {
+impl TranscriptFormat {
     fn transcripts(&'static self, machine: &Machine) -> impl Iterator<Item = Transcript> + use<> {
-        let (variable, default) = self.config;
-        let moved = machine.var(variable).map(|folder| machine.cwd.join(folder));
-        let config = moved.or_else(|| Some(machine.home.as_ref()?.join(default)));
+        let config = self.harness.config_dir(machine);
         config
             .into_iter()
             .flat_map(move |config| WalkDir::new(config.join(self.folder)).max_depth(6))
@@ -188,7 +185,7 @@ fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
 }
 
 /// Keeps the earlier value when the row has none.
-fn note<T: for<'a> From<&'a str>>(slot: &mut Option<T>, value: &Value) {
+fn remember<T: for<'a> From<&'a str>>(slot: &mut Option<T>, value: &Value) {
     if let Some(text) = value.as_str() {
         *slot = Some(text.into());
     }

@@ -2,63 +2,60 @@
 
 use skillspec_harness::hooks::{Answer, Outcome, ToolCall};
 
-use super::note::{Note, Pending};
-use super::{Hook, InForce, before, may_step, objection, recorded, turn};
-use crate::{Call, Error, Run, Witness};
+use super::session::{HookSessionState, PendingCall};
+use super::{ActiveRuns, Hook, before, ledger_call, may_change_run, objection, turn};
+use crate::{Call, Error, HookObservation, Run};
 
 pub(super) fn call(
     hook: &Hook,
     call: &ToolCall,
     outcome: &Outcome,
-    found: &mut InForce,
-    note: &mut Note,
+    active: &mut ActiveRuns,
+    session: &mut HookSessionState,
 ) -> Answer {
-    let key = if note.pending.is_empty() { String::new() } else { before::key(call) };
-    let pending = note
-        .pending
-        .iter()
-        .position(|pending| pending.call == key)
-        .map(|at| note.pending.remove(at));
-    for run in &mut found.runs {
+    let key = if session.pending.is_empty() { String::new() } else { before::key(call) };
+    let position = session.pending.iter().position(|pending| pending.call == key);
+    let pending = position.map(|at| session.pending.remove(at));
+    for run in &mut active.runs {
         // A run that cannot take the row denies the next call, which is where the agent hears of it.
-        let _ = record(hook, call, outcome, pending.as_ref(), run);
+        let _ = record_call(hook, call, outcome, pending.as_ref(), run);
     }
-    turn::owed_gate(hook, found, note).unwrap_or_default()
+    turn::gate_after_compaction(hook, active, session).unwrap_or_default()
 }
 
-fn record(
+fn record_call(
     hook: &Hook,
     call: &ToolCall,
     outcome: &Outcome,
-    pending: Option<&Pending>,
+    pending: Option<&PendingCall>,
     run: &mut Run,
 ) -> Result<(), Error> {
     if outcome.is_tool_error() {
-        return hook.witness(run, Witness::Seen);
+        return hook.record(run, HookObservation::Seen);
     }
     let (reach, place) = hook.reach(call, run);
     let tools: Vec<String> =
         run.policy()?.tools_reached(&reach, &place).into_iter().map(str::to_owned).collect();
     let broken = broken_forbid(hook, call, pending, run)?;
     if broken.is_none() && tools.is_empty() && !is_going_idle(hook, run) {
-        return hook.witness(run, Witness::Seen);
+        return hook.record(run, HookObservation::Seen);
     }
     let call = Call {
         exit: outcome.exit(),
         completed: outcome.is_completed(),
         output_sha256: outcome.output_sha256(),
-        ..recorded(call, tools)
+        ..ledger_call(call, tools)
     };
     match broken {
-        Some(forbid) => hook.witness(run, Witness::Violated { forbid, call }),
-        None => hook.witness(run, Witness::Ran(call)),
+        Some(forbid) => hook.record(run, HookObservation::Violated { forbid, call }),
+        None => hook.record(run, HookObservation::Ran(call)),
     }
 }
 
 fn broken_forbid(
     hook: &Hook,
     call: &ToolCall,
-    pending: Option<&Pending>,
+    pending: Option<&PendingCall>,
     run: &Run,
 ) -> Result<Option<String>, Error> {
     if let Some((_, forbid)) =
@@ -67,9 +64,9 @@ fn broken_forbid(
         return Ok(Some(forbid.clone()));
     }
     let objection = match pending {
-        _ if may_step(call) => objection::in_hindsight(hook, call, run)?,
+        _ if may_change_run(call) => objection::find_after_start(hook, call, run)?,
         Some(_) => None,
-        None => objection::to(hook, call, run)?,
+        None => objection::find(hook, call, run)?,
     };
     Ok(objection.filter(|objection| objection.violates).map(|objection| objection.label))
 }

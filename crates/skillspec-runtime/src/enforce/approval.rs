@@ -32,7 +32,7 @@ pub enum ApprovalError {
     Write { path: PathBuf, cause: io::Error },
 }
 
-pub(super) enum Standing {
+pub(super) enum ApprovalStatus {
     /// The user has approved it, and that approval is now spent.
     Granted,
     Waiting {
@@ -63,24 +63,21 @@ pub(super) fn request(
     about: &str,
     call: &str,
     now_ms: u64,
-) -> Standing {
-    let Some(user_dir) = user_dir else { return Standing::Unavailable };
+) -> ApprovalStatus {
+    let Some(user_dir) = user_dir else { return ApprovalStatus::Unavailable };
     let request = files::sha256(format!("{run}\n{call}").as_bytes());
     let code = request[..CODE_LENGTH].to_owned();
     let path = path(user_dir, &code);
     if read(&path, now_ms).is_some_and(|kept| kept.granted && kept.request == request)
         && fs::remove_file(&path).is_ok()
     {
-        return Standing::Granted;
+        return ApprovalStatus::Granted;
     }
-    let others = fs::read_dir(path.with_file_name(""))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    others
-        .filter(|other| other.extension().is_none() && read(other, now_ms).is_none())
-        .for_each(|stale| drop(fs::remove_file(stale)));
+    let others = fs::read_dir(path.with_file_name("")).into_iter().flatten().flatten();
+    let is_expired = |other: &PathBuf| other.extension().is_none() && read(other, now_ms).is_none();
+    for expired in others.map(|entry| entry.path()).filter(is_expired) {
+        let _ = fs::remove_file(expired);
+    }
     let approval = Approval {
         schema: SCHEMA.to_owned(),
         run: run.to_owned(),
@@ -89,17 +86,16 @@ pub(super) fn request(
         at_ms: now_ms,
         granted: false,
     };
-    write(&path, &approval).map_or(Standing::Unavailable, |()| Standing::Waiting { code })
+    write(&path, &approval)
+        .map_or(ApprovalStatus::Unavailable, |()| ApprovalStatus::Waiting { code })
 }
 
 /// Lets the call that waits under `code` through once, within the next hour.
 pub fn approve(user_dir: &Path, code: &str, now_ms: u64) -> Result<Approval, ApprovalError> {
     let path = path(user_dir, code);
     let well_formed = code.len() == CODE_LENGTH && code.bytes().all(|b| b.is_ascii_hexdigit());
-    let waiting = well_formed
-        .then(|| read(&path, now_ms))
-        .flatten()
-        .ok_or_else(|| ApprovalError::Unknown(code.to_owned()))?;
+    let waiting = if well_formed { read(&path, now_ms) } else { None };
+    let waiting = waiting.ok_or_else(|| ApprovalError::Unknown(code.to_owned()))?;
     let approval = Approval { granted: true, at_ms: now_ms, ..waiting };
     write(&path, &approval).map_err(|cause| ApprovalError::Write { path, cause })?;
     Ok(approval)

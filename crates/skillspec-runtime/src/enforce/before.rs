@@ -4,26 +4,27 @@ use skillspec_contract::boundary::Effect;
 use skillspec_harness::hooks::{Answer, ToolCall};
 use skillspec_parser::commands::{HOOK_APPROVE, RUN_LOOP};
 
-use super::approval::{self, Standing};
-use super::note::{Note, Pending};
+use super::approval::{self, ApprovalStatus};
 use super::objection::{self, Objection};
-use super::{Hook, InForce, fingerprint, may_step, recorded, shell_line};
-use crate::{Mode, Witness};
+use super::session::{HookSessionState, PendingCall};
+use super::{ActiveRuns, Hook, fingerprint, ledger_call, may_change_run, shell_line};
+use crate::{HookObservation, Mode};
 
 pub(super) fn call(
     hook: &Hook,
     call: &ToolCall,
     restriction: Option<&str>,
-    found: &mut InForce,
-    note: &mut Note,
+    active: &mut ActiveRuns,
+    session: &mut HookSessionState,
 ) -> Answer {
-    let mut objections: Vec<Objection> = found
+    let mut objections: Vec<Objection> = active
         .unreadable
         .iter()
         .filter_map(|(open, error)| objection::unreadable(hook, call, &open.id, error))
         .collect();
-    for run in &mut found.runs {
-        let judged = hook.witness(run, Witness::Seen).and_then(|()| objection::to(hook, call, run));
+    for run in &mut active.runs {
+        let judged =
+            hook.record(run, HookObservation::Seen).and_then(|()| objection::find(hook, call, run));
         objections.extend(
             judged.unwrap_or_else(|error| objection::unreadable(hook, call, run.id(), &error)),
         );
@@ -35,25 +36,25 @@ pub(super) fn call(
         Some(objection) if objection.effect == Effect::Deny => {
             Answer::Deny(objection.message.clone())
         }
-        Some(objection) => ask(hook, call, objection, note),
+        Some(objection) => ask(hook, call, objection, session),
     };
     let stopped = matches!(answer, Answer::Deny(_));
     for objection in objections.iter().filter(|_| stopped || hook.mode == Mode::Observe) {
         let (forbid, call) =
-            (objection.label.clone(), recorded(call, vec![objection.label.clone()]));
-        let witness = if stopped {
-            Witness::Denied { forbid, call }
+            (objection.label.clone(), ledger_call(call, vec![objection.label.clone()]));
+        let observation = if stopped {
+            HookObservation::Denied { forbid, call }
         } else {
-            Witness::Flagged { forbid, call }
+            HookObservation::Flagged { forbid, call }
         };
         // The answer stands whether or not the ledger can take the row.
-        if let Some(run) = found.runs.iter_mut().find(|run| run.id() == objection.run) {
-            let _ = hook.witness(run, witness);
+        if let Some(run) = active.runs.iter_mut().find(|run| run.id() == objection.run) {
+            let _ = hook.record(run, observation);
         }
     }
-    if !stopped && (may_step(call) || !found.is_empty()) {
+    if !stopped && (may_change_run(call) || active.first_id().is_some()) {
         let breaks = objections.iter().filter(|objection| objection.violates);
-        note.pending.push(Pending {
+        session.pending.push(PendingCall {
             call: key(call),
             at_ms: hook.now_ms,
             mode: hook.mode,
@@ -72,40 +73,35 @@ pub(super) fn key(call: &ToolCall) -> String {
     call.id.clone().filter(|id| id.len() < 200).unwrap_or_else(|| fingerprint(call))
 }
 
-fn ask(hook: &Hook, call: &ToolCall, objection: &Objection, note: &mut Note) -> Answer {
+fn ask(
+    hook: &Hook,
+    call: &ToolCall,
+    objection: &Objection,
+    session: &mut HookSessionState,
+) -> Answer {
     if hook.event.can_ask() {
         return Answer::Ask(objection.message.clone());
     }
     // With a handler in both scopes, the other one has just spent the approval.
     let passed =
-        |seen: &Pending| Some(&seen.call) == call.id.as_ref() && seen.mode == Mode::Enforce;
-    if note.pending.iter().any(passed) {
+        |seen: &PendingCall| Some(&seen.call) == call.id.as_ref() && seen.mode == Mode::Enforce;
+    if session.pending.iter().any(passed) {
         return Answer::Nothing;
     }
-    let identity = format!(
-        "{}\n{}\n{}",
-        note.session.as_deref().unwrap_or_default(),
-        call.name,
-        fingerprint(call)
-    );
-    let how = match approval::request(
-        hook.user_dir,
-        &objection.run,
-        &objection.label,
-        &identity,
-        hook.now_ms,
-    ) {
-        Standing::Granted => return Answer::Nothing,
-        Standing::Waiting { code } => {
+    let session_id = session.id.as_deref().unwrap_or_default();
+    let identity = format!("{session_id}\n{}\n{}", call.name, fingerprint(call));
+    let Objection { run, label, message, .. } = objection;
+    let how = match approval::request(hook.user_dir, run, label, &identity, hook.now_ms) {
+        ApprovalStatus::Granted => return Answer::Nothing,
+        ApprovalStatus::Waiting { code } => {
             format!(
                 "They can approve it once with `{HOOK_APPROVE} {code}` in their own terminal; then repeat exactly the same call."
             )
         }
-        Standing::Unavailable => "They can make the call themselves.".to_owned(),
+        ApprovalStatus::Unavailable => "They can make the call themselves.".to_owned(),
     };
-    note.sent_to_user = true;
+    session.sent_to_user = true;
     Answer::Deny(format!(
-        "{} This client cannot ask, so show the user the call and wait. {how} You cannot approve it yourself.",
-        objection.message
+        "{message} This client cannot ask, so show the user the call and wait. {how} You cannot approve it yourself."
     ))
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::boundary::{Files, Place};
+use skillspec_parser::files::normalize;
 
 const MAX_NAMES: usize = 10_000;
 
@@ -16,20 +17,9 @@ impl Files for Disk {
         let existing = path.ancestors().filter(|_| cfg!(unix)).find_map(|start| {
             let rest = path.strip_prefix(start).ok()?;
             // A write through a link whose target does not exist yet creates that target.
-            let dangling = || {
-                Some(skillspec_parser::files::normalize(
-                    &start.parent()?.join(fs::read_link(start).ok()?),
-                ))
-            };
-            Some(
-                start
-                    .canonicalize()
-                    .ok()
-                    .or_else(dangling)?
-                    .components()
-                    .chain(rest.components())
-                    .collect(),
-            )
+            let dangling = || Some(normalize(&start.parent()?.join(fs::read_link(start).ok()?)));
+            let real = start.canonicalize().ok().or_else(dangling)?;
+            Some(real.components().chain(rest.components()).collect())
         });
         existing.unwrap_or_else(|| path.to_owned())
     }

@@ -7,8 +7,8 @@ mod after;
 mod approval;
 mod before;
 mod disk;
-mod note;
 mod objection;
+mod session;
 mod turn;
 mod watch;
 
@@ -20,8 +20,8 @@ use skillspec_harness::hooks::{self, Action, Answer, Event, EventKind, ToolCall}
 use skillspec_parser::commands::{PROGRAM, RUN_LOOP};
 use skillspec_parser::files;
 
-use self::note::Note;
-use crate::{Call, Error, Fault, Mode, OpenRun, Refusal, Run, Witness, open_runs};
+use self::session::HookSessionState;
+use crate::{Call, Error, Fault, HookObservation, Mode, OpenRun, Refusal, Run, open_runs};
 
 pub use approval::{Approval, ApprovalError, approve};
 pub use watch::{Watch, detach, last_event, watch};
@@ -41,16 +41,18 @@ pub struct Hook<'a> {
 
 /// The open runs that hold for the event's session.
 #[derive(Default)]
-struct InForce {
+struct ActiveRuns {
     runs: Vec<Run>,
     /// Those that cannot be read, so that nothing says whom they hold for.
     unreadable: Vec<(OpenRun, Error)>,
     idle: Vec<Run>,
 }
 
-impl InForce {
-    fn is_empty(&self) -> bool {
-        self.runs.is_empty() && self.unreadable.is_empty()
+impl ActiveRuns {
+    /// The id of one run that may restrict the session, if there is any.
+    fn first_id(&self) -> Option<&str> {
+        let unreadable = self.unreadable.first().map(|(open, _)| open.id.as_str());
+        self.runs.first().map(Run::id).or(unreadable)
     }
 }
 
@@ -64,67 +66,61 @@ impl Hook<'_> {
     /// skill's `disallowed-tools`. The reason in `restriction` is weighed with the runs' own
     /// objections, so that there is one verdict and the ledgers record that one.
     pub fn answer_with(&self, restriction: Option<&str>) -> Answer {
-        let mut note = self.note();
-        let mut found = self.in_force(&note.projects);
-        let now_open = found.runs.iter().map(|run| run.dir().to_owned()).collect();
-        for dir in std::mem::replace(&mut note.runs, now_open) {
-            if !note.runs.contains(&dir) {
-                let _ = self.part_with(&dir);
+        let mut session = self.session();
+        let mut active = self.active_runs(&session.projects);
+        let now_open = active.runs.iter().map(|run| run.dir().to_owned()).collect();
+        for dir in std::mem::replace(&mut session.runs, now_open) {
+            if !session.runs.contains(&dir) {
+                let _ = self.record_departure(&dir);
             }
         }
         let answer = match &self.event.kind {
             EventKind::BeforeCall(call) => {
-                before::call(self, call, restriction, &mut found, &mut note)
+                before::call(self, call, restriction, &mut active, &mut session)
             }
             EventKind::Unreadable(why) => {
-                self.refuse(&found, &format!("the hook's input cannot be read: {why}"))
+                let why = format!("the hook's input cannot be read: {why}");
+                self.deny_during(active.first_id(), &why)
             }
             EventKind::AfterCall(call, outcome) => {
-                after::call(self, call, outcome, &mut found, &mut note)
+                after::call(self, call, outcome, &mut active, &mut session)
             }
-            _ => turn::event(self, &mut found, &mut note),
+            _ => turn::event(self, &mut active, &mut session),
         };
-        note.save();
+        session.save();
         answer
     }
 
     /// The answer when the handler itself has failed: a denial during a run, and nothing otherwise.
     pub fn after_fault(&self, why: &str) -> Answer {
-        let open = self.open_runs(&[]);
-        match open.first() {
-            Some(run) if self.mode == Mode::Enforce => Answer::Deny(objection::fault(&run.id, why)),
-            _ => Answer::Nothing,
-        }
+        self.deny_during(self.open_runs(&[]).first().map(|run| run.id.as_str()), why)
     }
 
     /// For a run that held at the last event and does not now. If it has ended, its last head is
     /// kept. If it was only struck off the list of open runs, its record says so.
-    fn part_with(&self, dir: &Path) -> Result<(), Error> {
+    fn record_departure(&self, dir: &Path) -> Result<(), Error> {
         let mut run = Run::open(dir)?;
         let listed = open_runs(run.root()).iter().any(|open| open.id == run.id());
         let reason = "the run was taken off the list of open runs".to_owned();
-        self.witness(&mut run, if listed { Witness::Seen } else { Witness::Detached { reason } })
+        let detached = HookObservation::Detached { reason };
+        self.record(&mut run, if listed { HookObservation::Seen } else { detached })
     }
 
-    fn refuse(&self, found: &InForce, why: &str) -> Answer {
-        let ids = found
-            .runs
-            .iter()
-            .map(Run::id)
-            .chain(found.unreadable.iter().map(|(open, _)| open.id.as_str()));
-        ids.take(1)
-            .filter(|_| self.mode == Mode::Enforce)
-            .map(|id| Answer::Deny(objection::fault(id, why)))
-            .next()
-            .unwrap_or_default()
+    /// The answer when a call cannot be judged: a denial if a run is open and enforced.
+    fn deny_during(&self, run: Option<&str>, why: &str) -> Answer {
+        match run {
+            Some(id) if self.mode == Mode::Enforce => Answer::Deny(objection::fault(id, why)),
+            _ => Answer::Nothing,
+        }
     }
 
-    fn note(&self) -> Note {
-        let mut note = Note::open(self.user_dir, self.event.client, self.event.session.as_deref());
-        note.folder =
+    fn session(&self) -> HookSessionState {
+        let mut session =
+            HookSessionState::open(self.user_dir, self.event.client, self.event.session.as_deref());
+        session.folder =
             hooks::project_folder(self.machine).map_or_else(|| self.cwd(), Path::to_owned);
-        note.last_ms = self.now_ms;
-        note
+        session.last_ms = self.now_ms;
+        session
     }
 
     fn cwd(&self) -> PathBuf {
@@ -139,27 +135,22 @@ impl Hook<'_> {
             hooks::project_folder(self.machine),
             Some(&self.machine.cwd),
         ];
-        let folders = [cwd.as_path()]
-            .into_iter()
-            .chain(others.into_iter().flatten())
-            .chain(projects.iter().map(PathBuf::as_path));
+        let known = others.into_iter().flatten().chain(projects.iter().map(PathBuf::as_path));
         let (mut searched, mut found) = (Vec::<&Path>::new(), Vec::<OpenRun>::new());
-        for folder in folders {
+        for folder in [cwd.as_path()].into_iter().chain(known) {
             if !searched.iter().any(|done| done.starts_with(folder)) {
                 searched.push(folder);
-                let new: Vec<_> = open_runs(folder)
-                    .into_iter()
-                    .filter(|run| found.iter().all(|known| known.id != run.id))
-                    .collect();
+                let mut new = open_runs(folder);
+                new.retain(|run| found.iter().all(|known| known.id != run.id));
                 found.extend(new);
             }
         }
         found
     }
 
-    fn in_force(&self, projects: &[PathBuf]) -> InForce {
+    fn active_runs(&self, projects: &[PathBuf]) -> ActiveRuns {
         let session = self.event.session.as_deref();
-        let mut found = InForce::default();
+        let mut found = ActiveRuns::default();
         for open in self.open_runs(projects) {
             match load(&open) {
                 // An event that names no session could be anyone's.
@@ -174,14 +165,14 @@ impl Hook<'_> {
         found
     }
 
-    fn witness(&self, run: &mut Run, witness: Witness) -> Result<(), Error> {
-        run.witness(witness, self.now_ms, self.user_dir)
+    fn record(&self, run: &mut Run, observation: HookObservation) -> Result<(), Error> {
+        run.record_observation(observation, self.now_ms, self.user_dir)
     }
 
     /// What `call` does, as seen from the project of `run`.
     fn reach(&self, call: &ToolCall, run: &Run) -> (Reach, Place) {
         let place = disk::place(run.root(), self.cwd(), self.machine.home.clone());
-        (Reach::of(Some(&call.name), &neutral(call), &place), place)
+        (Reach::of(Some(&call.name), &boundary_calls(call), &place), place)
     }
 }
 
@@ -195,7 +186,7 @@ pub fn load(open: &OpenRun) -> Result<Run, Error> {
     }
 }
 
-fn neutral(call: &ToolCall) -> Vec<boundary::Call> {
+fn boundary_calls(call: &ToolCall) -> Vec<boundary::Call> {
     let convert = |action: &Action| match action.clone() {
         Action::Shell(line) => Some(boundary::Call::Run(line)),
         Action::Read(path) => Some(boundary::Call::Read(path)),
@@ -207,7 +198,7 @@ fn neutral(call: &ToolCall) -> Vec<boundary::Call> {
 }
 
 /// The call as the ledger keeps it: its kind and a hash, never its text.
-fn recorded(call: &ToolCall, tools: Vec<String>) -> Call {
+fn ledger_call(call: &ToolCall, tools: Vec<String>) -> Call {
     let kind = match call.actions.first() {
         Some(Action::Shell(_)) => "run",
         Some(Action::Read(_)) => "read",
@@ -241,7 +232,7 @@ fn shell_line(call: &ToolCall) -> Option<&str> {
 }
 
 /// Whether the call may start or advance a run.
-fn may_step(call: &ToolCall) -> bool {
+fn may_change_run(call: &ToolCall) -> bool {
     shell_line(call).is_some_and(|line| line.contains(PROGRAM) || line.contains(RUN_LOOP.words))
 }
 

@@ -10,8 +10,12 @@ use skillspec_parser::commands::{
 };
 use skillspec_parser::files;
 
-use super::{Hook, may_step, still_open};
+use super::{Hook, may_change_run, still_open};
 use crate::{Error, Run};
+
+/// The opening words of a denial, and of a question to the user.
+const DENYING: &str = "skillspec denied this call";
+const ASKING: &str = "skillspec needs the user's approval";
 
 pub(super) struct Objection {
     pub(super) effect: Effect,
@@ -55,20 +59,21 @@ impl Objection {
     }
 }
 
-pub(super) fn to(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Objection>, Error> {
+pub(super) fn find(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Objection>, Error> {
     let (reach, place) = hook.reach(call, run);
-    if let Some((path, what)) = guarded(hook, run).into_iter().find(|(path, _)| reach.writes(path))
+    if let Some((path, what)) =
+        protected_paths(hook, run).into_iter().find(|(path, _)| reach.writes(path))
     {
         let message = format!(
-            "skillspec denied this call: it would change {}, {what}, which the agent may not edit during a run. \
+            "{DENYING}: it would change {}, {what}, which the agent may not edit during a run. \
              Record progress with `{PROGRESS}`, and leave other changes there to the user. {}",
             files::slashed(path.strip_prefix(run.root()).unwrap_or(&path)),
-            way_out(run.id())
+            how_to_abort(run.id())
         );
         return Ok(Some(Objection::own(Effect::Deny, run.id(), "protected_file", message)));
     }
     let mut causes = run.policy()?.objections(&reach, &place);
-    if may_step(call) {
+    if may_change_run(call) {
         causes.extend(in_phases_reached(&reach, &place, run)?);
     }
     Ok(Objection::strictest(causes, call, &reach, run))
@@ -91,16 +96,15 @@ fn in_phases_reached(reach: &Reach, place: &Place, run: &Run) -> Result<Vec<Caus
     {
         let brief = run.brief()?;
         for phase in phases.iter().skip(first).take(count) {
-            causes.extend(
-                Policy::new(&brief.spec, &brief.decision, Some(&phase.id)).objections(&rest, place),
-            );
+            let policy = Policy::new(&brief.spec, &brief.decision, Some(&phase.id));
+            causes.extend(policy.objections(&rest, place));
         }
     }
     Ok(causes)
 }
 
 /// To what a line did after it took up `run`, which did not hold when the line was let through.
-pub(super) fn in_hindsight(
+pub(super) fn find_after_start(
     hook: &Hook,
     call: &ToolCall,
     run: &Run,
@@ -115,32 +119,26 @@ pub(super) fn in_hindsight(
 }
 
 /// The files on which enforcement rests, and what each is.
-fn guarded(hook: &Hook, run: &Run) -> Vec<(PathBuf, &'static str)> {
+fn protected_paths(hook: &Hook, run: &Run) -> Vec<(PathBuf, &'static str)> {
     let mut paths = vec![
         (run.dir().to_owned(), "the run's record"),
         (run.root().join(".skillspec/open"), "the list of open runs"),
     ];
     paths.extend(run.contract_files().into_iter().map(|file| (file, "the contract in force")));
-    paths.extend(
-        hooks::guarded_files(hook.machine, run.root())
-            .into_iter()
-            .map(|file| (file, "a hook settings file")),
-    );
-    let own = hook
-        .user_dir
-        .into_iter()
-        .flat_map(|folder| [folder.join(super::STATE), folder.join("heads")]);
-    paths.extend(own.map(|folder| (folder, "the hook's own state")));
+    let settings = hooks::guarded_files(hook.machine, run.root());
+    paths.extend(settings.into_iter().map(|file| (file, "a hook settings file")));
+    if let Some(user_dir) = hook.user_dir {
+        let own = [super::STATE, "heads"];
+        paths.extend(own.map(|name| (user_dir.join(name), "the hook's own state")));
+    }
     paths
 }
 
 /// A gate may point to the skill's prose or to a check's log, whatever the phase allows.
 fn reads_the_skill(reach: &Reach, run: &Run) -> bool {
     let contracts = run.contract_files();
-    let folders = contracts
-        .iter()
-        .filter_map(|file| file.parent())
-        .filter(|folder| !run.root().starts_with(folder));
+    let folders = contracts.iter().filter_map(|file| file.parent());
+    let folders = folders.filter(|folder| !run.root().starts_with(folder));
     reach.only_reads(&folders.chain([run.dir()]).collect::<Vec<&Path>>())
 }
 
@@ -154,11 +152,7 @@ fn label(cause: &Cause) -> String {
 }
 
 fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
-    let opening = if effect == Effect::Deny {
-        "skillspec denied this call"
-    } else {
-        "skillspec needs the user's approval"
-    };
+    let opening = if effect == Effect::Deny { DENYING } else { ASKING };
     let mut text = format!("{opening}: {cause}.");
     if let Some(reason) = &cause.reason {
         let _ = write!(text, " Reason: {}.", reason.trim().trim_end_matches('.'));
@@ -176,17 +170,17 @@ fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
     let _ = write!(
         text,
         " Do not look for another way to do it; go on with the current gate{still}, which `{RESUME}` prints. {}",
-        way_out(run.id())
+        how_to_abort(run.id())
     );
     text
 }
 
-fn way_out(run: &str) -> String {
+fn how_to_abort(run: &str) -> String {
     format!("The user can end the run from a terminal: `{ABORT} --run {run} --reason stop`")
 }
 
 pub(super) fn fault(run: &str, why: &str) -> String {
-    format!("skillspec denied this call: a run is open, and {why}. Tell the user. {}", way_out(run))
+    format!("{DENYING}: a run is open, and {why}. Tell the user. {}", how_to_abort(run))
 }
 
 /// A run that cannot be read denies everything but talking to the user and, with their consent, ending it.
@@ -197,18 +191,15 @@ pub(super) fn unreadable(
     error: &Error,
 ) -> Option<Objection> {
     let place = super::disk::place(&hook.cwd(), hook.cwd(), None);
-    let reach = Reach::of(None, &super::neutral(call), &place);
+    let reach = Reach::of(None, &super::boundary_calls(call), &place);
     let causes = Policy::default().objections(&reach, &place);
     let only_ends =
         reach.is_one_command() && causes.iter().all(|cause| cause.ground == Ground::LiftsPolicy);
     let (effect, message) = match causes.first().filter(|_| only_ends) {
         _ if call.housekeeping => return None,
-        Some(cause) => (
-            Effect::Ask,
-            format!(
-                "skillspec needs the user's approval: {cause}. The run cannot be checked: {error}."
-            ),
-        ),
+        Some(cause) => {
+            (Effect::Ask, format!("{ASKING}: {cause}. The run cannot be checked: {error}."))
+        }
         None => (Effect::Deny, fault(run, &format!("it cannot be checked: {error}"))),
     };
     Some(Objection::own(effect, run, "unreadable_run", message))

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use skillspec_harness::hooks::{self, Support};
 use skillspec_harness::{Harness, Machine};
 
-use super::note::{self, Note, Pending};
-use crate::{Mode, Witness, open_runs};
+use super::session::{self, HookSessionState, PendingCall};
+use crate::{HookObservation, Mode, open_runs};
 
 /// How long a call may wait, for a permission prompt or for the commands before it in its line.
 const PENDING_MS: u64 = 60 * 60_000;
@@ -25,23 +25,21 @@ pub struct Watch {
 pub fn watch(machine: &Machine, user_dir: Option<&Path>, project: &Path, now_ms: u64) -> Watch {
     let shell = machine.session();
     let mut watch = Watch { session: shell.map(|(_, id)| id.to_owned()), ..Watch::default() };
-    let running = |call: &&Pending| call.shell && now_ms.saturating_sub(call.at_ms) < PENDING_MS;
+    let running =
+        |call: &&PendingCall| call.shell && now_ms.saturating_sub(call.at_ms) < PENDING_MS;
     for path in user_dir.map(|user_dir| candidates(user_dir, shell)).unwrap_or_default() {
-        let Some(note) =
-            Note::read(&path).filter(|note| shell.is_some() || overlap(&note.folder, project))
-        else {
-            continue;
-        };
-        let Some(call) = note.pending.iter().rfind(running) else { continue };
+        let could_be_ours =
+            |session: &HookSessionState| shell.is_some() || overlap(&session.folder, project);
+        let Some(session) = HookSessionState::read(&path).filter(could_be_ours) else { continue };
+        let Some(call) = session.pending.iter().rfind(running) else { continue };
         watch.mode = Some(call.mode);
-        watch.session = watch.session.or(note.session.clone().filter(|_| call.starts));
+        watch.session = watch.session.or(session.id.clone().filter(|_| call.starts));
         // The hook may not be able to find this project from where the client runs it.
-        if let Some(mut note) = (!note.projects.iter().any(|known| known == project))
-            .then(|| Note::reopen(&path).ok())
-            .flatten()
+        if !session.projects.iter().any(|known| known == project)
+            && let Ok(mut session) = HookSessionState::reopen(&path)
         {
-            note.projects.push(project.to_owned());
-            note.save();
+            session.projects.push(project.to_owned());
+            session.save();
         }
         return watch;
     }
@@ -50,21 +48,19 @@ pub fn watch(machine: &Machine, user_dir: Option<&Path>, project: &Path, now_ms:
     let installed = clients
         .filter_map(|client| hooks::installations(Support::of(*client)?, machine, project).ok());
     let working = installed.flatten().filter(|found| found.obstacles.is_empty());
-    watch.installed = working
-        .map(|found| found.handler.observe)
-        .min()
-        .map(|observe| if observe { Mode::Observe } else { Mode::Enforce });
+    let only_observes = working.map(|found| found.handler.observe).min();
+    watch.installed = only_observes.map(|only| if only { Mode::Observe } else { Mode::Enforce });
     watch
 }
 
 /// The notes that could be about the session of this shell.
 fn candidates(user_dir: &Path, shell: Option<(Harness, &str)>) -> Vec<PathBuf> {
     if let Some((client, id)) = shell {
-        return vec![note::path(user_dir, client, Some(id))];
+        return vec![session::path(user_dir, client, Some(id))];
     }
     let silent =
         |client: &Harness| Support::of(*client).is_some_and(|support| !support.names_session);
-    note::all(user_dir, &hooks::CLIENTS.iter().copied().filter(silent).collect::<Vec<_>>())
+    session::all(user_dir, &hooks::CLIENTS.iter().copied().filter(silent).collect::<Vec<_>>())
         .collect()
 }
 
@@ -75,17 +71,17 @@ fn overlap(folder: &Path, project: &Path) -> bool {
 /// When the latest event from `client` in `project` was handled.
 pub fn last_event(user_dir: &Path, client: Harness, project: &Path) -> Option<u64> {
     let clients = [client];
-    let notes = note::all(user_dir, &clients).filter_map(|path| Note::read(&path));
-    notes.filter(|note| note.folder.starts_with(project)).map(|note| note.last_ms).max()
+    let notes = session::all(user_dir, &clients).filter_map(|path| HookSessionState::read(&path));
+    notes.filter(|session| session.folder.starts_with(project)).map(|session| session.last_ms).max()
 }
 
 /// Records in each open run of `project` that its hook no longer vouches for it. Returns their ids.
 pub fn detach(project: &Path, user_dir: Option<&Path>, reason: &str, now_ms: u64) -> Vec<String> {
     let detached = open_runs(project).into_iter().filter(|open| {
-        let witness = Witness::Detached { reason: reason.to_owned() };
+        let observation = HookObservation::Detached { reason: reason.to_owned() };
         // A row would wake an idle run.
         let awake = open.load().ok().filter(|run| !run.state().is_idle(now_ms));
-        awake.is_some_and(|mut run| run.witness(witness, now_ms, user_dir).is_ok())
+        awake.is_some_and(|mut run| run.record_observation(observation, now_ms, user_dir).is_ok())
     });
     detached.map(|open| open.id).collect()
 }

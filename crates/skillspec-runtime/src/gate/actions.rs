@@ -4,19 +4,20 @@ use indexmap::IndexSet;
 use serde_json::Value;
 use skillspec_contract::{Recipe, Safety, State, StateId, Step, keyword};
 use skillspec_parser::commands::QUERY;
+use skillspec_parser::text::{join, one_line};
 
-use super::{Scene, one_line};
+use super::GateInputs;
 
 /// The bytes that a walk through `states` may spend on describing actions, then on naming them.
 const DESCRIBED: usize = 2_400;
 const NAMED: usize = 1_200;
-const MOST_STEPS: usize = 24;
-const MOST_RECIPES: usize = 4;
-const MOST_INLINE_CODE: usize = 600;
+const MAX_STEPS: usize = 24;
+const MAX_RECIPES: usize = 4;
+const MAX_INLINE_CODE: usize = 600;
 
 /// Whatever the contract says about a name. It may be declared in several places, or in none.
-pub(super) fn describe(scene: &Scene<'_>, id: &str) -> String {
-    let spec = &scene.brief.spec;
+pub(super) fn describe(inputs: &GateInputs<'_>, id: &str) -> String {
+    let spec = &inputs.brief.spec;
     let closure = spec.closures.get(id).and_then(|closure| match closure {
         Value::String(text) => Some(text.clone()),
         Value::Null => None,
@@ -28,19 +29,16 @@ pub(super) fn describe(scene: &Scene<'_>, id: &str) -> String {
     let words = (spec.requirements.get(id).and_then(|r| r.description.clone()))
         .or_else(|| recipe?.description.clone())
         .or(closure.filter(|text| text != "{}"));
-    let mut text = [words.as_deref().map(one_line), command(scene, id), code(scene, id)]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" ");
+    let parts = [words.as_deref().map(one_line), command(inputs, id), code(inputs, id)];
+    let mut text = join(parts.into_iter().flatten(), " ");
     if let Some(recipe) = recipe {
-        text += &steps(scene, recipe);
+        text += &steps(inputs, recipe);
     }
     text
 }
 
-fn command(scene: &Scene<'_>, id: &str) -> Option<String> {
-    let command = scene.brief.spec.commands.get(id)?;
+fn command(inputs: &GateInputs<'_>, id: &str) -> Option<String> {
+    let command = inputs.brief.spec.commands.get(id)?;
     let mut text =
         command.description.as_ref().map_or(String::new(), |words| one_line(words) + " ");
     text += &literal(&command.template);
@@ -50,17 +48,17 @@ fn command(scene: &Scene<'_>, id: &str) -> Option<String> {
     }
     if !command.success_when.is_empty() {
         let terms = command.success_when.iter().map(|(name, value)| format!("{name} = {value}"));
-        text += &format!(" It worked if {}.", terms.collect::<Vec<_>>().join(", "));
+        text += &format!(" It worked if {}.", join(terms, ", "));
     }
     Some(text)
 }
 
-fn code(scene: &Scene<'_>, id: &str) -> Option<String> {
-    let block = scene.brief.spec.code.get(id)?;
+fn code(inputs: &GateInputs<'_>, id: &str) -> Option<String> {
+    let block = inputs.brief.spec.code.get(id)?;
     let place = match (&block.source.file, &block.source.inline) {
-        (Some(file), _) => format!("in {}", scene.skill_file(file)),
-        (_, Some(inline)) if inline.len() <= MOST_INLINE_CODE => literal(inline),
-        _ => format!("shown by `{QUERY} {} code:{id} --view full`", scene.spec_argument()),
+        (Some(file), _) => format!("in {}", inputs.skill_file(file)),
+        (_, Some(inline)) if inline.len() <= MAX_INLINE_CODE => literal(inline),
+        _ => format!("shown by `{QUERY} {} code:{id} --view full`", inputs.spec_argument()),
     };
     let purpose = block.purpose.as_ref().map_or(String::new(), |purpose| one_line(purpose) + " ");
     Some(format!("{purpose}The {} code {place}", block.language))
@@ -76,32 +74,33 @@ fn literal(code: &str) -> String {
     }
 }
 
-fn steps(scene: &Scene<'_>, recipe: &Recipe) -> String {
-    let numbered = recipe.steps.iter().take(MOST_STEPS).enumerate().map(|(index, one)| {
+fn steps(inputs: &GateInputs<'_>, recipe: &Recipe) -> String {
+    let numbered = recipe.steps.iter().take(MAX_STEPS).enumerate().map(|(index, one)| {
         let mark = if recipe.ordered { format!("{}.", index + 1) } else { "-".to_owned() };
-        format!("\n    {mark} {}", step(scene, one))
+        format!("\n    {mark} {}", step(inputs, one))
     });
-    let left = recipe.steps.len().saturating_sub(MOST_STEPS);
-    let rest = (left > 0).then(|| format!("\n    and {left} more steps, in {}", scene.spec_path()));
+    let left = recipe.steps.len().saturating_sub(MAX_STEPS);
+    let rest =
+        (left > 0).then(|| format!("\n    and {left} more steps, in {}", inputs.spec_path()));
     numbered.chain(rest).collect()
 }
 
-fn step(scene: &Scene<'_>, step: &Step) -> String {
-    let spec = &scene.brief.spec;
+fn step(inputs: &GateInputs<'_>, step: &Step) -> String {
+    let spec = &inputs.brief.spec;
     let artifact = |verb, id: &str| match spec.artifacts.get(id).and_then(|a| a.path.as_ref()) {
         Some(path) => format!("{verb} {id} ({path})"),
         None => format!("{verb} {id}"),
     };
-    let read = |path: &String| format!("Read {}", scene.skill_file(path));
+    let read = |path: &String| format!("Read {}", inputs.skill_file(path));
     let text = match step {
         Step::Note(note) => Some(one_line(note)),
         Step::LoadImport(id) => spec.imports.get(id).map(|import| read(&import.path)),
         Step::LoadResource(id) => spec.resources.get(id).map(|resource| read(&resource.path)),
-        Step::RunCommand(id) => command(scene, id),
-        Step::RunCode(id) => code(scene, id),
+        Step::RunCommand(id) => command(inputs, id),
+        Step::RunCode(id) => code(inputs, id),
         Step::ProduceArtifact(id) => Some(artifact("Produce", id)),
         Step::ConsumeArtifact(id) => Some(artifact("Use", id)),
-        Step::Ask(id) => ask(scene, id),
+        Step::Ask(id) => ask(inputs, id),
         Step::Branch(branch) => {
             let otherwise =
                 branch.otherwise.as_ref().map_or(String::new(), |id| format!(", else {id}"));
@@ -111,20 +110,19 @@ fn step(scene: &Scene<'_>, step: &Step) -> String {
     text.unwrap_or_default()
 }
 
-fn ask(scene: &Scene<'_>, id: &str) -> Option<String> {
-    let question = scene.brief.spec.elicitations.get(id)?;
-    let command = scene.commands.answer(id, question);
+fn ask(inputs: &GateInputs<'_>, id: &str) -> Option<String> {
+    let question = inputs.brief.spec.elicitations.get(id)?;
+    let command = inputs.answer_command(id, question);
     Some(format!("Ask the user: {} Record it with `{command}`", one_line(&question.question)))
 }
 
 /// The states that the run can reach, from the one that the latest answer chose or the first.
-fn reachable<'a>(scene: &Scene<'a>) -> Vec<(&'a StateId, &'a State)> {
-    let spec = &scene.brief.spec;
-    let chosen = scene.state.answers().iter().filter_map(|(id, answer)| {
+fn reachable<'a>(inputs: &GateInputs<'a>) -> Vec<(&'a StateId, &'a State)> {
+    let spec = &inputs.brief.spec;
+    let chosen = inputs.state.answers().iter().filter_map(|(id, answer)| {
         let choices = &spec.elicitations.get(id.as_str())?.choices;
-        let choice = choices
-            .iter()
-            .find(|choice| answer.choices.iter().any(|given| choice.id == **given))?;
+        let is_given = |id: &str| answer.choices.iter().any(|given| given == id);
+        let choice = choices.iter().find(|choice| is_given(&choice.id))?;
         Some((answer.seq, choice.next.as_ref()?))
     });
     let first = || spec.states.get_key_value("start").or(spec.states.first()).map(|(id, _)| id);
@@ -140,9 +138,9 @@ fn reachable<'a>(scene: &Scene<'a>) -> Vec<(&'a StateId, &'a State)> {
 }
 
 /// v0's `states` as a list of steps. Actions are described while there is room, then named.
-pub(super) fn walk(scene: &Scene<'_>) -> Option<String> {
-    let (spec, states) = (&scene.brief.spec, reachable(scene));
-    let room = if scene.is_whole_route() { DESCRIBED } else { 0 };
+pub(super) fn walk(inputs: &GateInputs<'_>) -> Option<String> {
+    let (spec, states) = (&inputs.brief.spec, reachable(inputs));
+    let room = if inputs.is_whole_route() { DESCRIBED } else { 0 };
     let (mut text, mut abridged) = ("The skill's steps:".to_owned(), false);
     for (index, (id, state)) in states.iter().enumerate() {
         if text.len() > room + NAMED {
@@ -156,28 +154,23 @@ pub(super) fn walk(scene: &Scene<'_>) -> Option<String> {
         let turns = turns.into_iter().filter_map(|(when, to)| Some((when, to.as_ref()?)));
         let turns = turns.filter(|(when, to)| *when != "Then" || Some(*to) != follows);
         let tail = (said.map(|snippet| format!("Say: {}", one_line(&snippet.text))).into_iter())
-            .chain(state.ask.as_ref().and_then(|id| ask(scene, id)))
+            .chain(state.ask.as_ref().and_then(|id| ask(inputs, id)))
             .chain(turns.map(|(when, to)| format!("{when}: {to}.")));
         let described: String = (state.actions.iter())
-            .map(|action| format!("\n  - {action}: {}", describe(scene, action)))
+            .map(|action| format!("\n  - {action}: {}", describe(inputs, action)))
             .collect();
         if text.len() + described.len() <= room {
-            text += &format!(
-                "\n- {id}:{described}{}",
-                tail.map(|line| format!("\n  - {line}")).collect::<String>()
-            );
+            text += &format!("\n- {id}:{described}");
+            text.extend(tail.map(|line| format!("\n  - {line}")));
         } else {
             abridged |= !described.is_empty();
             let names: Vec<_> = state.actions.iter().map(|action| action.as_str()).collect();
             let names = (!names.is_empty()).then(|| names.join(", ") + ".");
-            text += &format!(
-                "\n- {id}: {}",
-                names.into_iter().chain(tail).collect::<Vec<_>>().join(" ")
-            );
+            text += &format!("\n- {id}: {}", join(names.into_iter().chain(tail), " "));
         }
     }
     if abridged {
-        let spec = scene.spec_argument();
+        let spec = inputs.spec_argument();
         text += &format!(
             "\nDetails: `{QUERY} {spec} KIND:ID`, for a state, command, recipe or closure."
         );
@@ -186,8 +179,8 @@ pub(super) fn walk(scene: &Scene<'_>) -> Option<String> {
 }
 
 /// The recipes that nothing in the contract calls for, which the agent would never meet.
-pub(super) fn loose_recipes(scene: &Scene<'_>) -> Option<String> {
-    let spec = &scene.brief.spec;
+pub(super) fn unreferenced_recipes(inputs: &GateInputs<'_>) -> Option<String> {
+    let spec = &inputs.brief.spec;
     let phases = spec.routes.iter().flat_map(|route| route.phases());
     let called: IndexSet<&str> =
         (phases.clone().flat_map(|phase| &phase.requires).map(|id| id.as_str()))
@@ -198,10 +191,10 @@ pub(super) fn loose_recipes(scene: &Scene<'_>) -> Option<String> {
             .collect();
     let loose: Vec<_> = spec.recipes.keys().filter(|id| !called.contains(id.as_str())).collect();
     let shown =
-        loose.iter().take(MOST_RECIPES).map(|id| format!("\n- {id}: {}", describe(scene, id)));
+        loose.iter().take(MAX_RECIPES).map(|id| format!("\n- {id}: {}", describe(inputs, id)));
     let mut text = format!("Recipes, for when they fit:{}", shown.collect::<String>());
-    if loose.len() > MOST_RECIPES || text.len() > DESCRIBED {
-        text = format!("The skill has recipes: `{QUERY} {} recipes`", scene.spec_argument());
+    if loose.len() > MAX_RECIPES || text.len() > DESCRIBED {
+        text = format!("The skill has recipes: `{QUERY} {} recipes`", inputs.spec_argument());
     }
     (!loose.is_empty()).then_some(text)
 }

@@ -1,14 +1,13 @@
 //! v0's guide state: the gate, with where the run came from and how it ends.
 
+use super::{Gate, GateInputs, Progress, Warning, text};
+use crate::{Brief, Context, Ending, Run, Standing, ledger};
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::RouteSelection;
 use skillspec_parser::commands::{FINISH, RESUME, SHOW, STATS, TRACE_ALIGN};
 use skillspec_parser::files;
-
-use super::commands::quote;
-use super::{Gate, Progress, Scene, Warning, text};
-use crate::{Brief, Context, Ending, Run, Standing, View, ledger};
+use skillspec_parser::text::shell_quote;
 
 const STATE_FILE: &str = "guide-state.json";
 const SUMMARY_FILE: &str = "guide-summary.md";
@@ -96,20 +95,20 @@ struct StatePaths {
 impl Guide {
     pub const SCHEMA: &str = "skillspec.guide-state/v0";
 
-    pub(crate) fn of(scene: &Scene<'_>) -> Self {
-        let run_dir = scene.context.show(scene.run.dir());
-        let (argument, inside) = (quote(&run_dir), |name| format!("{run_dir}/{name}"));
+    pub(crate) fn of(inputs: &GateInputs<'_>) -> Self {
+        let run_dir = inputs.context.show(inputs.run.dir());
+        let (argument, inside) = (shell_quote(&run_dir), |name| format!("{run_dir}/{name}"));
         let files =
             StatePaths { guide_state: inside(STATE_FILE), guide_summary: inside(SUMMARY_FILE) };
-        let occasion = scene.occasion;
+        let options = inputs.options;
         Self {
             schema: Self::SCHEMA,
-            mode: if occasion.resumed || scene.run.head.seq > 1 { "resume" } else { "start" },
-            guide: if occasion.full { "full" } else { "agent" },
-            ending: scene.state.ending(),
-            start: Start::of(scene, &run_dir),
-            path: Path::of(scene),
-            current_gate: scene.gate(),
+            mode: if options.resumed || inputs.run.head.seq > 1 { "resume" } else { "start" },
+            guide: if options.full { "full" } else { "agent" },
+            ending: inputs.state.ending(),
+            start: Start::of(inputs, &run_dir),
+            path: Path::of(inputs),
+            current_gate: inputs.gate(),
             end: End {
                 done_when: [format!("the last gate's `{}` has run", FINISH.words)],
                 route_fulfillment_event: "route-fulfilled",
@@ -120,7 +119,7 @@ impl Guide {
                 proof_paths: [inside(ledger::FILE)],
             },
             resume: Resume { command: format!("{RESUME} {argument} --json"), files: files.clone() },
-            warnings: occasion.warnings.clone(),
+            warnings: options.warnings.clone(),
             state_paths: files,
         }
     }
@@ -143,10 +142,10 @@ impl Guide {
 }
 
 impl Start {
-    fn of(scene: &Scene<'_>, run_dir: &str) -> Self {
-        let (state, decision) = (scene.state, &scene.brief.decision);
+    fn of(inputs: &GateInputs<'_>, run_dir: &str) -> Self {
+        let (state, decision) = (inputs.state, &inputs.brief.decision);
         Self {
-            spec: scene.spec_path(),
+            spec: inputs.spec_path(),
             spec_id: state.setup().skill_id.clone(),
             run_dir: run_dir.to_owned(),
             input_sha256: state.origin().input_sha256.clone(),
@@ -163,19 +162,18 @@ impl Start {
 }
 
 impl Path {
-    fn of(scene: &Scene<'_>) -> Self {
-        let (state, gate) = (scene.state, scene.state.gate());
+    fn of(inputs: &GateInputs<'_>) -> Self {
+        let (state, gate) = (inputs.state, inputs.state.gate());
         let phases = &state.outline().phases;
-        let width = if scene.occasion.full { phases.len() } else { WINDOW.min(phases.len()) };
+        let width = if inputs.options.full { phases.len() } else { WINDOW.min(phases.len()) };
         let first = gate.saturating_sub(width / 2).min(phases.len() - width);
         let ids = |wanted: &dyn Fn(usize) -> bool| -> Vec<String> {
-            (first..first + width)
-                .filter(|index| wanted(*index))
-                .map(|index| phases[index].id.clone())
-                .collect()
+            let shown = (first..first + width).filter(|index| wanted(*index));
+            shown.map(|index| phases[index].id.clone()).collect()
         };
         let stands = |index: usize, standing| state.standings()[index] == standing;
         let next = state.phase().zip(state.outline().phase_id(gate + 1));
+        let transition = next.map(|(now, next)| format!("close `{now}` before `{next}`"));
         Self {
             phase_count: phases.len(),
             phase_order: ids(&|_| true),
@@ -183,10 +181,7 @@ impl Path {
             skipped_phases: ids(&|index| stands(index, Standing::Skipped)),
             blocked_phases: ids(&|index| index == gate && state.paused().is_some()),
             remaining_phases: ids(&|index| index > gate && stands(index, Standing::Open)),
-            required_transitions: next
-                .iter()
-                .map(|(now, next)| format!("close `{now}` before `{next}`"))
-                .collect(),
+            required_transitions: transition.into_iter().collect(),
         }
     }
 }
@@ -202,8 +197,14 @@ pub(crate) fn store(run: &Run, brief: &Brief, guide: &Guide, context: &Context) 
         |name, text: String| drop(files::write_derived(&run.dir().join(name), text.as_bytes()));
     write(STATE_FILE, guide.render(View::Json));
     write(SUMMARY_FILE, guide.render(View::Text));
-    write(
-        "progress.json",
-        serde_json::to_string(&Progress::of(run, brief, context)).unwrap_or_default() + "\n",
-    );
+    let progress = serde_json::to_string(&Progress::of(run, brief, context));
+    write("progress.json", progress.unwrap_or_default() + "\n");
+}
+/// The form in which a step's gate is served.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    Text,
+    Json,
+    /// Not served, so not counted.
+    Silent,
 }

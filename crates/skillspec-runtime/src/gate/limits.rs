@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 use serde_json::Value;
 use skillspec_contract::{BoundaryDefault, Spec, ToolName, effective_boundary, stated_boundaries};
 use skillspec_parser::commands::PROGRAM;
+use skillspec_parser::text::{list_with_ellipsis, one_line};
 
-use super::{Scene, one_line};
-use crate::state::Slot;
+use super::GateInputs;
+use crate::state::NeedSlot;
 
 /// A name's patterns beyond this many are left to the hook.
 const PATTERNS_SHOWN: usize = 4;
@@ -18,19 +19,19 @@ pub(super) struct Limits {
     pub(super) ask_first: Vec<String>,
 }
 
-pub(super) fn of(scene: &Scene<'_>, open: &[Slot]) -> Limits {
-    if !scene.state.is_open() {
+pub(super) fn of(inputs: &GateInputs<'_>, open: &[NeedSlot]) -> Limits {
+    if !inputs.state.is_open() {
         return Limits::default();
     }
-    let (spec, decision) = (&scene.brief.spec, &scene.brief.decision);
+    let (spec, decision) = (&inputs.brief.spec, &inputs.brief.decision);
     // The names that v0 adds to every boundary bind nothing, so only stated ones are shown.
-    let stated = stated_boundaries(spec, decision, scene.phase);
+    let stated = stated_boundaries(spec, decision, inputs.phase);
     let layers = || stated.iter().map(|(_, layer)| *layer);
     let list = |names: IndexSet<&ToolName>| {
         names.into_iter().map(|name| tool(spec, name)).collect::<Vec<_>>()
     };
 
-    let forbids = effective_boundary(spec, decision, scene.phase).forbid;
+    let forbids = effective_boundary(spec, decision, inputs.phase).forbid;
     let (bound, advice): (IndexSet<_>, IndexSet<_>) =
         forbids.iter().partition(|name| spec.binds(name));
     let mut do_not = list(bound);
@@ -57,14 +58,14 @@ pub(super) fn of(scene: &Scene<'_>, open: &[Slot]) -> Limits {
         allowed.extend(named);
     }
     let mut ask_first = list(layers().flat_map(|layer| &layer.permission_required_for).collect());
-    ask_first.extend(guarded_dependencies(scene, open));
+    ask_first.extend(guarded_dependencies(inputs, open));
     Limits { do_not, allowed, ask_first }
 }
 
 /// The dependencies of this gate's commands and recipes that take the user's permission.
-fn guarded_dependencies(scene: &Scene<'_>, open: &[Slot]) -> IndexSet<String> {
-    let spec = &scene.brief.spec;
-    let needed = open.iter().map(|slot| scene.state.need(*slot).id.as_str()).flat_map(|id| {
+fn guarded_dependencies(inputs: &GateInputs<'_>, open: &[NeedSlot]) -> IndexSet<String> {
+    let spec = &inputs.brief.spec;
+    let needed = open.iter().map(|slot| inputs.state.need(*slot).id.as_str()).flat_map(|id| {
         let of_command = spec.commands.get(id).map(|command| &command.requires.dependencies);
         let of_recipe = spec.recipes.get(id).map(|recipe| &recipe.requires.dependencies);
         of_command.into_iter().chain(of_recipe).flatten()
@@ -84,11 +85,8 @@ pub(super) fn tool(spec: &Spec, name: &str) -> String {
         let verb = if kind == "run" { String::new() } else { format!("{kind} ") };
         patterns.iter().map(move |pattern| format!("{verb}`{pattern}`"))
     });
-    let mut calls: Vec<_> = calls.take(PATTERNS_SHOWN + 1).collect();
-    if let Some(extra) = calls.get_mut(PATTERNS_SHOWN) {
-        "…".clone_into(extra);
-    }
-    let parts = tool.description.as_deref().map(one_line).into_iter();
-    let parts: Vec<_> = parts.chain((!calls.is_empty()).then(|| calls.join(", "))).collect();
+    let calls = Some(list_with_ellipsis(calls, PATTERNS_SHOWN)).filter(|calls| !calls.is_empty());
+    let description = tool.description.as_deref().map(one_line);
+    let parts: Vec<_> = description.into_iter().chain(calls).collect();
     if parts.is_empty() { name.to_owned() } else { format!("{name} ({})", parts.join(" ")) }
 }

@@ -1,23 +1,25 @@
 //! The gate: all that the agent needs for where the run stands, and nothing else.
 
 mod actions;
+mod background;
+mod build;
 mod commands;
 mod guide;
+mod inputs;
 mod limits;
 mod progress;
-mod reading;
-mod scene;
+
 mod text;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_parser::commands::RESUME;
 
-pub(crate) use self::commands::{BLANK, quote};
-pub use self::guide::{Guide, Position};
+pub(crate) use self::commands::PROOF_PLACEHOLDER;
+pub use self::guide::{Guide, Position, View};
 pub(crate) use self::guide::{is_stored, store};
+pub(crate) use self::inputs::{GateInputs, GateOptions};
 pub use self::progress::Progress;
-pub(crate) use self::scene::{Occasion, Scene};
 use crate::{Brief, Context, Error, Mode, Run};
 
 /// What a hook may add to the agent's context before its client cuts it off.
@@ -125,7 +127,7 @@ impl Run {
 
     /// [`Self::show`] as text that is short enough for a hook to pass on. It writes nothing.
     pub(crate) fn gate_text(&self, context: &Context) -> Result<String, Error> {
-        let mut text = self.guide(&self.brief()?, context).render(crate::View::Text);
+        let mut text = self.guide(&self.brief()?, context).render(View::Text);
         if text.len() > MAX_INJECTED {
             text.truncate(text.floor_char_boundary(MAX_INJECTED));
             text += &format!("…\nThe rest of this gate:\n  $ {RESUME}\n");
@@ -142,12 +144,8 @@ impl Run {
         let broken =
             broken.map(|fault| Warning { kind: "broken_record", message: fault.to_string() });
         let warnings = torn.into_iter().chain(broken).collect();
-        let occasion =
-            Occasion { introduces: true, resumed: true, warnings, ..Occasion::default() };
-        Guide::of(&Scene::new(self, brief, context, &occasion, false))
+        let options =
+            GateOptions { introduces: true, resumed: true, warnings, ..GateOptions::default() };
+        Guide::of(&GateInputs::new(self, brief, context, &options, false))
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

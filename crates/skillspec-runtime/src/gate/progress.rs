@@ -98,11 +98,8 @@ impl PhaseStatus {
             let proof = state.proof_at(slot);
             let status =
                 proof.map_or("open", |proof| if proof.passed { "satisfied" } else { "failed" });
-            RequirementStatus {
-                id: state.need(slot).id.clone(),
-                status,
-                grade: proof.map(|p| p.grade),
-            }
+            let id = state.need(slot).id.clone();
+            RequirementStatus { id, status, grade: proof.map(|proof| proof.grade) }
         };
         let status = match state.standings()[index] {
             Standing::Closed => "completed",
@@ -112,11 +109,7 @@ impl PhaseStatus {
             Standing::Open => "current",
         };
         let id = state.outline().phases[index].id.clone();
-        Self {
-            id,
-            owner_skill,
-            status,
-            requirements: state.slots(index).map(requirement).collect(),
-        }
+        let requirements = state.slots(index).map(requirement).collect();
+        Self { id, owner_skill, status, requirements }
     }
 }

@@ -1,6 +1,8 @@
 //! A gate as text. Each command to run has a line of its own that starts with `  $ `.
 
-use super::{Ask, Gate, Warning, one_line};
+use skillspec_parser::text::one_line;
+
+use super::{Ask, Exit, Gate, Warning};
 use crate::Mode;
 
 pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
@@ -15,13 +17,13 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
     };
     let mut lines = vec![format!("# {}{enforcement}", one_line(&gate.position))];
     lines.extend(warnings.iter().map(|warning| format!("Warning: {}", warning.message)));
-    lines.extend(gate.context.iter().map(|paragraph| inert(paragraph) + "\n"));
+    lines.extend(gate.context.iter().map(|paragraph| indent_prompts(paragraph) + "\n"));
     let description = gate.description.as_deref().map(str::trim);
     let is_heading = |text: &str| {
         let mut firsts = gate.context.iter().filter_map(|paragraph| paragraph.lines().next());
         firsts.any(|line| line.starts_with('#') && line.contains(text))
     };
-    lines.extend(description.filter(|text| !is_heading(text)).map(inert));
+    lines.extend(description.filter(|text| !is_heading(text)).map(indent_prompts));
     if !gate.proven.is_empty() {
         lines.push(list("Proven", &gate.proven));
     }
@@ -30,7 +32,7 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
         lines.push("Do now:".to_owned());
     }
     for (task, command) in &gate.tasks {
-        lines.push(inert(&format!("- {task}")));
+        lines.push(indent_prompts(&format!("- {task}")));
         lines.extend(command.iter().map(|command| format!("  $ {command}")));
     }
     let limits = [
@@ -38,21 +40,12 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
         ("Allowed", &gate.allowed_now),
         ("Ask the user before", &gate.ask_first),
     ];
-    lines.extend(
-        limits
-            .into_iter()
-            .filter(|(_, items)| !items.is_empty())
-            .map(|(label, items)| list(label, items)),
-    );
-    for jump in &gate.jumps {
-        let reason =
-            jump.reason.as_ref().map_or(String::new(), |reason| format!(" {}", one_line(reason)));
-        lines.push(format!(
-            "If {}, go to {} with `{}`.{reason}",
-            one_line(&jump.when),
-            jump.to_phase,
-            jump.command
-        ));
+    for (label, items) in limits.into_iter().filter(|(_, items)| !items.is_empty()) {
+        lines.push(list(label, items));
+    }
+    for Exit { when, to_phase, reason, command } in &gate.jumps {
+        let reason = reason.as_ref().map_or(String::new(), |why| format!(" {}", one_line(why)));
+        lines.push(format!("If {}, go to {to_phase} with `{command}`.{reason}", one_line(when)));
     }
     lines.extend(gate.recommended_queries.iter().map(|query| format!("More: `{query}`")));
     if let Some((when, command)) = gate.when_to_advance.first().zip(gate.advance.as_ref()) {
@@ -63,7 +56,7 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
 }
 
 /// A skill's own text, with no line that could be taken for one of the gate's commands.
-fn inert(text: &str) -> String {
+fn indent_prompts(text: &str) -> String {
     format!("\n{text}").replace("\n  $ ", "\n    $ ").split_off(1)
 }
 
@@ -86,12 +79,8 @@ fn question(ask: &Ask) -> String {
         let says_more =
             !choice.label.eq_ignore_ascii_case(&choice.id) || choice.description.is_some();
         if says_more || is_default {
-            text += &format!(
-                "\n- {}{}: {}",
-                choice.id,
-                if is_default { " (default)" } else { "" },
-                one_line(&choice.label)
-            );
+            let mark = if is_default { " (default)" } else { "" };
+            text += &format!("\n- {}{mark}: {}", choice.id, one_line(&choice.label));
             text.extend(choice.description.iter().map(|words| format!(". {}", one_line(words))));
         }
     }

@@ -1,17 +1,11 @@
 //! Hashed lines, and reading a ledger's bytes back into rows.
 
+use crate::digest::digest;
+use crate::{Fault, Row};
 use serde::{Deserialize, Serialize};
-use skillspec_parser::files::sha256;
-
-use super::row::Row;
-use crate::Fault;
 
 const HASH_KEY: &[u8] = br#","hash":""#;
 const HASH_LEN: usize = "sha256:".len() + 64;
-
-pub(crate) fn digest(bytes: &[u8]) -> String {
-    format!("sha256:{}", sha256(bytes))
-}
 
 /// A JSON object on one line, ending in a `hash` of all that comes before that field.
 pub(crate) fn hashed_line(object: &impl Serialize) -> std::io::Result<(Vec<u8>, String)> {
@@ -111,7 +105,7 @@ impl Scan {
     }
 
     fn fault(&mut self, fault: Fault) {
-        if self.faults.len() < Fault::MOST {
+        if self.faults.len() < Fault::MAX_KEPT {
             self.faults.push(fault);
         }
     }

@@ -16,7 +16,7 @@ use crate::State;
 
 const FILE: &str = "state.json";
 const SCHEMA: &str = "skillspec.checkpoint/v1";
-const ANCHOR_SCHEMA: &str = "skillspec.chain-head/v1";
+const HEAD_SCHEMA: &str = "skillspec.chain-head/v1";
 const MAX_BYTES: u64 = 64 << 20;
 
 /// A derived file, unless it is missing or damaged.
@@ -78,21 +78,21 @@ impl Checkpoint<'_> {
 
 /// A run's head as a hook last saw it, kept in the user folder where the agent cannot write.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Anchor {
+pub(crate) struct TrustedHead {
     schema: String,
     pub(crate) head: Head,
 }
 
-impl Anchor {
+impl TrustedHead {
     pub(crate) fn path(user_dir: &Path, run_id: &str) -> PathBuf {
         user_dir.join("heads").join(run_id)
     }
 
     pub(crate) fn read(path: &Path) -> Option<Self> {
-        read_hashed(path).filter(|found: &Self| found.schema == ANCHOR_SCHEMA)
+        read_hashed(path).filter(|found: &Self| found.schema == HEAD_SCHEMA)
     }
 
     pub(crate) fn write(path: &Path, head: &Head) -> io::Result<()> {
-        write_hashed(path, &Self { schema: ANCHOR_SCHEMA.to_owned(), head: head.clone() })
+        write_hashed(path, &Self { schema: HEAD_SCHEMA.to_owned(), head: head.clone() })
     }
 }

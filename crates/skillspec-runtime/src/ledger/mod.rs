@@ -2,7 +2,6 @@
 
 pub(crate) mod chain;
 pub(crate) mod checkpoint;
-pub(crate) mod row;
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -10,8 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use self::chain::Head;
-use self::row::Row;
-use crate::Error;
+use crate::{Error, Row};
 
 pub(crate) const FILE: &str = "execution.jsonl";
 const TORN_FILE: &str = "execution.torn";
@@ -155,15 +153,10 @@ impl Ledger {
                 file.set_len(end)?;
             }
             file.seek(SeekFrom::Start(end))?;
-            let synced = || {
-                if durable { self.file.as_ref().map_or(Ok(()), File::sync_data) } else { Ok(()) }
-            };
-            if let Err(error) = file.write_all(&bytes).and_then(|()| synced()) {
-                // If even this fails, the next reader finds a torn line and sets it aside.
-                let _ = file.set_len(end);
-                return Err(error);
-            }
-            Ok(head)
+            let written = file.write_all(&bytes);
+            let written = written.and_then(|()| if durable { file.sync_data() } else { Ok(()) });
+            // If truncating fails too, the next reader finds a torn line and sets it aside.
+            written.map(|()| head).inspect_err(|_| drop(file.set_len(end)))
         };
         let file = self.file.as_ref().ok_or_else(|| io::ErrorKind::NotFound.into());
         file.and_then(&mut write).map_err(Error::writing(&self.path))

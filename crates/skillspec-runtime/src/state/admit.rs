@@ -1,11 +1,11 @@
 //! The rules of a run: which row may come next. Writing and replaying both ask here.
 
-use super::{Slot, Standing, State};
+use super::{NeedSlot, Standing, State};
 use crate::{Event, Grade, NeedKind, Refusal, Row, Test};
 
 /// What a row of proof is about.
-pub(super) enum Target<'a> {
-    Need(Slot),
+pub(super) enum ProofSubject<'a> {
+    Need(NeedSlot),
     Forbid(&'a str),
 }
 
@@ -50,7 +50,7 @@ impl State {
     }
 
     /// Finds a need. Without a phase: at the current gate, then behind it, then ahead.
-    pub(crate) fn locate(&self, phase: Option<&str>, id: &str) -> Result<Slot, Refusal> {
+    pub(crate) fn locate(&self, phase: Option<&str>, id: &str) -> Result<NeedSlot, Refusal> {
         let (current, last) = (self.gate(), self.standings.len());
         let gates: Vec<usize> = match phase {
             Some(phase) => vec![self.index_of(phase)?],
@@ -63,39 +63,39 @@ impl State {
         })
     }
 
-    pub(super) fn target<'a>(&self, row: &'a Row) -> Result<Target<'a>, Refusal> {
+    pub(super) fn target<'a>(&self, row: &'a Row) -> Result<ProofSubject<'a>, Refusal> {
         let id = field(row, row.subject(), "an id")?;
         let mut closing = self.slots(self.standings.len());
         if row.phase.is_none()
             && let Some(slot) = closing.find(|slot| self.need(*slot).id == id)
         {
-            return Ok(Target::Need(slot));
+            return Ok(ProofSubject::Need(slot));
         }
         if row.event == Event::ObligationSatisfied
             && self.outline().forbids.iter().any(|forbid| forbid.id == id)
         {
-            return Ok(Target::Forbid(id));
+            return Ok(ProofSubject::Forbid(id));
         }
-        self.locate(row.phase.as_deref(), id).map(Target::Need)
+        self.locate(row.phase.as_deref(), id).map(ProofSubject::Need)
     }
 
     /// The need that a row of proof is about, if it is about one.
-    pub(crate) fn slot_of(&self, row: &Row) -> Option<Slot> {
+    pub(crate) fn slot_of(&self, row: &Row) -> Option<NeedSlot> {
         match self.target(row) {
-            Ok(Target::Need(slot)) if row.event.is_proof() => Some(slot),
+            Ok(ProofSubject::Need(slot)) if row.event.is_proof() => Some(slot),
             _ => None,
         }
     }
 
     /// Whether the run has got far enough for a need to be proven.
-    pub(crate) fn admit_slot(&self, slot: Slot) -> Result<(), Refusal> {
+    pub(crate) fn admit_slot(&self, slot: NeedSlot) -> Result<(), Refusal> {
         let need = self.need(slot);
         let early = slot.gate > self.gate() && need.kind != NeedKind::RouteCheck;
         if early { Err(self.out_of_order(&need.id)) } else { Ok(()) }
     }
 
     fn admit_proof(&self, row: &Row) -> Result<(), Refusal> {
-        let Target::Need(slot) = self.target(row)? else { return Ok(()) };
+        let ProofSubject::Need(slot) = self.target(row)? else { return Ok(()) };
         self.admit_slot(slot)?;
         let (need, Some(grade)) = (self.need(slot), row.worth()) else { return Ok(()) };
         let ran = row.evidence.as_ref().map(|evidence| evidence.reference.as_str());
@@ -116,7 +116,7 @@ impl State {
     }
 
     /// The weakest evidence that meets a need. A note never outweighs a failed check.
-    pub(crate) fn least_grade(&self, slot: Slot, watched: bool) -> Grade {
+    pub(crate) fn least_grade(&self, slot: NeedSlot, watched: bool) -> Grade {
         let by_test = match self.need(slot).test {
             Test::Note | Test::Command(_) => Grade::Claimed,
             Test::Used(_) if watched => Grade::Observed,

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::admit::Target;
-use super::{Answer, Ending, Fault, Proof, Slot, Standing, State};
-use crate::{Event, Evidence, Grade, Refusal, Row, Setup, Test};
+use super::admit::ProofSubject;
+use super::{Answer, NeedSlot, Proof, Standing, State};
+use crate::{Call, Ending, Event, Evidence, Fault, Grade, Refusal, Row, Setup, Test};
 
 impl State {
     /// Takes a row that was read back. A chained row that the rules refuse is a forgery. v0
@@ -86,9 +86,11 @@ impl State {
         let (Ok(target), Some(passed)) = (self.target(row), row.succeeded()) else { return };
         let Some(grade) = row.worth().or((!passed).then_some(Grade::Claimed)) else { return };
         match target {
-            Target::Forbid(id) if passed => drop(self.held.insert(id.to_owned(), row.seq)),
-            Target::Forbid(id) => drop(self.violations.entry(id.to_owned()).or_insert(row.seq)),
-            Target::Need(slot) => {
+            ProofSubject::Forbid(id) if passed => drop(self.held.insert(id.to_owned(), row.seq)),
+            ProofSubject::Forbid(id) => {
+                self.violations.entry(id.to_owned()).or_insert(row.seq);
+            }
+            ProofSubject::Need(slot) => {
                 let standing = self.proof_at(slot);
                 // A second failure keeps the bar that the first one set.
                 let bar = standing.filter(|old| !old.passed).map(|old| old.grade);
@@ -103,28 +105,23 @@ impl State {
         }
     }
 
-    fn set_proof(&mut self, slot: Slot, proof: Proof) {
+    fn set_proof(&mut self, slot: NeedSlot, proof: Proof) {
         let phase = self.outline().phase_id(slot.gate).unwrap_or_default().to_owned();
         let id = self.need(slot).id.clone();
         self.proofs.entry(phase).or_default().insert(id, proof);
     }
 
     fn observe(&mut self, row: &Row) {
-        let Some(call) =
-            row.call.as_ref().filter(|call| call.completed || call.exit.unwrap_or(0) == 0)
-        else {
-            return;
-        };
+        let succeeded = |call: &&Call| call.completed || call.exit.unwrap_or(0) == 0;
+        let Some(call) = row.call.as_ref().filter(succeeded) else { return };
         for slot in self.slots(self.gate()) {
             if let Test::Used(tool) = &self.need(slot).test
                 && call.tools.contains(tool)
             {
                 let evidence =
                     Some(Evidence { exit_code: call.exit, ..Evidence::new("call", tool) });
-                self.set_proof(
-                    slot,
-                    Proof { seq: row.seq, passed: true, grade: Grade::Observed, evidence },
-                );
+                let proof = Proof { seq: row.seq, passed: true, grade: Grade::Observed, evidence };
+                self.set_proof(slot, proof);
             }
         }
     }

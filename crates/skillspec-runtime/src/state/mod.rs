@@ -4,11 +4,10 @@ mod admit;
 mod apply;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Evidence, Grade, Need, NeedKind, Origin, Outline, Setup};
+use crate::{Ending, Evidence, Fault, Grade, Need, NeedKind, Origin, Outline, Setup};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct State {
@@ -66,44 +65,9 @@ pub struct Answer {
     pub choices: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    Sealed,
-    Aborted,
-}
-
-impl fmt::Display for Ending {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Sealed { "sealed" } else { "aborted" })
-    }
-}
-
-/// A reason why the record cannot be trusted. A run with one never passes.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Fault {
-    #[error("line {line} of the ledger was edited")]
-    Altered { line: usize },
-    #[error("line {line} of the ledger does not follow the line before it")]
-    Unlinked { line: usize },
-    #[error("the ledger has lost its first row")]
-    Headless,
-    #[error("row {seq} was once in the ledger and is not there now")]
-    Lost { seq: u64 },
-    #[error("row {seq} breaks the run's rules: {why}")]
-    Inadmissible { seq: u64, why: String },
-}
-
-impl Fault {
-    /// More than this many say nothing new.
-    pub(crate) const MOST: usize = 10;
-}
-
 /// A need, by the index of its gate and its index there.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Slot {
+pub(crate) struct NeedSlot {
     pub(crate) gate: usize,
     pub(crate) need: usize,
 }
@@ -167,20 +131,20 @@ impl State {
         self.proofs.get(phase.unwrap_or_default())?.get(id)
     }
 
-    pub(crate) fn need(&self, slot: Slot) -> &Need {
+    pub(crate) fn need(&self, slot: NeedSlot) -> &Need {
         &self.outline().needs(slot.gate)[slot.need]
     }
 
-    pub(crate) fn proof_at(&self, slot: Slot) -> Option<&Proof> {
+    pub(crate) fn proof_at(&self, slot: NeedSlot) -> Option<&Proof> {
         self.proof(self.outline().phase_id(slot.gate), &self.need(slot).id)
     }
 
-    pub(crate) fn slots(&self, gate: usize) -> impl Iterator<Item = Slot> + use<> {
-        (0..self.outline().needs(gate).len()).map(move |need| Slot { gate, need })
+    pub(crate) fn slots(&self, gate: usize) -> impl Iterator<Item = NeedSlot> + use<> {
+        (0..self.outline().needs(gate).len()).map(move |need| NeedSlot { gate, need })
     }
 
     /// The needs of a gate that the agent has yet to prove.
-    pub(crate) fn unmet(&self, gate: usize) -> impl Iterator<Item = Slot> {
+    pub(crate) fn unmet(&self, gate: usize) -> impl Iterator<Item = NeedSlot> {
         self.slots(gate).filter(|slot| {
             self.need(*slot).kind != NeedKind::Route
                 && self.proof_at(*slot).is_none_or(|proof| !proof.passed)
@@ -188,7 +152,7 @@ impl State {
     }
 
     /// `PHASE/ID` for a need of a phase other than the current one, else `ID`.
-    pub(crate) fn name_of(&self, slot: Slot) -> String {
+    pub(crate) fn name_of(&self, slot: NeedSlot) -> String {
         match self.outline().phase_id(slot.gate).filter(|_| slot.gate != self.gate()) {
             Some(phase) => format!("{phase}/{}", self.need(slot).id),
             None => self.need(slot).id.clone(),
@@ -198,9 +162,13 @@ impl State {
     /// The grade of a phase's weakest proof; none while one is lacking. Closing a phase that
     /// requires nothing is a claim.
     pub fn phase_grade(&self, index: usize) -> Option<Grade> {
-        let grade =
-            |slot| self.proof_at(slot).filter(|proof| proof.passed).map(|proof| proof.grade);
-        self.slots(index).map(grade).min().unwrap_or(Some(Grade::Claimed))
+        let grades = self.slots(index).map(|slot| self.passed_grade(slot));
+        grades.min().unwrap_or(Some(Grade::Claimed))
+    }
+
+    /// The grade of a need's proof, if the need is met.
+    pub(crate) fn passed_grade(&self, slot: NeedSlot) -> Option<Grade> {
+        self.proof_at(slot).filter(|proof| proof.passed).map(|proof| proof.grade)
     }
 
     pub(crate) fn open_requirements(&self) -> Vec<&str> {
@@ -241,7 +209,7 @@ impl State {
     }
 
     pub(crate) fn add_fault(&mut self, fault: Fault) {
-        if self.faults.len() < Fault::MOST && !self.faults.contains(&fault) {
+        if self.faults.len() < Fault::MAX_KEPT && !self.faults.contains(&fault) {
             self.faults.push(fault);
         }
     }

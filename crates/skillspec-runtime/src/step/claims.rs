@@ -6,26 +6,16 @@ use serde_json::{Map, Value};
 use skillspec_parser::files;
 
 use super::{MAX_TEXT, Step};
-use crate::gate::BLANK;
-use crate::{Error, Event, Evidence, Grade, Refusal, Row, evidence};
+use crate::digest::digest_file;
+use crate::gate::PROOF_PLACEHOLDER;
+use crate::{Error, Event, Evidence, Grade, Refusal, Row};
 
-/// The fields that only skillspec may fill in.
-const OURS: [&str; 14] = [
-    "schema",
-    "run_id",
-    "seq",
-    "grade",
-    "at_unix_ms",
-    "watch",
-    "sessions",
-    "call",
-    "tokens",
-    "origin",
-    "setup",
-    "more",
-    "prev",
-    "hash",
-];
+/// Whether `key` is a field of a row that only skillspec may fill in.
+fn is_reserved(key: &str) -> bool {
+    let chain = ["schema", "run_id", "seq", "at_unix_ms", "more", "prev", "hash"];
+    let facts = ["grade", "watch", "sessions", "call", "tokens", "origin", "setup"];
+    chain.contains(&key) || facts.contains(&key)
+}
 
 /// Reads JSON lines, or one JSON array, of v0 rows. Each row, and the error, has its line.
 pub fn parse_claims(text: &str) -> Result<Vec<(usize, Row)>, (usize, String)> {
@@ -54,7 +44,7 @@ fn claim(json: &str) -> Result<Row, String> {
     let name = fields.get("event").and_then(Value::as_str).ok_or("the row has no `event`")?;
     let event = Event::named(name)
         .ok_or_else(|| format!("`{name}` is not an event that can be recorded"))?;
-    fields.retain(|key, _| !OURS.contains(&key.as_str()));
+    fields.retain(|key, _| !is_reserved(key));
     fields.insert("event".to_owned(), event.name().into());
     serde_json::from_value(fields.into()).map_err(|error| error.to_string())
 }
@@ -63,7 +53,7 @@ impl Step<'_> {
     /// Takes one row on the agent's word. A file that it names is hashed, and an answer that
     /// chooses a route changes the route.
     pub fn submit(&mut self, claim: Row) -> Result<(), Error> {
-        let row = self.vetted(claim)?;
+        let row = self.sanitize(claim)?;
         match row.event {
             Event::ElicitationAnswered | Event::ElicitationWaived => {
                 return self.submit_answer(row);
@@ -104,14 +94,14 @@ impl Step<'_> {
     }
 
     /// The row with only what the agent may state, and its evidence checked.
-    fn vetted(&self, claim: Row) -> Result<Row, Refusal> {
+    fn sanitize(&self, claim: Row) -> Result<Row, Refusal> {
         let Row {
             event, phase, requirement, id, status, evidence, message, source, mut extra, ..
         } = claim;
         if !event.is_claimable() {
             return Err(Refusal::Reserved(event.name()));
         }
-        extra.retain(|key, _| !OURS.contains(&key.as_str()));
+        extra.retain(|key, _| !is_reserved(key));
         let mut row =
             Row { phase, requirement, id, status, message, source, extra, ..Row::new(event) };
         row.evidence = evidence.map(|given| Evidence::new(given.kind, given.reference));
@@ -120,11 +110,11 @@ impl Step<'_> {
         }
         let subject = row.subject().or(row.phase.as_deref()).unwrap_or(event.name()).to_owned();
         if let Some(evidence) = &mut row.evidence {
-            if [BLANK, ""].contains(&evidence.reference.trim()) {
+            if [PROOF_PLACEHOLDER, ""].contains(&evidence.reference.trim()) {
                 return Err(Refusal::EmptyProof(subject));
             }
             if evidence.is_file() && event != Event::ElicitationAnswered {
-                self.pin(evidence)?;
+                self.hash_evidence_file(evidence)?;
             }
             row.grade = Some(Grade::Claimed);
         }
@@ -132,11 +122,11 @@ impl Step<'_> {
     }
 
     /// Hashes an evidence file, and names it from the project root so that a copy can find it.
-    fn pin(&self, evidence: &mut Evidence) -> Result<(), Refusal> {
+    fn hash_evidence_file(&self, evidence: &mut Evidence) -> Result<(), Refusal> {
         let (given, root) = (Path::new(&evidence.reference), self.run.root());
         let places = [&self.context.cwd, root, self.run.dir()]
             .map(|base| files::normalize(&base.join(given)));
-        let found = places.iter().find_map(|path| Some((path, evidence::hash_file(path).ok()?)));
+        let found = places.iter().find_map(|path| Some((path, digest_file(path).ok()?)));
         let (path, hash) = found.ok_or_else(|| Refusal::MissingFile(given.to_owned()))?;
         evidence.reference = files::slashed(path.strip_prefix(root).unwrap_or(path));
         evidence.sha256 = Some(hash);
@@ -163,11 +153,10 @@ impl Step<'_> {
         if row.event == Event::ElicitationWaived {
             let reasoned =
                 row.worth().is_some() || row.message.as_ref().is_some_and(|m| !m.trim().is_empty());
-            return Ok(if reasoned {
-                self.push(row)
-            } else {
-                Err(Refusal::Incomplete { event, field: "a message" })
-            }?);
+            if !reasoned {
+                return Err(Refusal::Incomplete { event, field: "a message" }.into());
+            }
+            return Ok(self.push(row)?);
         }
         let (given, most) = (row.choices(), question.max_choices.unwrap_or(1).max(1) as usize);
         if given.is_empty() || given.len() > most {
@@ -180,7 +169,7 @@ impl Step<'_> {
             let choice = choice.ok_or_else(|| Refusal::unknown("choice", given, known))?;
             route = route.or_else(|| choice.route.clone());
             // The choice leads to other states than those that the agent was shown.
-            self.occasion.introduces |= choice.next.is_some();
+            self.options.introduces |= choice.next.is_some();
         }
         let route = route.filter(|_| row.succeeded() == Some(true));
         self.push(row)?;

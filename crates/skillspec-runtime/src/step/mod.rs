@@ -2,7 +2,7 @@
 //! state, then written together or not at all.
 
 mod claims;
-mod plan;
+mod replan;
 mod verbs;
 
 use std::path::Path;
@@ -13,10 +13,11 @@ use skillspec_parser::tokens;
 pub use self::claims::parse_claims;
 pub use self::verbs::Attestation;
 use crate::brief::Snapshot;
-use crate::gate::{self, Occasion, Scene};
+use crate::gate::{self, GateInputs, GateOptions};
 use crate::ledger::{Batch, Ledger};
-use crate::start::opening_row;
-use crate::{Brief, Context, Error, Event, Guide, Refusal, Row, Run, Trace, Warning, registry};
+use crate::{
+    Brief, Context, Error, Event, Guide, Refusal, Row, Run, Trace, View, Warning, registry,
+};
 
 /// The most that one row may hold of the agent's own text.
 const MAX_TEXT: usize = 8 << 10;
@@ -28,18 +29,9 @@ pub struct Step<'a> {
     context: &'a Context,
     brief: Brief,
     batch: Batch,
-    occasion: Occasion,
+    options: GateOptions,
     /// Whether the run is to be marked open, so that hooks and the short verbs find it.
     registers: bool,
-}
-
-/// The form in which a step's gate is served.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum View {
-    Text,
-    Json,
-    /// Not served, so not counted.
-    Silent,
 }
 
 /// A committed step.
@@ -80,9 +72,9 @@ impl<'a> Step<'a> {
             return Err(Refusal::DifferentInput.into());
         }
         step.push(Row { sessions: context.sessions.clone(), ..Row::new(Event::RunResumed) })?;
-        Trace::restore_digests(dir);
+        Trace::restore_summaries(dir);
         step.introduce();
-        step.occasion.resumed = true;
+        step.options.resumed = true;
         Ok(step)
     }
 
@@ -101,9 +93,9 @@ impl<'a> Step<'a> {
             return Err(Refusal::Broken(fault.clone()).into());
         }
         let (brief, batch) = (run.brief()?, Batch::after(&run.head));
-        let occasion = Occasion::default();
-        let mut step = Self { run, ledger, context, brief, batch, occasion, registers: false };
-        if step.run.unadopted.take().is_some() {
+        let options = GateOptions::default();
+        let mut step = Self { run, ledger, context, brief, batch, options, registers: false };
+        if step.run.v0_brief.take().is_some() {
             step.adopt(replan)?;
         }
         if let Some(line) = step.run.torn {
@@ -111,7 +103,7 @@ impl<'a> Step<'a> {
                 "line {line} of the ledger was cut short, and is set aside in execution.torn"
             );
             step.warn("torn_line_set_aside", message);
-            step.push(torn_row(line))?;
+            step.push(Row::torn_line(line))?;
         }
         step.follow_contract(contract, replan)?;
         Ok(step)
@@ -122,11 +114,15 @@ impl<'a> Step<'a> {
         self.compare_with_trace(&Trace::read(self.run.dir())?, replan)?;
         Snapshot::of(&self.brief.spec).write(self.run.dir())?;
         let state = &self.run.state;
-        Ok(self.push(opening_row(state.origin().clone(), state.setup().clone(), self.context))?)
+        Ok(self.push(Row::run_started(
+            state.origin().clone(),
+            state.setup().clone(),
+            self.context,
+        ))?)
     }
 
     pub(crate) fn introduce(&mut self) {
-        self.occasion.introduces = true;
+        self.options.introduces = true;
         self.registers = true;
     }
 
@@ -140,16 +136,16 @@ impl<'a> Step<'a> {
 
     /// Has the gate name dependencies of the contract that this machine lacks.
     pub fn lacks(&mut self, dependencies: Vec<String>) {
-        self.occasion.missing = dependencies;
+        self.options.missing = dependencies;
     }
 
     /// Has the guide list every phase, and the commands that look into the contract.
     pub fn in_full(&mut self) {
-        self.occasion.full = true;
+        self.options.full = true;
     }
 
     pub(crate) fn warn(&mut self, kind: &'static str, message: String) {
-        self.occasion.warnings.push(Warning { kind, message });
+        self.options.warnings.push(Warning { kind, message });
     }
 
     /// The one way in for an agent's row.
@@ -167,9 +163,9 @@ impl<'a> Step<'a> {
 
     /// The gate as it will stand once the step is committed.
     fn guide(&self) -> Guide {
-        let scene =
-            Scene::new(&self.run, &self.brief, self.context, &self.occasion, self.registers);
-        Guide::of(&scene)
+        let inputs =
+            GateInputs::new(&self.run, &self.brief, self.context, &self.options, self.registers);
+        Guide::of(&inputs)
     }
 
     /// Writes the step's rows, and returns once they are on the disk.
@@ -178,10 +174,8 @@ impl<'a> Step<'a> {
             && let Err(error) = registry::mark_open(self.run.root(), self.run.dir())
         {
             self.registers = false;
-            let message = format!(
-                "no hook can find this run: cannot write in {}: {error}",
-                self.run.root().display()
-            );
+            let root = self.run.root().display();
+            let message = format!("no hook can find this run: cannot write in {root}: {error}");
             self.warn("not_registered", message);
         }
         let guide = self.guide();
@@ -204,10 +198,6 @@ impl<'a> Step<'a> {
     }
 }
 
-pub(crate) fn torn_row(line: usize) -> Row {
-    Row { message: Some(format!("line {line}")), ..Row::new(Event::TornLineSetAside) }
-}
-
 /// Ends a run and lifts its policy, whatever state it is in. The policy is lifted even if the
 /// ledger cannot take the row that says so; the error for that is the inner one.
 pub fn abort(dir: &Path, reason: &str, context: &Context) -> Result<Result<(), Error>, Error> {
@@ -220,20 +210,18 @@ pub fn abort(dir: &Path, reason: &str, context: &Context) -> Result<Result<(), E
             return Err(Refusal::Ended(ending).into());
         }
         let mut rows = Vec::new();
-        if let Some(brief) = run.unadopted.take() {
+        if let Some(brief) = run.v0_brief.take() {
             Snapshot::of(&brief.spec).write(dir)?;
-            rows.push(opening_row(run.state.origin().clone(), run.state.setup().clone(), context));
+            rows.push(Row::run_started(
+                run.state.origin().clone(),
+                run.state.setup().clone(),
+                context,
+            ));
         }
-        rows.extend(run.torn.map(torn_row));
+        rows.extend(run.torn.map(Row::torn_line));
         let message = Some(reason[..reason.floor_char_boundary(MAX_TEXT)].to_owned());
         rows.push(Row { message, watch: context.watch, ..Row::new(Event::RunAborted) });
-        let mut batch = Batch::after(&run.head);
-        for row in rows {
-            let row = batch.stamp(row, run.id(), context.now_ms);
-            run.state.apply(&row);
-            batch.push(row);
-        }
-        run.append(&ledger, &mut batch, true)?;
+        run.append_own(&ledger, rows, context.now_ms, true)?;
         drop(ledger);
         let _ = run.show(context);
         Ok(())

@@ -3,9 +3,9 @@
 use skillspec_parser::files;
 
 use super::Step;
-use crate::check::spells;
-use crate::ledger::chain::digest;
-use crate::state::Slot;
+use crate::check::matches_declared;
+use crate::digest::digest;
+use crate::state::NeedSlot;
 use crate::{
     Check, CheckOutcome, Error, Event, Evidence, Grade, NeedKind, Refusal, Row, Standing, Test,
     evidence,
@@ -21,7 +21,7 @@ pub enum Attestation {
 
 impl Step<'_> {
     /// A need by `ID` or `PHASE/ID`.
-    fn find(&self, name: &str) -> Result<Slot, Refusal> {
+    fn find(&self, name: &str) -> Result<NeedSlot, Refusal> {
         let state = &self.run.state;
         state.locate(None, name).or_else(|unknown| match name.split_once('/') {
             Some((phase, id)) => state.locate(Some(phase), id),
@@ -30,7 +30,7 @@ impl Step<'_> {
     }
 
     /// A row about a need, under the event that v0 has for its kind.
-    fn row_for(&self, slot: Slot, passed: bool, grade: Grade, evidence: Evidence) -> Row {
+    fn row_for(&self, slot: NeedSlot, passed: bool, grade: Grade, evidence: Evidence) -> Row {
         let (need, outline) = (self.run.state.need(slot), self.run.state.outline());
         let (phase, id) = (outline.phase_id(slot.gate).map(str::to_owned), Some(need.id.clone()));
         let named = |event| Row { id: id.clone(), ..Row::new(event) };
@@ -70,14 +70,14 @@ impl Step<'_> {
     }
 
     /// Looks at the files of an `exists` or `changed` need, and records it if it is met.
-    pub(super) fn verify(&mut self, slot: Slot) -> Result<(), Refusal> {
+    pub(super) fn verify(&mut self, slot: NeedSlot) -> Result<(), Refusal> {
         let (root, state) = (self.run.root(), &self.run.state);
         let evidence = match &state.need(slot).test {
             Test::Exists(glob) if !evidence::matches(root, glob).is_empty() => {
                 Evidence::new("exists", glob)
             }
             Test::Changed(glob) => {
-                let now = evidence::survey(root, glob);
+                let now = evidence::hash_glob(root, glob);
                 if now.count == 0 || state.setup().baselines.get(glob) == Some(&now.digest) {
                     return Ok(());
                 }
@@ -103,14 +103,11 @@ impl Step<'_> {
             return Ok(());
         }
         self.verify_gate()?;
-        match self.run.state.phase().map(str::to_owned) {
-            None => self.run.state.admit_leaving(),
-            phase => self.push(Row {
-                phase,
-                status: Some("pass".into()),
-                ..Row::new(Event::PhaseCompleted)
-            }),
+        let phase = self.run.state.phase().map(str::to_owned);
+        if phase.is_none() {
+            return self.run.state.admit_leaving();
         }
+        self.push(Row { phase, status: Some("pass".into()), ..Row::new(Event::PhaseCompleted) })
     }
 
     /// An agent that missed the answer to `done` sends it again, which must not close a second phase.
@@ -154,7 +151,7 @@ impl Step<'_> {
         state.admit_slot(slot)?;
         let (id, test) = (state.need(slot).id.clone(), &state.need(slot).test);
         let declared = test.command().ok_or_else(|| Refusal::NoCheck(id.clone()))?.to_owned();
-        if !spells(&declared, command) {
+        if !matches_declared(&declared, command) {
             return Err(Refusal::WrongCommand { id, declared });
         }
         let phase = state.outline().phase_id(slot.gate).map(str::to_owned);
@@ -203,20 +200,13 @@ impl Step<'_> {
     /// A route with phases or checks is proven by them, at the grade of the weakest.
     fn fulfil_route(&mut self) -> Result<(), Refusal> {
         let state = &self.run.state;
-        let Some(slot) =
-            state.slots(state.gate()).find(|slot| state.need(*slot).kind == NeedKind::Route)
-        else {
-            return Ok(());
-        };
+        let closing = |kind| state.slots(state.gate()).filter(move |s| state.need(*s).kind == kind);
+        let Some(slot) = closing(NeedKind::Route).next() else { return Ok(()) };
         let closed = (0..state.gate()).filter(|gate| state.standings()[*gate] == Standing::Closed);
-        let checks =
-            state.slots(state.gate()).filter(|slot| state.need(*slot).kind == NeedKind::RouteCheck);
-        let checks = checks.map(|slot| state.proof_at(slot).filter(|p| p.passed).map(|p| p.grade));
+        let checks = closing(NeedKind::RouteCheck).map(|slot| state.passed_grade(slot));
         // `None` sorts first, so one part without proof leaves the route without any.
-        let Some(grade) = closed.map(|gate| state.phase_grade(gate)).chain(checks).min().flatten()
-        else {
-            return Ok(());
-        };
+        let weakest = closed.map(|gate| state.phase_grade(gate)).chain(checks).min();
+        let Some(grade) = weakest.flatten() else { return Ok(()) };
         self.push(self.row_for(slot, true, grade, Evidence::new("ledger", "its phases and checks")))
     }
 }

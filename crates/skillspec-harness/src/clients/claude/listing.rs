@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Claude;
 use crate::clients::Client;
 use crate::listing::BuiltIn;
-use crate::roots::strings;
+use crate::settings::strings;
 use crate::{Entry, Fate, Harness, Installed, Limits, Line, Listing, Unit, View, Visibility};
 
 pub(super) const FRACTION: &str = "skillListingBudgetFraction";
@@ -37,11 +37,8 @@ const BUILT_INS: [(&str, usize, bool); 13] = [
 pub(super) fn limits(view: &View, skills: &[Installed]) -> Limits {
     let layers = Claude.layers(view);
     let setting = |key: &str| layers.iter().rev().find_map(|layer| layer.get(key));
-    let var = |name| {
-        view.machine
-            .var(name)
-            .or_else(|| layers.iter().rev().find_map(|layer| layer["env"][name].as_str()))
-    };
+    let from_settings = |name| layers.iter().rev().find_map(|layer| layer["env"][name].as_str());
+    let var = |name| view.machine.var(name).or_else(|| from_settings(name));
     let model = var("ANTHROPIC_MODEL").or_else(|| setting("model")?.as_str()).unwrap_or_default();
     let small = (is_older(model) && !model.ends_with("[1m]"))
         || var("CLAUDE_CODE_DISABLE_1M_CONTEXT") == Some("1");
@@ -64,7 +61,7 @@ pub(super) fn limits(view: &View, skills: &[Installed]) -> Limits {
             .and_then(|chars| chars.parse().ok())
             .filter(|chars| *chars > 0),
         built_ins: if bundled { built_ins(view, skills) } else { Vec::new() },
-        favour: favour(view),
+        use_counts: use_counts(view),
         ..Limits::none(Harness::Claude)
     }
 }
@@ -72,10 +69,8 @@ pub(super) fn limits(view: &View, skills: &[Installed]) -> Limits {
 /// Models up to version 4.6 have a small window, and the client counts four characters to their
 /// tokens instead of three. An alias such as `sonnet` is the newest of its family.
 fn is_older(model: &str) -> bool {
-    let mut numbers = model
-        .split(['-', '[', '@', '.'])
-        .filter_map(|part| part.parse::<u32>().ok())
-        .filter(|n| *n < 100);
+    let parts = model.split(['-', '[', '@', '.']);
+    let mut numbers = parts.filter_map(|part| part.parse::<u32>().ok()).filter(|n| *n < 100);
     numbers.next().is_some_and(|major| (major, numbers.next().unwrap_or(0)) <= (4, 6))
 }
 
@@ -119,7 +114,7 @@ fn built_ins(view: &View, skills: &[Installed]) -> Vec<BuiltIn> {
 }
 
 /// The number of uses that the client has recorded for each skill.
-fn favour(view: &View) -> HashMap<String, f64> {
+fn use_counts(view: &View) -> HashMap<String, f64> {
     let file =
         view.machine.folder("CLAUDE_CONFIG_DIR", "").map(|folder| folder.join(".claude.json"));
     let state = file.map(|file| view.settings(&file)).unwrap_or_default();
@@ -137,29 +132,24 @@ pub(super) fn line(limits: &Limits, entry: &Entry) -> String {
 
 pub(super) fn list(limits: &Limits, entries: &[Entry]) -> Listing {
     let cost = |line: &str| Unit::Characters.cost(line);
-    let own: Vec<Entry> =
-        limits.built_ins.iter().map(|skill| skill.entry(&limits.built_in_root)).collect();
+    let own = limits.built_in_entries();
     let all: Vec<&Entry> = entries.iter().chain(&own).collect();
-    let mut lines: Vec<Line> = all
-        .iter()
-        .enumerate()
-        .map(|(at, entry)| {
-            let (whole, name) = (line(limits, entry), format!("- {}", entry.id));
-            let protected =
-                at.checked_sub(entries.len()).is_some_and(|at| limits.built_ins[at].protected);
-            if protected || whole == name {
-                Line { fate: Fate::Whole, sent: whole.clone(), whole }
-            } else {
-                Line { fate: Fate::NameOnly, sent: name, whole }
-            }
-        })
-        .collect();
+    let mut lines = Vec::new();
+    for (at, entry) in all.iter().enumerate() {
+        let (whole, name) = (line(limits, entry), format!("- {}", entry.id));
+        let built_in = at.checked_sub(entries.len()).map(|at| &limits.built_ins[at]);
+        lines.push(if built_in.is_some_and(|skill| skill.protected) || whole == name {
+            Line { fate: Fate::Whole, sent: whole.clone(), whole }
+        } else {
+            Line { fate: Fate::NameOnly, sent: name, whole }
+        });
+    }
     // The last line has no line feed.
     let budget = limits.budget().unwrap_or(usize::MAX).saturating_add(1);
     let mut spare = budget.saturating_sub(lines.iter().map(|line| cost(&line.sent)).sum());
-    let favour = |at: usize| limits.favour.get(&all[at].id).copied().unwrap_or_default();
+    let use_counts = |at: usize| limits.use_counts.get(&all[at].id).copied().unwrap_or_default();
     let mut order: Vec<usize> = (0..all.len()).collect();
-    order.sort_by(|&a, &b| favour(b).total_cmp(&favour(a)));
+    order.sort_by(|&a, &b| use_counts(b).total_cmp(&use_counts(a)));
     for at in order {
         let line = &mut lines[at];
         if let Some(rest) = spare.checked_sub(cost(&line.whole) - cost(&line.sent)) {

@@ -7,17 +7,17 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use skillspec_parser::text::{one_line, truncate};
 use skillspec_parser::{Skill, commands, files};
 
-use super::{Client, Facts, declared_visibility};
+use super::{Client, ClientFacts, declared_visibility};
 use crate::changes::{Change, Edit, block};
-use crate::listing::cut;
-use crate::loading::{Quirk, one_line, quirks};
-use crate::roots::strings;
-use crate::visibility::Rules;
+use crate::loading::{MANUAL, Quirk, quirks};
+use crate::settings::strings;
+use crate::visibility::VisibilityRules;
 use crate::{
-    Concealment, Entry, Harness, Installed, Limits, Listing, Machine, Outcome, Retention, Root,
-    Scope, View, Visibility,
+    Concealment, Entry, Installed, Limits, Listing, Machine, Outcome, Retention, Root, Scope, View,
+    Visibility,
 };
 
 pub(super) struct Claude;
@@ -53,12 +53,8 @@ impl Claude {
 }
 
 impl Client for Claude {
-    fn harness(&self) -> Harness {
-        Harness::Claude
-    }
-
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ClientFacts {
+        &ClientFacts {
             measured: Some("2.1.358"),
             project_marker: ".claude",
             project_root: ".claude/skills",
@@ -85,8 +81,10 @@ impl Client for Claude {
             fields_are_known: true,
             description_addition: Some("when_to_use"),
             retention: Some(Retention { each: 5_000, shared: 25_000 }),
-            hiding: Some("Claude Code refuses `/name` for a skill that is turned off."),
-            ..Facts::SPECIFICATION
+            cost_of_turning_off: Some(
+                "Claude Code refuses `/name` for a skill that is turned off.",
+            ),
+            ..ClientFacts::SPECIFICATION
         }
     }
 
@@ -103,11 +101,8 @@ impl Client for Claude {
     }
 
     fn command_roots(&self, view: &View) -> Vec<Root> {
-        let mut roots: Vec<Root> = self
-            .config_dir(view.machine)
-            .map(|folder| Root::user(folder.join("commands")))
-            .into_iter()
-            .collect();
+        let own = self.config_dir(view.machine).map(|folder| Root::user(folder.join("commands")));
+        let mut roots = Vec::from_iter(own);
         roots.extend(Root::in_project(view.machine, &[".claude/commands"]));
         roots.extend(plugins::roots(view, "commands"));
         roots
@@ -165,9 +160,9 @@ impl Client for Claude {
         }
     }
 
-    fn rules(&self, view: &View) -> Rules {
-        let mut rules = Rules::default();
-        rules.spare_plugins = true;
+    fn rules(&self, view: &View) -> VisibilityRules {
+        let mut rules = VisibilityRules::default();
+        rules.ignores_plugins = true;
         for layer in self.layers(view) {
             for (id, value) in layer[OVERRIDES].as_object().into_iter().flatten() {
                 match value.as_str() {
@@ -191,8 +186,8 @@ impl Client for Claude {
             .sort_by_key(|skill| (skill.plugin.is_some(), skill.command != skill.plugin.is_some()));
     }
 
-    fn limits(&self, view: &View, skills: &[Installed]) -> Limits {
-        listing::limits(view, skills)
+    fn limits(&self, view: &View, skills: &[Installed]) -> Option<Limits> {
+        Some(listing::limits(view, skills))
     }
 
     fn budget(&self, limits: &Limits) -> Option<usize> {
@@ -209,9 +204,8 @@ impl Client for Claude {
 
     /// Settings have no effect on a plugin's skills, so those get the author's own flag.
     fn hide(&self, view: &View, skill: &Installed, may_edit: bool) -> Option<Concealment> {
-        const KEY: &str = "disable-model-invocation";
         let change = self.set_override(view, skill, "user-invocable-only").or_else(|| {
-            let edit = Edit::Block { key: KEY.to_owned(), text: format!("{KEY}: true\n") };
+            let edit = Edit::Block { key: MANUAL.to_owned(), text: format!("{MANUAL}: true\n") };
             (may_edit && block::is_editable(&skill.skill))
                 .then(|| Change { path: skill.real.clone(), edit })
         })?;
@@ -246,24 +240,15 @@ impl Client for Claude {
 /// Whether the client fails to read the frontmatter, and so loses every field.
 fn loses_fields(quirks: &[Quirk]) -> bool {
     use Quirk::*;
-    quirks.iter().any(|quirk| {
-        matches!(
-            quirk,
-            Utf16
-                | Toml
-                | NotAtStart
-                | Unclosed
-                | ColonOnContinuation
-                | UnterminatedQuote
-                | InvalidYaml
-        )
-    })
+    let fatal =
+        [Utf16, Toml, NotAtStart, Unclosed, ColonOnContinuation, UnterminatedQuote, InvalidYaml];
+    quirks.iter().any(|quirk| fatal.contains(quirk))
 }
 
 /// What stands in for a missing description.
 fn first_line(text: &str) -> String {
     let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
-    cut(line.trim_start_matches('#').trim_start(), 100, "...")
+    truncate(line.trim_start_matches('#').trim_start(), 100, "...")
 }
 
 /// The skill's root, and where it is a link, the folder that the link leads to.

@@ -6,10 +6,8 @@ use serde_json::{Map, Value};
 
 use super::Claude;
 use crate::clients::Client;
-use crate::roots::declared_paths;
+use crate::plugin::{declared_paths, manifest_files};
 use crate::{Machine, Root, View};
-
-const MANIFEST: &str = ".claude-plugin/plugin.json";
 
 pub(super) fn registry(machine: &Machine) -> Option<PathBuf> {
     Some(Claude.config_dir(machine)?.join("plugins/installed_plugins.json"))
@@ -19,7 +17,8 @@ pub(super) fn registry(machine: &Machine) -> Option<PathBuf> {
 pub(super) fn roots(view: &View, kind: &str) -> Vec<Root> {
     let mut roots = Vec::new();
     for (name, folder, entry) in enabled(view) {
-        let manifest = view.settings(&folder.join(MANIFEST));
+        let [file, _] = manifest_files(&folder);
+        let manifest = view.settings(&file);
         let name = manifest["name"].as_str().unwrap_or(&name);
         let (own, listed) =
             (declared_paths(&folder, &manifest[kind]), declared_paths(&folder, &entry[kind]));
@@ -65,11 +64,8 @@ fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
         // A marketplace that is a local folder is read in place, not from the cache.
         let local = location.filter(|_| markets[market]["source"]["source"] == "directory");
         let folder = local.and_then(|folder| declared_paths(folder, &entry["source"]).pop());
-        Some((
-            name.to_owned(),
-            folder.or_else(|| install["installPath"].as_str().map(PathBuf::from))?,
-            entry,
-        ))
+        let folder = folder.or_else(|| install["installPath"].as_str().map(PathBuf::from))?;
+        Some((name.to_owned(), folder, entry))
     })
     .collect()
 }
@@ -82,8 +78,6 @@ fn install_here<'a>(machine: &Machine, installs: &'a Value) -> Option<&'a Value>
     let here = |install: &&Value| {
         install["projectPath"].as_str().is_some_and(|project| machine.cwd.starts_with(project))
     };
-    installs
-        .iter()
-        .find(here)
-        .or_else(|| installs.iter().find(|install| install["projectPath"].is_null()))
+    let for_user = |install: &&Value| install["projectPath"].is_null();
+    installs.iter().find(here).or_else(|| installs.iter().find(for_user))
 }

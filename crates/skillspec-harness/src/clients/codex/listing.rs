@@ -6,8 +6,8 @@ use skillspec_parser::files;
 
 use super::Codex;
 use crate::clients::Client;
+use crate::disk::resolve;
 use crate::listing::BuiltIn;
-use crate::view::resolve;
 use crate::{Entry, Fate, Harness, Limits, Line, Listing, Scope, Unit, View};
 
 const DEFAULT_WINDOW: usize = 272_000;
@@ -28,11 +28,9 @@ pub(super) fn limits(view: &View) -> Limits {
     let window = number(&config["model_context_window"]).unwrap_or(DEFAULT_WINDOW);
     let root = Codex.config_dir(view.machine).unwrap_or_default().join("skills/.system");
     let enabled = |name: &str| {
+        let file = || resolve(&root.join(name).join("SKILL.md"));
         config["skills"]["bundled"]["enabled"] != false
-            && (config.is_null()
-                || rules
-                    .visibility(name, &resolve(&root.join(name).join("SKILL.md")), false)
-                    .is_listed())
+            && (config.is_null() || rules.visibility(name, &file(), false).is_listed())
     };
     let built_ins = BUILT_INS.into_iter().filter(|(name, _)| enabled(name));
     Limits {
@@ -52,13 +50,13 @@ pub(super) fn limits(view: &View) -> Limits {
 }
 
 /// An entry in the parts that the budget treats differently.
-struct Parts {
+struct EntryParts {
     head: String,
     description: String,
     tail: String,
 }
 
-impl Parts {
+impl EntryParts {
     fn new(limits: &Limits, entry: &Entry, root: usize) -> Self {
         let inside = files::slashed(entry.path.strip_prefix(&entry.root).unwrap_or(&entry.path));
         Self {
@@ -70,13 +68,8 @@ impl Parts {
 
     /// The line with the first `bytes` of the description.
     fn line(&self, bytes: usize) -> String {
-        [
-            self.head.as_str(),
-            &self.description[..bytes],
-            if bytes > 0 { " " } else { "" },
-            &self.tail,
-        ]
-        .concat()
+        let space = if bytes > 0 { " " } else { "" };
+        [&self.head, &self.description[..bytes], space, &self.tail].concat()
     }
 
     fn cost(&self, bytes: usize) -> usize {
@@ -85,13 +78,12 @@ impl Parts {
 }
 
 pub(super) fn line(limits: &Limits, entry: &Entry) -> String {
-    let parts = Parts::new(limits, entry, 0);
+    let parts = EntryParts::new(limits, entry, 0);
     parts.line(parts.description.len())
 }
 
 pub(super) fn list(limits: &Limits, entries: &[Entry]) -> Listing {
-    let own: Vec<Entry> =
-        limits.built_ins.iter().map(|skill| skill.entry(&limits.built_in_root)).collect();
+    let own = limits.built_in_entries();
     let mut order: Vec<usize> = (0..entries.len()).collect();
     order.sort_by_key(|&at| (entries[at].scope != Scope::Project, &entries[at].id));
     let mut roots: Vec<&Path> = Vec::new();
@@ -99,26 +91,16 @@ pub(super) fn list(limits: &Limits, entries: &[Entry]) -> Listing {
     for entry in own.iter().chain(order.iter().map(|&at| &entries[at])) {
         let known = roots.iter().rposition(|root| root.as_os_str() == entry.root.as_os_str());
         roots.extend(known.is_none().then_some(entry.root.as_path()));
-        parts.push(Parts::new(limits, entry, known.unwrap_or(roots.len() - 1)));
+        parts.push(EntryParts::new(limits, entry, known.unwrap_or(roots.len() - 1)));
     }
-    let rows = roots
-        .iter()
-        .enumerate()
-        .map(|(n, root)| format!("- `r{n}` = `{}`\n", root.display()).len());
-    let table: usize = rows.sum();
-    let budget = limits
-        .budget()
-        .unwrap_or(usize::MAX)
-        .saturating_sub(table.div_ceil(4).saturating_sub(FREE_TABLE_TOKENS));
-    let mut lines: Vec<Line> = parts
-        .iter()
-        .zip(allot(&parts, budget))
-        .map(|(parts, bytes)| outcome(parts, bytes))
-        .collect();
-    let sent = lines
-        .iter()
-        .filter(|line| line.fate != Fate::Dropped)
-        .map(|line| line.sent.chars().count() + 1);
+    let row = |(n, root): (usize, &&Path)| format!("- `r{n}` = `{}`\n", root.display()).len();
+    let table: usize = roots.iter().enumerate().map(row).sum();
+    let table_cost = table.div_ceil(4).saturating_sub(FREE_TABLE_TOKENS);
+    let budget = limits.budget().unwrap_or(usize::MAX).saturating_sub(table_cost);
+    let allotted = parts.iter().zip(allot(&parts, budget));
+    let mut lines: Vec<Line> = allotted.map(|(parts, bytes)| to_line(parts, bytes)).collect();
+    let sent = lines.iter().filter(|line| line.fate != Fate::Dropped);
+    let sent = sent.map(|line| line.sent.chars().count() + 1);
     let chars = if parts.is_empty() {
         0
     } else {
@@ -127,14 +109,11 @@ pub(super) fn list(limits: &Limits, entries: &[Entry]) -> Listing {
     let own_cost = lines.drain(..own.len()).map(|line| Unit::Tokens.cost(&line.whole)).sum();
     let mut lines: Vec<_> = order.into_iter().zip(lines).collect();
     lines.sort_by_key(|(at, _)| *at);
-    limits.listing(
-        lines.into_iter().map(|(_, line)| line).collect(),
-        chars,
-        Some(budget.saturating_sub(own_cost)),
-    )
+    let lines = lines.into_iter().map(|(_, line)| line).collect();
+    limits.listing(lines, chars, Some(budget.saturating_sub(own_cost)))
 }
 
-fn outcome(parts: &Parts, bytes: Option<usize>) -> Line {
+fn to_line(parts: &EntryParts, bytes: Option<usize>) -> Line {
     let fate = match bytes {
         None => Fate::Dropped,
         Some(bytes) if bytes == parts.description.len() => Fate::Whole,
@@ -149,7 +128,7 @@ fn outcome(parts: &Parts, bytes: Option<usize>) -> Line {
 }
 
 /// The bytes of its description that each entry keeps; `None` for one that is dropped.
-fn allot(entries: &[Parts], budget: usize) -> Vec<Option<usize>> {
+fn allot(entries: &[EntryParts], budget: usize) -> Vec<Option<usize>> {
     let mut spare = budget;
     let mut spend = |tokens: usize| spare.checked_sub(tokens).map(|rest| spare = rest).is_some();
     let mut kept: Vec<Option<usize>> =

@@ -5,17 +5,18 @@ mod listing;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use skillspec_parser::text::one_line;
 use skillspec_parser::{Skill, Source, yaml};
 
-use super::{Client, Facts};
+use super::{Client, ClientFacts};
 use crate::changes::{Change, Edit};
-use crate::loading::{Quirk, one_line};
-use crate::roots::{children, declared_paths, file_name};
-use crate::view::resolve;
-use crate::visibility::Rules;
+use crate::disk::{children, file_name, resolve};
+use crate::loading::Quirk;
+use crate::plugin::{declared_paths, manifest_files};
+use crate::visibility::VisibilityRules;
 use crate::{
-    Concealment, Entry, Harness, Installed, Limits, Listing, Machine, Outcome, Retention, Root,
-    Scope, Unit, View, Visibility,
+    Concealment, Entry, Installed, Limits, Listing, Machine, Outcome, Retention, Root, Scope, Unit,
+    View, Visibility,
 };
 
 pub(super) struct Codex;
@@ -43,31 +44,24 @@ impl Codex {
                 continue;
             };
             let Some(folder) = newest_version(&cache.join(market).join(name)) else { continue };
-            let manifests = [".codex-plugin", ".claude-plugin"]
-                .map(|dir| view.settings(&folder.join(dir).join("plugin.json")));
+            let [claude, codex] = manifest_files(&folder);
+            let manifests = [codex, claude].map(|file| view.settings(&file));
             let manifest = manifests.into_iter().find(Value::is_object).unwrap_or_default();
             let mut paths = declared_paths(&folder, &manifest["skills"]);
             if paths.is_empty() {
                 paths.push(folder.join("skills"));
             }
             paths.push(folder.join(".codex-plugin/migrated-command-skills"));
-            roots.extend(
-                paths
-                    .into_iter()
-                    .map(|path| Root::plugin(path, manifest["name"].as_str().unwrap_or(name))),
-            );
+            let name = manifest["name"].as_str().unwrap_or(name);
+            roots.extend(paths.into_iter().map(|path| Root::plugin(path, name)));
         }
         roots
     }
 }
 
 impl Client for Codex {
-    fn harness(&self) -> Harness {
-        Harness::Codex
-    }
-
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ClientFacts {
+        &ClientFacts {
             measured: Some("0.177.3"),
             project_marker: ".codex",
             depth: 6,
@@ -77,11 +71,11 @@ impl Client for Codex {
             unit: Unit::Tokens,
             sends_frontmatter: true,
             retention: Some(Retention { each: 0, shared: 0 }),
-            hiding: Some(
+            cost_of_turning_off: Some(
                 "Codex keeps `$name` only for a skill that is hidden by a file in its own folder; \
                  the others are turned off in config.toml.",
             ),
-            ..Facts::SPECIFICATION
+            ..ClientFacts::SPECIFICATION
         }
     }
 
@@ -123,8 +117,8 @@ impl Client for Codex {
         if manual { Visibility::Manual } else { Visibility::Listed }
     }
 
-    fn rules(&self, view: &View) -> Rules {
-        let mut rules = Rules::default();
+    fn rules(&self, view: &View) -> VisibilityRules {
+        let mut rules = VisibilityRules::default();
         for rule in self.config(view)["skills"]["config"].as_array().into_iter().flatten() {
             let visibility =
                 if rule["enabled"] == false { Visibility::Off } else { Visibility::Listed };
@@ -142,17 +136,11 @@ impl Client for Codex {
     }
 
     fn sort(&self, skills: &mut [Installed]) {
-        skills.sort_by(|a, b| {
-            (a.scope != Scope::Project, &a.id, &a.path).cmp(&(
-                b.scope != Scope::Project,
-                &b.id,
-                &b.path,
-            ))
-        });
+        skills.sort_by_cached_key(|s| (s.scope != Scope::Project, s.id.clone(), s.path.clone()));
     }
 
-    fn limits(&self, view: &View, _skills: &[Installed]) -> Limits {
-        listing::limits(view)
+    fn limits(&self, view: &View, _skills: &[Installed]) -> Option<Limits> {
+        Some(listing::limits(view))
     }
 
     fn line(&self, limits: &Limits, entry: &Entry) -> String {
@@ -209,9 +197,7 @@ fn manual_policy(view: &View, folder: &Path) -> Option<Edit> {
 fn newest_version(plugin: &Path) -> Option<PathBuf> {
     children(plugin).into_iter().filter(|path| path.is_dir()).max_by_key(|path| {
         let name = file_name(path);
-        (
-            name == "local",
-            name.split(['.', '-', '+']).map_while(|part| part.parse().ok()).collect::<Vec<u64>>(),
-        )
+        let numbers = name.split(['.', '-', '+']).map_while(|part| part.parse::<u64>().ok());
+        (name == "local", numbers.collect::<Vec<_>>())
     })
 }

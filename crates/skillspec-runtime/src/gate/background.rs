@@ -5,46 +5,36 @@ use std::ops::RangeInclusive;
 use skillspec_contract::prose::{Library, Section};
 use skillspec_contract::{Load, Use, UseKind};
 use skillspec_parser::commands::{ABORT, BLOCK};
-use skillspec_parser::{files, tokens};
+use skillspec_parser::text::{join, one_line};
+use skillspec_parser::tokens;
 
-use super::{Scene, actions, one_line};
+use super::{GateInputs, actions};
 use crate::Mode;
 
 /// The bytes of prose that a gate carries for its phase or route, and for the skill as a whole.
 /// What does not fit is pointed to.
 const OWN_PROSE: usize = 2_400;
 const SHARED_PROSE: usize = 900;
-const MOST_POINTERS: usize = 10;
-const MOST_MISSING: usize = 6;
-
-impl Scene<'_> {
-    /// A path of the contract's, as it can be typed in the working directory.
-    pub(super) fn skill_file(&self, path: impl AsRef<std::path::Path>) -> String {
-        self.context.show(&files::normalize(&self.brief.dir.join(path)))
-    }
-}
+const MAX_POINTERS: usize = 10;
+const MAX_MISSING: usize = 6;
 
 /// The paragraphs that open a gate, and the tokens of the prose that they say to read now.
-pub(super) fn context(scene: &Scene<'_>) -> (Vec<String>, usize) {
-    if !scene.state.is_open() {
+pub(super) fn context(inputs: &GateInputs<'_>) -> (Vec<String>, usize) {
+    if !inputs.state.is_open() {
         return (Vec::new(), 0);
     }
-    let (mut library, mut paragraphs) = (Library::new(&scene.brief.dir), Vec::new());
-    let (introduces, route) = (scene.occasion.introduces, scene.brief.route());
+    let (mut library, mut paragraphs) = (Library::new(&inputs.brief.dir), Vec::new());
+    let (introduces, route) = (inputs.options.introduces, inputs.brief.route());
     if introduces {
-        paragraphs.extend(introduction(scene));
-        paragraphs.extend(shared_prose(scene, &mut library));
+        paragraphs.extend(introduction(inputs));
+        paragraphs.extend(shared_prose(inputs, &mut library));
     }
     // An agent that is still at the gate it was served has the prose already.
-    let arrives = introduces || !scene.state.gate_seen();
-    let of_route = route.filter(|_| introduces || scene.is_whole_route()).map(|route| &route.read);
+    let arrives = introduces || !inputs.state.gate_seen();
+    let of_route = route.filter(|_| introduces || inputs.is_whole_route()).map(|route| &route.read);
     let (mut room, mut assigned) = (OWN_PROSE, 0);
-    for reference in of_route
-        .into_iter()
-        .chain(scene.phase.map(|phase| &phase.read))
-        .flat_map(|read| read.iter())
-        .filter(|_| arrives)
-    {
+    let reads = of_route.into_iter().chain(inputs.phase.map(|phase| &phase.read));
+    for reference in reads.flat_map(|read| read.iter()).filter(|_| arrives) {
         paragraphs.push(match library.resolve(reference) {
             Ok(section) if section.text.len() <= room => {
                 room -= section.text.len();
@@ -53,68 +43,64 @@ pub(super) fn context(scene: &Scene<'_>) -> (Vec<String>, usize) {
             Ok(Section { file, heading, first_line, last_line, text, .. }) => {
                 assigned += tokens::estimate(&text);
                 let heading = heading.map_or(String::new(), |heading| format!(" ({heading})"));
-                format!(
-                    "Read now: {}, lines {first_line}-{last_line}{heading}",
-                    scene.skill_file(file)
-                )
+                let file = inputs.skill_file(file);
+                format!("Read now: {file}, lines {first_line}-{last_line}{heading}")
             }
             Err(error) => format!("This step's prose is not where the contract says: {error}"),
         });
     }
-    if introduces || (arrives && scene.is_whole_route()) {
-        paragraphs.extend(actions::walk(scene));
+    if introduces || (arrives && inputs.is_whole_route()) {
+        paragraphs.extend(actions::walk(inputs));
     }
     if introduces {
         paragraphs.extend(
-            [actions::loose_recipes(scene), materials(scene), missing(scene)].into_iter().flatten(),
+            [actions::unreferenced_recipes(inputs), materials(inputs), missing(inputs)]
+                .into_iter()
+                .flatten(),
         );
     }
-    let paused = scene.state.paused().map(one_line);
+    let paused = inputs.state.paused().map(one_line);
     paragraphs
         .extend(paused.map(|why| format!("Paused: {why}\nOnce that is resolved, carry on below.")));
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     (paragraphs, assigned)
 }
 
-fn introduction(scene: &Scene<'_>) -> Vec<String> {
-    let (spec, commands) = (&scene.brief.spec, &scene.commands);
-    let mut lines = vec![format!("Skill folder: {}", scene.skill_file(""))];
-    let (resume, block) = (commands.resume(), commands.progress(BLOCK));
+fn introduction(inputs: &GateInputs<'_>) -> Vec<String> {
+    let spec = &inputs.brief.spec;
+    let mut lines = vec![format!("Skill folder: {}", inputs.skill_file(""))];
+    let (resume, block) = (inputs.resume_command(), inputs.progress_command(BLOCK));
     lines.push(format!("Lost your place: `{resume}`. Stuck: `{block} --reason TEXT`."));
-    if scene.context.watch == Some(Mode::Enforce) {
-        let idle = match scene.state.idle_limit_minutes() {
+    if inputs.context.watch == Some(Mode::Enforce) {
+        let idle = match inputs.state.idle_limit_minutes() {
             0 => String::new(),
             minutes => format!(", idles for {minutes} minutes"),
         };
-        let abort = commands.progress(ABORT);
+        let abort = inputs.progress_command(ABORT);
         lines.push(format!(
             "Hooks apply these limits until the run finishes{idle}, or the user runs `{abort}`."
         ));
     }
-    if scene.occasion.resumed {
-        let input = one_line(&scene.brief.decision.input);
+    if inputs.options.resumed {
+        let input = one_line(&inputs.brief.decision.input);
         let cut = input.floor_char_boundary(300);
-        lines.push(format!(
-            "The request: {}{}",
-            &input[..cut],
-            if cut < input.len() { "…" } else { "" }
-        ));
-        let answers = scene.state.answers().iter().filter(|(_, answer)| !answer.choices.is_empty());
+        let more = if cut < input.len() { "…" } else { "" };
+        lines.push(format!("The request: {}{more}", &input[..cut]));
+        let answers =
+            inputs.state.answers().iter().filter(|(_, answer)| !answer.choices.is_empty());
         lines.extend(
             answers.map(|(id, answer)| format!("Answered: {id} = {}", answer.choices.join(", "))),
         );
     }
-    let route = scene.brief.route().filter(|_| !scene.is_whole_route());
+    let route = inputs.brief.route().filter(|_| !inputs.is_whole_route());
     let prompt = spec.entry.as_ref().and_then(|entry| entry.prompt.as_deref());
     let words = [
         prompt,
         route.and_then(|route| route.description.as_deref()),
-        scene.brief.decision.reason.as_deref(),
+        inputs.brief.decision.reason.as_deref(),
     ];
-    [lines.join("\n")]
-        .into_iter()
-        .chain(words.into_iter().flatten().map(|text| text.trim().to_owned()))
-        .collect()
+    let paragraphs = words.into_iter().flatten().map(|text| text.trim().to_owned());
+    [lines.join("\n")].into_iter().chain(paragraphs).collect()
 }
 
 /// A run of lines under one heading.
@@ -125,9 +111,9 @@ struct Part<'a> {
 
 /// The lines of `entry.read` that neither the route nor its phases read, so that no line of the
 /// skill is lost: inline while they are short, then as pointers.
-fn shared_prose(scene: &Scene<'_>, library: &mut Library) -> Vec<String> {
-    let references = scene.brief.spec.entry.as_ref().map_or(&[][..], |entry| &entry.read);
-    let route = scene.brief.route().filter(|_| !references.is_empty());
+fn shared_prose(inputs: &GateInputs<'_>, library: &mut Library) -> Vec<String> {
+    let references = inputs.brief.spec.entry.as_ref().map_or(&[][..], |entry| &entry.read);
+    let route = inputs.brief.route().filter(|_| !references.is_empty());
     let own = route
         .iter()
         .flat_map(|r| r.read.iter().chain(r.phases().iter().flat_map(|p| p.read.iter())));
@@ -149,7 +135,7 @@ fn shared_prose(scene: &Scene<'_>, library: &mut Library) -> Vec<String> {
             }
         }
         if !pointers.is_empty() {
-            let file = scene.skill_file(&section.file);
+            let file = inputs.skill_file(&section.file);
             paragraphs.push(format!(
                 "More in {file}; read a part when it bears on your step:{}",
                 pointer_list(&pointers)
@@ -191,18 +177,15 @@ fn pointer_list(parts: &[Part<'_>]) -> String {
         let title = one_line(group[0].text[0].trim_start_matches('#'));
         let (title, more) =
             (&title[..title.floor_char_boundary(60)], if group.len() > 1 { ", …" } else { "" });
-        format!(
-            "\n- {title}{more} (lines {}-{})",
-            group[0].lines.start(),
-            group[group.len() - 1].lines.end()
-        )
+        let (first, last) = (group[0].lines.start(), group[group.len() - 1].lines.end());
+        format!("\n- {title}{more} (lines {first}-{last})")
     };
-    parts.chunks(parts.len().div_ceil(MOST_POINTERS)).map(line).collect()
+    parts.chunks(parts.len().div_ceil(MAX_POINTERS)).map(line).collect()
 }
 
 /// The imports and resources that the contract ties to this route or to a rule that matched.
-fn materials(scene: &Scene<'_>) -> Option<String> {
-    let (spec, decision) = (&scene.brief.spec, &scene.brief.decision);
+fn materials(inputs: &GateInputs<'_>) -> Option<String> {
+    let (spec, decision) = (&inputs.brief.spec, &inputs.brief.decision);
     let applies = |uses: &[Use]| {
         uses.iter().any(|by| match by.kind {
             UseKind::Route => decision.route.as_deref() == Some(&by.id),
@@ -217,31 +200,24 @@ fn materials(scene: &Scene<'_>) -> Option<String> {
         } else {
             format!(" (when: {})", one_line(&when.join("; ")))
         };
-        format!("\n- {}{section}{when}", scene.skill_file(path))
+        format!("\n- {}{section}{when}", inputs.skill_file(path))
     };
-    let imports = spec
-        .imports
-        .values()
-        .filter(|import| import.load == Load::Always || applies(&import.used_by));
+    let imports = spec.imports.values().filter(|i| i.load == Load::Always || applies(&i.used_by));
+    let imports = imports.map(|i| line(&i.path, i.section.as_ref(), &i.load_when));
     let resources = spec.resources.values().filter(|resource| applies(&resource.used_by));
-    let lines: String = (imports
-        .map(|import| line(&import.path, import.section.as_ref(), &import.load_when)))
-    .chain(resources.map(|resource| line(&resource.path, None, &resource.load_when)))
-    .collect();
+    let resources = resources.map(|resource| line(&resource.path, None, &resource.load_when));
+    let lines: String = imports.chain(resources).collect();
     (!lines.is_empty()).then(|| format!("Material for this route:{lines}"))
 }
 
-fn missing(scene: &Scene<'_>) -> Option<String> {
-    let missing = &scene.occasion.missing;
-    let named = missing.iter().take(MOST_MISSING).map(|id| {
-        let dependency = scene.brief.spec.dependencies.get(id.as_str());
+fn missing(inputs: &GateInputs<'_>) -> Option<String> {
+    let missing = &inputs.options.missing;
+    let named = missing.iter().take(MAX_MISSING).map(|id| {
+        let dependency = inputs.brief.spec.dependencies.get(id.as_str());
         dependency.map_or(id.as_str(), |dependency| dependency.target(id))
     });
-    let named = named.collect::<indexmap::IndexSet<_>>().into_iter().collect::<Vec<_>>().join(", ");
-    let more = if missing.len() > MOST_MISSING { ", …" } else { "" };
-    (!missing.is_empty()).then(|| {
-        format!(
-            "Not on this machine: {named}{more}. Ask the user before installing what a step needs."
-        )
-    })
+    let named = join(named.collect::<indexmap::IndexSet<_>>(), ", ");
+    let more = if missing.len() > MAX_MISSING { ", …" } else { "" };
+    let advice = "Ask the user before installing what a step needs.";
+    (!missing.is_empty()).then(|| format!("Not on this machine: {named}{more}. {advice}"))
 }

@@ -24,7 +24,7 @@ pub struct Edit {
     /// Where the receipt is kept, and what it should hold afterwards.
     receipt: Option<(PathBuf, Option<Receipt>)>,
     /// Folders that the installation made, innermost first, to remove if they are empty.
-    spare_folders: Vec<PathBuf>,
+    made_folders: Vec<PathBuf>,
 }
 
 /// What a file held before the handler went in. Taking entries out of JSON cannot always give
@@ -52,12 +52,8 @@ pub fn install(
             .is_some_and(|list| list.contains(&support.entry(event, handler)))
     };
     if support.events.iter().all(present) {
-        return Ok(Edit {
-            after: edit.before.clone(),
-            receipt: None,
-            spare_folders: Vec::new(),
-            ..edit
-        });
+        let after = edit.before.clone();
+        return Ok(Edit { after, receipt: None, made_folders: Vec::new(), ..edit });
     }
     let original = edit.after.take();
     let mut settings = Settings::parse(file, original.as_deref().unwrap_or_default())?;
@@ -68,7 +64,7 @@ pub fn install(
         settings.push(&["hooks", event], &support.entry(event, handler))?;
     }
     let after = settings.bytes();
-    let mut made_folders = std::mem::take(&mut edit.spare_folders);
+    let mut made_folders = std::mem::take(&mut edit.made_folders);
     made_folders
         .extend(file.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
     if let Some((_, receipt)) = &mut edit.receipt {
@@ -98,18 +94,13 @@ pub fn remove(
         receipt.schema == SCHEMA
             && before.as_deref().map(files::sha256).as_ref() == Some(&receipt.installed_sha256)
     });
-    let (after, spare_folders) = match (receipt, &before) {
+    let (after, made_folders) = match (receipt, &before) {
         (Some(receipt), _) => (receipt.original, receipt.made_folders),
         (None, Some(bytes)) => (without_handlers(support, file, bytes)?, Vec::new()),
         (None, None) => (None, Vec::new()),
     };
-    Ok(Edit {
-        file: file.to_owned(),
-        before,
-        after,
-        receipt: path.map(|path| (path, None)),
-        spare_folders,
-    })
+    let receipt = path.map(|path| (path, None));
+    Ok(Edit { file: file.to_owned(), before, after, receipt, made_folders })
 }
 
 fn without_handlers(
@@ -153,7 +144,7 @@ impl Edit {
             None => fs::remove_file(&self.file),
         };
         written.map_err(|cause| SettingsError::Write { path: self.file.clone(), cause })?;
-        self.spare_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        self.made_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
         // Without a receipt, removal still takes out exactly the handlers.
         let _ = match &self.receipt {
             Some((path, Some(receipt))) => keep(path, receipt),

@@ -53,6 +53,6 @@ pub(super) fn full_text(path: &str, skill: &Skill) -> String {
 
 /// Markdown from a contract as the body of a `SKILL.md`, where Claude Code would run each
 /// `` !`command` `` as it loads the skill, even inside a code block.
-pub(super) fn inert(markdown: &str) -> String {
+pub(super) fn disable_inline_commands(markdown: &str) -> String {
     markdown.replace("```!", "``` !").replace("!`", "! `")
 }

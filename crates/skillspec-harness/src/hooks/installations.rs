@@ -37,7 +37,7 @@ pub enum Obstacle {
 }
 
 /// A handler in a settings file.
-struct Found<'a> {
+struct InstalledHandler<'a> {
     event: &'static str,
     /// Its group's index, and its own within that.
     position: (usize, usize),
@@ -58,7 +58,7 @@ pub fn installations(
             .filter(|file| all.iter().all(|known| known.file != *file));
         let Some(file) = file.filter(|file| file.exists()) else { continue };
         let value = settings::read(&file)?;
-        let found: Vec<Found> =
+        let found: Vec<InstalledHandler> =
             support.events.iter().filter_map(|event| find(support, &value, event)).collect();
         let Some(handler) = found.first().map(|found| found.handler.clone()) else { continue };
         let binary = locate(&handler.program, machine);
@@ -92,7 +92,11 @@ fn names<'a>(events: impl Iterator<Item = &'a str>) -> Option<String> {
     Some(events.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
 }
 
-fn find<'a>(support: &Support, settings: &'a Value, event: &'static str) -> Option<Found<'a>> {
+fn find<'a>(
+    support: &Support,
+    settings: &'a Value,
+    event: &'static str,
+) -> Option<InstalledHandler<'a>> {
     settings["hooks"][event].as_array()?.iter().enumerate().find_map(|(group, item)| {
         let entries = if support.grouped {
             item["hooks"].as_array()?.as_slice()
@@ -100,7 +104,12 @@ fn find<'a>(support: &Support, settings: &'a Value, event: &'static str) -> Opti
             std::slice::from_ref(item)
         };
         let found = |(at, entry)| {
-            Some(Found { event, position: (group, at), entry, handler: Handler::of(entry)? })
+            Some(InstalledHandler {
+                event,
+                position: (group, at),
+                entry,
+                handler: Handler::of(entry)?,
+            })
         };
         entries.iter().enumerate().find_map(found)
     })
@@ -123,26 +132,22 @@ fn locate(program: &str, machine: &Machine) -> Option<PathBuf> {
 fn switched_off(support: &Support, machine: &Machine, project: &Path) -> Option<PathBuf> {
     let (file, on) = support.all_files(machine, project).into_iter().rev().find_map(|file| {
         let value = settings::read(&file).ok()?;
-        let on = value["disableAllHooks"].as_bool().map(|off| !off);
-        Some((
-            file,
-            on.or(value["features"]["hooks"].as_bool())
-                .or(value["hooksConfig"]["enabled"].as_bool())?,
-        ))
+        let claude = value["disableAllHooks"].as_bool().map(|off| !off);
+        let codex = value["features"]["hooks"].as_bool();
+        let gemini = value["hooksConfig"]["enabled"].as_bool();
+        Some((file, claude.or(codex).or(gemini)?))
     })?;
     (!on).then_some(file)
 }
 
 /// Codex keeps, for each approved hook, the hash of its definition with sorted keys.
-fn is_approved(config: &Value, file: &Path, found: &Found) -> bool {
+fn is_approved(config: &Value, file: &Path, found: &InstalledHandler) -> bool {
     let mut event = String::new();
-    for (at, letter) in found.event.char_indices() {
-        event.extend(
-            (at > 0 && letter.is_uppercase())
-                .then_some('_')
-                .into_iter()
-                .chain(letter.to_lowercase()),
-        );
+    for letter in found.event.chars() {
+        if letter.is_uppercase() && !event.is_empty() {
+            event.push('_');
+        }
+        event.extend(letter.to_lowercase());
     }
     let mut handler = json!({ "async": false, "timeout": 600 });
     for (key, value) in found.entry.as_object().into_iter().flatten() {

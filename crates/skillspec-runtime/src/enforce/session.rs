@@ -20,14 +20,15 @@ const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Note {
+pub(super) struct HookSessionState {
     schema: String,
-    pub(super) session: Option<String>,
+    #[serde(rename = "session")]
+    pub(super) id: Option<String>,
     /// Where and when its last event happened.
     pub(super) folder: PathBuf,
     pub(super) last_ms: u64,
     /// Calls that were let through and have not reported back.
-    pub(super) pending: Vec<Pending>,
+    pub(super) pending: Vec<PendingCall>,
     /// Projects in which it has run skillspec's commands.
     pub(super) projects: Vec<PathBuf>,
     /// The runs that held for it at its last event.
@@ -36,13 +37,13 @@ pub(super) struct Note {
     pub(super) owed_gate: bool,
     /// It was told to ask the user for an approval in this turn.
     pub(super) sent_to_user: bool,
-    /// Locked until the note is dropped, so that parallel calls take turns.
+    /// Locked until the session is dropped, so that parallel calls take turns.
     #[serde(skip)]
     file: Option<File>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Pending {
+pub(super) struct PendingCall {
     /// The client's id for the call, or else its hash.
     pub(super) call: String,
     pub(super) at_ms: u64,
@@ -73,37 +74,33 @@ pub(super) fn all(user_dir: &Path, clients: &[Harness]) -> impl Iterator<Item = 
 }
 
 /// Removes the notes on `client`'s other sessions that have long been silent.
-pub(super) fn sweep(user_dir: &Path, client: Harness, session: Option<&str>, now_ms: u64) {
+pub(super) fn remove_stale(user_dir: &Path, client: Harness, session: Option<&str>, now_ms: u64) {
     let own = path(user_dir, client, session);
     let now = std::time::UNIX_EPOCH + Duration::from_millis(now_ms);
     for path in all(user_dir, &[client]).filter(|path| *path != own) {
-        let age = path
-            .metadata()
-            .and_then(|found| found.modified())
-            .ok()
-            .and_then(|at| now.duration_since(at).ok());
+        let modified = path.metadata().and_then(|found| found.modified());
+        let age = modified.ok().and_then(|at| now.duration_since(at).ok());
         if age.is_some_and(|age| age > KEPT_FOR) {
             let _ = fs::remove_file(path);
         }
     }
 }
 
-impl Note {
-    /// Opens the session's note to change it. One that cannot be kept is empty, and saves nothing.
+impl HookSessionState {
+    /// Opens the session's session to change it. One that cannot be kept is empty, and saves nothing.
     pub(super) fn open(user_dir: Option<&Path>, client: Harness, session: Option<&str>) -> Self {
         let opened = user_dir.and_then(|user_dir| {
             let path = path(user_dir, client, session);
             let open =
                 || File::options().read(true).write(true).create(true).truncate(false).open(&path);
-            open()
-                .or_else(|_| fs::create_dir_all(folder(user_dir)).and_then(|()| open()))
-                .and_then(Self::locked)
-                .ok()
+            let file =
+                open().or_else(|_| fs::create_dir_all(folder(user_dir)).and_then(|()| open()));
+            file.and_then(Self::locked).ok()
         });
-        Self { session: session.map(str::to_owned), ..opened.unwrap_or_default() }
+        Self { id: session.map(str::to_owned), ..opened.unwrap_or_default() }
     }
 
-    /// Opens an existing note to change it.
+    /// Opens an existing session to change it.
     pub(super) fn reopen(path: &Path) -> io::Result<Self> {
         File::options().read(true).write(true).open(path).and_then(Self::locked)
     }
@@ -116,14 +113,14 @@ impl Note {
 
     fn locked(file: File) -> io::Result<Self> {
         file.lock()?;
-        let note = Self::parse(&file).unwrap_or_default();
-        Ok(Self { file: Some(file), ..note })
+        let session = Self::parse(&file).unwrap_or_default();
+        Ok(Self { file: Some(file), ..session })
     }
 
     fn parse(file: &File) -> Option<Self> {
         let mut bytes = Vec::with_capacity(4096);
         file.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
-        serde_json::from_slice(&bytes).ok().filter(|note: &Self| note.schema == SCHEMA)
+        serde_json::from_slice(&bytes).ok().filter(|session: &Self| session.schema == SCHEMA)
     }
 
     /// Writes in place: replacing a file makes some file systems flush it, which costs more than the rest of a hook.
@@ -141,7 +138,12 @@ impl Note {
 }
 
 #[test]
-fn a_stored_note_opens() {
-    let note = Note::read(&xtask::repo().join("fixtures/stored/hook-session/v1.json")).unwrap();
-    assert_eq!((note.session.as_deref(), note.pending[0].mode), (Some("session-1"), Mode::Enforce));
+fn a_stored_session_opens() {
+    let session =
+        HookSessionState::read(&xtask::repo().join("fixtures/stored/hook-session/v1.json"))
+            .unwrap();
+    assert_eq!(
+        (session.id.as_deref(), session.pending[0].mode),
+        (Some("session-1"), Mode::Enforce)
+    );
 }

@@ -7,8 +7,8 @@ use skillspec_contract::Contract;
 use skillspec_parser::files;
 
 use crate::brief::Snapshot;
-use crate::ledger::chain::{self, Scan, digest};
-use crate::ledger::checkpoint::{Anchor, Checkpoint};
+use crate::ledger::chain::{self, Scan};
+use crate::ledger::checkpoint::{Checkpoint, TrustedHead};
 use crate::ledger::{self, Ledger};
 use crate::setup::{self, sources_of};
 use crate::{Brief, Context, Error, Event, Fault, Origin, Row, Run, Setup, State, Trace};
@@ -28,8 +28,9 @@ impl Record {
     pub fn read(dir: &Path, contract: Option<&Contract>, context: &Context) -> Result<Self, Error> {
         let ledger = Ledger::shared(dir)?;
         let mut record = Self::replay(dir, &ledger, Checkpoint::read(dir), contract, context)?;
-        let anchor = context.user_dir.as_ref().map(|user| Anchor::path(user, record.run.id()));
-        if let Some(Anchor { head, .. }) = anchor.and_then(|path| Anchor::read(&path))
+        let trusted =
+            context.user_dir.as_ref().map(|user| TrustedHead::path(user, record.run.id()));
+        if let Some(TrustedHead { head, .. }) = trusted.and_then(|path| TrustedHead::read(&path))
             && !record.rows.iter().any(|row| row.seq == head.seq && row.hash == head.hash)
         {
             record.run.state.add_fault(Fault::Lost { seq: head.seq });
@@ -48,7 +49,7 @@ impl Record {
         let scan = chain::scan(&bytes);
         let first = scan.rows.iter().find(|row| row.event == Event::RunStarted && row.is_chained());
         let opening = first.and_then(|row| row.origin.clone().zip(row.setup.clone()));
-        let (mut state, unadopted) = match opening {
+        let (mut state, v0_brief) = match opening {
             Some((origin, _)) if origin.schema != setup::SCHEMA => {
                 return Err(Error::Newer { path: dir.join(ledger::FILE), schema: origin.schema });
             }
@@ -65,7 +66,7 @@ impl Record {
         {
             state.add_fault(Fault::Lost { seq: earlier.head.seq });
         }
-        let run = Run::new(dir, state, scan.head, scan.torn, unadopted);
+        let run = Run::new(dir, state, scan.head, scan.torn, v0_brief);
         Ok(Self { run, rows: scan.rows, skipped_lines: scan.skipped })
     }
 
@@ -115,17 +116,10 @@ fn reconstruct(
     let folder = sources.first().and_then(|(path, _)| path.parent()).unwrap_or(dir).to_owned();
     let brief = Brief::new(spec, folder, input, None);
     let fingerprint = Snapshot::of(&brief.spec).fingerprint;
-    let origin = Origin {
-        schema: setup::SCHEMA.to_owned(),
-        root: context.project.clone(),
-        run_dir: dir.to_owned(),
-        input_sha256: digest(input.as_bytes()),
-        trace_sha256: trace.hash(),
-        idle_minutes: context.idle_minutes,
-    };
+    let origin = Origin::new(dir, input, &trace, context);
     let mut state =
         State::new(origin, Setup::new(&brief, fingerprint, sources, &context.project, None));
-    if trace.promises_chain() {
+    if trace.has_chained_ledger() {
         state.add_fault(Fault::Headless);
     }
     Ok((state, brief))

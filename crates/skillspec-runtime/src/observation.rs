@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use crate::ledger::checkpoint::Anchor;
-use crate::ledger::{Batch, Ledger};
-use crate::step::torn_row;
+use crate::ledger::Ledger;
+use crate::ledger::checkpoint::TrustedHead;
 use crate::{Call, Context, Error, Event, Fault, Grade, Refusal, Row, Run};
 
 #[derive(Debug, Clone)]
-pub(crate) enum Witness {
+pub(crate) enum HookObservation {
     /// A call has run. It meets the current gate's `used` requirements unless it is known to
     /// have failed.
     Ran(Call),
@@ -27,14 +26,10 @@ pub(crate) enum Witness {
     Seen,
 }
 
-impl Witness {
+impl HookObservation {
     fn into_row(self) -> Option<Row> {
-        let about = |event, id, call| Row {
-            id,
-            call: Some(call),
-            grade: Some(Grade::Observed),
-            ..Row::new(event)
-        };
+        let grade = Some(Grade::Observed);
+        let about = |event, id, call| Row { id, call: Some(call), grade, ..Row::new(event) };
         Some(match self {
             Self::Ran(call) => about(Event::CallObserved, None, call),
             Self::Denied { forbid, call } => about(Event::CallDenied, Some(forbid), call),
@@ -54,9 +49,9 @@ impl Run {
     /// Appends a hook's row, unless the run has ended, and keeps the chain's head in the user
     /// folder. It is refused if the ledger no longer holds the head that was kept before.
     /// Hooks run around every tool call, so this does not wait for the disk.
-    pub(crate) fn witness(
+    pub(crate) fn record_observation(
         &mut self,
-        witness: Witness,
+        observation: HookObservation,
         now_ms: u64,
         user_dir: Option<&Path>,
     ) -> Result<(), Error> {
@@ -67,8 +62,8 @@ impl Run {
         {
             *self = Self::load(self.dir(), &ledger, None, &Context::new(self.root(), now_ms))?;
         }
-        let path = user_dir.map(|user| Anchor::path(user, self.id()));
-        let kept = path.as_deref().and_then(Anchor::read).map(|anchor| anchor.head);
+        let path = user_dir.map(|user| TrustedHead::path(user, self.id()));
+        let kept = path.as_deref().and_then(TrustedHead::read).map(|trusted| trusted.head);
         if let Some(kept) = kept.as_ref().filter(|kept| **kept != self.head && !ledger.holds(kept))
         {
             self.state.add_fault(Fault::Lost { seq: kept.seq });
@@ -76,19 +71,16 @@ impl Run {
         if let Some(fault) = self.state.faults().first() {
             return Err(Refusal::Broken(fault.clone()).into());
         }
-        if let Some(row) = witness.into_row().filter(|_| self.state.is_open() && self.has_plan()) {
-            let mut batch = Batch::after(&self.head);
+        if let Some(row) =
+            observation.into_row().filter(|_| self.state.is_open() && self.has_plan())
+        {
             let row = Row { phase: self.state.phase().map(str::to_owned), ..row };
-            for row in self.torn.map(torn_row).into_iter().chain([row]) {
-                let row = batch.stamp(row, self.id(), now_ms);
-                self.state.apply(&row);
-                batch.push(row);
-            }
-            self.append(&ledger, &mut batch, false)?;
+            let rows = self.torn.map(Row::torn_line).into_iter().chain([row]);
+            self.append_own(&ledger, rows, now_ms, false)?;
         }
         // A home that cannot be written loses this second line of defence, and nothing else.
         if let Some(path) = path.filter(|_| kept.as_ref() != Some(&self.head)) {
-            let _ = Anchor::write(&path, &self.head);
+            let _ = TrustedHead::write(&path, &self.head);
         }
         Ok(())
     }

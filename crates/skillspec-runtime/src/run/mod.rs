@@ -1,18 +1,23 @@
 //! A run directory, and where its run stands.
 
+mod record;
+
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use skillspec_contract::Contract;
 use skillspec_contract::boundary::Policy;
+use skillspec_harness::loader::is_same;
 
+pub use self::record::Record;
 use crate::brief::Snapshot;
-use crate::ledger::chain::{Head, digest};
+use crate::digest::{digest, digest_file};
+use crate::ledger::chain::Head;
 use crate::ledger::checkpoint::{Checkpoint, read_hashed, write_hashed};
 use crate::ledger::{self, Batch, Ledger};
 use crate::setup::hash_of_source;
-use crate::state::Slot;
-use crate::{Brief, Context, Error, Evidence, Freshness, Record, Standing, State, Trace, evidence};
+use crate::state::NeedSlot;
+use crate::{Brief, Context, Error, Evidence, Freshness, Row, Standing, State, Trace, evidence};
 
 const POLICY_FILE: &str = "policy.json";
 
@@ -21,23 +26,23 @@ pub struct Run {
     dir: PathBuf,
     id: String,
     root: PathBuf,
-    place: Place,
+    location: Location,
     pub(crate) state: State,
     pub(crate) head: Head,
     /// The line at which a write that did not complete begins.
     pub(crate) torn: Option<usize>,
     /// The contract of a v0 run that we have not written to yet.
-    pub(crate) unadopted: Option<Box<Brief>>,
+    pub(crate) v0_brief: Option<Box<Brief>>,
 }
 
 /// Where a run directory is, compared with where it was made.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Place {
-    Home,
+enum Location {
+    Original,
     /// At its old place in a project that has itself been moved or checked out elsewhere.
     Moved,
     /// Copied out of its project.
-    Away,
+    Copied,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -82,7 +87,7 @@ impl Run {
             stale => {
                 let run = Record::replay(dir, ledger, stale, contract, context)?.run;
                 // A checkpoint that disagrees with the ledger is evidence, and stays.
-                if run.state.faults().is_empty() && run.torn.is_none() && run.unadopted.is_none() {
+                if run.state.faults().is_empty() && run.torn.is_none() && run.v0_brief.is_none() {
                     Checkpoint::write(dir, ledger, &run.head, run.head.seq, &run.state);
                 }
                 Ok(run)
@@ -95,31 +100,21 @@ impl Run {
         state: State,
         head: Head,
         torn: Option<usize>,
-        unadopted: Option<Brief>,
+        v0_brief: Option<Brief>,
     ) -> Self {
         let origin = state.origin();
-        let same = dir == origin.run_dir
-            || dir
-                .canonicalize()
-                .is_ok_and(|dir| origin.run_dir.canonicalize().is_ok_and(|o| o == dir));
+        let same = dir == origin.run_dir || is_same(dir, &origin.run_dir);
         let inside =
             origin.run_dir.strip_prefix(&origin.root).ok().filter(|path| dir.ends_with(path));
-        let (place, root) = match inside.and_then(|path| dir.ancestors().nth(path.iter().count())) {
-            _ if same => (Place::Home, origin.root.clone()),
-            Some(root) => (Place::Moved, root.to_owned()),
-            None => (Place::Away, origin.root.clone()),
-        };
+        let (location, root) =
+            match inside.and_then(|path| dir.ancestors().nth(path.iter().count())) {
+                _ if same => (Location::Original, origin.root.clone()),
+                Some(root) => (Location::Moved, root.to_owned()),
+                None => (Location::Copied, origin.root.clone()),
+            };
         let id = origin.run_dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Self {
-            dir: dir.to_owned(),
-            id,
-            root,
-            place,
-            state,
-            head,
-            torn,
-            unadopted: unadopted.map(Box::new),
-        }
+        let v0_brief = v0_brief.map(Box::new);
+        Self { dir: dir.to_owned(), id, root, location, state, head, torn, v0_brief }
     }
 
     pub fn id(&self) -> &str {
@@ -151,13 +146,13 @@ impl Run {
 
     /// Whether the ledger carries the plan. A v0 run's does not, until a step adopts it.
     pub fn has_plan(&self) -> bool {
-        self.unadopted.is_none()
+        self.v0_brief.is_none()
     }
 
     /// The file of the contract in force, then those that it was composed from.
     pub fn contract_files(&self) -> Vec<PathBuf> {
         let here = |path: &PathBuf| match path.strip_prefix(&self.state.origin().root) {
-            Ok(inside) if self.place == Place::Moved => self.root.join(inside),
+            Ok(inside) if self.location == Location::Moved => self.root.join(inside),
             _ => path.clone(),
         };
         self.state.setup().sources.iter().map(|(path, _)| here(path)).collect()
@@ -185,7 +180,7 @@ impl Run {
     /// The contract in force, from the run's own copy. If that is lost, the contract's file
     /// stands in for it, provided that it has not changed.
     pub fn brief(&self) -> Result<Brief, Error> {
-        if let Some(brief) = &self.unadopted {
+        if let Some(brief) = &self.v0_brief {
             return Ok(Brief::clone(brief));
         }
         let (setup, files) = (self.state.setup(), self.contract_files());
@@ -219,7 +214,7 @@ impl Run {
     /// Compares a proof's file or a check's log with the hash that was recorded.
     pub fn freshness(&self, evidence: &Evidence) -> Freshness {
         if let Some(log) = &evidence.log {
-            return match evidence::hash_file(&self.dir.join(log)) {
+            return match digest_file(&self.dir.join(log)) {
                 Ok(hash) if evidence::log_name(&hash) == *log => Freshness::Intact,
                 Ok(_) => Freshness::Changed,
                 Err(_) => Freshness::Missing,
@@ -229,16 +224,16 @@ impl Run {
             return Freshness::Intact;
         }
         let Some(recorded) = &evidence.sha256 else { return Freshness::Unchecked };
-        match evidence::hash_file(&self.root.join(&evidence.reference)) {
+        match digest_file(&self.root.join(&evidence.reference)) {
             Ok(hash) if hash == *recorded => Freshness::Intact,
             Ok(_) => Freshness::Changed,
-            Err(_) if self.place == Place::Home => Freshness::Missing,
+            Err(_) if self.location == Location::Original => Freshness::Missing,
             Err(_) => Freshness::Unchecked,
         }
     }
 
     /// The proven needs whose evidence has since changed or gone.
-    pub(crate) fn stale(&self) -> impl Iterator<Item = Slot> {
+    pub(crate) fn stale(&self) -> impl Iterator<Item = NeedSlot> {
         let state = &self.state;
         let gates = (0..=state.gate())
             .filter(|gate| state.standings().get(*gate) != Some(&Standing::Skipped));
@@ -249,6 +244,24 @@ impl Run {
                 matches!(self.freshness(e), Freshness::Changed | Freshness::Missing)
             })
         })
+    }
+
+    /// Applies and writes rows that skillspec itself made, without checking them against the run's
+    /// rules. The caller holds the exclusive lock.
+    pub(crate) fn append_own(
+        &mut self,
+        ledger: &Ledger,
+        rows: impl IntoIterator<Item = Row>,
+        now_ms: u64,
+        durable: bool,
+    ) -> Result<(), Error> {
+        let mut batch = Batch::after(&self.head);
+        for row in rows {
+            let row = batch.stamp(row, &self.id, now_ms);
+            self.state.apply(&row);
+            batch.push(row);
+        }
+        self.append(ledger, &mut batch, durable)
     }
 
     /// Writes rows that `self.state` has already taken. The caller holds the exclusive lock.

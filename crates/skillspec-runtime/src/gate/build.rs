@@ -1,56 +1,17 @@
 //! From where a run stands to its gate.
 
-use skillspec_contract::{Elicitation, Handoff, HandoffBoundary, Phase};
+use skillspec_contract::{Elicitation, Handoff, HandoffBoundary};
+use skillspec_parser::text::one_line;
 
-use super::commands::Commands;
-use super::{Ask, Exit, Gate, Offer, ToRecord, Warning, actions, limits, one_line, reading};
+use super::{Ask, Exit, Gate, GateInputs, Offer, ToRecord, actions, background, limits};
 use crate::outline::is_called_for;
-use crate::state::Slot;
-use crate::{Brief, Context, NeedKind, Run, Standing, State, Test};
+use crate::state::NeedSlot;
+use crate::{NeedKind, Standing, Test};
 
-/// Why a gate is being served.
-#[derive(Debug, Default)]
-pub(crate) struct Occasion {
-    /// The agent may know nothing of the run: it has just begun, resumed or changed route.
-    pub(crate) introduces: bool,
-    pub(crate) resumed: bool,
-    pub(crate) full: bool,
-    pub(crate) missing: Vec<String>,
-    pub(crate) warnings: Vec<Warning>,
-}
-
-/// What a gate is made from.
-pub(crate) struct Scene<'a> {
-    pub(super) run: &'a Run,
-    pub(super) state: &'a State,
-    pub(super) brief: &'a Brief,
-    pub(super) context: &'a Context,
-    pub(super) occasion: &'a Occasion,
-    pub(super) phase: Option<&'a Phase>,
-    pub(super) commands: Commands,
-}
-
-impl<'a> Scene<'a> {
-    /// `registers` says that the run is about to be marked open.
-    pub(crate) fn new(
-        run: &'a Run,
-        brief: &'a Brief,
-        context: &'a Context,
-        occasion: &'a Occasion,
-        registers: bool,
-    ) -> Self {
-        let (state, commands) = (run.state(), Commands::new(run, context, registers));
-        Self { run, state, brief, context, occasion, phase: brief.phase(state.phase()), commands }
-    }
-
-    /// Whether this is the gate of a route without phases.
-    pub(super) fn is_whole_route(&self) -> bool {
-        self.state.standings().is_empty()
-    }
-
+impl GateInputs<'_> {
     /// The needs to list: the gate's own, and at the closing gate those of earlier phases that
     /// have since failed or whose evidence has changed.
-    fn open_slots(&self) -> Vec<Slot> {
+    fn open_slots(&self) -> Vec<NeedSlot> {
         let (state, gate) = (self.state, self.state.gate());
         let mut slots = Vec::new();
         if self.phase.is_none() {
@@ -65,14 +26,16 @@ impl<'a> Scene<'a> {
         let (state, route) = (self.state, self.brief.route());
         let slots = if state.is_open() { self.open_slots() } else { Vec::new() };
         let tasks = self.tasks(&slots);
-        let advance = state.is_open().then(|| self.commands.advance(self, &slots));
+        let advance = state.is_open().then(|| self.advance_command(&slots));
         let (questions, jumps) = (self.questions(), self.jumps());
         let runnable = (questions.iter().map(|ask| &ask.command))
             .chain(tasks.iter().filter_map(|(_, command)| command.as_ref()))
             .chain(jumps.iter().map(|jump| &jump.command))
             .chain(&advance);
         let limits = limits::of(self, &slots);
-        let (context, assigned_tokens) = reading::context(self);
+        let (context, assigned_tokens) = background::context(self);
+        let checks = self.phase.map(|phase| &phase.checks).or(route.map(|route| &route.checks));
+        let queries = self.options.full.then(|| self.query_commands(&slots));
         Gate {
             phase: state.phase().map(str::to_owned),
             owner_skill: self.phase.and_then(|phase| phase.owner_skill.clone()),
@@ -83,21 +46,12 @@ impl<'a> Scene<'a> {
                 None => route.filter(|_| self.is_whole_route()).and_then(|r| r.description.clone()),
             },
             open_requirements: slots.iter().map(|slot| state.name_of(*slot)).collect(),
-            checks: self
-                .phase
-                .map(|phase| &phase.checks)
-                .or(route.map(|r| &r.checks))
-                .cloned()
-                .unwrap_or_default(),
+            checks: checks.cloned().unwrap_or_default(),
             do_now: tasks.iter().map(|(task, _)| task.clone()).collect(),
             do_not: limits.do_not,
             allowed_now: limits.allowed,
             allowed_commands: runnable.cloned().collect(),
-            recommended_queries: if self.occasion.full {
-                self.commands.queries(self, &slots)
-            } else {
-                Vec::new()
-            },
+            recommended_queries: queries.unwrap_or_default(),
             progress_to_record: self.to_record(&questions, &slots, advance.as_deref()),
             when_to_advance: state.is_open().then(|| self.when_to_advance()).into_iter().collect(),
             position: self.position(),
@@ -115,31 +69,27 @@ impl<'a> Scene<'a> {
         }
     }
 
-    fn tasks(&self, slots: &[Slot]) -> Vec<(String, Option<String>)> {
-        let route =
-            self.brief.route().filter(|_| self.is_whole_route() || self.occasion.introduces);
+    fn tasks(&self, slots: &[NeedSlot]) -> Vec<(String, Option<String>)> {
+        let route = self.brief.route().filter(|_| self.is_whole_route() || self.options.introduces);
         let handoffs =
             [route.and_then(|r| r.handoff.as_ref()), self.phase.and_then(|p| p.handoff.as_ref())];
         let handoffs = handoffs.into_iter().flatten().map(|handoff| (handoff_task(handoff), None));
-        let needs = slots.iter().map(|slot| (self.task(*slot), self.commands.check(self, *slot)));
+        let needs = slots.iter().map(|slot| (self.task(*slot), self.check_command(*slot)));
         let owner = self
             .other_owner()
             .map(|owner| (format!("Use the skill `{owner}` for this step."), None));
         handoffs.chain(owner).filter(|_| self.state.is_open()).chain(needs).collect()
     }
 
-    fn proven(&self, open: &[Slot]) -> Vec<String> {
+    fn proven(&self, open: &[NeedSlot]) -> Vec<String> {
         let state = self.state;
-        let slots =
-            state.slots(state.gate()).filter(|slot| state.is_open() && !open.contains(slot));
-        slots
-            .filter_map(|slot| {
-                Some(format!("{} ({})", state.name_of(slot), state.proof_at(slot)?.grade))
-            })
-            .collect()
+        let met = state.slots(state.gate()).filter(|slot| state.is_open() && !open.contains(slot));
+        let line =
+            |slot| Some(format!("{} ({})", state.name_of(slot), state.proof_at(slot)?.grade));
+        met.filter_map(line).collect()
     }
 
-    fn task(&self, slot: Slot) -> String {
+    fn task(&self, slot: NeedSlot) -> String {
         let (need, spec) = (self.state.need(slot), &self.brief.spec);
         let mut line = self.state.name_of(slot);
         match self.state.proof_at(slot) {
@@ -171,18 +121,14 @@ impl<'a> Scene<'a> {
     fn questions(&self) -> Vec<Ask> {
         let (open, spec) = (self.state.open_questions(), &self.brief.spec);
         let provides = |id: &str| {
-            let missing = self
-                .occasion
-                .missing
-                .iter()
-                .filter_map(|name| spec.dependencies.get(name.as_str()));
-            missing
-                .filter_map(|d| d.provision.as_ref()?.elicit.as_ref())
-                .any(|question| *question == id)
+            let missing = self.options.missing.iter();
+            let missing = missing.filter_map(|name| spec.dependencies.get(name.as_str()));
+            let mut questions = missing.filter_map(|d| d.provision.as_ref()?.elicit.as_ref());
+            questions.any(|question| *question == id)
         };
         let wanted = spec.elicitations.iter().filter(|(id, question)| {
             let suggested =
-                self.occasion.introduces && !self.state.answers().contains_key(id.as_str());
+                self.options.introduces && !self.state.answers().contains_key(id.as_str());
             open.contains(&id.as_str())
                 || (suggested && (is_called_for(question, &self.brief.decision) || provides(id)))
         });
@@ -202,7 +148,7 @@ impl<'a> Scene<'a> {
             choices: question.choices.iter().map(offer).collect(),
             default: question.default.as_ref().map(ToString::to_string),
             required,
-            command: self.commands.answer(id, question),
+            command: self.answer_command(id, question),
         }
     }
 
@@ -211,13 +157,18 @@ impl<'a> Scene<'a> {
             when: jump.when.clone(),
             to_phase: jump.to_phase.to_string(),
             reason: jump.reason.clone(),
-            command: self.commands.jump(&jump.when),
+            command: self.jump_command(&jump.when),
         });
         jumps.filter(|_| self.state.is_open()).collect()
     }
 
     /// v0's list of what to record, in the order in which the run takes it.
-    fn to_record(&self, questions: &[Ask], slots: &[Slot], advance: Option<&str>) -> Vec<ToRecord> {
+    fn to_record(
+        &self,
+        questions: &[Ask],
+        slots: &[NeedSlot],
+        advance: Option<&str>,
+    ) -> Vec<ToRecord> {
         let record = |event, requirement, command| ToRecord {
             event,
             phase: self.state.phase().map(str::to_owned),
@@ -228,7 +179,7 @@ impl<'a> Scene<'a> {
         let answers = answers.map(|ask| record("elicitation-answered", None, ask.command.clone()));
         let checks = slots.iter().filter_map(|slot| {
             let id = Some(self.state.need(*slot).id.clone());
-            Some(record("requirement-satisfied", id, self.commands.check(self, *slot)?))
+            Some(record("requirement-satisfied", id, self.check_command(*slot)?))
         });
         let event = if self.phase.is_some() { "phase-completed" } else { "route-fulfilled" };
         let advance = advance.map(|command| record(event, None, command.to_owned()));

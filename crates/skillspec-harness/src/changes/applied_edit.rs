@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::block::Block;
-use super::{ChangeError, Edit, Owner};
+use super::{ChangeError, Content, Edit, Owner};
 use crate::settings::{Settings, SettingsError};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Step {
+pub(super) struct AppliedEdit {
     pub(super) owner: Owner,
     pub(super) edit: Edit,
     /// The entries that were overwritten, the items that were there already, or the old lines.
@@ -25,9 +25,7 @@ pub(super) struct Step {
     shorthand: Option<Value>,
 }
 
-type Content = Option<Vec<u8>>;
-
-impl Step {
+impl AppliedEdit {
     pub(super) fn make(
         owner: Owner,
         edit: Edit,

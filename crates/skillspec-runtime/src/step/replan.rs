@@ -31,10 +31,8 @@ impl Step<'_> {
                     Ok(contract) => loaded = contract,
                     Err(error) if replan => return Err(error.into()),
                     Err(error) => {
-                        self.warn(
-                            "spec_unreadable",
-                            format!("{error}; the run goes by its own copy"),
-                        );
+                        let message = format!("{error}; the run goes by its own copy");
+                        self.warn("spec_unreadable", message);
                         return Ok(());
                     }
                 }
@@ -102,7 +100,7 @@ impl Step<'_> {
         let brief = Brief::new(spec.clone(), dir.clone(), &decision.input, Some(route));
         let hashes = self.run.state.setup().sources.iter().map(|(_, hash)| hash.clone());
         let sources = self.run.contract_files().into_iter().zip(hashes).collect();
-        self.occasion.introduces = true;
+        self.options.introduces = true;
         self.replan(brief, sources, &format!("the answer to {question} chose the route {route}"))
     }
 
@@ -110,10 +108,8 @@ impl Step<'_> {
     pub(super) fn compare_with_trace(&self, trace: &Trace, replan: bool) -> Result<(), Refusal> {
         let (run, given) = (trace.field("skill_id").unwrap_or_default(), &self.brief.spec.id);
         if *given != run {
-            return Err(Refusal::DifferentContract {
-                run: run.to_owned(),
-                given: given.to_string(),
-            });
+            let (run, given) = (run.to_owned(), given.to_string());
+            return Err(Refusal::DifferentContract { run, given });
         }
         let changes = trace.differences(&self.brief.spec, &self.brief.decision);
         if changes.is_empty() || replan { Ok(()) } else { Err(Refusal::PlanChanged(changes)) }

@@ -1,0 +1,83 @@
+//! The clients that are known only from their documentation: Cursor, Copilot, Windsurf and Amp.
+//! They differ in their folders and frontmatter fields, and otherwise follow the specification.
+
+use std::path::PathBuf;
+
+use super::{Client, ClientFacts};
+use crate::{Machine, Root, View};
+
+pub(super) struct Documented {
+    facts: ClientFacts,
+    config_dir: fn(&Machine) -> Option<PathBuf>,
+    /// The folders of skills that it reads in a project, in order of precedence.
+    project_roots: &'static [&'static str],
+    /// The same under the home folder. Its own folder of skills comes first unless it is listed.
+    home_roots: &'static [&'static str],
+}
+
+pub(super) static CURSOR: Documented = Documented {
+    facts: ClientFacts {
+        project_marker: ".cursor",
+        project_root: ".cursor/skills",
+        depth: 6,
+        fields: &["name", "description", "paths", "disable-model-invocation"],
+        fields_are_known: true,
+        ..ClientFacts::SPECIFICATION
+    },
+    config_dir: |machine| machine.in_home(".cursor"),
+    project_roots: &[".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"],
+    home_roots: &[".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"],
+};
+
+pub(super) static COPILOT: Documented = Documented {
+    facts: ClientFacts {
+        project_marker: ".github/skills",
+        project_root: ".github/skills",
+        fields: &[
+            "name",
+            "description",
+            "argument-hint",
+            "user-invocable",
+            "disable-model-invocation",
+        ],
+        ..ClientFacts::SPECIFICATION
+    },
+    config_dir: |machine| machine.folder("COPILOT_HOME", ".copilot"),
+    project_roots: &[".github/skills", ".agents/skills", ".claude/skills"],
+    home_roots: &[".agents/skills", ".claude/skills"],
+};
+
+pub(super) static WINDSURF: Documented = Documented {
+    facts: ClientFacts {
+        project_marker: ".windsurf",
+        project_root: ".windsurf/skills",
+        ..ClientFacts::SPECIFICATION
+    },
+    config_dir: |machine| machine.in_home(".codeium/windsurf"),
+    project_roots: &[".windsurf/skills"],
+    home_roots: &[],
+};
+
+pub(super) static AMP: Documented = Documented {
+    facts: ClientFacts { project_marker: ".amp", ..ClientFacts::SPECIFICATION },
+    config_dir: |machine| machine.in_home(".config/amp"),
+    project_roots: &[".agents/skills", ".claude/skills"],
+    home_roots: &[".config/agents/skills", ".config/amp/skills", ".claude/skills"],
+};
+
+impl Client for Documented {
+    fn facts(&self) -> &ClientFacts {
+        &self.facts
+    }
+
+    fn config_dir(&self, machine: &Machine) -> Option<PathBuf> {
+        (self.config_dir)(machine)
+    }
+
+    fn roots(&self, view: &View) -> Vec<Root> {
+        let in_home = Root::in_home(view.machine, self.home_roots);
+        let own = self.user_root(view.machine).map(Root::user).filter(|own| !in_home.contains(own));
+        let in_project = Root::in_project(view.machine, self.project_roots);
+        in_project.into_iter().chain(own).chain(in_home).collect()
+    }
+}

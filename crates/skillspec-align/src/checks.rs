@@ -1,4 +1,5 @@
-//! Whether the record can be trusted, and whether its decision still replays.
+//! Checks that a run's ledger and trace are intact, and that its contract still makes the same
+//! decision.
 
 use skillspec_contract::{Contract, Spec};
 use skillspec_runtime::{Brief, Ending, Error, Fault, Outline, Record, Run, Trace};
@@ -15,6 +16,7 @@ fn check(id: &'static str, passed: &str, faults: impl IntoIterator<Item = String
     Check { id, status, message, expected: None, actual: None }
 }
 
+/// A check that passes if the value that the run recorded is the one that the contract gives now.
 fn compare(id: &'static str, what: &str, recorded: Option<&str>, now: Option<&str>) -> Check {
     let name = |value: Option<&str>| value.unwrap_or("none").to_owned();
     let fault = (recorded != now)
@@ -70,7 +72,7 @@ pub(crate) fn all(
     Ok(checks)
 }
 
-/// Decides the recorded input again, and compares the plan that follows with the run's.
+/// Decides the recorded request again, and compares the resulting plan with the run's.
 fn replay(
     run: &Run,
     trace: &Trace,
@@ -106,6 +108,7 @@ fn replay(
     ])
 }
 
+/// The contract to replay the decision against, or `None` to use the run's own copy.
 fn contract(run: &Run, against: Against<'_>, notes: &mut Vec<String>) -> Option<Spec> {
     match against {
         Against::Given(contract) => Some(contract.spec().clone()),

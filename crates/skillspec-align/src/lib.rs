@@ -1,4 +1,8 @@
 //! Grades the evidence of a run against its contract. Nothing here writes to a run.
+//!
+//! [`align`] gives the verdict. It checks that the ledger is intact and that the contract still
+//! makes the same decision, and then grades each obligation: every question, requirement, phase and
+//! forbid of the run's plan. [`timeline`] describes the ledger's rows for people.
 
 #![warn(missing_docs)]
 
@@ -18,15 +22,16 @@ pub use self::timeline::{Moment, Tone, timeline};
 /// The contract that a run's decision is replayed against.
 #[derive(Clone, Copy)]
 pub enum Against<'a> {
+    /// A contract that the caller has loaded.
     Given(&'a Contract),
-    /// The contract where the run found it, if it is still there; else the run's own copy.
+    /// The contract's file as it is now. If that cannot be read, the run's own copy is used.
     Current,
-    /// The run's own copy, which gives the verdict as it was at the time.
+    /// The run's own copy, so that later edits to the contract do not affect the verdict.
     Snapshot,
 }
 
-/// Replays the decision, checks the record and grades every obligation. With `strict`, what
-/// rests on the agent's word alone is unproven.
+/// Replays the decision, checks the ledger and grades every obligation. With `strict`, an
+/// obligation that is only claimed counts as unproven.
 pub fn align(record: &Record, against: Against<'_>, strict: bool) -> Result<Report, Error> {
     let mut notes = Vec::new();
     let checks = checks::all(record, against, &mut notes)?;

@@ -1,4 +1,4 @@
-//! What a run owed, and what its ledger has to show for each.
+//! Grades each obligation in a run's plan by the evidence in its ledger.
 
 use skillspec_runtime::{Evidence, Forbid, Freshness, Grade, Need, NeedKind, Run, Standing, State};
 
@@ -59,7 +59,7 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
     }
     all.extend(outline.closing.iter().map(|one| need(run, None, one)));
     all.extend(outline.forbids.iter().map(|one| forbid(state, one)));
-    // A v0 row or a hook can report the breach of something that the plan does not name.
+    // A v0 row or a hook can report a violation of something that the plan does not list.
     let unnamed =
         state.violations().keys().filter(|id| outline.forbids.iter().all(|f| f.id != **id));
     all.extend(unnamed.map(|id| forbid(state, &Forbid { id: id.clone(), bound: false })));
@@ -98,7 +98,7 @@ fn need(run: &Run, phase: Option<&str>, need: &Need) -> Obligation {
     let has_log = proof.evidence.as_ref().is_some_and(|evidence| evidence.log.is_some());
     let (status, message) = match proof.evidence.as_ref().map(|evidence| run.freshness(evidence)) {
         _ if !proof.passed => (Status::Fail, format!("left failed {shown}").trim_end().to_owned()),
-        // Nothing has any business changing a log, but work goes on in a project's files.
+        // An edited log is tampering. A project file may change in the course of normal work.
         Some(Freshness::Changed) if has_log => (Status::Fail, "its log was edited".to_owned()),
         Some(Freshness::Missing) if has_log => (Status::Unproven, "its log is gone".to_owned()),
         Some(Freshness::Changed) => {
@@ -110,6 +110,7 @@ fn need(run: &Run, phase: Option<&str>, need: &Need) -> Obligation {
     Obligation { status, message, grade: (!proof.passed).then_some(proof.grade), ..recorded }
 }
 
+/// A short description of a piece of evidence, for messages.
 pub(crate) fn describe(evidence: &Evidence) -> String {
     match evidence.exit_code {
         Some(code) => format!("`{}`, exit {code}", evidence.reference),

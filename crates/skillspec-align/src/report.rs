@@ -1,4 +1,4 @@
-//! The verdict on a run, with all that it rests on.
+//! The report on a run: its verdict, and the checks and obligations that the verdict follows from.
 
 use std::fmt;
 
@@ -11,12 +11,15 @@ use skillspec_runtime::{Evidence, Grade, Record};
 pub(crate) const DECISION: &str = "decision_replay";
 pub(crate) const ORDER: &str = "phase_order";
 
-/// Best first, so that the verdict on a whole is the greatest of its parts.
+/// A verdict. The values are ordered from best to worst, and a run gets the worst of its parts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
+    /// There is evidence that it was done.
     Pass,
+    /// There is not enough evidence either way.
     Unproven,
+    /// There is evidence against it.
     Fail,
 }
 
@@ -26,49 +29,67 @@ impl fmt::Display for Status {
     }
 }
 
+/// The verdict on a run, with the reasons for it.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     /// True only for `pass`.
     pub ok: bool,
+    /// The worst status among the checks and obligations.
     pub status: Status,
+    /// Whether obligations that were only claimed were counted as unproven.
     pub strict: bool,
+    /// The name of the run directory when the run started.
     pub run_id: String,
+    /// The run's state, and counts of its grades and tokens.
     pub summary: Summary,
+    /// The path of the run's contract, if the run records one.
     pub spec: Option<String>,
+    /// The run directory, which holds the decision trace.
     pub decision_trace: String,
+    /// The paths of the ledger files that were graded.
     pub execution_traces: Vec<String>,
-    /// Checks of the record and the decision.
+    /// Whether the ledger and the trace are intact, and whether the decision is still the same.
     pub checks: Vec<Check>,
+    /// Everything that the contract demanded of the run, in the order of its plan.
     pub obligations: Vec<Obligation>,
     proof_rows: Vec<ProofRow>,
-    /// What a reader should know, though it does not change the verdict.
+    /// Remarks that do not affect the verdict.
     pub notes: Vec<String>,
 }
 
+/// The main facts and figures of a run.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Summary {
+    /// The contract's `id`.
     pub skill_id: String,
+    /// The route that the run last followed.
     pub selected_route: Option<String>,
     /// `open`, `paused`, `sealed` or `aborted`.
     pub state: String,
-    /// The hash of the ledger's last row, which stands for the whole chain.
+    /// The hash of the ledger's last row. It covers all earlier rows too.
     pub head: String,
     /// The obligations that passed, by grade.
     pub grades: Grades,
+    /// The verdict in v0's form.
     pub completion: Completion,
+    /// How much text the run showed the agent, compared with the skill as prose.
     pub tokens: Tokens,
 }
 
+/// How many obligations passed at each grade of evidence.
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 pub struct Grades {
+    /// Those that skillspec checked itself.
     pub verified: usize,
+    /// Those that a hook saw.
     pub observed: usize,
+    /// Those for which there is only the agent's word.
     pub claimed: usize,
 }
 
-/// v0's digest of the verdict.
+/// The summary of the verdict in v0's form.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Completion {
     decision_replay: Status,
@@ -80,24 +101,30 @@ pub struct Completion {
     alignment: String,
 }
 
-/// Estimated o200k counts.
+/// Token counts, estimated for the o200k vocabulary.
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Tokens {
+    /// The number of gates that were served. This is not a count of tokens.
     pub gates: u64,
-    /// The gates, and the loader if the skill has one.
+    /// The tokens of those gates and of the prose that they said to read, plus the skill's loader
+    /// if it has one.
     pub served: u64,
     /// The loader's part of `served`.
     pub loader: u64,
-    /// The skill as prose, if that is at hand.
+    /// The tokens of the skill as plain prose, if that could be found.
     pub prose: Option<u64>,
 }
 
+/// One check of the run's records or of its decision.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Check {
+    /// A stable name, such as `ledger_chain` or `decision_replay`.
     pub id: &'static str,
+    /// Whether the check passed.
     pub status: Status,
+    /// What was found.
     pub message: String,
     /// What the contract gives now.
     pub expected: Option<String>,
@@ -105,16 +132,24 @@ pub struct Check {
     pub actual: Option<String>,
 }
 
+/// The kind of an obligation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
+    /// A question that the user must answer.
     Elicitation,
+    /// An entry in a phase's `requires` or `checks`.
     Requirement,
+    /// A phase that must be closed.
     Phase,
+    /// An entry in the route's `checks`.
     RouteCheck,
+    /// The work of the route as a whole.
     Route,
+    /// An action that a rule schedules for the end of the run.
     AfterSuccess,
+    /// Something that must not be done.
     Forbid,
 }
 
@@ -132,21 +167,27 @@ impl fmt::Display for Kind {
     }
 }
 
+/// One thing that the contract demanded of the run, and the verdict on it.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Obligation {
+    /// Its id in the contract.
     pub id: String,
+    /// What sort of demand it is.
     pub kind: Kind,
     /// The part of the contract that demands it.
     pub source: &'static str,
     /// The phase of a requirement.
     pub phase: Option<String>,
+    /// Whether it was met.
     pub status: Status,
+    /// How far the evidence for a pass, or for a failed requirement, can be trusted.
     pub grade: Option<Grade>,
-    /// What shows it, or what is lacking.
+    /// The evidence in words, or what is missing.
     pub message: String,
+    /// The evidence as the ledger recorded it.
     pub evidence: Option<Evidence>,
-    /// The number of the row that settles it.
+    /// The number of the ledger row that decides its status.
     pub row: Option<u64>,
 }
 
@@ -157,7 +198,7 @@ impl Obligation {
     }
 }
 
-/// An obligation as v0 sums it up.
+/// An obligation in v0's shorter form.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 struct ProofRow {
     obligation: String,
@@ -245,6 +286,7 @@ impl Report {
         self.obligations.iter().filter(|obligation| obligation.status != Status::Pass)
     }
 
+    /// The obligations that did not pass, grouped by kind.
     pub fn proof_digest(&self) -> ProofDigest {
         let mut groups: Vec<Group> = Vec::new();
         for item in self.lacking().cloned() {

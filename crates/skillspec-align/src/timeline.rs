@@ -1,4 +1,4 @@
-//! A ledger's rows, in words.
+//! Describes a ledger's rows for people.
 
 use std::fmt;
 
@@ -13,22 +13,33 @@ use crate::obligations::describe;
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Moment {
-    /// The number of its row.
+    /// The number of its ledger row.
     pub row: u64,
+    /// When the row was written.
     pub at_unix_ms: u64,
+    /// The kind of the row.
     pub event: Event,
+    /// The phase during which it happened. Null outside the phases.
     pub phase: Option<String>,
+    /// How it should be highlighted.
     pub tone: Tone,
+    /// How far the row's evidence can be trusted, if it has any.
     pub grade: Option<Grade>,
+    /// What happened, in a few words.
     pub text: String,
 }
 
+/// How a moment bears on the run's verdict.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Tone {
+    /// Progress, such as a requirement that was met.
     Good,
+    /// A failure, a violation or an abort.
     Bad,
+    /// Something worth a look, such as a denied call or a pause.
     Notable,
+    /// A routine event.
     Plain,
 }
 
@@ -38,12 +49,12 @@ impl fmt::Display for Tone {
     }
 }
 
-/// Every row but those that only count a served gate.
+/// One moment for each row of the ledger, except for the `gate_served` rows.
 pub fn timeline(record: &Record) -> Vec<Moment> {
     let rows = record.rows.iter().filter(|row| row.event != Event::GateServed);
     let mut phase: Option<String> = None;
     let moment = |row: &Row| {
-        // A row that names no phase, such as an answer, lies in the one that is under way.
+        // A row without a phase, such as an answer, belongs to the phase that is in progress.
         let within = row.phase.clone().or(phase.take().filter(|_| !row.event.is_closing()));
         let leaves = matches!(row.event, Event::PhaseCompleted | Event::JumpTaken);
         phase = within.clone().filter(|_| !leaves);

@@ -1,4 +1,4 @@
-//! Which skills their authors and users want suggested, whatever `library compile` has hidden.
+//! Which skills may be suggested, according to their authors' and users' own settings.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,8 @@ use crate::loading::MANUAL;
 use crate::visibility::VisibilityRules;
 use crate::{Harness, Machine, Root, View, Visibility, is_facade};
 
-/// The visibility settings of every client on this machine, less what `library compile` did.
+/// The visibility settings of every client on this machine, as they would be without the changes of
+/// `library compile`. A skill that was hidden only to save room can thus still be suggested.
 pub struct Choices {
     machine: Machine,
     manifest: Manifest,
@@ -37,13 +38,14 @@ impl Choices {
         Self { machine: machine.clone(), manifest, clients, descriptions }
     }
 
-    /// The files whose change can alter an answer.
+    /// The files that [`Self::read`] depends on. A cached result is stale once one of them changes.
     pub fn files(machine: &Machine) -> Vec<PathBuf> {
         let settings = Harness::ALL.iter().flat_map(|harness| harness.settings_files(machine));
         settings.chain(Manifest::path(machine)).collect()
     }
 
-    /// False for a facade, and for a skill that its author or user made manual-only or turned off.
+    /// Whether the skill at `path` may be suggested for a prompt. A facade may not, and nor may a
+    /// skill that its author or user made manual-only or turned off.
     pub fn routable(&self, path: &Path, skill: &Skill) -> bool {
         let view = View::without(&self.machine, &self.manifest, &Selection::All);
         let bytes = view.undone(path).flatten();
@@ -55,7 +57,7 @@ impl Choices {
             let root = roots.iter().find(|root| path.starts_with(&root.path));
             let plugin = root.and_then(|root| root.plugin.as_deref());
             let id = client.id(client.name(skill), plugin);
-            // One client's wildcard must not silence the skills that it merely shares with another.
+            // A client's wildcard rules apply only to its own roots, not to shared ones.
             let own = root.is_some_and(|root| self.is_own(*harness, root));
             let chosen = match root {
                 _ if own => Some(rules.visibility(&id, &real, plugin.is_some())),
@@ -71,7 +73,7 @@ impl Choices {
             && self.clients.iter().all(allowed)
     }
 
-    /// The author's description of a skill whose description `library compile` shortened.
+    /// The author's original description, if `library compile` has shortened this skill's.
     pub fn description(&self, path: &Path) -> Option<&str> {
         if self.descriptions.is_empty() {
             None
@@ -84,6 +86,7 @@ impl Choices {
         self.clients.iter().flat_map(|(_, roots, _)| roots).any(|root| path.starts_with(&root.path))
     }
 
+    /// Whether `root` belongs to this client, rather than being a folder that several clients read.
     fn is_own(&self, harness: Harness, root: &Root) -> bool {
         let marker = harness.client().facts().project_marker;
         root.plugin.is_some()

@@ -9,6 +9,7 @@ use skillspec_parser::files::{self, ReadError};
 /// The largest settings file or manifest that is read.
 const MAX_BYTES: u64 = 64 << 20;
 
+/// Reads a file, or returns `None` if it does not exist.
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, ReadError> {
     match files::read(path, MAX_BYTES) {
         Err(ReadError::Io { cause, .. }) if cause.kind() == ErrorKind::NotADirectory => Ok(None),
@@ -25,7 +26,7 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
     })
 }
 
-/// What lies in `folder`, by name with case ignored.
+/// The entries of `folder`, sorted by name without regard to case.
 pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();

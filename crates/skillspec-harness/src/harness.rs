@@ -13,17 +13,26 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Harness {
+    /// Anthropic's Claude Code.
     Claude,
+    /// OpenAI's Codex.
     Codex,
+    /// Google's Gemini CLI.
     Gemini,
+    /// The OpenCode agent.
     OpenCode,
+    /// The Cursor editor's agent.
     Cursor,
+    /// GitHub Copilot.
     Copilot,
+    /// The Windsurf editor's agent.
     Windsurf,
+    /// The Amp agent.
     Amp,
 }
 
 impl Harness {
+    /// Every client, in the order in which reports list them.
     pub const ALL: &[Self] = &[
         Self::Claude,
         Self::Codex,
@@ -35,7 +44,7 @@ impl Harness {
         Self::Amp,
     ];
 
-    /// The clients to assume where none is named or set up, the likeliest first.
+    /// The clients to assume if none is named or set up, the most likely first.
     pub const DEFAULTS: &[Self] = &[Self::Claude, Self::Codex];
 
     /// The name on the command line and in JSON.
@@ -52,7 +61,7 @@ impl Harness {
         }
     }
 
-    /// The name that people know.
+    /// The product's name, for messages.
     pub const fn label(self) -> &'static str {
         match self {
             Self::Claude => "Claude Code",
@@ -73,6 +82,7 @@ impl fmt::Display for Harness {
     }
 }
 
+/// The error for a name that is not the id of any client.
 #[derive(Debug, thiserror::Error)]
 #[error("unknown client `{0}`")]
 pub struct UnknownHarness(pub String);

@@ -9,21 +9,27 @@ use crate::{Loading, Scope, Visibility};
 /// A skill in one of a client's roots.
 #[derive(Debug)]
 pub struct Installed {
+    /// The parsed file.
     pub skill: Skill,
-    /// The file as the client reaches it.
+    /// The path at which the client finds the file.
     pub path: PathBuf,
     /// The file with its links resolved.
     pub real: PathBuf,
+    /// The root that it was found in.
     pub root: PathBuf,
-    /// As it is listed and invoked: `name` or `plugin:name`.
+    /// The name under which it is listed and invoked: `name` or `plugin:name`.
     pub id: String,
+    /// The scope of its root.
     pub scope: Scope,
+    /// The name of the plugin that provides it.
     pub plugin: Option<String>,
-    /// A one-file command that the client lists among its skills.
+    /// It is a single-file command, which the client lists among its skills.
     pub command: bool,
+    /// Whether the client can load it, and what it reads as the name and description.
     pub loading: Loading,
     /// Another skill of the same name takes its place.
     pub shadowed: bool,
+    /// The more restrictive of what its author and the user's settings ask for.
     pub visibility: Visibility,
     /// The user's settings name this skill and turn it on.
     pub pinned: bool,
@@ -37,6 +43,7 @@ impl Installed {
         self.loading.loads() && !self.shadowed && self.visibility.is_listed()
     }
 
+    /// The folder that holds [`Self::path`].
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }

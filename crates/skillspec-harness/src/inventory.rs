@@ -16,12 +16,16 @@ use crate::{
     Visibility,
 };
 
-/// What one client finds.
+/// The skills that one client finds on this machine, and its budget for listing them.
 #[derive(Debug)]
 pub struct Inventory {
+    /// The client that this describes.
     pub harness: Harness,
+    /// All of them, including those that are hidden, shadowed or fail to load.
     pub skills: Vec<Installed>,
+    /// The listing budget under the user's settings.
     pub limits: Limits,
+    /// The files that could not be read.
     pub problems: Vec<Problem>,
     user_root: PathBuf,
 }
@@ -178,8 +182,8 @@ impl Inventory {
         self.harness.client().grants(view, hidden)
     }
 
-    /// The change of settings that gives a listing of `demand` units room on the client's smallest
-    /// models, if it needs one and the client has one.
+    /// A change of settings that lets a listing of `demand` units fit on the client's smallest
+    /// models, with the resulting limits. `None` if no change is needed or possible.
     pub fn make_room(&self, view: &View, demand: usize) -> Option<(Change, Limits)> {
         self.harness.client().make_room(view, &self.limits, demand)
     }

@@ -1,4 +1,15 @@
 //! What each agent client loads, lists and sends to hooks.
+//!
+//! A client, such as Claude Code or Codex, is called a [`Harness`] in types and flags. This crate
+//! holds the facts about each client and no policy:
+//!
+//! - [`Harness::inventory`] finds the skills that a client would load, and predicts the
+//!   **listing**, which is the list of skill names and descriptions that the client sends to its
+//!   model.
+//! - [`hooks`] translates between each client's hook protocol and one common event.
+//! - [`loader`] compiles a contract to a skill folder and installs it.
+//! - [`settings`] and [`changes`] edit a client's files in a way that can be undone.
+//! - [`transcripts`] reads skill activations from the clients' session logs.
 
 #![warn(missing_docs)]
 

@@ -39,20 +39,25 @@ impl Unit {
     }
 }
 
-/// A skill that asks for a place in the listing.
+/// A skill that is to be listed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
+    /// The name that is listed.
     pub id: String,
     /// A second name that the client shows.
     pub alias: Option<String>,
-    /// `None` for a skill that is listed by name on purpose.
+    /// `None` for a skill that is deliberately listed by name only.
     pub description: Option<String>,
+    /// The scope of its root. Codex lists a project's skills first.
     pub scope: Scope,
+    /// The folder of skills that it is in.
     pub root: PathBuf,
+    /// The path of its `SKILL.md`, which some clients include in the listing.
     pub path: PathBuf,
 }
 
 impl Entry {
+    /// An entry with a description and no alias.
     pub fn new(id: &str, description: &str, scope: Scope, root: &Path, path: &Path) -> Self {
         let (id, description) = (id.to_owned(), Some(description.to_owned()));
         Self { id, alias: None, description, scope, root: root.to_owned(), path: path.to_owned() }
@@ -76,13 +81,15 @@ pub(crate) struct BuiltIn {
 /// A client's listing budget, under the user's settings.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Limits {
+    /// The client that these limits belong to.
     pub harness: Harness,
-    /// In tokens. Set it to ask about another model.
+    /// The model's context window in tokens. Change it to predict the listing for another model.
     pub context_window: usize,
     /// Whether the client sends a listing at all.
     pub enabled: bool,
     /// Whether it sends descriptions.
     pub descriptions: bool,
+    /// The most characters of one description that are listed.
     pub description_cap: Option<usize>,
     /// The window of the model that the settings choose.
     pub(crate) model_window: usize,
@@ -92,27 +99,30 @@ pub struct Limits {
     pub(crate) fixed: Option<usize>,
     pub(crate) built_ins: Vec<BuiltIn>,
     pub(crate) built_in_root: PathBuf,
-    /// How much the client's own record of use favours a skill.
+    /// How often the client has seen each skill used. The most used keep their descriptions first.
     pub(crate) use_counts: HashMap<String, f64>,
 }
 
-/// What happens to an entry.
+/// What a client does with an entry to stay within its budget.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fate {
-    /// Listed as it would be with room to spare.
+    /// It is listed in full.
     Whole,
+    /// Its description is cut short.
     Shortened,
-    /// It lost its description.
+    /// It is listed without its description.
     NameOnly,
+    /// It is not listed at all.
     Dropped,
 }
 
 /// One entry's part of a listing.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Line {
+    /// How much of the entry is sent.
     pub fate: Fate,
-    /// As it would be sent with room to spare.
+    /// The line as it would be sent if there were enough room.
     pub whole: String,
     /// As it is sent; empty if it is dropped.
     pub sent: String,
@@ -125,7 +135,7 @@ pub struct Listing {
     pub lines: Vec<Line>,
     /// The length of all that is sent, the client's own skills and framing included.
     pub chars: usize,
-    /// The units that the entries need whole.
+    /// The units that the entries would need to be listed in full.
     pub demand: usize,
     /// The units that the client leaves for them; `None` if it has no limit.
     pub room: Option<usize>,
@@ -141,14 +151,14 @@ impl Listing {
 /// What is left of an activated skill after the conversation is compacted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Retention {
-    /// The leading tokens of one body.
+    /// How many tokens are kept from the start of one skill's body.
     pub each: usize,
-    /// The tokens that all bodies share.
+    /// How many tokens are kept from all skills together.
     pub shared: usize,
 }
 
 impl Limits {
-    /// No limit: every description is sent whole.
+    /// The limits of a client without a budget, which sends every description in full.
     pub(crate) fn none(harness: Harness) -> Self {
         Self {
             harness,
@@ -165,6 +175,7 @@ impl Limits {
         }
     }
 
+    /// The unit that the client measures its budget in.
     pub fn unit(&self) -> Unit {
         self.harness.client().facts().unit
     }
@@ -188,7 +199,7 @@ impl Limits {
         self.built_ins.iter().map(entry).collect()
     }
 
-    /// The line of one entry when there is room to spare.
+    /// The line of one entry if there is enough room.
     pub fn line(&self, entry: &Entry) -> String {
         self.harness.client().line(self, entry)
     }

@@ -1,4 +1,4 @@
-//! What a client makes of a `SKILL.md`: whether it loads, and which fields it acts on.
+//! How a client reads a `SKILL.md`: whether it loads, and which fields it acts on.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -7,25 +7,29 @@ use skillspec_parser::{Encoding, ProblemKind, Skill, Syntax, fields};
 
 use crate::Harness;
 
-/// The key under `metadata` that marks a facade. Its value is the domain.
+/// The key under `metadata` that marks a facade, which is a generated skill that stands in the
+/// listing for a whole domain of hidden skills. Its value is the domain's name.
 pub const FACADE_KEY: &str = "skillspec-facade";
 
 /// The frontmatter key that keeps the model from choosing a skill by itself.
 pub(crate) const MANUAL: &str = "disable-model-invocation";
 
-/// From best to worst.
+/// Whether a client loads a skill. The values are ordered from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
+    /// It loads as its author meant.
     Loaded,
     /// It loads, with a description that is cut or not the author's.
     Misread,
+    /// The client ignores it.
     Skipped,
 }
 
 /// One client's reading of one skill.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Loading {
+    /// Whether the client loads the skill.
     pub outcome: Outcome,
     /// Why it is misread or skipped, as a clause: "it starts with a byte-order mark".
     pub reason: Option<&'static str>,
@@ -36,12 +40,13 @@ pub struct Loading {
 }
 
 impl Loading {
+    /// Whether the skill is available in the client, even if it is misread.
     pub fn loads(&self) -> bool {
         self.outcome != Outcome::Skipped
     }
 }
 
-/// A trait of a file that some client stumbles over.
+/// An irregularity in a skill's file that at least one client mishandles.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Quirk {
     FileName,
@@ -142,7 +147,7 @@ pub(crate) fn quirks(skill: &Skill) -> Vec<Quirk> {
 }
 
 impl Harness {
-    /// What this client makes of `skill`.
+    /// How this client reads `skill`.
     pub fn load(self, skill: &Skill) -> Loading {
         self.load_with(skill, &quirks(skill))
     }
@@ -194,7 +199,7 @@ pub fn is_known_field(key: &str) -> bool {
     fields::known(key).is_some()
 }
 
-/// Whether the file has no trait that any client stumbles over.
+/// Whether the file has none of the irregularities that some client mishandles.
 pub fn loads_everywhere(skill: &Skill) -> bool {
     quirks(skill).is_empty()
 }

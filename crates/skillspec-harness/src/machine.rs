@@ -1,4 +1,4 @@
-//! The environment as a value, so that no library reads it.
+//! The process's environment as a value, so that no library has to read the real one.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,11 +9,14 @@ use crate::{Harness, is_plugin};
 
 const STATE_FOLDER: &str = ".skillspec";
 
+/// The home folder, working directory and environment variables that an operation runs with.
 #[derive(Debug, Clone, Default)]
 pub struct Machine {
+    /// The user's home folder, if there is one.
     pub home: Option<PathBuf>,
-    /// Absolute.
+    /// The working directory, as an absolute path.
     pub cwd: PathBuf,
+    /// The environment variables.
     pub vars: BTreeMap<String, String>,
 }
 
@@ -43,7 +46,8 @@ impl Machine {
         self.cwd.ancestors().take_while(|folder| Some(*folder) != self.home.as_deref())
     }
 
-    /// The agent session whose shell this is. It equals the `session_id` of that client's hooks.
+    /// The client and id of the agent session that this process runs in. The id equals the
+    /// `session_id` in that client's hook events.
     pub fn session(&self) -> Option<(Harness, &str)> {
         let of = |client, variable| Some((client, self.var(variable)?));
         of(Harness::Codex, "CODEX_SESSION_ID").or(of(Harness::Claude, "CLAUDE_CODE_SESSION_ID"))

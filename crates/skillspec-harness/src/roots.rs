@@ -7,23 +7,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Harness, Machine, View};
 
-/// Whose a skill is.
+/// Where a skill or a setting comes from.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
+    /// The current project.
     Project,
+    /// The user's home folder, so it applies in every project.
     User,
+    /// An installed plugin.
     Plugin,
 }
 
 /// A folder of skills. It need not exist.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Root {
+    /// The folder that holds the skills' own folders.
     pub path: PathBuf,
+    /// Whether it belongs to the project, the user or a plugin.
     pub scope: Scope,
-    /// The plugin that brings it.
+    /// The name of the plugin that provides it.
     pub plugin: Option<String>,
 }
 

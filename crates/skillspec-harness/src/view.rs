@@ -16,18 +16,21 @@ use crate::{Machine, settings};
 /// A file that could not be used. Reading goes on without it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Problem {
+    /// The file that was left out.
     pub path: PathBuf,
-    /// Names the file too.
+    /// What is wrong with it. The message includes the path.
     pub message: String,
 }
 
-/// How the client modules read files.
+/// A view of the machine's files, through which a client's settings and skills are read. It can
+/// show them as if some changes were undone, or as if more skills were installed.
 pub struct View<'a> {
     pub(crate) machine: &'a Machine,
     undone: Option<(&'a Manifest, &'a Selection)>,
     /// Skills that are not on disk, by their entry file.
     added: &'a [(PathBuf, String)],
-    /// Several questions go to one file, and undoing a large edit is slow.
+    /// Parsed settings files. They are cached because each is read several times, and undoing a
+    /// large edit is slow.
     settings: Mutex<HashMap<PathBuf, Value>>,
     problems: Mutex<Vec<Problem>>,
 }
@@ -47,7 +50,8 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The same with these skills installed. Each path has its links resolved.
+    /// Adds skills that are not on disk, each as the path of its `SKILL.md` with links resolved,
+    /// and its text.
     pub fn with(self, added: &'a [(PathBuf, String)]) -> Self {
         Self { added, ..self }
     }

@@ -15,6 +15,7 @@ use crate::changes::Change;
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Visibility {
+    /// Listed with its description.
     Listed,
     /// Listed without its description.
     NameOnly,
@@ -22,6 +23,7 @@ pub enum Visibility {
     Conditional,
     /// Not listed; the user can still invoke it by name.
     Manual,
+    /// Not listed, and it cannot be invoked.
     Off,
 }
 
@@ -32,11 +34,13 @@ impl Visibility {
     }
 }
 
-/// How a client's own control takes a skill out of the listing.
+/// A change that takes a skill out of a client's listing.
 #[derive(Debug, Clone)]
 pub struct Concealment {
+    /// The edit to the client's settings or to one of the skill's files.
     pub change: Change,
-    /// [`Visibility::Off`] where the user can no longer invoke it by name.
+    /// The skill's visibility after the change: [`Visibility::Manual`] if the user can still invoke
+    /// it by name, and otherwise [`Visibility::Off`].
     pub visibility: Visibility,
 }
 
@@ -85,7 +89,8 @@ impl VisibilityRules {
         by_id.max(self.paths.get(real)).copied()
     }
 
-    /// What a rule that names this very skill says.
+    /// The visibility from a rule that names this skill exactly, by id or by path. Patterns are
+    /// ignored.
     pub(crate) fn named(&self, id: &str, real: &Path, in_plugin: bool) -> Option<Visibility> {
         self.naming(id, real, in_plugin).map(|(_, visibility)| visibility)
     }

@@ -1,4 +1,5 @@
-//! The contract as one run sees it, and its snapshot in the run directory.
+//! A contract together with its decision for one run, and the copy of the contract that the run
+//! keeps.
 
 use std::path::{Path, PathBuf};
 
@@ -11,19 +12,22 @@ use crate::digest::digest;
 const FOLDER: &str = "contracts";
 const MAX_BYTES: u64 = 256 << 20;
 
-/// A contract, and its decision on a run's input.
+/// A contract, and what it decided for a run's request.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Brief {
+    /// The contract, with everything that it extends or includes merged in.
     pub spec: Spec,
-    /// Its route is the one in force, which an answer may have changed.
+    /// The decision for the request. Its route is the current one, which the user's answer to a
+    /// question may have changed.
     pub decision: Decision,
-    /// The skill's folder, which the contract's paths start from.
+    /// The skill's folder. Paths in the contract are relative to it.
     pub dir: PathBuf,
 }
 
 impl Brief {
-    /// A rerouting to a route that the contract no longer has is dropped.
+    /// Decides `input`. `rerouted` is a route that an answer chose instead of the decided one; it
+    /// is ignored if the contract no longer has that route.
     pub fn new(spec: Spec, dir: PathBuf, input: &str, rerouted: Option<&str>) -> Self {
         let mut decision = spec.decide(input);
         if let Some(route) = rerouted.and_then(|id| spec.route(id)) {
@@ -32,6 +36,7 @@ impl Brief {
         Self { spec, decision, dir }
     }
 
+    /// The current route, unless the decision chose none.
     pub fn route(&self) -> Option<&Route> {
         self.spec.route(self.decision.route.as_ref()?)
     }
@@ -40,13 +45,15 @@ impl Brief {
         self.decision.phase(id?)
     }
 
+    /// The current route's id, if an answer chose it rather than the rules.
     pub(crate) fn rerouted(&self) -> Option<&str> {
         let selection = self.decision.route_selection.as_ref()?;
         (selection.basis == Basis::ElicitationChoice).then_some(selection.route.as_str())
     }
 }
 
-/// A composed contract as JSON, so that steps parse no YAML and a copied run is complete.
+/// A contract as JSON, stored in the run directory under its hash. With it, later commands need not
+/// parse YAML, and a run that is copied elsewhere can still be graded.
 pub(crate) struct Snapshot {
     bytes: Vec<u8>,
     pub(crate) fingerprint: String,
@@ -73,7 +80,7 @@ impl Snapshot {
         Self::path(run_dir, fingerprint).is_file()
     }
 
-    /// The contract with this fingerprint, unless its snapshot is lost or edited.
+    /// The stored contract with this fingerprint. `None` if the file is missing or was edited.
     pub(crate) fn read(run_dir: &Path, fingerprint: &str) -> Option<Spec> {
         let bytes = files::read(&Self::path(run_dir, fingerprint), MAX_BYTES).ok()?;
         (digest(&bytes) == fingerprint).then(|| serde_json::from_slice(&bytes).ok())?

@@ -1,4 +1,4 @@
-//! Running a requirement's declared command.
+//! Runs the command that a requirement declares as its check.
 
 use std::collections::VecDeque;
 use std::io::Read;
@@ -14,20 +14,26 @@ use skillspec_parser::{cleanup, process};
 
 use crate::digest::finish_digest;
 
-/// A log keeps this much of the start of the output, and three times as much of its end.
+/// A check's log keeps this many bytes from the start of the output, and `LOG_TAIL` from its end.
 const LOG_HEAD: usize = 16 << 10;
 const LOG_TAIL: usize = 3 * LOG_HEAD;
 const POLL: Duration = Duration::from_millis(50);
-/// How long to keep reading after the command has exited, in case it left a process behind.
+/// How long to keep reading after the command has exited. A process that it left running could
+/// otherwise hold the pipes open for ever.
 const LINGER: Duration = Duration::from_millis(500);
 
+/// The pipe that a piece of a check's output came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stream {
+    /// Standard output.
     Out,
+    /// Standard error.
     Err,
 }
 
-/// A declared command that the command line has spelled out in full.
+/// A requirement's command, ready to run. It can only be had from
+/// [`Step::check`](crate::Step::check), which demands that the caller typed the command in full, so
+/// a contract never runs anything implicitly.
 #[derive(Debug, Clone)]
 pub struct Check {
     pub(crate) phase: Option<String>,
@@ -36,6 +42,7 @@ pub struct Check {
     pub(crate) root: PathBuf,
 }
 
+/// How a check ended. [`Step::record_check`](crate::Step::record_check) writes it to the ledger.
 #[derive(Debug)]
 pub struct CheckOutcome {
     pub(crate) check: Check,
@@ -48,7 +55,8 @@ pub struct CheckOutcome {
     pub(crate) log: Vec<u8>,
 }
 
-/// The words that run a declared command: its own, or `sh -c` if it needs a shell.
+/// The program and arguments that run a declared command. One that uses shell syntax is run through
+/// `sh -c`.
 fn words_of(declared: &str) -> Vec<String> {
     let needs_shell = declared.contains(|c| "|&;<>()$`*?[]{}~#!\n".contains(c));
     match shlex::split(declared) {
@@ -59,7 +67,7 @@ fn words_of(declared: &str) -> Vec<String> {
     }
 }
 
-/// A declared command as it is typed after `progress check REQ --`.
+/// A declared command in the form in which it must be typed after `progress check REQ --`.
 pub fn spelled(declared: &str) -> String {
     match words_of(declared).as_slice() {
         [_, _, script] if script == declared => format!("sh -c {}", shell_quote(script)),
@@ -67,11 +75,14 @@ pub fn spelled(declared: &str) -> String {
     }
 }
 
+/// Whether a command's first word can be executed directly. A variable assignment or a shell
+/// built-in cannot.
 fn is_program(word: &str) -> bool {
     !word.contains('=') && !["exit", "cd", "command", "type", ".", ":"].contains(&word)
 }
 
-/// Whether a command line spells out the declared command, and nothing else.
+/// Whether the `given` arguments are exactly the declared command: as separate words, as one
+/// string, or after `sh -c`.
 pub(crate) fn matches_declared(declared: &str, given: &[String]) -> bool {
     let script = match given {
         [script] => Some(script),
@@ -82,8 +93,9 @@ pub(crate) fn matches_declared(declared: &str, given: &[String]) -> bool {
 }
 
 impl Check {
-    /// Runs the command in the project root and passes its output to `sink` as it comes. It is
-    /// killed, with all that it started, after `limit` or once `interrupted` is set.
+    /// Runs the command in the project root, and passes its output to `sink` as it arrives. After
+    /// `limit`, or once `interrupted` is set, the command and every process that it started are
+    /// killed.
     pub fn execute(
         self,
         limit: Duration,
@@ -117,15 +129,17 @@ impl Check {
 }
 
 impl CheckOutcome {
+    /// Whether the command exited with status 0.
     pub fn passed(&self) -> bool {
         self.exit_code == Some(0)
     }
 
+    /// Whether the command was killed for exceeding its time limit.
     pub fn timed_out(&self) -> bool {
         self.timed_out
     }
 
-    /// How the command ended, as a clause.
+    /// How the command ended, worded to follow its name: `exited 1`, `timed out after 600 s`.
     pub fn ending(&self) -> String {
         match (self.exit_code, &self.stopped) {
             (Some(code), _) => format!("exited {code}"),
@@ -134,7 +148,7 @@ impl CheckOutcome {
     }
 }
 
-/// The exit code, or why there is none.
+/// Forwards the child's output until it ends. Returns its exit code, or the reason why it has none.
 fn watch(
     mut child: Child,
     limit: Duration,
@@ -172,11 +186,12 @@ fn watch(
     {
         sink(stream, &bytes);
     }
-    // A slow sink can use up the time with the command's own last words still on their way.
+    // If the sink was slow, the time may have run out with output still in the channel.
     chunks.try_iter().take(64).for_each(|(stream, bytes)| sink(stream, &bytes));
     status.code().ok_or_else(|| format!("ended by {status}"))
 }
 
+/// Sends what arrives on `pipe` to the channel, from a thread of its own.
 fn forward(
     pipe: Option<impl Read + Send + 'static>,
     stream: Stream,
@@ -193,7 +208,7 @@ fn forward(
     });
 }
 
-/// The hash of all the output, and its two ends.
+/// Collects a hash of all of the output, but keeps only its start and its end.
 #[derive(Default)]
 struct Log {
     hasher: Sha256,

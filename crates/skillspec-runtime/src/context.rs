@@ -1,4 +1,4 @@
-//! Who is asking, from where, and when.
+//! Where, when and in which agent session a command runs.
 
 use std::path::{Path, PathBuf};
 
@@ -10,32 +10,39 @@ use skillspec_parser::files;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
+    /// It blocks the call.
     Enforce,
+    /// It lets the call run, and records that it would have blocked it.
     Observe,
 }
 
-/// The surroundings of one command.
+/// The environment of one command. The caller supplies it, so that this crate reads neither the
+/// clock nor the process's environment.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Context {
-    /// Absolute.
+    /// The working directory, as an absolute path.
     pub cwd: PathBuf,
-    /// Where a new run takes its globs from and runs its checks.
+    /// The project root. A new run resolves its globs and runs its checks there.
     pub project: PathBuf,
-    /// The user's state folder. Steps only read it.
+    /// The user folder, if there is one. An agent's commands only read it.
     pub user_dir: Option<PathBuf>,
-    /// The agent sessions whose shell this is; none in a plain terminal.
+    /// The ids of the agent sessions that the command runs in. Empty in an ordinary terminal.
     pub sessions: Vec<String>,
-    /// Set if a hook saw this command coming.
+    /// The mode of the hook that saw the tool call which runs this command, if one did.
     pub watch: Option<Mode>,
-    /// Set if the project has a hook that did not see this command. It grades nothing.
+    /// The mode of the project's hook, if one is installed but did not see this command. It changes
+    /// only the wording of the gate, never a grade.
     pub installed: Option<Mode>,
+    /// The current time in Unix milliseconds.
     pub now_ms: u64,
-    /// How long a new run may go without a row before its policy is lifted.
+    /// Hooks stop enforcing a new run after this long without a ledger row. 0 means never.
     pub idle_minutes: u32,
 }
 
 impl Context {
+    /// The context of an ordinary terminal, with `cwd` as the project root and an idle limit of two
+    /// hours.
     pub fn new(cwd: impl Into<PathBuf>, now_ms: u64) -> Self {
         let cwd = cwd.into();
         Self {
@@ -54,7 +61,7 @@ impl Context {
         files::normalize(&self.cwd.join(path))
     }
 
-    /// A path that can be typed in the working directory.
+    /// Formats a path for use in a command: relative if it is inside the working directory.
     pub fn show(&self, path: &Path) -> String {
         files::slashed(path.strip_prefix(&self.cwd).unwrap_or(path))
     }

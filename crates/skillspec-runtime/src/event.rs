@@ -141,12 +141,12 @@ impl Event {
         self.properties().1 == Writer::Agent
     }
 
-    /// The name as command lines spell it.
+    /// The name as it is typed on a command line, such as `phase-started`.
     pub fn flag(self) -> String {
         self.name().replace('_', "-")
     }
 
-    /// A claimable event by its name, with `-` or `_`.
+    /// Looks up a claimable event by name. Both `-` and `_` are accepted.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.replace('-', "_");
         Self::claimable().find(|event| event.name() == name)
@@ -156,12 +156,12 @@ impl Event {
         self.properties().1 == Writer::Hook
     }
 
-    /// Whether the row is about a need.
+    /// Whether a row with this event says that a need was, or was not, met.
     pub fn is_proof(self) -> bool {
         self.properties().2 == Category::Proof
     }
 
-    /// Whether the row belongs after the last phase.
+    /// Whether a row with this event belongs to the closing gate, after the last phase.
     pub fn is_closing(self) -> bool {
         matches!(
             self,
@@ -172,6 +172,7 @@ impl Event {
         )
     }
 
+    /// Whether a row with this event says that something forbidden was done.
     pub fn is_violation(self) -> bool {
         self.properties().2 == Category::Violation
     }

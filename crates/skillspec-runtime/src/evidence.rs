@@ -1,4 +1,4 @@
-//! Evidence on disk: files that are named as proof, and the files that a glob matches.
+//! Evidence and its grades, and the checks of files that produce or confirm it.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -19,11 +19,11 @@ use crate::digest::{digest_file, finish_digest};
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Grade {
-    /// The agent's note, or a file hashed at the time.
+    /// The agent said so, in a note or by naming a file.
     Claimed,
-    /// A hook saw it.
+    /// A hook saw the tool call.
     Observed,
-    /// skillspec checked it.
+    /// skillspec ran the check or looked at the files itself.
     Verified,
 }
 
@@ -33,28 +33,34 @@ impl fmt::Display for Grade {
     }
 }
 
+/// What a ledger row offers as proof.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Evidence {
+    /// What `ref` is. skillspec writes `note`, `file`, `command`, `exists`, `changed`, `call`,
+    /// `choice` and `ledger`; an agent may use any word.
     #[serde(deserialize_with = "text_or_null")]
     pub kind: String,
     /// The note, the command, or a file's path from the project root.
     #[serde(rename = "ref", deserialize_with = "text_or_null")]
     pub reference: String,
-    /// The hash of the file, or of a check's whole output.
+    /// The hash of the file, of the files that a glob matched, or of a check's whole output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
+    /// The exit code of a check or an observed call, if it is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i32>,
+    /// How long a check ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<u64>,
-    /// A check's log, from the run directory. The file is named after its own hash.
+    /// The path of a check's log, relative to the run directory. The file is named after its own
+    /// hash.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
 }
 
-/// v0 writes `null` for the half of a piece of evidence that was not given.
+/// Reads `null` as empty text. v0 writes it for a `kind` or `ref` that was not given.
 fn text_or_null<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
@@ -63,10 +69,12 @@ impl Evidence {
     pub(crate) const FILE: &str = "file";
     pub(crate) const NOTE: &str = "note";
 
+    /// Evidence with no hash or other details.
     pub fn new(kind: impl Into<String>, reference: impl Into<String>) -> Self {
         Self { kind: kind.into(), reference: reference.into(), ..Self::default() }
     }
 
+    /// Whether [`Self::reference`] is the path of a file.
     pub fn is_file(&self) -> bool {
         self.kind == Self::FILE
     }
@@ -75,21 +83,25 @@ impl Evidence {
 /// How recorded evidence compares with what is on disk now.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
-    /// Unchanged, or not a file.
+    /// The file is unchanged, or the evidence is not a file.
     Intact,
+    /// The file no longer has the recorded hash.
     Changed,
+    /// The file is gone.
     Missing,
-    /// A file that cannot be compared here: the run was copied without it, or v0 never hashed it.
+    /// The file cannot be compared, because the run was copied without it or v0 never hashed it.
     Unchecked,
 }
 
-/// Where a check's log is kept. The name is the log's own hash, so an edit shows.
+/// The path of a check's log in the run directory. It is made from the log's hash, so an edit to
+/// the log can be detected.
 pub(crate) fn log_name(hash: &str) -> String {
     format!("checks/{}.log", hash.trim_start_matches("sha256:").get(..24).unwrap_or_default())
 }
 
-/// Reads what the agent gave as proof: a file if there is one or if the text can only mean
-/// one, else a note. `file:` and `note:` settle it.
+/// Decides whether the text that an agent gave as proof is a file or a note. It is a file if one
+/// exists under one of `bases`, or if it looks like a path and is not a folder. A `file:` or
+/// `note:` prefix overrides this.
 pub(crate) fn interpret(text: &str, bases: [&Path; 2]) -> Evidence {
     let text = text.trim();
     if let Some((kind @ (Evidence::FILE | Evidence::NOTE), rest)) = text.split_once(':')
@@ -114,10 +126,10 @@ fn looks_like_a_path(text: &str) -> bool {
     (has_extension || rooted) && !text.contains(|c: char| c.is_whitespace() || ":@=".contains(c))
 }
 
-/// What a glob matches under the project root.
+/// A summary of the files that a glob matches.
 pub(crate) struct GlobContents {
     pub(crate) count: usize,
-    /// A hash of the names and contents.
+    /// One hash of all their names and contents.
     pub(crate) digest: String,
 }
 
@@ -134,7 +146,8 @@ pub(crate) fn hash_glob(root: &Path, glob: &str) -> GlobContents {
     GlobContents { count, digest: finish_digest(hasher) }
 }
 
-/// The files and folders that a glob names, without those inside a folder that it names.
+/// The files and folders under `root` that a glob matches. If a folder matches, its contents are
+/// not listed separately.
 pub(crate) fn matches(root: &Path, glob: &str) -> Vec<PathBuf> {
     let parts: Vec<&str> = glob.split('/').collect();
     let literal = parts.iter().take_while(|part| !part.contains(['*', '?', '[', '{'])).count();
@@ -155,7 +168,8 @@ pub(crate) fn matches(root: &Path, glob: &str) -> Vec<PathBuf> {
     found
 }
 
-/// Sorted, and blind to git's files and our own, which change without anyone's work.
+/// Walks a folder in sorted order. It skips `.git` and `.skillspec`, which change even when the
+/// agent has done no work.
 fn walk(from: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = WalkDir::new(from).max_depth(depth).sort_by_file_name().into_iter();
     let wanted = |entry: &walkdir::DirEntry| {

@@ -1,9 +1,29 @@
-//! Guided runs: run directory, ledger, gates and verdicts on tool calls.
+//! Guided runs: the run directory, its ledger, the gates that an agent is shown, and a hook's
+//! verdicts on tool calls.
 //!
-//! A run's record is its decision trace and its ledger. A [`State`] is a fold over the ledger's
-//! rows, and every row is admitted by that state before it is written and again when it is
-//! replayed. [`Step`] is the only way for an agent to add rows, and `Run::record_observation` the only
-//! way for a hook.
+//! # Terms
+//!
+//! - A **run** is one execution of a contract for one request. It lives in a run directory.
+//! - The **decision trace** ([`Trace`]) records which rules matched the request and which route
+//!   they chose. It is written once, when the run starts.
+//! - The **ledger** is `execution.jsonl`, an append-only list of [`Row`]s. Each row holds the hash
+//!   of the one before it, so an edit can be detected.
+//! - The **plan** ([`Outline`]) lists the run's phases and their **needs** ([`Need`]): the
+//!   requirements, checks and closing work that take proof.
+//! - A **gate** is a point at which the run waits for proof. Each phase has one, and the **closing
+//!   gate** follows the last phase. The word also means the instructions that the agent is shown
+//!   there ([`Guide`]).
+//! - A **forbid** is the name of something that the contract prohibits.
+//! - The **user folder** is skillspec's state folder in the user's home. A sandboxed agent can read
+//!   it but not write to it.
+//! - A **v0 run** was written in the `skillspec/v0` format, whose ledger has no hashes and no plan.
+//!   The first [`Step`] on such a run adopts it, by adding both.
+//!
+//! # How a run changes
+//!
+//! A run's [`State`] is computed from the ledger's rows alone. Each row is checked against that
+//! state before it is written, and again whenever the ledger is replayed. An agent's command adds
+//! rows through a [`Step`], and a hook adds them through [`enforce::Hook`].
 
 #![warn(missing_docs)]
 

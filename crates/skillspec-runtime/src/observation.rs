@@ -1,4 +1,4 @@
-//! What a hook adds to a run.
+//! The rows that a hook adds to a run's ledger.
 
 use std::path::Path;
 
@@ -6,23 +6,24 @@ use crate::ledger::Ledger;
 use crate::ledger::checkpoint::TrustedHead;
 use crate::{Call, Context, Error, Event, Fault, Grade, Refusal, Row, Run};
 
+/// Something that a hook saw or did.
 #[derive(Debug, Clone)]
 pub(crate) enum HookObservation {
     /// A call has run. It meets the current gate's `used` requirements unless it is known to
     /// have failed.
     Ran(Call),
-    /// A call was stopped: a forbid that held.
+    /// A call was blocked because of this forbid.
     Denied { forbid: String, call: Call },
-    /// A call would have been stopped, had the hook not been only observing.
+    /// A call would have been blocked, but the hook is in observe mode.
     Flagged { forbid: String, call: Call },
     /// A forbidden call has run.
     Violated { forbid: String, call: Call },
 
-    /// The hook stops watching, so it cannot vouch for the whole run.
+    /// The hook has stopped watching, so it cannot confirm that the forbids held for the whole run.
     Detached { reason: String },
     /// The agent was reminded of its open gate.
     Reminded,
-    /// Nothing to record; only the chain's head is checked and stored.
+    /// There is no row to write. The ledger's head is still verified and saved.
     Seen,
 }
 
@@ -46,9 +47,10 @@ impl HookObservation {
 }
 
 impl Run {
-    /// Appends a hook's row, unless the run has ended, and keeps the chain's head in the user
-    /// folder. It is refused if the ledger no longer holds the head that was kept before.
-    /// Hooks run around every tool call, so this does not wait for the disk.
+    /// Appends a hook's row, unless the run has ended, and saves the ledger's new head in the user
+    /// folder. It fails if the ledger no longer has the head that was saved before.
+    ///
+    /// Hooks run around every tool call, so this does not wait for the row to reach the disk.
     pub(crate) fn record_observation(
         &mut self,
         observation: HookObservation,
@@ -78,7 +80,7 @@ impl Run {
             let rows = self.torn.map(Row::torn_line).into_iter().chain([row]);
             self.append_own(&ledger, rows, now_ms, false)?;
         }
-        // A home that cannot be written loses this second line of defence, and nothing else.
+        // If this fails, only the extra protection against a truncated ledger is lost.
         if let Some(path) = path.filter(|_| kept.as_ref() != Some(&self.head)) {
             let _ = TrustedHead::write(&path, &self.head);
         }

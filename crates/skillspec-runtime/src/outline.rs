@@ -1,4 +1,5 @@
-//! What a run owes, without the wording. The ledger carries it, so state needs no contract.
+//! The plan of a run: what must be proven, without the contract's prose. The ledger stores the
+//! plan, so a run's state can be computed without its contract.
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -9,72 +10,98 @@ use skillspec_contract::{
 
 use crate::digest::digest;
 
-/// The plan of a run. Two contracts with equal outlines ask the same of it.
+/// The plan of a run. Two contracts that give equal outlines make the same demands of the run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
+    /// The id of the chosen route, if there is one.
     pub route: Option<String>,
+    /// The route's phases, in order.
     pub phases: Vec<PhaseOutline>,
-    /// What is due after the last phase: route checks, after-success work, the route itself.
+    /// The needs of the closing gate: the route's checks, the route itself, and the `after_success`
+    /// actions.
     pub closing: Vec<Need>,
+    /// The questions that must be answered before a phase can close.
     pub questions: Vec<Question>,
     /// Every name that is forbidden at some point of the run.
     pub forbids: Vec<Forbid>,
-    /// A hash of each phase's boundary and of the calls that its names are bound to.
+    /// A hash of every phase's tool boundary and of its tools' patterns, used to detect a change to
+    /// them.
     pub boundaries: String,
 }
 
+/// One phase of a plan.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PhaseOutline {
+    /// The phase's id in the contract.
     pub id: String,
+    /// Its `requires` and its `checks`, without repeats.
     pub needs: Vec<Need>,
-    /// Label and target phase.
+    /// The jumps that leave the phase, as pairs of label and target phase.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub jumps: Vec<(String, String)>,
 }
 
-/// Something that takes proof.
+/// One thing that a run must prove: a requirement, a route check, an `after_success` action or the
+/// route itself.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Need {
+    /// Its id in the contract. It is unique within its phase.
     pub id: String,
+    /// The part of the contract that demands it.
     pub kind: NeedKind,
+    /// What counts as proof of it.
     pub test: Test,
 }
 
+/// The part of a contract that a [`Need`] comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum NeedKind {
+    /// An entry in a phase's `requires` or `checks`.
     Requirement,
+    /// An entry in the route's `checks`. It may be proven at any time.
     RouteCheck,
+    /// An entry in a matched rule's `after_success`.
     AfterSuccess,
-    /// A route whose phases or checks are its proof.
+    /// The route itself, when it has phases or checks. It is proven automatically once they are.
     Route,
-    /// A route with nothing else to show for it, which takes a proof of its own.
+    /// The route itself, when it has neither phases nor checks. The agent must give a proof for it.
     Task,
 }
 
-/// How a need is met.
+/// The kind of proof that meets a [`Need`].
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Test {
+    /// A note or a file from the agent.
     Note,
-    /// An entry of `commands` with nothing to fill in: it may be run as a check, or claimed.
+    /// An entry of `commands` that has no placeholders. It may be run as a check, or just claimed.
     Command(String),
+    /// skillspec must run this command, and it must exit with status 0.
     Check(String),
+    /// A file or folder must match this glob.
     Exists(String),
+    /// The files that match this glob must have changed since the run began.
     Changed(String),
+    /// A hook must see a call of this tool. If no hook is watching, a claim is accepted.
     Used(String),
 }
 
+/// A question that the user must answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Question {
+    /// Its id under the contract's `elicitations`.
     pub id: String,
+    /// The ids of the possible answers.
     pub choices: Vec<String>,
 }
 
+/// Something that the contract prohibits.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Forbid {
+    /// The name in the contract's `forbid` list.
     pub id: String,
-    /// Whether `tools` ties the name to calls that a hook can see.
+    /// Whether the contract's `tools` gives patterns for the name, so that a hook can enforce it.
     pub bound: bool,
 }
 
@@ -106,7 +133,7 @@ impl Test {
         }
     }
 
-    /// What has to happen, as a clause.
+    /// What must happen for the test to pass, as a clause for messages.
     pub fn demand(&self) -> String {
         match self {
             Self::Note => "it needs a note or a file".to_owned(),
@@ -118,13 +145,14 @@ impl Test {
     }
 }
 
-/// Whether a template has a `{{blank}}` or a `<blank>`.
+/// Whether a command template has a `{{name}}` or a `<name>` to fill in.
 fn has_placeholders(template: &str) -> bool {
     let named = |after: &str| after.starts_with(char::is_alphabetic) && after.contains('>');
     template.contains("{{") || template.split('<').skip(1).any(named)
 }
 
 impl Outline {
+    /// The plan that follows from a contract's decision.
     pub fn new(spec: &Spec, decision: &Decision) -> Self {
         let gates = decision.phases().iter().map(Some).chain([None]);
         let boundaries: Vec<_> = gates.map(|at| effective_boundary(spec, decision, at)).collect();
@@ -168,7 +196,7 @@ impl Outline {
         digest(json!(self).to_string().as_bytes())
     }
 
-    /// The parts in which two plans differ, in words; none if they are equal.
+    /// Names the parts in which two plans differ, such as `the phases`. Empty if they are equal.
     pub fn differences(&self, other: &Self) -> Vec<&'static str> {
         if self.route != other.route {
             return vec!["the route"];
@@ -192,7 +220,8 @@ impl Outline {
         self.phases.iter().position(|candidate| candidate.id == phase)
     }
 
-    /// The needs of the phase at `gate`, or the closing ones past the last phase.
+    /// The needs of the phase with the index `gate`. The index after the last phase is the closing
+    /// gate.
     pub(crate) fn needs(&self, gate: usize) -> &[Need] {
         self.phases.get(gate).map_or(&self.closing, |phase| &phase.needs)
     }
@@ -214,7 +243,7 @@ impl PhaseOutline {
     }
 }
 
-/// One need for each id: a name that is listed twice takes one proof.
+/// Makes one need for each distinct id, so that a name that is listed twice is proven once.
 fn needs<'a>(spec: &Spec, ids: impl Iterator<Item = (&'a str, NeedKind)>) -> Vec<Need> {
     let mut seen = IndexSet::new();
     let need = |(id, kind): (&str, NeedKind)| {
@@ -238,8 +267,9 @@ fn closing(spec: &Spec, decision: &Decision) -> Vec<Need> {
     needs(spec, checks.chain([itself]).chain(after))
 }
 
-/// The questions that rules raise, and those that `required_when` does. A v0 contract's
-/// conditions never took part in a decision, so they bind only where the route hangs on them.
+/// The questions that must be answered: those that matched rules ask for, and those whose
+/// `required_when` holds. v0 did not enforce `required_when`, so in a v0 contract it counts only if
+/// the answer can change the route.
 fn questions(spec: &Spec, decision: &Decision) -> Vec<Question> {
     let reroutes = |question: &Elicitation| {
         question.choices.iter().any(|c| c.route.is_some() && c.route != decision.route)
@@ -255,7 +285,8 @@ fn questions(spec: &Spec, decision: &Decision) -> Vec<Question> {
     ids.into_iter().filter_map(question).collect()
 }
 
-/// Whether a `required_when` holds. Only the agent knows whether a fact is `missing`.
+/// Whether one of a question's `required_when` conditions holds. A condition with `missing` never
+/// does, because only the agent knows which facts it lacks.
 pub(crate) fn is_called_for(question: &Elicitation, decision: &Decision) -> bool {
     question.required_when.iter().any(|when| {
         when.missing.is_none()

@@ -1,5 +1,7 @@
-//! Finding runs. Each open run has a marker in its project, so that a hook learns that there
-//! are none from a failed directory read.
+//! Finds a project's runs.
+//!
+//! Each open run has a marker file in `.skillspec/open`. A hook can therefore tell that no run is
+//! open by trying to list that folder, without opening any run.
 
 use std::cmp::Reverse;
 use std::fs;
@@ -13,18 +15,19 @@ use crate::{Context, Error, Run, State, ledger, trace};
 
 const STATE: &str = ".skillspec";
 const OPEN: &str = ".skillspec/open";
-/// The markers of ended runs that are not kept in the usual place.
+/// Holds the markers of ended runs that are outside the default folder, so that they can still be
+/// found.
 const ENDED: &str = ".skillspec/ended";
-/// A new run is compared with this many of the newest open ones.
+/// How many of the newest open runs are searched for one of the same contract.
 const MAX_COMPARED: usize = 3;
-/// A search among runs without a marker opens this many.
+/// How many runs are opened when searching among those that have no marker.
 const MAX_OPENED: usize = 20;
 const SCHEMA: &str = "skillspec.open-run/v1";
 
 #[derive(Serialize, Deserialize)]
 struct Marker {
     schema: String,
-    /// From the project root, if it lies inside.
+    /// Relative to the project root if it is inside the project.
     run_dir: PathBuf,
 }
 
@@ -32,24 +35,27 @@ struct Marker {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct OpenRun {
+    /// The name of the run's directory.
     pub id: String,
-    /// Where its marker says it is; the usual place if the marker cannot be read.
+    /// The run directory that the marker names, or the default one if the marker cannot be read.
     pub dir: PathBuf,
+    /// The file that marks the run as open.
     pub marker: PathBuf,
 }
 
 impl OpenRun {
+    /// Opens the run. See [`Run::open`].
     pub fn load(&self) -> Result<Run, Error> {
         Run::open(&self.dir)
     }
 }
 
-/// Where a project's runs are kept unless another folder is named.
+/// The default folder for a project's runs.
 pub fn trace_dir(project: &Path) -> PathBuf {
     project.join(STATE).join("traces")
 }
 
-/// The open runs of the projects that hold `from`, newest first.
+/// The runs that are marked open in `from` or any folder above it, newest first.
 pub fn open_runs(from: &Path) -> Vec<OpenRun> {
     marked(from, OPEN)
 }
@@ -91,8 +97,8 @@ pub fn project_runs(context: &Context) -> Vec<PathBuf> {
     dirs
 }
 
-/// The run that this session last wrote to, else the one that anyone did. A decision that was
-/// only recorded comes last.
+/// The run that the caller's session wrote to most recently, or else the one that anyone did.
+/// Guided runs are preferred to decisions that were only recorded.
 pub fn latest_run(context: &Context) -> Option<PathBuf> {
     let mut dirs = project_runs(context);
     let written =
@@ -104,6 +110,7 @@ pub fn latest_run(context: &Context) -> Option<PathBuf> {
     dirs.into_iter().nth(own.unwrap_or(0))
 }
 
+/// Whether an agent was ever shown a gate of the run. Every v0 run is assumed to have been.
 fn was_guided(run: &Run) -> bool {
     !run.has_plan() || run.state().served().0 > 0
 }
@@ -112,7 +119,7 @@ fn is_run(dir: &Path) -> bool {
     trace::is_in(dir) || dir.join(ledger::FILE).is_file()
 }
 
-/// A run by its folder or its id.
+/// The directory of the run that `name` refers to, which is either a path or a run's id.
 pub fn find_run(name: &Path, context: &Context) -> Result<PathBuf, Error> {
     let dir = context.absolute(name);
     if is_run(&dir) {
@@ -123,19 +130,23 @@ pub fn find_run(name: &Path, context: &Context) -> Result<PathBuf, Error> {
     by_id.ok_or_else(|| Error::NotARun(name.to_owned()))
 }
 
-/// Whether a command in this context means this run. A plain terminal speaks for all.
+/// Whether a run applies to one of the caller's sessions. A caller outside any session may use
+/// every run.
 pub(crate) fn belongs_to_caller(state: &State, context: &Context) -> bool {
     context.sessions.is_empty() || context.sessions.iter().any(|id| state.applies_to(Some(id)))
 }
 
-/// The newest open run of this session or project.
+/// The directory of the newest open run that belongs to the caller.
 pub fn current_run(context: &Context) -> Result<PathBuf, Error> {
     newest(context, None)
 }
 
-/// Like [`current_run`], among the runs of one contract if `skill_id` is given. A crash ends a
-/// session, so the only open run is taken even if it is another session's. Failing that, it is
-/// an unfinished run without a marker, such as one of v0's.
+/// Like [`current_run`], but limited to one contract if `skill_id` is given, and with two
+/// fallbacks.
+///
+/// If exactly one run is open and it belongs to another session, that run is chosen, because the
+/// session may have crashed. If none is open, an unfinished run without a marker is chosen, such as
+/// a v0 run.
 pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
     let others = match newest(context, skill_id) {
         Err(Error::NoOpenRun { others }) => others,
@@ -155,8 +166,8 @@ pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBu
     }
 }
 
-/// A run that cannot be read is the answer only when there is no other, so that its error is
-/// what the user sees.
+/// The newest open run of the caller. If there is none but a run cannot be read, that run is
+/// returned, so that the user sees its error.
 fn newest(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
     let (mut others, mut unreadable) = (Vec::new(), None);
     for open in open_runs(&context.cwd) {
@@ -171,7 +182,7 @@ fn newest(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
     unreadable.ok_or(Error::NoOpenRun { others })
 }
 
-/// The other open runs of the same contract that hold for this context.
+/// The ids of the caller's other open runs that follow the same contract as `run`.
 pub(crate) fn runs_of_same_contract(run: &Run, context: &Context) -> Vec<String> {
     let is_same_contract = |other: Run| {
         let state = other.state();
@@ -200,7 +211,8 @@ pub(crate) fn mark_open(root: &Path, run_dir: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Removes the run's markers. That of a copy of it, which has the same name, stays.
+/// Removes the run's markers from the folders at or above each of `from`. A copy of the run has the
+/// same id but another directory, and keeps its marker.
 pub(crate) fn mark_ended(run_dir: &Path, from: &[&Path]) -> Result<(), Error> {
     let real = |dir: &Path| dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
     for open in from.iter().flat_map(|folder| open_runs(folder)) {
@@ -215,7 +227,8 @@ pub(crate) fn mark_ended(run_dir: &Path, from: &[&Path]) -> Result<(), Error> {
     Ok(())
 }
 
-/// Keeps a run that lies outside the usual place among the project's runs.
+/// Saves the marker of a run that is outside the default folder, so that the run can be found after
+/// it ends.
 fn remember_place(run: &OpenRun) {
     if let Some(root) = run.marker.ancestors().nth(3)
         && !run.dir.starts_with(trace_dir(root))
@@ -225,7 +238,8 @@ fn remember_place(run: &OpenRun) {
     }
 }
 
-/// Makes the `.skillspec` folder that holds `path`, if one does, ignore itself.
+/// If `path` is inside a `.skillspec` folder, gives that folder a `.gitignore` that ignores
+/// everything.
 pub(crate) fn hide_from_git(path: &Path) {
     if let Some(folder) = path.ancestors().find(|folder| folder.ends_with(STATE)) {
         let ignore = folder.join(".gitignore");

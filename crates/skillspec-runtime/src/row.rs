@@ -1,4 +1,4 @@
-//! One line of `execution.jsonl`: the v0 row, with fields added.
+//! One line of the ledger, `execution.jsonl`. It is v0's row with more fields.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,21 +6,25 @@ use serde_json::{Map, Value};
 
 use crate::{Context, Event, Evidence, Grade, Mode, Origin, Setup};
 
-/// A tool call as a hook reports it: names and hashes, never contents.
+/// A tool call as the ledger stores it. It holds names and hashes, but never the call's input or
+/// output.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Call {
     /// `run`, `read`, `write`, `fetch` or `call`.
     pub kind: String,
-    /// The names in `tools` that it matched.
+    /// The names of the contract's `tools` that it matched.
     pub tools: Vec<String>,
+    /// The hash of the call's input. For a shell call, that is its command line.
     pub input_sha256: String,
+    /// The hash of the result that the client reported.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output_sha256: Option<String>,
-    /// The exit status, written as `unknown` where the client does not tell.
+    /// The exit status. It is written as `unknown` if the client does not report one.
     #[serde(with = "exit_status")]
     #[schemars(with = "Value")]
     pub exit: Option<i32>,
-    /// The client counts the call a success whatever its status, as with `diff` exiting 1.
+    /// The client counts the call as a success although its status is not 0, as when `diff` exits
+    /// with 1.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub completed: bool,
 }
@@ -41,58 +45,76 @@ mod exit_status {
     }
 }
 
+/// One event in a run's ledger.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Row {
+    /// The version of the row's format.
     #[serde(default)]
     pub schema: String,
+    /// The id of the run that the row belongs to.
     #[serde(default)]
     pub run_id: String,
     /// The row's number, from 1.
     #[serde(default)]
     pub seq: u64,
+    /// What happened.
     pub event: Event,
+    /// The phase that the row is about, or in which it happened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub phase: Option<String>,
+    /// The id of the phase's requirement that the row is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub requirement: Option<String>,
+    /// The id of anything else that the row is about, such as a forbid, a question or a jump.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
+    /// Usually `pass` or `fail`. An absent status means `pass`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<String>,
+    /// How far the evidence can be trusted. An agent cannot set this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<Grade>,
+    /// The proof of what the row says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
+    /// Free text, such as the reason for a pause.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// Where the agent says the information came from. It is stored and not interpreted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Value>,
+    /// When the row was written.
     #[serde(default)]
     pub at_unix_ms: u64,
-    /// Set if a hook saw the command that wrote the row.
+    /// The mode of the hook that saw the command which wrote the row, if one did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub watch: Option<Mode>,
+    /// The agent sessions that started or resumed the run with this row.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sessions: Vec<String>,
+    /// The tool call that a hook's row is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<Call>,
-    /// The estimated tokens of the gate that was served, and of the prose that it says to read.
+    /// For `gate_served`: the estimated tokens of the gate, and of the prose that it says to read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<u64>,
+    /// For `run_started`: the facts about the run that never change.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<Value>")]
     pub origin: Option<Box<Origin>>,
+    /// For `run_started` and `replanned`: the contract and the plan from this row on.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<Value>")]
     pub setup: Option<Box<Setup>>,
-    /// v0's figures and switches, and whatever else the row held.
+    /// All other fields, such as v0's token counts.
     #[serde(flatten)]
     pub extra: Map<String, Value>,
-    /// The same command wrote the next row too; the rows of a command count whole or not at all.
+    /// The same command also wrote the next row. A command's rows count only if all of them were
+    /// written.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub more: bool,
-    /// The hash of the row before. A v0 row has none.
+    /// The hash of the previous row. A v0 row has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prev: Option<String>,
     /// The hash of this row's line, up to this field.
@@ -101,8 +123,10 @@ pub struct Row {
 }
 
 impl Row {
+    /// The value of [`Self::schema`] in the rows that this version writes.
     pub const SCHEMA: &str = "skillspec.execution.v1";
 
+    /// A row with only its event set.
     pub fn new(event: Event) -> Self {
         Self { event, ..Self::default() }
     }
@@ -123,7 +147,7 @@ impl Row {
         Self { message: Some(format!("line {line}")), ..Self::new(Event::TornLineSetAside) }
     }
 
-    /// The requirement, forbid, question or label that the row is about.
+    /// The id of the requirement, forbid, question or jump that the row is about.
     pub fn subject(&self) -> Option<&str> {
         self.requirement.as_deref().or(self.id.as_deref())
     }
@@ -134,16 +158,18 @@ impl Row {
         listed.map(str::trim).filter(|choice| !choice.is_empty()).collect()
     }
 
-    /// Whether the run owes something else from this row on.
+    /// Whether the row replaces the run's plan with a different one.
     pub fn changes_plan(&self) -> bool {
         self.event == Event::Replanned && self.status.as_deref() == Some("changed")
     }
 
+    /// Whether the row is part of the hash chain. v0 rows and imported claims are not.
     pub fn is_chained(&self) -> bool {
         self.prev.is_some()
     }
 
-    /// Success, failure, or neither. v0 lets `status` be any text.
+    /// Whether the row reports a success or a failure. v0 allows any text as `status`, so this is
+    /// `None` for a word that is not recognised.
     pub fn succeeded(&self) -> Option<bool> {
         let status = self.status.as_deref().unwrap_or("pass").trim().to_ascii_lowercase();
         match status.as_str() {
@@ -155,8 +181,8 @@ impl Row {
         }
     }
 
-    /// The grade of the row's evidence; none without evidence. Only a chained row can be more
-    /// than a claim.
+    /// The grade of the row's evidence, or `None` if it has no evidence. A row outside the hash
+    /// chain is only a claim, whatever grade it states.
     pub fn worth(&self) -> Option<Grade> {
         self.evidence.as_ref().filter(|evidence| !evidence.reference.trim().is_empty())?;
         Some(self.grade.filter(|_| self.is_chained()).unwrap_or(Grade::Claimed))

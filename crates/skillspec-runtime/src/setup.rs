@@ -1,4 +1,4 @@
-//! What the first row of a ledger says about its run.
+//! What a ledger's `run_started` row records about its run.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,13 +17,17 @@ const MAX_BYTES: u64 = 16 << 20;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Origin {
+    /// The version of the run's format.
     pub schema: String,
-    /// The project root and the run directory, where they were at the start.
+    /// The project root when the run started.
     pub root: PathBuf,
+    /// The run directory when the run started.
     pub run_dir: PathBuf,
+    /// The hash of the user's request. The text itself is in the decision trace.
     pub input_sha256: String,
     /// The hash of the decision trace.
     pub trace_sha256: String,
+    /// Hooks stop enforcing the run after this long without a ledger row. 0 means never.
     pub idle_minutes: u32,
 }
 
@@ -40,30 +44,35 @@ impl Origin {
     }
 }
 
-/// The contract in force. A replan, or an answer that changes the route, brings a new one.
+/// The contract and the plan that a run follows. An edit to the contract, or an answer that changes
+/// the route, replaces it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
+    /// The contract's `id`.
     pub skill_id: String,
     /// The contract's file, then those that it extends and includes, each with its hash.
     pub sources: Vec<(PathBuf, String)>,
-    /// The hash of the composed contract, which also names its snapshot.
+    /// The hash of the contract with its parts merged. The run's copy of the contract is named
+    /// after it.
     pub spec_fingerprint: String,
-    /// The route that an answer chose over the decided one.
+    /// The route that an answer chose instead of the one that the rules decided on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerouted: Option<String>,
+    /// What the run must prove.
     pub outline: Outline,
-    /// What each `changed` glob matched when the run first met it.
+    /// For each `changed` glob, the hash of the files that it matched when it first appeared in the
+    /// run.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub baselines: BTreeMap<String, String>,
-    /// The estimated size of the prose that the contract stands in for, if it is at hand.
+    /// The estimated tokens of the skill as plain prose, if that could be found.
     pub prose_tokens: Option<u64>,
-    /// The estimated size of the `SKILL.md` that leads to the contract, if it is a loader.
+    /// The estimated tokens of the skill's `SKILL.md` if that is a loader, and otherwise 0.
     pub loader_tokens: u64,
 }
 
 impl Setup {
-    /// `earlier` is the setup that this one replaces; its baselines stay.
+    /// `earlier` is the setup that this one replaces. Its baselines are kept.
     pub(crate) fn new(
         brief: &Brief,
         spec_fingerprint: String,
@@ -103,9 +112,11 @@ pub(crate) fn sources_of(contract: &Contract, cwd: &Path) -> Vec<(PathBuf, Strin
     contract.sources().iter().map(hashed).collect()
 }
 
-/// The tokens of the skill as prose, and of its loader. The prose is the `SKILL.md` beside the
-/// contract. Where that is a loader, it is what `entry` reads, else the source material, else
-/// what the routes and phases read.
+/// Estimates the tokens of the skill as prose, and of its loader.
+///
+/// The prose is the `SKILL.md` beside the contract. If that is a loader, it is the first of these
+/// that exists: the files that `entry` reads, the source material, or the files that the routes and
+/// phases read.
 fn prose_and_loader_tokens(spec: &Spec, dir: &Path) -> (Option<u64>, u64) {
     let text = |name: &str| Source::read(&dir.join(name), MAX_BYTES).ok().map(Source::into_text);
     let count_tokens = |text: &str| tokens::estimate(text) as u64;

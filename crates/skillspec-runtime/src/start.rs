@@ -1,4 +1,4 @@
-//! Making a run directory.
+//! Creates a run directory.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,8 @@ use crate::ledger::{self, Batch};
 use crate::setup::sources_of;
 use crate::{Brief, Context, Error, Origin, Row, Setup, Step, Trace, TracePaths, registry};
 
-/// Decides, and opens a run under `trace_dir`. Committing the step serves its first gate.
+/// Decides `input` and creates a run under `trace_dir`. Committing the returned step marks the run
+/// open and serves its first gate.
 pub fn start<'a>(
     contract: &Contract,
     input: &str,
@@ -32,7 +33,8 @@ pub fn start<'a>(
     Ok(step)
 }
 
-/// Decides, and keeps the trace. No hook enforces the run unless it is resumed.
+/// Decides `input` and writes the run directory, but does not mark the run open. No hook enforces
+/// it unless it is resumed.
 pub fn record_decision(
     contract: &Contract,
     input: &str,
@@ -43,7 +45,8 @@ pub fn record_decision(
     Ok(TracePaths::of(&trace_dir.join(dir.file_name().unwrap_or_default())))
 }
 
-/// The directory is filled under a hidden name and then renamed, so it is never seen half made.
+/// Fills the directory under a hidden name and then renames it, so that no reader sees it
+/// incomplete.
 fn create(
     contract: &Contract,
     input: &str,

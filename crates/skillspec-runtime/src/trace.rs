@@ -1,4 +1,5 @@
-//! The decision trace, in v0's format: one file for each event, and two digests of them.
+//! The decision trace, in v0's format. Each event has a file in `events/`. `trace.jsonl` and
+//! `summary.json` are derived from those.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -24,13 +25,18 @@ const MAX_BYTES: u64 = 64 << 20;
 /// Where a decision was recorded.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct TracePaths {
+    /// The name of the run directory.
     pub run_id: String,
+    /// The run directory.
     pub run_dir: PathBuf,
+    /// The file with all events of the decision, one on each line.
     pub trace_jsonl: PathBuf,
+    /// The file that counts the events by kind.
     pub summary_json: PathBuf,
 }
 
 impl TracePaths {
+    /// The paths for the run in `run_dir`. The files need not exist.
     pub fn of(run_dir: &Path) -> Self {
         Self {
             run_id: run_dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -41,11 +47,13 @@ impl TracePaths {
     }
 }
 
+/// Whether `dir` holds a decision trace.
 pub(crate) fn is_in(dir: &Path) -> bool {
     dir.join(EVENTS).is_dir()
 }
 
-/// The events of one decision, in order.
+/// The events of one decision, in order: the request, the rules that were tried, and the route that
+/// was chosen.
 #[derive(Debug, Clone)]
 pub struct Trace {
     events: Vec<Value>,
@@ -78,6 +86,7 @@ impl Trace {
         Self { events: steps.enumerate().map(event).collect() }
     }
 
+    /// Reads the event files of the run in `run_dir`.
     pub fn read(run_dir: &Path) -> Result<Self, Error> {
         let folder = run_dir.join(EVENTS);
         let entries = fs::read_dir(&folder).map_err(|_| Error::NotARun(run_dir.to_owned()))?;
@@ -115,12 +124,14 @@ impl Trace {
         Ok(())
     }
 
+    /// Writes `trace.jsonl` and `summary.json` again if one is missing.
     pub(crate) fn restore_summaries(run_dir: &Path) {
         if ![LINES, SUMMARY].iter().all(|name| run_dir.join(name).exists()) {
             let _ = Self::read(run_dir).and_then(|trace| trace.compact(run_dir));
         }
     }
 
+    /// The number of events in the trace.
     pub fn event_count(&self) -> usize {
         self.events.len()
     }
@@ -142,6 +153,8 @@ impl Trace {
         self.events.iter().map(|event| format!("{event}\n")).collect()
     }
 
+    /// The hash of all events. The ledger stores it as
+    /// [`Origin::trace_sha256`](crate::Origin::trace_sha256).
     pub fn hash(&self) -> String {
         digest(self.lines().as_bytes())
     }
@@ -151,7 +164,8 @@ impl Trace {
         self.events.first()?[name].as_str()
     }
 
-    /// Whether the run was begun with a chained ledger, so that one without is not v0's.
+    /// Whether the run was started with a chained ledger. If so, a ledger without a chain is
+    /// damaged, and not a v0 ledger.
     pub(crate) fn has_chained_ledger(&self) -> bool {
         self.field("ledger").is_some()
     }
@@ -166,12 +180,13 @@ impl Trace {
         values.filter_map(Value::as_str).collect()
     }
 
+    /// The request that was decided.
     pub fn input(&self) -> Option<&str> {
         self.values(INPUT, "input").pop()
     }
 
-    /// The parts in which a fresh decision differs from the recorded one, in words. What
-    /// `trace.record` left out cannot be compared.
+    /// Names the parts in which a new decision differs from the recorded one. Events that the
+    /// contract's `trace.record` left out cannot be compared.
     pub fn differences(&self, spec: &Spec, decision: &Decision) -> Vec<&'static str> {
         let fresh = Self::of(spec, decision, "", "", 0);
         let set = |trace: &Self, kind, key| -> BTreeSet<String> {
@@ -205,6 +220,7 @@ fn read_event(path: &Path) -> Result<Value, Error> {
     serde_json::from_str(source.text()).map_err(|error| Error::damaged(path, error))
 }
 
+/// The kind and data of each event of a decision.
 fn steps(spec: &Spec, decision: &Decision) -> Vec<(&'static str, Value)> {
     let mut steps = vec![
         (INPUT, json!({ "input": decision.input })),
@@ -228,6 +244,7 @@ fn steps(spec: &Spec, decision: &Decision) -> Vec<(&'static str, Value)> {
     steps
 }
 
+/// The events that a matched rule adds.
 fn effects(rule: &Rule) -> Vec<(&'static str, Value)> {
     let mut steps = vec![("rule_matched", json!({ "rule_id": rule.id, "reason": rule.reason }))];
     if let Some(route) = &rule.prefer {

@@ -1,4 +1,4 @@
-//! One edit as it was made, with what it takes to reverse it in a file that has changed since.
+//! One edit that has been applied, with the data to reverse it in a file that has changed since.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -17,10 +17,10 @@ pub(super) struct AppliedEdit {
     /// The entries that were overwritten, the items that were there already, or the old lines.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     replaced: Value,
-    /// How many of the edit's keys existed.
+    /// How many leading keys of the edit's path already existed. Reversing removes only the others.
     #[serde(default)]
     existing: usize,
-    /// The text that stood at the last of those keys, and was moved under `*`.
+    /// The string that was at the last existing key, and was moved under `*`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     shorthand: Option<Value>,
 }
@@ -103,7 +103,7 @@ impl AppliedEdit {
         if list.is_null() { settings.set(keys, &new.into()) } else { settings.append(keys, &new) }
     }
 
-    /// Takes back whatever of this step still stands as it was made.
+    /// Undoes the parts of this edit that nobody has changed since.
     pub(super) fn reverse(&self, path: &Path, bytes: Vec<u8>) -> Result<Content, ChangeError> {
         Ok(Some(match &self.edit {
             Edit::Create { text } => return Ok((bytes != text.as_bytes()).then_some(bytes)),

@@ -1,4 +1,4 @@
-//! Replaces one top-level key of YAML text, and touches no other line.
+//! Replaces one top-level key in YAML text without changing any other line.
 
 use std::path::Path;
 
@@ -6,7 +6,8 @@ use skillspec_parser::{Skill, Source, Span};
 
 use crate::loading::{Quirk, quirks};
 
-/// Whether the frontmatter is plain block YAML that every client reads to its end.
+/// Whether a skill's frontmatter can safely be edited line by line. It must be block-style YAML
+/// with a description, without anchors, that no client misreads.
 pub(crate) fn is_editable(skill: &Skill) -> bool {
     use Quirk::*;
     let harmless = [FileName, ByteOrderMark, NoName, LongName, CutByComment];
@@ -21,15 +22,16 @@ pub(crate) fn is_editable(skill: &Skill) -> bool {
         && frontmatter(text).is_some_and(is_plain)
 }
 
-/// One key's lines in a file.
+/// The lines of a file that hold one key and its value.
 pub(super) struct Block {
     source: Source,
-    /// Empty, and at the end of the YAML, if the key is not there.
+    /// If the key is absent, this is an empty span at the end of the YAML.
     span: Span,
 }
 
 impl Block {
-    /// `None` for a Markdown file without frontmatter.
+    /// Finds `key` in a YAML file or in a Markdown file's frontmatter. `None` for Markdown without
+    /// frontmatter.
     pub(super) fn locate(path: &Path, bytes: Vec<u8>, key: &str) -> Option<Self> {
         let source = Source::decode(bytes);
         let text = source.text();

@@ -1,4 +1,4 @@
-//! The record of every file that `library compile` changed, and how to get each one back.
+//! The manifest, which records every file that `library compile` changed and how to restore it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,17 +12,19 @@ use crate::{Harness, Machine};
 
 const SCHEMA: &str = "skillspec.manifest/v1";
 
-/// Some of the edits in a manifest.
+/// A subset of the edits in a manifest.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Selection {
+    /// Every edit.
     All,
-    /// One client's, in every project.
+    /// The edits for one client, in every project.
     Client(Harness),
-    /// One client's for the user, and for this project if there is one.
+    /// The edits for one client that apply to the user as a whole, or to the given project.
     Here(Owner),
 }
 
 impl Selection {
+    /// Whether the edits of `owner` are in this subset.
     pub fn includes(&self, owner: &Owner) -> bool {
         match self {
             Self::All => true,
@@ -35,13 +37,15 @@ impl Selection {
     }
 }
 
-/// One version of a file that was written, or was about to be.
+/// The edits that were made to one file, or were about to be, with the data to undo them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
-    /// The hash before; `None` if there was no file.
+    /// The hash of the file before the edits, or `None` if there was no file.
     before: Option<String>,
+    /// The hash of the file after them.
     after: String,
-    /// The file before was the first `head` bytes of the file after, `middle`, and its last `tail`.
+    /// The old file can be rebuilt from the new: its first `head` bytes, then `middle`, then its
+    /// last `tail` bytes.
     head: usize,
     middle: Bytes,
     tail: usize,
@@ -56,7 +60,8 @@ enum Bytes {
 }
 
 impl Record {
-    /// Makes the edits to a file with this content; returns their record and the new content.
+    /// Applies `edits` to the content `before`, in memory. Returns their record and the new
+    /// content.
     pub fn make(
         path: &Path,
         before: Option<&[u8]>,
@@ -78,6 +83,7 @@ impl Record {
         Ok((Self { before, after, head, middle, tail, steps }, new))
     }
 
+    /// The edits in the order in which they were applied.
     pub fn edits(&self) -> impl Iterator<Item = (&Owner, &Edit)> {
         self.steps.iter().map(|step| (&step.owner, &step.edit))
     }
@@ -87,7 +93,7 @@ impl Record {
         self.after == sha256(bytes)
     }
 
-    /// Whether every edit still stands in a file with these bytes, whatever else has changed.
+    /// Whether a file with these bytes still has all of the edits, whatever else in it has changed.
     pub fn stands(&self, path: &Path, bytes: &[u8]) -> bool {
         let edits = || self.edits().map(|(owner, edit)| (owner.clone(), edit.clone())).collect();
         self.wrote(bytes)
@@ -107,15 +113,17 @@ impl Record {
     }
 }
 
-/// Every change that is in force. It is saved before any of them is made.
+/// All changes that have been made and not undone. It is saved before any of them is written.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     schema: String,
-    /// Files were being written when this was saved, so each may be in its old state or its new.
+    /// Files were being written when this was saved, so each may have either its old or its new
+    /// content.
     pub pending: bool,
-    /// By path with links resolved. A file has several records only while it is pending, oldest first.
+    /// The records of each file, by its path with links resolved. A file has more than one record,
+    /// oldest first, only while the manifest is pending.
     pub files: BTreeMap<PathBuf, Vec<Record>>,
-    /// The folders that were made for those files.
+    /// The folders that were created for those files.
     pub folders: BTreeSet<PathBuf>,
 }
 
@@ -142,6 +150,7 @@ impl Manifest {
         content(&path)?.map_or_else(|| Ok(Self::default()), |bytes| Self::parse(&path, &bytes))
     }
 
+    /// Parses a stored manifest, and refuses one in another version. `path` is used in errors.
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, ChangeError> {
         #[derive(Deserialize)]
         struct Header {
@@ -159,7 +168,7 @@ impl Manifest {
         }
     }
 
-    /// The edits in force in one file, in order.
+    /// The edits that are currently applied to one file, in order.
     pub fn edits(&self, path: &Path) -> impl Iterator<Item = (&Owner, &Edit)> {
         self.files.get(path).and_then(|records| records.last()).into_iter().flat_map(Record::edits)
     }
@@ -170,8 +179,10 @@ impl Manifest {
         edits.any(|(owner, _)| selection.includes(owner))
     }
 
-    /// The file with every edit taken back: the exact bytes from before if it is as it was written,
-    /// and otherwise its present content less the edits that still stand.
+    /// The content of a file with every edit undone, or `None` if the file should not exist.
+    ///
+    /// If the file is as it was written, this is exactly the original. If someone has changed it
+    /// since, the edits that remain are reversed one by one, and the other changes are kept.
     pub fn undo(&self, path: &Path, current: Option<&[u8]>) -> Result<Content, ChangeError> {
         let (Some(records), Some(current)) = (self.files.get(path), current) else {
             return Ok(current.map(<[u8]>::to_vec));
@@ -195,7 +206,7 @@ impl Manifest {
         Ok(content.filter(|bytes| !(created && is_blank(bytes))))
     }
 
-    /// The file without the selected edits; `None` if none of them is in it.
+    /// The content of a file with the selected edits undone. `None` if it has none of them.
     pub(crate) fn content_without(
         &self,
         path: &Path,

@@ -1,6 +1,6 @@
-//! Changes to a client's files that can be taken back, even after others have edited those files.
+//! Changes to a client's files that can be undone, even after others have edited those files.
 //!
-//! Nothing here writes: it computes the bytes that a file should have.
+//! Nothing here writes to the disk. It only computes the bytes that a file should have.
 
 mod applied_edit;
 pub(crate) mod block;
@@ -22,26 +22,33 @@ use crate::{Harness, disk};
 /// The bytes of a file, or `None` if there is no file.
 type Content = Option<Vec<u8>>;
 
-/// Why a change could not be made or taken back.
+/// Why a change could not be made or undone.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages show what the fields hold")]
 pub enum ChangeError {
+    /// A file could not be read.
     #[error(transparent)]
     Read(#[from] ReadError),
+    /// A settings file is malformed, or has the wrong kind of value at a key.
     #[error(transparent)]
     Settings(#[from] SettingsError),
+    /// The edit is for a Markdown file's frontmatter, and the file has none.
     #[error("{} has no frontmatter to edit", .0.display())]
     NoFrontmatter(PathBuf),
+    /// The file to create already exists with other content.
     #[error("{} exists already", .0.display())]
     Exists(PathBuf),
+    /// The manifest is malformed or in another version.
     #[error("{}: {message}", path.display())]
     Manifest { path: PathBuf, message: String },
 }
 
-/// The compile that made an edit.
+/// The `library compile` run that an edit belongs to.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Owner {
+    /// The client that the library was compiled for.
     pub harness: Harness,
-    /// Set for an edit that concerns only that project.
+    /// The project, if the edit applies only there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<PathBuf>,
 }
@@ -49,27 +56,33 @@ pub struct Owner {
 /// What is done to a file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[allow(missing_docs, reason = "each variant's comment names its fields")]
 pub enum Edit {
-    /// Sets entries in a table of a settings file.
+    /// Sets `entries` in the table of a settings file that the path `keys` leads to.
     Entries {
         keys: Vec<String>,
         entries: Map<String, Value>,
-        /// Text found in place of a table on the way is short for a table with that text under `*`.
+        /// A string that is found where a table is expected is shorthand for `{"*": string}`, and
+        /// is expanded.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         wildcard: bool,
     },
-    /// Adds items to a list in a settings file, unless it has them.
+    /// Adds `items` to the list of a settings file that the path `keys` leads to, unless it has
+    /// them.
     Items { keys: Vec<String>, items: Vec<Value> },
-    /// Replaces a top-level key of a YAML file, or of a Markdown file's frontmatter, with these lines.
+    /// Replaces the top-level `key` of a YAML file, or of a Markdown file's frontmatter, with the
+    /// lines in `text`.
     Block { key: String, text: String },
-    /// Creates the file.
+    /// Creates the file with `text` as its content.
     Create { text: String },
 }
 
 /// An edit and its file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
+    /// The file, which need not exist yet.
     pub path: PathBuf,
+    /// What to do to it.
     pub edit: Edit,
 }
 
@@ -92,7 +105,8 @@ impl Change {
 }
 
 impl Edit {
-    /// Takes in `other` if both add to the same table or list; else gives it back.
+    /// Merges `other` into this edit if both add to the same table or list. Otherwise it returns
+    /// `other`.
     pub fn absorb(&mut self, other: Self) -> Option<Self> {
         match (self, other) {
             (

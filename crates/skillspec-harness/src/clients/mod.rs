@@ -1,5 +1,5 @@
-//! One module for each client. [`Client`]'s defaults are those of a client that follows the
-//! specification and has no listing budget.
+//! What differs between the clients. Each implements [`Client`], whose default methods describe a
+//! client that follows the Agent Skills specification and has no listing budget.
 
 mod claude;
 mod codex;
@@ -21,27 +21,30 @@ use crate::{
 
 /// What is true of a client whatever its settings.
 pub(crate) struct ClientFacts {
-    /// The version that was measured.
+    /// The version of the client whose behaviour was measured. `None` if only its documentation was
+    /// read.
     pub(crate) measured: Option<&'static str>,
     /// The client's own folder in a project.
     pub(crate) project_marker: &'static str,
     /// Where skills are installed in a project.
     pub(crate) project_root: &'static str,
-    /// How many folders below a root a skill may lie.
+    /// How many levels below a root the client looks for skills.
     pub(crate) depth: usize,
     pub(crate) reads_dot_folders: bool,
     pub(crate) follows_file_links: bool,
     /// Two skills of one name are both listed.
     pub(crate) lists_namesakes: bool,
+    /// The frontmatter keys that it acts on.
     pub(crate) fields: &'static [&'static str],
-    /// Whether `fields` is all that it acts on.
+    /// Whether `fields` is known to be complete.
     pub(crate) fields_are_known: bool,
     /// A field that is listed after the description.
     pub(crate) description_addition: Option<&'static str>,
     pub(crate) unit: Unit,
     pub(crate) sends_frontmatter: bool,
     pub(crate) retention: Option<Retention>,
-    /// `None` if it cannot hide a skill; else what turning one off costs the user.
+    /// A sentence about what the user loses when a skill is turned off. `None` if the client cannot
+    /// hide skills.
     pub(crate) cost_of_turning_off: Option<&'static str>,
 }
 
@@ -64,6 +67,7 @@ impl ClientFacts {
     };
 }
 
+/// The behaviour of one client. The public methods of [`Harness`] and `Inventory` call these.
 pub(crate) trait Client: Sync {
     fn facts(&self) -> &ClientFacts;
 
@@ -73,7 +77,7 @@ pub(crate) trait Client: Sync {
         Some(self.config_dir(machine)?.join("skills"))
     }
 
-    /// In order of precedence.
+    /// The folders of skills that it reads, in order of precedence.
     fn roots(&self, view: &View) -> Vec<Root>;
 
     /// Folders of one-file commands that are listed with the skills.
@@ -85,6 +89,7 @@ pub(crate) trait Client: Sync {
         Vec::new()
     }
 
+    /// What it does with a file that has this quirk.
     fn outcome(&self, quirk: Quirk) -> Outcome {
         quirk.by_specification()
     }
@@ -114,9 +119,10 @@ pub(crate) trait Client: Sync {
         VisibilityRules::default()
     }
 
-    /// From order of precedence to the order of the listing.
+    /// Reorders skills from their order of precedence to the order of the listing.
     fn sort(&self, _skills: &mut [Installed]) {}
 
+    /// Its listing budget under the user's settings. `None` if it has none.
     fn limits(&self, _view: &View, _skills: &[Installed]) -> Option<Limits> {
         None
     }
@@ -125,7 +131,8 @@ pub(crate) trait Client: Sync {
         Some((limits.context_window as f64 * limits.share?).round() as usize)
     }
 
-    /// The element that the specification's integration guide proposes.
+    /// One skill's entry in the listing. The default is the XML element that the specification's
+    /// integration guide proposes.
     fn line(&self, _limits: &Limits, entry: &Entry) -> String {
         format!(
             "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>",

@@ -1,24 +1,30 @@
-//! What a hook prints. Clients run the call when an answer is the least bit off, so each has one exact form.
+//! What a hook prints. A client that does not understand an answer runs the call anyway, so each
+//! client gets exactly the format that it expects.
 
 use serde_json::{Value, json};
 
 use super::{Event, EventKind};
 use crate::Harness;
 
-/// Clients cut longer text, or swap it for a short preview.
+/// The longest text in an answer, in UTF-16 units. Clients cut longer text, or replace it with a
+/// short preview.
 const MAX_CHARS: usize = 9_500;
 
-/// There is no "allow": it would skip the user's own permission prompts.
+/// A hook's answer to an event. There is deliberately no "allow", because that would skip the
+/// user's own permission prompts.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Answer {
+    /// The client carries on as it would without the hook.
     #[default]
     Nothing,
+    /// Block the tool call, for this reason.
     Deny(String),
-    /// A denial where the client [cannot ask](Event::can_ask).
+    /// Ask the user about the tool call. This becomes a denial if the client [cannot
+    /// ask](Event::can_ask).
     Ask(String),
-    /// Text for the model.
+    /// Add this text to the model's context.
     Context(String),
-    /// The agent must not stop yet.
+    /// Keep the agent from stopping, and tell it this reason.
     Continue(String),
 }
 
@@ -48,7 +54,8 @@ impl Event {
         matches!(self.client, Harness::Claude | Harness::Codex)
     }
 
-    /// The hook's whole output, to go with exit code 0. `None` where the answer does not apply.
+    /// The text that the hook must print before it exits with code 0. `None` if there is nothing to
+    /// print, or if the answer does not fit this kind of event.
     pub fn render(&self, answer: &Answer) -> Option<String> {
         let before_call = matches!(self.kind, EventKind::BeforeCall(_) | EventKind::Unreadable(_));
         let json = match answer {
@@ -82,7 +89,8 @@ impl Event {
             Harness::Cursor => {
                 json!({ "permission": decision, "user_message": reason, "agent_message": reason })
             }
-            // The command line reads the top level, and the editor the nested form.
+            // Copilot's CLI reads the top-level keys, and its editor extension reads the nested
+            // ones.
             Harness::Copilot => json!({
                 "permissionDecision": decision,
                 "permissionDecisionReason": reason,

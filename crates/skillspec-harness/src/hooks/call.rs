@@ -1,24 +1,31 @@
 //! A tool call, described in the same terms for every client.
 
+/// One call of a tool by the agent.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ToolCall {
     /// The client's name for the tool. MCP tools are `mcp__server__tool` wherever the client names the server.
     pub name: String,
+    /// The client's id for the call, which is the same in the events before and after it.
     pub id: Option<String>,
+    /// What the call does. Empty for a tool that skillspec does not know.
     pub actions: Vec<Action>,
     /// The tool only organises the conversation: to-do lists, questions, subagents.
     pub housekeeping: bool,
-    /// The SHA-256 of its input where no action stands for that.
+    /// The SHA-256 of the call's input. It is set only if `actions` is empty.
     pub input_sha256: Option<String>,
 }
 
+/// One thing that a tool call does.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Action {
+    /// Runs this shell command line.
     Shell(String),
+    /// Reads, lists or searches this path, which may have wildcards.
     Read(String),
+    /// Creates, changes or deletes the file at this path.
     Write(String),
-    /// A URL; empty for a web search, which may reach any host.
+    /// Fetches this URL. It is empty for a web search, which may reach any host.
     Fetch(String),
-    /// The model activates a skill.
+    /// Activates the skill with this name.
     Skill(String),
 }

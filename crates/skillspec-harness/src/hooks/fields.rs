@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 pub(super) struct Fields<'a>(Vec<(String, &'a RawValue)>);
 
 impl<'a> Fields<'a> {
-    /// The fields up to the first fault, and that fault: a cut-off payload still names its session.
+    /// Reads fields up to the first syntax error, and returns both. A truncated payload can thus
+    /// still tell which session it is from.
     pub(super) fn salvage(json: &'a str) -> (Self, Option<serde_json::Error>) {
         let mut fields = Self::default();
         let mut reader = serde_json::Deserializer::from_str(json);

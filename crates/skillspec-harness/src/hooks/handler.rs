@@ -1,4 +1,4 @@
-//! The command that a client's settings run.
+//! The command line that a client's settings run as the hook.
 
 use std::path::Path;
 
@@ -7,13 +7,14 @@ use skillspec_parser::shell::{self, Word};
 
 use crate::Harness;
 
+/// The options of the `skillspec hook run` command in a client's settings.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Handler {
     /// `skillspec`, or a path to it.
     pub program: String,
-    /// It records what it would deny, and blocks nothing.
+    /// The hook only records the calls that it would deny, and blocks nothing.
     pub observe: bool,
-    /// It suggests skills for prompts.
+    /// The hook also suggests skills for prompts.
     pub route: bool,
 }
 

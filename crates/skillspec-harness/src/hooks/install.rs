@@ -1,4 +1,4 @@
-//! Adds skillspec's handler to a settings file, and takes it out again.
+//! Adds skillspec's hook to a settings file, and removes it again.
 
 use std::fs;
 use std::io;
@@ -17,9 +17,11 @@ const SCHEMA: &str = "skillspec.hook-receipt/v1";
 /// A change to one settings file, not yet made.
 #[derive(Debug)]
 pub struct Edit {
+    /// The settings file.
     pub file: PathBuf,
-    /// `None` for no file.
+    /// Its current content, or `None` if it does not exist.
     pub before: Option<Vec<u8>>,
+    /// Its new content, or `None` if it should not exist.
     pub after: Option<Vec<u8>>,
     /// Where the receipt is kept, and what it should hold afterwards.
     receipt: Option<(PathBuf, Option<Receipt>)>,
@@ -27,8 +29,8 @@ pub struct Edit {
     made_folders: Vec<PathBuf>,
 }
 
-/// What a file held before the handler went in. Taking entries out of JSON cannot always give
-/// back the same bytes: `{}`, a blank file and no file all become the same thing.
+/// What a settings file held before the hook was added. Removing the entries cannot always restore
+/// the same bytes, because `{}`, a blank file and a missing file all look the same afterwards.
 #[derive(Debug, Serialize, Deserialize)]
 struct Receipt {
     schema: String,
@@ -37,7 +39,8 @@ struct Receipt {
     made_folders: Vec<PathBuf>,
 }
 
-/// Puts `handler` in `file`, in place of any earlier one. `receipts` is a folder of the user's.
+/// Plans to add `handler` to `file`, in place of any earlier one. `receipts` is a private folder in
+/// which the file's original content is saved for [`remove`].
 pub fn install(
     support: &Support,
     file: &Path,
@@ -75,8 +78,8 @@ pub fn install(
     Ok(Edit { after: Some(after), ..edit })
 }
 
-/// Takes skillspec's handlers out of `file`. If nothing else in it has changed since they went in,
-/// it gets its old bytes back.
+/// Plans to remove skillspec's hook from `file`. If the file has not changed since the hook was
+/// added, its original bytes are restored.
 pub fn remove(
     support: &Support,
     file: &Path,
@@ -131,10 +134,12 @@ fn without_handlers(
 }
 
 impl Edit {
+    /// Whether applying the edit would change the file.
     pub fn changes(&self) -> bool {
         self.before != self.after
     }
 
+    /// Writes or removes the file, and updates its receipt.
     pub fn apply(&self) -> Result<(), SettingsError> {
         if !self.changes() {
             return Ok(());
@@ -155,7 +160,8 @@ impl Edit {
     }
 }
 
-/// Settings can hold tokens, so their copies are for the user's eyes only.
+/// Saves a receipt in a folder that only the user can read, because settings can hold access
+/// tokens.
 fn keep(path: &Path, receipt: &Receipt) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;

@@ -1,4 +1,4 @@
-//! Finds installed handlers, and whatever would keep a client from running them.
+//! Finds the installed hooks, and anything that would keep a client from running them.
 
 use std::path::{Path, PathBuf};
 
@@ -9,29 +9,40 @@ use super::{Handler, Support};
 use crate::settings::{self, SettingsError};
 use crate::{Harness, Machine, Scope};
 
+/// skillspec's hook, as found in one settings file.
 #[derive(Debug)]
 pub struct Installation {
+    /// The client whose settings these are.
     pub client: Harness,
+    /// Whether the file is the project's or the user's.
     pub scope: Scope,
+    /// The settings file.
     pub file: PathBuf,
+    /// The command that the file runs.
     pub handler: Handler,
     /// The file that the handler's program resolves to.
     pub binary: Option<PathBuf>,
-    /// With none, the client runs it.
+    /// The reasons why the client would not run the hook for every event. Empty if it works.
     pub obstacles: Vec<Obstacle>,
 }
 
+/// A reason why an installed hook does not work.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Obstacle {
+    /// The program is not on the `PATH`, or is not executable.
     #[error("the program `{0}` is not found")]
     NoBinary(String),
+    /// The settings have no entry for these events, which are separated by commas.
     #[error("there is no handler for {0}")]
     MissingEvents(String),
+    /// This settings file disables all hooks.
     #[error("{} turns hooks off", .0.display())]
     SwitchedOff(PathBuf),
+    /// Codex ignores a project's hooks until the user trusts the project.
     #[error("the project is not trusted")]
     ProjectUntrusted,
+    /// Codex has no approval from the user for the current hooks of these events.
     #[error("the hooks for {0} are not approved in their present form")]
     Unapproved(String),
 }
@@ -45,7 +56,7 @@ struct InstalledHandler<'a> {
     handler: Handler,
 }
 
-/// The client's handlers for `project`: its own, then the user's.
+/// The hooks that a client has for `project`: the project's own first, then the user's.
 pub fn installations(
     support: &Support,
     machine: &Machine,
@@ -128,7 +139,7 @@ fn locate(program: &str, machine: &Machine) -> Option<PathBuf> {
         .find(runs)
 }
 
-/// The file with the last word on whether hooks run, if it says no.
+/// The settings file that disables hooks, unless one with higher precedence enables them.
 fn switched_off(support: &Support, machine: &Machine, project: &Path) -> Option<PathBuf> {
     let (file, on) = support.all_files(machine, project).into_iter().rev().find_map(|file| {
         let value = settings::read(&file).ok()?;
@@ -140,7 +151,8 @@ fn switched_off(support: &Support, machine: &Machine, project: &Path) -> Option<
     (!on).then_some(file)
 }
 
-/// Codex keeps, for each approved hook, the hash of its definition with sorted keys.
+/// Whether the user has approved a hook in Codex. For each approved hook, Codex stores the hash of
+/// its definition with sorted keys.
 fn is_approved(config: &Value, file: &Path, found: &InstalledHandler) -> bool {
     let mut event = String::new();
     for letter in found.event.chars() {

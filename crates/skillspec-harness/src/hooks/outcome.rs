@@ -1,4 +1,5 @@
-//! How a call ended. No client simply says so.
+//! Works out how a tool call ended. Each client reports that differently, and none reports it in
+//! full.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -10,9 +11,11 @@ use super::fields::Fields;
 use super::{Action, ToolCall};
 use crate::Harness;
 
-/// How much of a transcript's end is searched: a little, and then enough for a row with long output.
+/// How many bytes at the end of a transcript are searched: first a few, and then enough for a row
+/// with long output.
 const TAILS: [u64; 2] = [32 << 10, 4 << 20];
 
+/// The result of a tool call, as far as the client reveals it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outcome {
     status: CallStatus,
@@ -26,10 +29,11 @@ enum CallStatus {
     #[default]
     Unknown,
     Exit(i32),
-    /// Exit status 1 from a program for which that is an answer, such as `grep` or `diff`.
+    /// Exit status 1 from a program for which that is a normal result, such as `grep` or `diff`.
     Answered,
     /// The tool reported an error, and no exit status.
     Failed,
+    /// The status must be looked up in the client's transcript, under the call's id.
     InTranscript {
         file: PathBuf,
         call: String,
@@ -102,7 +106,8 @@ fn number_after(text: &str, label: &str) -> Option<i32> {
     text.strip_prefix(label)?.split_whitespace().next()?.parse().ok()
 }
 
-/// Claude Code also reports as a success a command that is still running, and the 1 of `grep`, `diff` and `test`.
+/// Claude Code's success event also covers a command that is still running, and exit status 1 from
+/// `grep`, `diff` and `test`.
 fn claude(response: &Fields) -> CallStatus {
     if response.raw("backgroundTaskId timedOutAfterMs").is_some()
         || response.get("interrupted") != Some(false)
@@ -115,7 +120,8 @@ fn claude(response: &Fields) -> CallStatus {
     }
 }
 
-/// Gemini CLI puts a status other than 0 between the output and the process group.
+/// Gemini CLI prints a status other than 0 on the line between the output and the process group's
+/// id.
 fn gemini(response: &Fields) -> CallStatus {
     let content = response.text("llmContent").unwrap_or_default();
     let Some((before, _)) = content.rsplit_once("\nProcess Group PGID:") else {

@@ -1,4 +1,5 @@
-//! Reads a hook's standard input. The clients differ in names more than in shape.
+//! Parses a hook's standard input. The clients' payloads have much the same structure under
+//! different names, so one parser reads them all.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -8,7 +9,8 @@ use super::{Event, EventKind, Outcome, StartSource, tools};
 use crate::Harness;
 
 impl Event {
-    /// Reads the payload of a hook that was installed for `client`. Any bytes give an event.
+    /// Parses the payload of a hook that was installed for `client`. This never fails: bad input
+    /// gives [`EventKind::Unreadable`] or [`EventKind::Other`].
     pub fn parse(client: Harness, payload: &[u8]) -> Event {
         let text = str::from_utf8(payload)
             .map_or_else(|_| String::from_utf8_lossy(payload), Cow::Borrowed);
@@ -38,7 +40,8 @@ impl Event {
     }
 }
 
-/// Cursor and Copilot also run the hooks in Claude Code's settings.
+/// The client that really sent the payload. Cursor and Copilot also run the hooks in Claude Code's
+/// settings.
 fn sender(installed_for: Harness, fields: &Fields) -> Harness {
     match installed_for {
         _ if fields.raw("cursor_version").is_some() => Harness::Cursor,
@@ -94,7 +97,7 @@ fn kind(client: Harness, name: &str, fields: &Fields, cwd: &mut Option<PathBuf>)
     }
 }
 
-/// Copilot's camel-case payloads do not name their event.
+/// Infers the event from the payload's keys. Copilot's camel-case payloads do not name it.
 fn unnamed(fields: &Fields) -> &'static str {
     let marks = [
         ("toolResult", "PostToolUse"),

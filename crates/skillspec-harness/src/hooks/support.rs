@@ -7,25 +7,28 @@ use serde_json::{Value, json};
 use super::Handler;
 use crate::{Harness, Machine, Scope};
 
-/// The clients whose hooks skillspec speaks.
+/// The clients whose hook protocol skillspec supports.
 pub const CLIENTS: &[Harness] =
     &[Harness::Claude, Harness::Codex, Harness::Gemini, Harness::Cursor, Harness::Copilot];
 
 const TIMEOUT_SECONDS: u32 = 30;
 
-/// How a client's hooks are set up.
+/// One client's hook support: its events, its settings files and their format.
 #[derive(Debug)]
 pub struct Support {
+    /// The client that this describes.
     pub client: Harness,
-    /// The protocol was recorded from the client itself, and not only read about.
+    /// The protocol was recorded from the real client, and not only taken from its documentation.
     pub tried: bool,
-    /// When newly installed hooks begin to work.
+    /// A sentence that tells the user when a newly installed hook begins to work.
     pub takes_effect: &'static str,
-    /// Its shell tells commands which session they are in.
+    /// The client puts the session's id in the environment of its shell commands.
     pub names_session: bool,
-    /// The first is the one before a tool call.
+    /// The client's names for the events to install the hook for. The first is the one before a
+    /// tool call.
     pub(super) events: &'static [&'static str],
-    /// Handlers sit in groups, under `hooks`, rather than straight in the event's list.
+    /// Each event's list holds groups of handlers, under a `hooks` key, rather than the handlers
+    /// themselves.
     pub(super) grouped: bool,
     project_file: &'static str,
     user_file: &'static str,
@@ -100,6 +103,7 @@ static SUPPORT: [Support; 5] = [
 ];
 
 impl Support {
+    /// `None` for a client that is not in [`CLIENTS`].
     pub fn of(client: Harness) -> Option<&'static Support> {
         SUPPORT.iter().find(|support| support.client == client)
     }
@@ -112,7 +116,8 @@ impl Support {
         }
     }
 
-    /// Every file with a say in whether its hooks run, the one that wins last.
+    /// Every file that can affect whether the client's hooks run, in increasing order of
+    /// precedence.
     pub(super) fn all_files(&self, machine: &Machine, project: &Path) -> Vec<PathBuf> {
         let folder = self.client.config_dir(machine);
         let user = [self.user_file].into_iter().chain(self.user_switches.iter().copied());
@@ -143,8 +148,9 @@ impl Support {
         if self.grouped { json!({ "hooks": [entry] }) } else { entry }
     }
 
-    /// A missing or crashed binary must stop calls during a run and nothing otherwise, so that a
-    /// colleague without skillspec can work in a repository that holds these settings.
+    /// Adds shell code for the case that the binary is missing or crashes. Calls are then blocked
+    /// while a run is open, and allowed otherwise, so that a colleague without skillspec can still
+    /// work in a repository that has these settings.
     fn with_fallback(&self, command: &str, guards: bool) -> String {
         let project =
             if self.client == Harness::Claude { "\"${CLAUDE_PROJECT_DIR:-.}\"/" } else { "" };
@@ -165,7 +171,7 @@ pub fn guarded_files(machine: &Machine, project: &Path) -> Vec<PathBuf> {
     SUPPORT.iter().flat_map(|support| support.all_files(machine, project)).collect()
 }
 
-/// The folder that the client was opened in, where it tells its hooks through the environment.
+/// The folder that the client was opened in, for clients that put it in a hook's environment.
 pub fn project_folder(machine: &Machine) -> Option<&Path> {
     let names = ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"];
     names.into_iter().find_map(|name| machine.var(name)).map(Path::new)

@@ -1,4 +1,4 @@
-//! From each client's tools to what they do.
+//! Maps each client's tools to the actions that they perform.
 
 use std::path::PathBuf;
 
@@ -22,7 +22,8 @@ const HOUSEKEEPING: &str = "agent task skill activate_skill toolsearch tool_sear
 
 const PATH: &str = "file_path notebook_path absolute_path filePath target_file path dir_path";
 
-/// The call that `payload` announces or reports. A tool's own working folder replaces `cwd`.
+/// The tool call that `payload` describes. If a shell call names its own working directory, `cwd`
+/// is set to that.
 pub(super) fn call(
     event: &str,
     payload: &Fields,

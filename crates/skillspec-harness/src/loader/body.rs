@@ -1,4 +1,4 @@
-//! What a loader says.
+//! The Markdown body of a loader.
 
 use skillspec_contract::FILE_NAME;
 use skillspec_parser::Skill;
@@ -35,8 +35,8 @@ pub(super) fn loader(target: Target, prose: Option<(&str, &Skill)>) -> String {
     body
 }
 
-/// The paragraph that leads to the original. A client fills in placeholders only in `SKILL.md`,
-/// so the agent is told what those in the original stand for.
+/// The paragraph that links to the original prose. A client fills in placeholders only in
+/// `SKILL.md`, so this tells the agent what those in the original mean.
 pub(super) fn full_text(path: &str, skill: &Skill) -> String {
     let body = skill.body();
     let runs_on_load =
@@ -51,8 +51,8 @@ pub(super) fn full_text(path: &str, skill: &Skill) -> String {
     format!("\nThe skill's full text is in [{path}]({}).{notes}\n", path.replace(' ', "%20"))
 }
 
-/// Markdown from a contract as the body of a `SKILL.md`, where Claude Code would run each
-/// `` !`command` `` as it loads the skill, even inside a code block.
+/// Makes Markdown from a contract safe to use as the body of a `SKILL.md`. Claude Code runs each ``
+/// !`command` `` there when it loads the skill, even inside a code block.
 pub(super) fn disable_inline_commands(markdown: &str) -> String {
     markdown.replace("```!", "``` !").replace("!`", "! `")
 }

@@ -1,4 +1,4 @@
-//! From a contract to the files of a skill.
+//! Compiles a contract to the files of a skill.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -23,15 +23,17 @@ pub struct Compiled {
     pub name: String,
     /// The text of `SKILL.md`.
     pub entry: String,
-    /// Whether the folder is the contract's own. It then lists only what compiling writes.
+    /// Whether the output folder is the contract's own. If so, `folder` has only the files that
+    /// compiling writes.
     pub in_place: bool,
-    /// The original, if its description is not the one that the loader has.
+    /// The path of the original prose, if its description differs from the loader's.
     pub outdated_original: Option<PathBuf>,
+    /// The files to write.
     pub folder: Folder,
 }
 
-/// Compiles `contract` for the folder `out`, which may be its own. Without one, only the
-/// generated files are listed. The result depends on the contract and its files alone.
+/// Compiles `contract` for the folder `out`, which may be the contract's own. Without `out`, the
+/// result has only the generated files. It depends on nothing but the contract and its files.
 pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Result<Compiled, Error> {
     let original = Original::find(contract)?;
     let has_usual_name = contract.path().ends_with(FILE_NAME);
@@ -65,7 +67,7 @@ pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Resul
     Ok(Compiled { name: identity.name, entry, in_place, outdated_original, folder })
 }
 
-/// The contract's `metadata.name`, unless that is only its parent's.
+/// The contract's `metadata.name`, unless that is only inherited from its parent.
 fn stated_name(contract: &Contract) -> Result<Option<&str>, Error> {
     let name = contract.metadata.get("name").and_then(|name| name.as_str());
     let name = name.filter(|name| !name.trim().is_empty());
@@ -111,7 +113,7 @@ fn generate(
     entry
 }
 
-/// Where a contract's files go.
+/// Decides where each of a contract's files goes in the compiled folder.
 struct OutputLayout<'a> {
     contract: &'a Contract,
     original: Option<&'a Original>,
@@ -119,13 +121,14 @@ struct OutputLayout<'a> {
 }
 
 impl OutputLayout<'_> {
-    /// The folder that becomes the compiled skill's top, from the contract's.
+    /// The source folder that becomes the top of the compiled skill, relative to the contract's
+    /// folder.
     fn home(&self) -> &Path {
         let home = self.original.and_then(|original| original.home.as_deref());
         home.filter(|_| !self.in_place).unwrap_or(Path::new(""))
     }
 
-    /// The place in the compiled folder of a file that is named from the contract's.
+    /// The path in the compiled folder of a `file` that is relative to the contract's folder.
     fn place(&self, file: &Path) -> PathBuf {
         let place = match file.strip_prefix(self.home()) {
             _ if self.in_place && file.components().count() > 1 => return file.to_owned(),
@@ -135,10 +138,11 @@ impl OutputLayout<'_> {
             }
             inside => inside.unwrap_or(file).to_owned(),
         };
-        // The loader needs this name, and Codex would list one in a subfolder as a second skill.
+        // The loader takes the name `SKILL.md`, and Codex would list another one in a subfolder.
         if is_entry_file(&place) { place.with_file_name(PROSE_FILE) } else { place }
     }
 
+    /// The paths in the contract that must be rewritten because their files move.
     fn moves(&self) -> Result<Moves, Error> {
         let mut moves = Moves::default();
         for written in named_files(self.contract) {
@@ -155,7 +159,7 @@ impl OutputLayout<'_> {
         Ok(moves)
     }
 
-    /// The skill's own files, and those that the contract names elsewhere.
+    /// The files to copy: those in the skill's folder, and any others that the contract names.
     fn copies(&self, out: &Path) -> Result<Folder, Error> {
         let dir = self.contract.dir();
         let is_output = |folder: &Path| {
@@ -199,16 +203,17 @@ impl OutputLayout<'_> {
         Ok(folder)
     }
 
-    /// Whether all that lies beside the contract or its prose is the skill's. It is not if the
-    /// contract is one file among many, or stands alone at the top of a repository.
+    /// Whether everything beside the contract or its prose belongs to the skill. It does not if the
+    /// contract has an unusual file name, or is at the top of a repository without any prose.
     fn owns_folder(&self) -> bool {
         self.original.is_some_and(|original| original.home.is_some())
             || (self.contract.path().ends_with(FILE_NAME)
                 && !self.contract.dir().join(".git").exists())
     }
 
-    /// The contract as the compiled folder holds it; `None` if it is there already. A copy of a
-    /// composed contract has its parents merged in, and so stands alone.
+    /// The bytes of the contract in the compiled folder, or `None` if the file there needs no
+    /// change. A copy of a composed contract has its parents merged in, so that it works on its
+    /// own.
     fn contract_file(&self, moves: &Moves, spec: &Spec) -> Result<Option<Vec<u8>>, Error> {
         let (contract, path) = (self.contract, self.contract.path());
         let is_composed = contract.sources().len() > 1;

@@ -1,4 +1,5 @@
-//! The files that a folder should have, how a folder on disk differs, and the writes that mend it.
+//! The files that a folder should have, how a folder on disk differs from that, and the writes that
+//! make it match.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -13,13 +14,14 @@ use skillspec_parser::{MAX_WALK_DEPTH, SKILL_FILE, Source};
 
 use super::Error;
 
-/// What tools leave in a folder, and is no part of a skill.
+/// Files and folders that tools create, and that are not part of a skill.
 const TOOL_FILES: [&str; 6] =
     [".git", ".skillspec", "__pycache__", ".DS_Store", ".venv", ".pytest_cache"];
 
 /// What a file is to hold.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Content {
+    /// These bytes.
     Bytes(Vec<u8>),
     /// The bytes and permissions of this file.
     Copy(PathBuf),
@@ -38,8 +40,11 @@ impl From<String> for Content {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Action {
+    /// It does not exist yet, and is written.
     Create,
+    /// It exists with other content, and is replaced.
     Update,
+    /// It should not exist, and is deleted.
     Remove,
 }
 
@@ -47,25 +52,29 @@ pub enum Action {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FileChange {
-    /// From the folder.
+    /// The file's path, relative to the folder.
     pub path: PathBuf,
+    /// What must be done to the file.
     pub action: Action,
 }
 
-/// Files by their paths from a folder. Nothing is written until [`Self::write`].
+/// A set of files, by their relative paths. Nothing is written until [`Self::write`].
 #[derive(Debug, Clone, Default)]
 pub struct Folder {
     files: BTreeMap<PathBuf, Content>,
 }
 
 impl Folder {
+    /// The most entries that [`Self::read`] accepts.
     pub const MAX_FILES: usize = 20_000;
+    /// The largest total size that [`Self::read`] accepts.
     pub const MAX_BYTES: u64 = 1 << 30;
 
-    /// The files below `root`, but for those in the subfolders that `skip` picks.
+    /// Lists the files below `root`, except in the subfolders for which `skip` is true.
     ///
-    /// A link within the folder stays a link. One to a neighbour, which would break in a copy,
-    /// gives way to what it leads to. Any other is never followed, and keeps its destination.
+    /// A link to something inside the folder stays a link. A link to a nearby file would break in a
+    /// copy, so it is replaced by its target's content. Any other link is not followed, and keeps
+    /// pointing to the same place.
     pub fn read(root: &Path, skip: &dyn Fn(&Path) -> bool) -> Result<Self, Error> {
         let real = root.canonicalize().map_err(Error::reading(root))?;
         let mut reader =
@@ -74,10 +83,12 @@ impl Folder {
         Ok(reader.folder)
     }
 
+    /// Adds a file, replacing any with the same path.
     pub fn insert(&mut self, path: impl Into<PathBuf>, content: impl Into<Content>) {
         self.files.insert(path.into(), content.into());
     }
 
+    /// Takes a file out of the set, and returns its content.
     pub fn remove(&mut self, path: impl AsRef<Path>) -> Option<Content> {
         self.files.remove(path.as_ref())
     }
@@ -206,9 +217,12 @@ fn is_tool_file(path: &Path) -> bool {
     TOOL_FILES.contains(&&*name) || name.starts_with(STAGING_PREFIX)
 }
 
-/// Whether the real path `file` is near the real `folder`: they share a folder other than the
-/// system's root, and no hidden name leads from there to `file`. A stranger's skill can point at
-/// `~/.ssh` or `/etc`, and a copy of it may well be committed or published.
+/// Whether `file` is near enough to `folder` to be copied with it. Both paths have their links
+/// resolved. They must share an ancestor other than the file system's root, and the path from there
+/// to `file` must have no hidden name.
+///
+/// This keeps an untrusted skill from pulling `~/.ssh` or `/etc` into a copy that may be committed
+/// or published.
 pub(super) fn is_neighbour(file: &Path, folder: &Path) -> bool {
     let shared = folder.ancestors().find_map(|above| Some((above, file.strip_prefix(above).ok()?)));
     shared.is_some_and(|(above, way)| {
@@ -227,7 +241,7 @@ struct FolderReader<'a> {
 }
 
 impl FolderReader<'_> {
-    /// Takes in the real folder `from`, whose place in the copy is `to`.
+    /// Adds the contents of the folder `from`, whose path in the copy is `to`.
     fn enter(&mut self, from: &Path, to: &Path) -> Result<(), Error> {
         for entry in fs::read_dir(from).map_err(Error::reading(from))? {
             let entry = entry.map_err(Error::reading(from))?;

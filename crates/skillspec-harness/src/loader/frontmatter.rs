@@ -9,15 +9,16 @@ use crate::loading::MANUAL;
 
 const ALLOWED_TOOLS: &str = "allowed-tools";
 
-/// What clients list a skill by.
+/// The name and description under which clients list a skill.
 pub(super) struct Identity {
     pub(super) name: String,
     pub(super) description: String,
 }
 
 impl Identity {
-    /// A contract that states a name, as every draft has, speaks for the skill. Otherwise the
-    /// original keeps its name and description, and the contract fills in what is missing.
+    /// If the contract states a name, as every imported draft does, its name and description are
+    /// used. Otherwise those of the original are kept, and the contract supplies any that is
+    /// missing.
     pub(super) fn of(spec: &Spec, stated: Option<&str>, original: Option<&Skill>) -> Self {
         let original = original.filter(|_| stated.is_none());
         let name = stated.or(original.and_then(Skill::declared_name));
@@ -33,8 +34,8 @@ impl Identity {
     }
 }
 
-/// The lines between the fences. `approved` joins the original's `allowed-tools`, and `manual`
-/// keeps the model from choosing the skill.
+/// The frontmatter without its `---` lines. `approved` is added to the original's `allowed-tools`,
+/// and `manual` keeps the model from choosing the skill by itself.
 pub(super) fn fields(
     identity: &Identity,
     original: Option<&Skill>,
@@ -68,7 +69,7 @@ pub(super) fn fields(
     text
 }
 
-/// The field's own lines, if they mean the same with no other field around them.
+/// The field's original lines, provided that they parse to the same value without the other fields.
 fn as_written(skill: &Skill, field: &Field, next: Option<&Field>) -> Option<String> {
     let frontmatter = skill.frontmatter();
     let end = next.map_or(frontmatter.content.end, |next| next.key_span.start);

@@ -11,7 +11,7 @@ use skillspec_parser::{SKILL_FILE, Skill};
 use super::folder::symlink;
 use super::{Content, Error, Folder, is_same};
 
-/// An install that has been worked out and not yet made.
+/// The installation of one skill, planned but not yet carried out.
 #[derive(Debug, Clone)]
 pub struct Installation {
     folder: Folder,
@@ -23,8 +23,8 @@ pub struct Installation {
 }
 
 impl Installation {
-    /// The skill in the folder `source`, as `root/name`. A name that the skill does not
-    /// have yet, in its frontmatter or as its folder's, is written into the copy's frontmatter.
+    /// Plans to install the skill in the folder `source` as `root/name`. If `name` is neither the
+    /// skill's declared name nor its folder's, it is written into the copy's frontmatter.
     pub fn plan(source: &Path, root: &Path, name: &str) -> Result<Self, Error> {
         let mut parts = Path::new(name).components();
         let is_one_part =
@@ -53,7 +53,7 @@ impl Installation {
         Ok(Self { folder, root: root.to_owned(), path, existed, is_current, is_source })
     }
 
-    /// The same install, to be made and backed up even over an identical copy.
+    /// Makes the installation replace, and back up, even an identical copy.
     pub fn even_if_current(self) -> Self {
         Self { is_current: self.is_source, ..self }
     }
@@ -68,13 +68,14 @@ impl Installation {
         self.existed
     }
 
-    /// Whether that is this very skill, so that there is nothing to do.
+    /// Whether the same skill is already installed there, so that there is nothing to do.
     pub fn is_current(&self) -> bool {
         self.is_current
     }
 
-    /// Installs the skill, so that a client sees all of it or none. What it replaces is moved to
-    /// `backup`, a path that does not exist yet, which is then returned.
+    /// Installs the skill with a rename, so that a client never sees part of it. Whatever it
+    /// replaces is first copied to `backup`, which must not exist yet. Returns `backup` if it was
+    /// used.
     pub fn apply(&self, backup: &Path) -> Result<Option<PathBuf>, Error> {
         if self.is_current {
             return Ok(None);

@@ -1,4 +1,4 @@
-//! A contract as a skill folder that a client loads, and the way of such a folder into a client.
+//! Compiles a contract to a skill folder that a client can load, and installs such folders.
 //!
 //! | file | what it is |
 //! |---|---|
@@ -87,21 +87,31 @@ impl FromStr for Target {
 /// Why a skill folder could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "the messages show what the fields hold")]
 pub enum Error {
+    /// One of the skill's files could not be read.
     #[error(transparent)]
     Read(#[from] ReadError),
+    /// A file of the output could not be written.
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    /// The folder exceeds [`Folder::MAX_FILES`] or [`Folder::MAX_BYTES`], or is nested too deeply.
     #[error("{} holds more than {} files or {} MiB", .0.display(), Folder::MAX_FILES, Folder::MAX_BYTES >> 20)]
     TooLarge(PathBuf),
+    /// The folder has two candidates for the skill's original prose.
     #[error("{} has two different texts, SKILL.md and {PROSE_FILE}", .0.display())]
     TwoOriginals(PathBuf),
+    /// The contract refers to `SKILL.md`, which compiling would replace with the loader.
     #[error("{} reads the SKILL.md that the loader takes the place of", .0.display())]
     ReadsLoader(PathBuf),
+    /// The contract refers to a file that is unsafe to copy into a skill, because it could be
+    /// private.
     #[error("the contract names `{0}`, which is hidden or far from the skill, and is not copied")]
     OutOfReach(String),
+    /// The name is not a single visible folder name.
     #[error("`{0}` cannot be the name of a skill's folder")]
     BadName(String),
+    /// Installing would replace a folder that contains the source.
     #[error("{} lies inside {}, which it would replace", inner.display(), outer.display())]
     Nested { inner: PathBuf, outer: PathBuf },
 }

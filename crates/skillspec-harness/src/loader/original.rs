@@ -1,4 +1,4 @@
-//! The prose skill that a contract stands for.
+//! Finds the original prose skill that a contract was made from.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -11,11 +11,11 @@ use super::{Error, PROSE_FILE, is_loader};
 pub(super) const INHERITED: &str = "inherited";
 
 pub(super) struct Original {
-    /// From the contract's folder.
+    /// Its path, relative to the contract's folder.
     pub(super) file: PathBuf,
     pub(super) skill: Skill,
-    /// The folder of the skill's scripts and references, from the contract's folder. `None` if
-    /// the file is only kept as the source of a contract that has taken its place.
+    /// The folder of the skill's scripts and references, relative to the contract's folder. `None`
+    /// if the file is only kept as source material.
     pub(super) home: Option<PathBuf>,
 }
 
@@ -49,7 +49,8 @@ impl Original {
         found.find(|Self { skill, .. }| skill.declared_name().and(skill.description()).is_some())
     }
 
-    /// `None` for a loader, and for the empty file that a shell makes before it redirects to it.
+    /// Reads a prose skill. `None` if the file is missing, is a loader, or is empty, as it is when
+    /// a shell has just created it to redirect output there.
     fn open(dir: &Path, file: PathBuf, home: Option<PathBuf>) -> Result<Option<Self>, Error> {
         let skill = match Skill::read(&dir.join(&file)) {
             Err(error) if error.is_not_found() => return Ok(None),

@@ -15,6 +15,7 @@ use super::stamp::{hash, read};
 pub struct Stale {
     /// The line of the stamp in `SKILL.md`.
     pub line: usize,
+    /// What the loader was compiled for.
     pub target: Target,
 }
 
@@ -25,7 +26,7 @@ impl fmt::Display for Stale {
     }
 }
 
-/// `None` if `skill` is no loader, or is what `contract` compiled to.
+/// Checks a loader against its contract. `None` if it is up to date, or if `skill` is not a loader.
 pub fn stale_loader(skill: &Skill, contract: &Contract) -> Option<Stale> {
     let (line, target, stamped) = read(skill.source().text())?;
     let original = Original::find(contract).ok().flatten();

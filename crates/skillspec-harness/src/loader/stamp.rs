@@ -1,8 +1,10 @@
-//! The comment that marks a generated `SKILL.md`, and tells whether it is still true.
+//! The stamp: a comment that marks a `SKILL.md` as generated, with a hash that shows whether it is
+//! up to date.
 //!
-//! Its hash covers what the loader was made from, and its body. It does not cover the loader's
-//! own frontmatter, which `library compile` and `install --name` may change, and a newer
-//! `skillspec` that words loaders differently still accepts it.
+//! The hash covers the loader's body and the inputs that it was compiled from. It leaves out the
+//! loader's frontmatter, which `library compile` and `install --name` may change. It can be
+//! verified without compiling again, so a newer skillspec that words loaders differently still
+//! accepts it.
 
 use skillspec_contract::Spec;
 use skillspec_parser::{Skill, files};

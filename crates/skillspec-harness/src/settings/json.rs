@@ -10,7 +10,8 @@ use skillspec_parser::files;
 
 use super::{Document, Mismatch, SyntaxError};
 
-/// Comments and trailing commas, and none of the further liberties that no client takes.
+/// Allows comments and trailing commas, but none of the other extensions of JSON, which no client
+/// accepts.
 const OPTIONS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -71,12 +72,13 @@ impl Json {
         (depth == keys.len()).then_some(node)
     }
 
-    /// A text that the document does not hold.
+    /// A string that does not occur in the document.
     fn placeholder(&self) -> String {
         format!("skillspec-{}", files::sha256(self.text().as_bytes()))
     }
 
-    /// Puts `entries`, laid out alike, in place of the quoted `placeholder` and all up to `end`.
+    /// Replaces the quoted `placeholder`, and what follows it up to and including `end`, with
+    /// `entries`. Each gets the placeholder's indentation.
     fn write_over(&mut self, placeholder: &str, end: &str, entries: &[String]) -> Option<()> {
         let text = self.text();
         let (before, rest) = text.split_once(&format!("\"{placeholder}\""))?;
@@ -88,8 +90,9 @@ impl Json {
         Some(())
     }
 
-    /// Adds `entry` to a list or table that closes on the line of its last entry. The library
-    /// would spread such a one over several lines, which removing the entry does not undo.
+    /// Adds `entry` to a list or table whose closing bracket is on the same line as its last entry.
+    /// The library would reformat it over several lines, and removing the entry would not undo
+    /// that.
     fn append_inline(&mut self, container: &CstNode, entry: &str) -> Option<()> {
         let children = container.children();
         let mut inside = children.iter().rev().skip(1);
@@ -164,7 +167,8 @@ impl Document for Json {
         self.0.to_string()
     }
 
-    /// Each append costs a pass over the table, so one placeholder is appended and then written over.
+    /// Each append takes a pass over the table. So one placeholder is appended, and then replaced
+    /// by all the entries as text.
     fn extend(&mut self, keys: &[&str], entries: &Map<String, Value>) -> Result<(), Mismatch> {
         let mut plain = Vec::new();
         for (key, value) in entries {
@@ -193,7 +197,7 @@ impl Document for Json {
             .ok_or(Mismatch::list(keys.len()))
     }
 
-    /// One pass, where a search for each name would be one pass each.
+    /// Removes all the names in one pass, instead of searching for each.
     fn remove_all(&mut self, keys: &[&str], names: &[String]) {
         let Some(node) = self.find(keys) else { return };
         let mut names: HashSet<&str> = names.iter().map(String::as_str).collect();
@@ -210,7 +214,7 @@ impl Document for Json {
     }
 }
 
-/// Of two properties with one name, clients read the last.
+/// The value under `key`. If the key is repeated this is the last one, as clients read it.
 fn child(node: &CstNode, key: &str) -> Option<CstNode> {
     if let Some(object) = node.as_object() {
         let mut properties = object.properties().into_iter();

@@ -18,9 +18,12 @@ use self::encoding::Encoding;
 
 /// Why a settings file could not be read or changed.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages show what the fields hold")]
 pub enum SettingsError {
+    /// The file could not be read.
     #[error(transparent)]
     Read(#[from] ReadError),
+    /// The file could not be written.
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
     /// The file is not valid JSONC or TOML.
@@ -173,7 +176,7 @@ impl Settings {
         self.prune_below(keys, 0);
     }
 
-    /// As [`prune`](Self::prune), but spares the first `kept` keys.
+    /// Like [`prune`](Self::prune), but never removes the first `kept` keys of the path.
     pub(crate) fn prune_below(&mut self, keys: &[&str], kept: usize) {
         for depth in (kept + 1..=keys.len()).rev() {
             match self.get(&keys[..depth]) {

@@ -1,6 +1,7 @@
-//! Skill activations in the transcripts that the clients already keep.
+//! Finds skill activations in the transcripts that the clients already keep.
 //!
-//! Only a skill's name, the time, the session, the model and the working directory come out.
+//! Only the skill's name, the time, the session, the model and the working directory are extracted,
+//! and never any of the conversation.
 
 mod claude;
 mod codex;
@@ -28,7 +29,7 @@ struct TranscriptFormat {
     harness: Harness,
     /// Where the transcripts are, inside the client's own folder.
     folder: &'static str,
-    /// A row without any of these is not parsed.
+    /// A row is parsed only if it contains one of these strings.
     marks: &'static [&'static str],
     /// Notes the row's context in the cursor, and returns the skills that it activates.
     skills: fn(&Value, &mut Cursor) -> Vec<String>,
@@ -38,9 +39,10 @@ struct TranscriptFormat {
 
 const FORMATS: [&TranscriptFormat; 2] = [&claude::FORMAT, &codex::FORMAT];
 
-/// One file of one session.
+/// One transcript file of one session.
 #[derive(Debug, Clone)]
 pub struct Transcript {
+    /// The file, which holds one JSON object on each line.
     pub path: PathBuf,
     format: &'static TranscriptFormat,
 }
@@ -55,14 +57,18 @@ pub struct Cursor {
     model: Option<String>,
 }
 
+/// One use of a skill by an agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Activation {
     /// `name` or `plugin:name`.
     pub skill: String,
-    /// Unix seconds.
+    /// When it happened, in Unix seconds.
     pub at: i64,
+    /// The session's id, or the transcript's file name if it gives none.
     pub session: String,
+    /// The session's working directory.
     pub folder: Option<PathBuf>,
+    /// The model that was in use.
     pub model: Option<String>,
 }
 
@@ -112,8 +118,8 @@ impl TranscriptFormat {
 }
 
 impl Transcript {
-    /// The activations after `cursor`, one per skill, and moves it past the last whole row.
-    /// A file that has shrunk is read from its start.
+    /// Returns the activations after `cursor`, only the latest for each skill and session, and
+    /// moves the cursor past the last complete row. A file that has shrunk is read from its start.
     pub fn read(&self, cursor: &mut Cursor) -> io::Result<Vec<Activation>> {
         let length = self.path.metadata()?.len();
         if length < cursor.offset {
@@ -172,7 +178,7 @@ fn time(row: &Value) -> Option<i64> {
     Some(row["timestamp"].as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond())
 }
 
-/// Keeps anything that could be prose out of the record.
+/// Whether `text` looks like a skill's name. This keeps conversation text out of the usage record.
 fn is_name(text: &str) -> bool {
     let allowed = |c: char| c.is_alphanumeric() || "-_.:".contains(c);
     text.len() <= MAX_NAME_BYTES
@@ -184,7 +190,7 @@ fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     Some(text.split_once(open)?.1.split_once(close)?.0)
 }
 
-/// Keeps the earlier value when the row has none.
+/// Stores `value` in `slot` if it is a string, and otherwise keeps the earlier value.
 fn remember<T: for<'a> From<&'a str>>(slot: &mut Option<T>, value: &Value) {
     if let Some(text) = value.as_str() {
         *slot = Some(text.into());

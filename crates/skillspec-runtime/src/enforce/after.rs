@@ -1,4 +1,4 @@
-//! After a call: evidence of what ran.
+//! Handles the event after a tool call, by recording the call as evidence.
 
 use skillspec_harness::hooks::{Answer, Outcome, ToolCall};
 
@@ -17,12 +17,14 @@ pub(super) fn call(
     let position = session.pending.iter().position(|pending| pending.call == key);
     let pending = position.map(|at| session.pending.remove(at));
     for run in &mut active.runs {
-        // A run that cannot take the row denies the next call, which is where the agent hears of it.
+        // An error is not reported here: the broken run will deny the next call, and say why.
         let _ = record_call(hook, call, outcome, pending.as_ref(), run);
     }
     turn::gate_after_compaction(hook, active, session).unwrap_or_default()
 }
 
+/// Writes a row if the call broke a forbid, matched one of the contract's tools, or is needed to
+/// keep the run from going idle. Other calls are not recorded.
 fn record_call(
     hook: &Hook,
     call: &ToolCall,
@@ -52,6 +54,8 @@ fn record_call(
     }
 }
 
+/// The forbid that the call broke, if any. `pending` is what the hook found before the call;
+/// without that, the call is judged now.
 fn broken_forbid(
     hook: &Hook,
     call: &ToolCall,
@@ -71,7 +75,8 @@ fn broken_forbid(
     Ok(objection.filter(|objection| objection.violates).map(|objection| objection.label))
 }
 
-/// A run's own session keeps it alive by working, even on things that the contract does not name.
+/// Whether a run that belongs to particular sessions has used a tenth of its idle limit. Any call
+/// is then recorded, so that the run stays enforced for as long as its session is working.
 fn is_going_idle(hook: &Hook, run: &Run) -> bool {
     let soon = hook.now_ms + u64::from(run.state().idle_limit_minutes()) * 60_000 / 10 * 9;
     !run.state().applies_to(None) && run.state().is_idle(soon)

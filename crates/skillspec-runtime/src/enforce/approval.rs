@@ -1,4 +1,7 @@
-//! The user's approval of one call, for clients whose hooks cannot ask.
+//! Lets the user approve one tool call, on clients whose hooks cannot ask a question.
+//!
+//! The hook denies the call and stores a request under a short code. The user approves that code in
+//! their own terminal, and the same call then passes once.
 
 use std::fs;
 use std::io;
@@ -8,15 +11,17 @@ use serde::{Deserialize, Serialize};
 use skillspec_parser::files;
 
 const SCHEMA: &str = "skillspec.hook-approval/v1";
+/// How long a request, and then its approval, stays valid.
 const VALID_MS: u64 = 60 * 60_000;
 const CODE_LENGTH: usize = 8;
 
-/// A call that waits for the user. It is known by its hash: its text is not kept.
+/// A stored request for the user's approval of one call. It holds only a hash of the call.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Approval {
     schema: String,
+    /// The id of the run that objected to the call.
     pub run: String,
-    /// The contract's name for the call, or the kind of doubt about it.
+    /// The contract's name for the call, or else the kind of objection, such as `unreadable_call`.
     pub about: String,
     /// The hash of the session, the run and the call.
     request: String,
@@ -24,21 +29,25 @@ pub struct Approval {
     granted: bool,
 }
 
+/// Why a call could not be approved.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages show what the fields hold")]
 pub enum ApprovalError {
+    /// No request has this code, or it has expired.
     #[error("no call is waiting under the code `{0}`")]
     Unknown(String),
+    /// The approval could not be saved.
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
 }
 
+/// The result of asking for an approval.
 pub(super) enum ApprovalStatus {
-    /// The user has approved it, and that approval is now spent.
+    /// The user had approved the call. That approval is now used up.
     Granted,
-    Waiting {
-        code: String,
-    },
-    /// There is nowhere to keep the request.
+    /// The request is stored, and the user can approve it with this code.
+    Waiting { code: String },
+    /// The request could not be stored.
     Unavailable,
 }
 
@@ -56,7 +65,8 @@ fn write(path: &Path, approval: &Approval) -> io::Result<()> {
     files::write_derived(path, &serde_json::to_vec(approval)?)
 }
 
-/// `call` tells this session's call from every other.
+/// Uses up the user's approval of a call if there is one, and otherwise stores a request for it.
+/// `call` is any text that identifies both the session and the call.
 pub(super) fn request(
     user_dir: Option<&Path>,
     run: &str,
@@ -90,7 +100,7 @@ pub(super) fn request(
         .map_or(ApprovalStatus::Unavailable, |()| ApprovalStatus::Waiting { code })
 }
 
-/// Lets the call that waits under `code` through once, within the next hour.
+/// Approves the request stored under `code`. The call may then run once, within the next hour.
 pub fn approve(user_dir: &Path, code: &str, now_ms: u64) -> Result<Approval, ApprovalError> {
     let path = path(user_dir, code);
     let well_formed = code.len() == CODE_LENGTH && code.bytes().all(|b| b.is_ascii_hexdigit());

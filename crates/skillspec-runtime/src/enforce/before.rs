@@ -1,4 +1,5 @@
-//! Before a call: the verdict of every run in force, and what to tell the agent.
+//! Handles the event before a tool call: collects every run's objection, and answers with the
+//! strictest.
 
 use skillspec_contract::boundary::Effect;
 use skillspec_harness::hooks::{Answer, ToolCall};
@@ -47,7 +48,7 @@ pub(super) fn call(
         } else {
             HookObservation::Flagged { forbid, call }
         };
-        // The answer stands whether or not the ledger can take the row.
+        // The answer is the same even if the ledger cannot be written.
         if let Some(run) = active.runs.iter_mut().find(|run| run.id() == objection.run) {
             let _ = hook.record(run, observation);
         }
@@ -68,11 +69,13 @@ pub(super) fn call(
     answer
 }
 
-/// What ties a call's two events together.
+/// The value by which the events before and after one call are matched.
 pub(super) fn key(call: &ToolCall) -> String {
     call.id.clone().filter(|id| id.len() < 200).unwrap_or_else(|| fingerprint(call))
 }
 
+/// Asks the user about a call. If the client cannot ask, the call is denied until the user approves
+/// it from a terminal.
 fn ask(
     hook: &Hook,
     call: &ToolCall,
@@ -82,7 +85,7 @@ fn ask(
     if hook.event.can_ask() {
         return Answer::Ask(objection.message.clone());
     }
-    // With a handler in both scopes, the other one has just spent the approval.
+    // If both the project and the user have the hook, the other copy has used the approval.
     let passed =
         |seen: &PendingCall| Some(&seen.call) == call.id.as_ref() && seen.mode == Mode::Enforce;
     if session.pending.iter().any(passed) {

@@ -1,4 +1,5 @@
-//! The real disk, for verdicts that follow links and expand wildcards.
+//! Gives a contract's policy access to the file system, so that it can follow links and expand
+//! wildcards.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,6 +7,7 @@ use std::path::{Path, PathBuf};
 use skillspec_contract::boundary::{Files, Place};
 use skillspec_parser::files::normalize;
 
+/// The most entries of one folder that a wildcard is expanded against.
 const MAX_NAMES: usize = 10_000;
 
 #[derive(Debug)]
@@ -13,7 +15,7 @@ struct Disk;
 
 impl Files for Disk {
     fn resolve(&self, path: &Path) -> PathBuf {
-        // Windows would answer with a `\\?\` path, which no pattern names.
+        // On Windows, `canonicalize` returns a `\\?\` path, which no pattern would match.
         let existing = path.ancestors().filter(|_| cfg!(unix)).find_map(|start| {
             let rest = path.strip_prefix(start).ok()?;
             // A write through a link whose target does not exist yet creates that target.

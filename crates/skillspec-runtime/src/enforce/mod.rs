@@ -1,7 +1,7 @@
-//! Enforcement: what a hook answers, and what it records, for the runs that are open.
+//! Enforcement: what a hook answers to an event, and what it records in the open runs.
 //!
-//! The handler stays installed, and the policy lasts for one run. With no run open, an event
-//! costs a few failed directory reads and one small write in the user folder.
+//! The hook stays installed, but restricts the agent only while a run is open. With no open run, an
+//! event costs a few failed directory reads and one small write in the user folder.
 
 mod after;
 mod approval;
@@ -26,25 +26,32 @@ use crate::{Call, Error, Fault, HookObservation, Mode, OpenRun, Refusal, Run, op
 pub use approval::{Approval, ApprovalError, approve};
 pub use watch::{Watch, detach, last_event, watch};
 
-/// The folder for hooks' own state, inside the user folder.
+/// The name of the folder, inside the user folder, in which hooks keep their own state.
 pub const STATE: &str = "hooks";
 
-/// One invocation of the handler.
+/// One invocation of the hook.
 #[derive(Debug, Clone, Copy)]
 pub struct Hook<'a> {
+    /// What the client reported.
     pub event: &'a Event,
+    /// Whether forbidden calls are blocked or only recorded.
     pub mode: Mode,
+    /// The environment of the hook's process.
     pub machine: &'a Machine,
+    /// The user folder. Without one, nothing is remembered between events except in the ledgers.
     pub user_dir: Option<&'a Path>,
+    /// The current time in Unix milliseconds.
     pub now_ms: u64,
 }
 
-/// The open runs that hold for the event's session.
+/// The open runs that apply to the event's session.
 #[derive(Default)]
 struct ActiveRuns {
+    /// The runs to enforce.
     runs: Vec<Run>,
-    /// Those that cannot be read, so that nothing says whom they hold for.
+    /// Runs that cannot be read. They may belong to this session, so they block its calls.
     unreadable: Vec<(OpenRun, Error)>,
+    /// Runs that have passed their idle limit, and are no longer enforced.
     idle: Vec<Run>,
 }
 
@@ -57,7 +64,7 @@ impl ActiveRuns {
 }
 
 impl Hook<'_> {
-    /// Judges the event against the open runs, and records in them what it shows.
+    /// Judges the event against the open runs, and records what it shows in their ledgers.
     pub fn answer(&self) -> Answer {
         self.answer_with(None)
     }
@@ -91,13 +98,15 @@ impl Hook<'_> {
         answer
     }
 
-    /// The answer when the handler itself has failed: a denial during a run, and nothing otherwise.
+    /// The answer to give when the hook itself has failed for the reason `why`: a denial if a run
+    /// is open and enforced, and nothing otherwise.
     pub fn after_fault(&self, why: &str) -> Answer {
         self.deny_during(self.open_runs(&[]).first().map(|run| run.id.as_str()), why)
     }
 
-    /// For a run that held at the last event and does not now. If it has ended, its last head is
-    /// kept. If it was only struck off the list of open runs, its record says so.
+    /// Handles a run that was enforced at the session's previous event and is not now. If it is
+    /// still marked open or has ended, its last row's hash is saved. If its marker was merely
+    /// deleted, its ledger records that the hook stopped watching.
     fn record_departure(&self, dir: &Path) -> Result<(), Error> {
         let mut run = Run::open(dir)?;
         let listed = open_runs(run.root()).iter().any(|open| open.id == run.id());
@@ -114,6 +123,7 @@ impl Hook<'_> {
         }
     }
 
+    /// Opens and locks the session's state, and notes in it where and when this event happened.
     fn session(&self) -> HookSessionState {
         let mut session =
             HookSessionState::open(self.user_dir, self.event.client, self.event.session.as_deref());
@@ -123,11 +133,13 @@ impl Hook<'_> {
         session
     }
 
+    /// The working directory of the tool call, which can differ from that of the hook's process.
     fn cwd(&self) -> PathBuf {
         files::normalize(&self.machine.cwd.join(self.event.cwd.as_deref().unwrap_or(Path::new(""))))
     }
 
-    /// The agent may have left the project, so every folder known to be the session's is searched.
+    /// The open runs in every folder that is associated with the session. The working directory
+    /// alone is not enough, because the agent may have left the project.
     fn open_runs(&self, projects: &[PathBuf]) -> Vec<OpenRun> {
         let cwd = self.cwd();
         let others = [
@@ -153,7 +165,7 @@ impl Hook<'_> {
         let mut found = ActiveRuns::default();
         for open in self.open_runs(projects) {
             match load(&open) {
-                // An event that names no session could be anyone's.
+                // An event without a session id is treated as part of every run.
                 Ok(run)
                     if !run.state().is_open()
                         || (session.is_some() && !run.state().applies_to(session)) => {}
@@ -169,14 +181,15 @@ impl Hook<'_> {
         run.record_observation(observation, self.now_ms, self.user_dir)
     }
 
-    /// What `call` does, as seen from the project of `run`.
+    /// What `call` would run, read, write and fetch, with paths resolved for the project of `run`.
     fn reach(&self, call: &ToolCall, run: &Run) -> (Reach, Place) {
         let place = disk::place(run.root(), self.cwd(), self.machine.home.clone());
         (Reach::of(Some(&call.name), &boundary_calls(call), &place), place)
     }
 }
 
-/// The run, unless its record is damaged: then it cannot be believed about its sessions, its age or its end.
+/// Loads an open run for enforcement. A damaged ledger is an error, because what it says about the
+/// run's sessions, age and ending cannot be trusted.
 pub fn load(open: &OpenRun) -> Result<Run, Error> {
     let run = open.load()?;
     match run.state().faults().first() {
@@ -186,6 +199,7 @@ pub fn load(open: &OpenRun) -> Result<Run, Error> {
     }
 }
 
+/// The call's actions in the form that a contract's policy judges.
 fn boundary_calls(call: &ToolCall) -> Vec<boundary::Call> {
     let convert = |action: &Action| match action.clone() {
         Action::Shell(line) => Some(boundary::Call::Run(line)),
@@ -197,7 +211,7 @@ fn boundary_calls(call: &ToolCall) -> Vec<boundary::Call> {
     call.actions.iter().filter_map(convert).collect()
 }
 
-/// The call as the ledger keeps it: its kind and a hash, never its text.
+/// The call as the ledger stores it: its kind and a hash, but never its text.
 fn ledger_call(call: &ToolCall, tools: Vec<String>) -> Call {
     let kind = match call.actions.first() {
         Some(Action::Shell(_)) => "run",
@@ -209,7 +223,7 @@ fn ledger_call(call: &ToolCall, tools: Vec<String>) -> Call {
     Call { kind: kind.to_owned(), tools, input_sha256: fingerprint(call), ..Call::default() }
 }
 
-/// For a shell call, the SHA-256 of its line.
+/// A hash that identifies what the call does. For a shell call, it is the SHA-256 of the line.
 fn fingerprint(call: &ToolCall) -> String {
     let texts: Vec<&str> = call.actions.iter().map(text_of).collect();
     match &call.input_sha256 {
@@ -231,12 +245,13 @@ fn shell_line(call: &ToolCall) -> Option<&str> {
     call.actions.iter().find(|action| matches!(action, Action::Shell(_))).map(text_of)
 }
 
-/// Whether the call may start or advance a run.
+/// Whether the call may start or advance a run. This is a quick text search that can say yes
+/// wrongly.
 fn may_change_run(call: &ToolCall) -> bool {
     shell_line(call).is_some_and(|line| line.contains(PROGRAM) || line.contains(RUN_LOOP.words))
 }
 
-/// The first few open requirements, as a parenthesis.
+/// Text such as ` (still open: a, b)` for the first five unmet requirements, or nothing.
 fn still_open(run: &Run) -> String {
     match run.state().open_requirements() {
         open if open.is_empty() => String::new(),

@@ -1,4 +1,4 @@
-//! What one run has against a call, in words for the agent.
+//! Judges a tool call against one run, and words the objection for the agent.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -17,27 +17,32 @@ use crate::{Error, Run};
 const DENYING: &str = "skillspec denied this call";
 const ASKING: &str = "skillspec needs the user's approval";
 
+/// A reason to deny a call or to ask the user about it.
 pub(super) struct Objection {
     pub(super) effect: Effect,
+    /// The id of the run that objects. Empty if the objection does not come from a run.
     pub(super) run: String,
-    /// What the ledger files it under: the contract's name for the call, or the kind of objection.
+    /// The name under which the ledger records it: the contract's name for the call, or else the
+    /// kind of objection.
     pub(super) label: String,
-    /// The call is sure to break the contract, if it runs.
+    /// The call would certainly break the contract if it ran.
     pub(super) violates: bool,
     pub(super) message: String,
 }
 
 impl Objection {
-    /// One that the contract itself does not raise.
+    /// An objection that comes from skillspec itself and not from the contract.
     fn own(effect: Effect, run: &str, label: &str, message: String) -> Self {
         Self { effect, run: run.to_owned(), label: label.to_owned(), violates: false, message }
     }
 
-    /// A denial that belongs to no run, so that no ledger records it.
+    /// A denial that belongs to no run. No ledger records it.
     pub(super) fn outside_any_run(message: &str) -> Self {
         Self::own(Effect::Deny, "", "", message.to_owned())
     }
 
+    /// The strictest of `causes`. A boundary that denies by default still permits the client's
+    /// housekeeping tools, and reading the skill's own files.
     fn strictest(
         mut causes: Vec<Cause>,
         call: &ToolCall,
@@ -59,6 +64,7 @@ impl Objection {
     }
 }
 
+/// The objection of `run` to `call`, if it has one.
 pub(super) fn find(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Objection>, Error> {
     let (reach, place) = hook.reach(call, run);
     if let Some((path, what)) =
@@ -85,7 +91,8 @@ fn from_first(reach: &Reach, commands: &[Command]) -> Option<(usize, Reach)> {
     reach.from_first(&lines.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
-/// In `skillspec progress done && git push`, the push happens in the next phase.
+/// Judges the rest of a shell line in each phase that the line may move the run to. For example, in
+/// `skillspec progress done && git push`, the push happens in the next phase.
 fn in_phases_reached(reach: &Reach, place: &Place, run: &Run) -> Result<Vec<Cause>, Error> {
     let (phases, next) = (&run.state().outline().phases, run.state().gate() + 1);
     let jumps = from_first(reach, &[JUMP]).map(|(_, rest)| (0, phases.len(), rest));
@@ -103,7 +110,8 @@ fn in_phases_reached(reach: &Reach, place: &Place, run: &Run) -> Result<Vec<Caus
     Ok(causes)
 }
 
-/// To what a line did after it took up `run`, which did not hold when the line was let through.
+/// Judges a finished shell line that started or resumed `run`. The run was not enforced when the
+/// line was allowed, so the commands after the one that started it have not been judged yet.
 pub(super) fn find_after_start(
     hook: &Hook,
     call: &ToolCall,
@@ -111,14 +119,14 @@ pub(super) fn find_after_start(
 ) -> Result<Option<Objection>, Error> {
     let (reach, place) = hook.reach(call, run);
     let rest = from_first(&reach, &[RUN_LOOP]).map(|(_, rest)| rest);
-    // After a step, the run is no longer in the phase that the line began in.
+    // If the line also closed a phase, it is not known in which phase its commands ran.
     let Some(rest) = rest.filter(|rest| from_first(rest, &CLOSING_A_PHASE).is_none()) else {
         return Ok(None);
     };
     Ok(Objection::strictest(run.policy()?.objections(&rest, &place), call, &rest, run))
 }
 
-/// The files on which enforcement rests, and what each is.
+/// The files and folders that enforcement depends on, each with a description for the denial.
 fn protected_paths(hook: &Hook, run: &Run) -> Vec<(PathBuf, &'static str)> {
     let mut paths = vec![
         (run.dir().to_owned(), "the run's record"),
@@ -134,7 +142,8 @@ fn protected_paths(hook: &Hook, run: &Run) -> Vec<(PathBuf, &'static str)> {
     paths
 }
 
-/// A gate may point to the skill's prose or to a check's log, whatever the phase allows.
+/// Whether the call only reads the skill's folder or the run directory. A gate can tell the agent
+/// to read the skill's prose or a check's log, so every phase must allow that.
 fn reads_the_skill(reach: &Reach, run: &Run) -> bool {
     let contracts = run.contract_files();
     let folders = contracts.iter().filter_map(|file| file.parent());
@@ -151,6 +160,8 @@ fn label(cause: &Cause) -> String {
     cause.tool.clone().unwrap_or_else(|| kind.to_owned())
 }
 
+/// The message for the agent. A denial also says what to do instead, and how the user can end the
+/// run.
 fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
     let opening = if effect == Effect::Deny { DENYING } else { ASKING };
     let mut text = format!("{opening}: {cause}.");
@@ -179,11 +190,13 @@ fn how_to_abort(run: &str) -> String {
     format!("The user can end the run from a terminal: `{ABORT} --run {run} --reason stop`")
 }
 
+/// The denial of a call that cannot be judged, for the reason `why`.
 pub(super) fn fault(run: &str, why: &str) -> String {
     format!("{DENYING}: a run is open, and {why}. Tell the user. {}", how_to_abort(run))
 }
 
-/// A run that cannot be read denies everything but talking to the user and, with their consent, ending it.
+/// The objection of a run that cannot be read. It allows the client's housekeeping tools, asks the
+/// user about a command that ends the run, and denies everything else.
 pub(super) fn unreadable(
     hook: &Hook,
     call: &ToolCall,

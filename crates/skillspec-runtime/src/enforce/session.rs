@@ -1,5 +1,7 @@
-//! What the handler remembers of one agent session between events. It lies in the user folder,
-//! which a sandboxed agent can read and cannot write. Losing it loses no evidence.
+//! What the hook remembers about one agent session between events.
+//!
+//! Each session has one file in the user folder, where a sandboxed agent cannot write. The file
+//! holds no evidence, so losing it does not damage a run.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -14,44 +16,50 @@ use crate::Mode;
 
 const SCHEMA: &str = "skillspec.hook-session/v1";
 const MAX_BYTES: u64 = 1 << 20;
-/// Of each list, only this many of the latest entries are kept.
+/// How many of the latest pending calls, and of the latest projects, are kept.
 const MAX_ENTRIES: usize = 32;
+/// How long a session's file is kept after its last event.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct HookSessionState {
     schema: String,
+    /// The client's id for the session.
     #[serde(rename = "session")]
     pub(super) id: Option<String>,
-    /// Where and when its last event happened.
+    /// The project folder, or else the working directory, of the session's last event.
     pub(super) folder: PathBuf,
+    /// The time of that event.
     pub(super) last_ms: u64,
-    /// Calls that were let through and have not reported back.
+    /// Calls that the hook let through, and whose result the client has not yet reported.
     pub(super) pending: Vec<PendingCall>,
-    /// Projects in which it has run skillspec's commands.
+    /// Projects in which the session has run skillspec's commands.
     pub(super) projects: Vec<PathBuf>,
-    /// The runs that held for it at its last event.
+    /// The directories of the runs that were enforced at the last event.
     pub(super) runs: Vec<PathBuf>,
-    /// It was compacted, and has yet to get its gate again.
+    /// The conversation was compacted, and the agent has not been shown its gate since.
     pub(super) owed_gate: bool,
-    /// It was told to ask the user for an approval in this turn.
+    /// In this turn, the agent was told to ask the user for an approval, so it may stop.
     pub(super) sent_to_user: bool,
-    /// Locked until the session is dropped, so that parallel calls take turns.
+    /// Stays locked until this value is dropped, so that parallel hooks take turns.
     #[serde(skip)]
     file: Option<File>,
 }
 
+/// A tool call that has been allowed and has not yet finished.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct PendingCall {
     /// The client's id for the call, or else its hash.
     pub(super) call: String,
     pub(super) at_ms: u64,
     pub(super) mode: Mode,
+    /// It is a shell call that may still be running, and so may be the one that runs skillspec.
     pub(super) shell: bool,
-    /// Its line starts or resumes a run.
+    /// Its command line starts or resumes a run.
     pub(super) starts: bool,
-    /// Each run, and the forbid of it, that the call breaks. Only observe mode lets one through.
+    /// The forbids that the call breaks, as pairs of run id and forbid. Only observe mode lets such
+    /// a call through.
     pub(super) breaks: Vec<(String, String)>,
 }
 
@@ -64,7 +72,7 @@ pub(super) fn path(user_dir: &Path, client: Harness, session: Option<&str>) -> P
         .join(format!("{client}-{}", &files::sha256(session.unwrap_or_default().as_bytes())[..24]))
 }
 
-/// The files of the notes on the sessions of `clients`.
+/// The files of all sessions of `clients`.
 pub(super) fn all(user_dir: &Path, clients: &[Harness]) -> impl Iterator<Item = PathBuf> {
     let entries = fs::read_dir(folder(user_dir)).into_iter().flatten().flatten();
     let wanted = |name: &str| clients.iter().any(|client| name.starts_with(client.id()));
@@ -73,7 +81,7 @@ pub(super) fn all(user_dir: &Path, clients: &[Harness]) -> impl Iterator<Item = 
         .map(|entry| entry.path())
 }
 
-/// Removes the notes on `client`'s other sessions that have long been silent.
+/// Removes the files of `client`'s other sessions that are older than [`KEPT_FOR`].
 pub(super) fn remove_stale(user_dir: &Path, client: Harness, session: Option<&str>, now_ms: u64) {
     let own = path(user_dir, client, session);
     let now = std::time::UNIX_EPOCH + Duration::from_millis(now_ms);
@@ -87,7 +95,8 @@ pub(super) fn remove_stale(user_dir: &Path, client: Harness, session: Option<&st
 }
 
 impl HookSessionState {
-    /// Opens the session's session to change it. One that cannot be kept is empty, and saves nothing.
+    /// Opens and locks a session's file, creating it if need be. If that fails, the state is empty
+    /// and saving it does nothing.
     pub(super) fn open(user_dir: Option<&Path>, client: Harness, session: Option<&str>) -> Self {
         let opened = user_dir.and_then(|user_dir| {
             let path = path(user_dir, client, session);
@@ -100,7 +109,7 @@ impl HookSessionState {
         Self { id: session.map(str::to_owned), ..opened.unwrap_or_default() }
     }
 
-    /// Opens an existing session to change it.
+    /// Opens and locks an existing file.
     pub(super) fn reopen(path: &Path) -> io::Result<Self> {
         File::options().read(true).write(true).open(path).and_then(Self::locked)
     }
@@ -123,7 +132,8 @@ impl HookSessionState {
         serde_json::from_slice(&bytes).ok().filter(|session: &Self| session.schema == SCHEMA)
     }
 
-    /// Writes in place: replacing a file makes some file systems flush it, which costs more than the rest of a hook.
+    /// Overwrites the file in place. Replacing it would make some file systems flush it, which
+    /// takes longer than everything else that a hook does.
     pub(super) fn save(mut self) {
         SCHEMA.clone_into(&mut self.schema);
         self.pending.drain(..self.pending.len().saturating_sub(MAX_ENTRIES));

@@ -1,4 +1,5 @@
-//! The events around calls: a session starts, is compacted, gets a prompt, or stops.
+//! Handles the events that are not tool calls: a session starts, is compacted, gets a prompt, or
+//! stops.
 
 use skillspec_harness::hooks::{Answer, EventKind, StartSource};
 use skillspec_parser::commands::{BLOCK, RESUME};
@@ -29,7 +30,7 @@ pub(super) fn event(
             gate_after_compaction(hook, active, session)
         }
         EventKind::Stop { continued, waiting } => {
-            // Calls that the user refused never report back, and must not vouch for a later command.
+            // Refused calls stay pending. They must not make a later command count as watched.
             session.pending.iter_mut().for_each(|pending| pending.shell = false);
             let free = continued
                 || waiting
@@ -43,7 +44,8 @@ pub(super) fn event(
     .unwrap_or_default()
 }
 
-/// For clients that start no session after compacting: the gate, at the first chance to add context.
+/// Shows the gate again at the first event after a compaction that can add context. This is for
+/// clients that send no session start after compacting.
 pub(super) fn gate_after_compaction(
     hook: &Hook,
     active: &ActiveRuns,
@@ -53,6 +55,7 @@ pub(super) fn gate_after_compaction(
         .then(|| gates(hook, active))?
 }
 
+/// The current gate of each enforced run, and a reminder of the session's own idle runs.
 fn gates(hook: &Hook, active: &ActiveRuns) -> Option<Answer> {
     let mut context = Context::new(hook.cwd(), hook.now_ms);
     context.watch = Some(hook.mode);
@@ -71,7 +74,9 @@ fn gates(hook: &Hook, active: &ActiveRuns) -> Option<Answer> {
     (!texts.is_empty()).then(|| Answer::Context(texts.join("\n\n")))
 }
 
-/// Once for each step that the agent takes, and only if the ledger records that it was done.
+/// Tells an agent that is about to stop that its run is still open. This happens at most once
+/// between two of the agent's steps. The ledger keeps that count, so there is no reminder if it
+/// cannot be written.
 fn remind(hook: &Hook, run: &mut Run) -> Option<Answer> {
     let state = run.state();
     if state.reminded() || state.paused().is_some() || !state.open_questions().is_empty() {

@@ -1,4 +1,5 @@
-//! Whether a hook is really there: what it has seen, as opposed to what settings say.
+//! Lets a command find out whether a hook is watching it. The answer comes from the calls that the
+//! hook has seen, because a client may ignore a hook that its settings name.
 
 use std::path::{Path, PathBuf};
 
@@ -8,20 +9,25 @@ use skillspec_harness::{Harness, Machine};
 use super::session::{self, HookSessionState, PendingCall};
 use crate::{HookObservation, Mode, open_runs};
 
-/// How long a call may wait, for a permission prompt or for the commands before it in its line.
+/// How long after the hook saw a call its command may start. It can be held up by a permission
+/// prompt, or by earlier commands in the same line.
 const PENDING_MS: u64 = 60 * 60_000;
 
-/// What watches the command that is now running.
+/// What is known about the hook, from the point of view of a running command.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Watch {
-    /// Set if a hook saw this very command coming.
+    /// The mode of the hook that saw the tool call which runs this command, if one did.
     pub mode: Option<Mode>,
-    /// The agent session: from the shell's environment or, for clients that put none there, from the hook.
+    /// The id of the agent session. It comes from the shell's environment or, for clients that do
+    /// not put it there, from the hook.
     pub session: Option<String>,
-    /// Otherwise, set if the project has a hook that its client should run.
+    /// If no hook saw the command: the mode of a hook that is installed and that the client should
+    /// run.
     pub installed: Option<Mode>,
 }
 
+/// Finds out whether a hook saw the command that is now running in `project`. If one did, the
+/// project is added to its session's state, so that the hook will find the runs there.
 pub fn watch(machine: &Machine, user_dir: Option<&Path>, project: &Path, now_ms: u64) -> Watch {
     let shell = machine.session();
     let mut watch = Watch { session: shell.map(|(_, id)| id.to_owned()), ..Watch::default() };
@@ -34,7 +40,7 @@ pub fn watch(machine: &Machine, user_dir: Option<&Path>, project: &Path, now_ms:
         let Some(call) = session.pending.iter().rfind(running) else { continue };
         watch.mode = Some(call.mode);
         watch.session = watch.session.or(session.id.clone().filter(|_| call.starts));
-        // The hook may not be able to find this project from where the client runs it.
+        // The client may run the hook in a folder from which this project cannot be found.
         if !session.projects.iter().any(|known| known == project)
             && let Ok(mut session) = HookSessionState::reopen(&path)
         {
@@ -53,7 +59,8 @@ pub fn watch(machine: &Machine, user_dir: Option<&Path>, project: &Path, now_ms:
     watch
 }
 
-/// The notes that could be about the session of this shell.
+/// The session files that could belong to this shell: the one that its environment names, or else
+/// those of all clients that name none.
 fn candidates(user_dir: &Path, shell: Option<(Harness, &str)>) -> Vec<PathBuf> {
     if let Some((client, id)) = shell {
         return vec![session::path(user_dir, client, Some(id))];
@@ -64,22 +71,24 @@ fn candidates(user_dir: &Path, shell: Option<(Harness, &str)>) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Whether one of the two folders contains the other.
 fn overlap(folder: &Path, project: &Path) -> bool {
     folder.is_absolute() && (folder.starts_with(project) || project.starts_with(folder))
 }
 
-/// When the latest event from `client` in `project` was handled.
+/// When a hook last handled an event from `client` in `project`, in Unix milliseconds.
 pub fn last_event(user_dir: &Path, client: Harness, project: &Path) -> Option<u64> {
     let clients = [client];
     let notes = session::all(user_dir, &clients).filter_map(|path| HookSessionState::read(&path));
     notes.filter(|session| session.folder.starts_with(project)).map(|session| session.last_ms).max()
 }
 
-/// Records in each open run of `project` that its hook no longer vouches for it. Returns their ids.
+/// Records in each open run of `project` that the hook has stopped watching it, and returns the ids
+/// of those runs. Idle runs are left alone.
 pub fn detach(project: &Path, user_dir: Option<&Path>, reason: &str, now_ms: u64) -> Vec<String> {
     let detached = open_runs(project).into_iter().filter(|open| {
         let observation = HookObservation::Detached { reason: reason.to_owned() };
-        // A row would wake an idle run.
+        // A new row would reset the run's idle time, and so enforce it again.
         let awake = open.load().ok().filter(|run| !run.state().is_idle(now_ms));
         awake.is_some_and(|mut run| run.record_observation(observation, now_ms, user_dir).is_ok())
     });

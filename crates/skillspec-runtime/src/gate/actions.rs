@@ -1,4 +1,4 @@
-//! Commands, recipes, code, closures and v0's states, in words.
+//! Describes a contract's commands, recipes, code blocks, closures and v0 states in a gate's text.
 
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -8,14 +8,16 @@ use skillspec_parser::text::{join, one_line};
 
 use super::GateInputs;
 
-/// The bytes that a walk through `states` may spend on describing actions, then on naming them.
+/// The list of `states` describes actions in full until it is this many bytes long. It then only
+/// names them, for `NAMED` bytes more.
 const DESCRIBED: usize = 2_400;
 const NAMED: usize = 1_200;
 const MAX_STEPS: usize = 24;
 const MAX_RECIPES: usize = 4;
 const MAX_INLINE_CODE: usize = 600;
 
-/// Whatever the contract says about a name. It may be declared in several places, or in none.
+/// Everything that the contract says about `id`. The same id may name a requirement, a recipe, a
+/// closure, a command and a code block, or none of them.
 pub(super) fn describe(inputs: &GateInputs<'_>, id: &str) -> String {
     let spec = &inputs.brief.spec;
     let closure = spec.closures.get(id).and_then(|closure| match closure {
@@ -64,7 +66,7 @@ fn code(inputs: &GateInputs<'_>, id: &str) -> Option<String> {
     Some(format!("{purpose}The {} code {place}", block.language))
 }
 
-/// Code as it is to be typed: inline, or as an indented block if it has several lines.
+/// Formats code inline, or as an indented block if it has several lines or a backtick.
 fn literal(code: &str) -> String {
     match code.trim() {
         code if code.contains(['\n', '`']) => {
@@ -116,7 +118,8 @@ fn ask(inputs: &GateInputs<'_>, id: &str) -> Option<String> {
     Some(format!("Ask the user: {} Record it with `{command}`", one_line(&question.question)))
 }
 
-/// The states that the run can reach, from the one that the latest answer chose or the first.
+/// The states that the run can reach. It starts from the state that the latest answer chose, or
+/// else from `start` or the first state.
 fn reachable<'a>(inputs: &GateInputs<'a>) -> Vec<(&'a StateId, &'a State)> {
     let spec = &inputs.brief.spec;
     let chosen = inputs.state.answers().iter().filter_map(|(id, answer)| {
@@ -137,7 +140,8 @@ fn reachable<'a>(inputs: &GateInputs<'a>) -> Vec<(&'a StateId, &'a State)> {
     seen.into_iter().map(|id| (id, &spec.states[id])).collect()
 }
 
-/// v0's `states` as a list of steps. Actions are described while there is room, then named.
+/// Lists a v0 contract's `states` as steps. Actions are described while there is room, and only
+/// named after that.
 pub(super) fn walk(inputs: &GateInputs<'_>) -> Option<String> {
     let (spec, states) = (&inputs.brief.spec, reachable(inputs));
     let room = if inputs.is_whole_route() { DESCRIBED } else { 0 };
@@ -178,7 +182,8 @@ pub(super) fn walk(inputs: &GateInputs<'_>) -> Option<String> {
     (!states.is_empty()).then_some(text)
 }
 
-/// The recipes that nothing in the contract calls for, which the agent would never meet.
+/// Lists the recipes that no phase, route, rule or state refers to. No gate would otherwise show
+/// them.
 pub(super) fn unreferenced_recipes(inputs: &GateInputs<'_>) -> Option<String> {
     let spec = &inputs.brief.spec;
     let phases = spec.routes.iter().flat_map(|route| route.phases());

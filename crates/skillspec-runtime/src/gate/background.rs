@@ -1,4 +1,5 @@
-//! What the agent should know at a gate: the skill's prose, and how the run stands.
+//! The paragraphs at the top of a gate: an introduction to the run, the skill's prose, and the
+//! files to read.
 
 use std::ops::RangeInclusive;
 
@@ -11,14 +12,16 @@ use skillspec_parser::tokens;
 use super::{GateInputs, actions};
 use crate::Mode;
 
-/// The bytes of prose that a gate carries for its phase or route, and for the skill as a whole.
-/// What does not fit is pointed to.
+/// The most bytes of prose that a gate quotes for its phase or route. For longer prose, it gives
+/// the file and the line numbers.
 const OWN_PROSE: usize = 2_400;
+/// The same for prose that applies to the whole skill.
 const SHARED_PROSE: usize = 900;
 const MAX_POINTERS: usize = 10;
 const MAX_MISSING: usize = 6;
 
-/// The paragraphs that open a gate, and the tokens of the prose that they say to read now.
+/// The paragraphs, and the estimated tokens of the prose that they tell the agent to read from a
+/// file.
 pub(super) fn context(inputs: &GateInputs<'_>) -> (Vec<String>, usize) {
     if !inputs.state.is_open() {
         return (Vec::new(), 0);
@@ -29,7 +32,7 @@ pub(super) fn context(inputs: &GateInputs<'_>) -> (Vec<String>, usize) {
         paragraphs.extend(introduction(inputs));
         paragraphs.extend(shared_prose(inputs, &mut library));
     }
-    // An agent that is still at the gate it was served has the prose already.
+    // An agent that has already been shown this gate does not need its prose again.
     let arrives = introduces || !inputs.state.gate_seen();
     let of_route = route.filter(|_| introduces || inputs.is_whole_route()).map(|route| &route.read);
     let (mut room, mut assigned) = (OWN_PROSE, 0);
@@ -66,6 +69,7 @@ pub(super) fn context(inputs: &GateInputs<'_>) -> (Vec<String>, usize) {
     (paragraphs, assigned)
 }
 
+/// What an agent that knows nothing about the run needs first.
 fn introduction(inputs: &GateInputs<'_>) -> Vec<String> {
     let spec = &inputs.brief.spec;
     let mut lines = vec![format!("Skill folder: {}", inputs.skill_file(""))];
@@ -103,14 +107,15 @@ fn introduction(inputs: &GateInputs<'_>) -> Vec<String> {
     [lines.join("\n")].into_iter().chain(paragraphs).collect()
 }
 
-/// A run of lines under one heading.
+/// Consecutive lines of a file, under one heading.
 struct Part<'a> {
     lines: RangeInclusive<usize>,
     text: Vec<&'a str>,
 }
 
-/// The lines of `entry.read` that neither the route nor its phases read, so that no line of the
-/// skill is lost: inline while they are short, then as pointers.
+/// The lines of `entry.read` that neither the route nor its phases include, so that the agent
+/// misses no part of the skill. They are quoted while there is room, and referred to by line number
+/// after that.
 fn shared_prose(inputs: &GateInputs<'_>, library: &mut Library) -> Vec<String> {
     let references = inputs.brief.spec.entry.as_ref().map_or(&[][..], |entry| &entry.read);
     let route = inputs.brief.route().filter(|_| !references.is_empty());
@@ -145,7 +150,8 @@ fn shared_prose(inputs: &GateInputs<'_>, library: &mut Library) -> Vec<String> {
     paragraphs
 }
 
-/// Cuts a section at its main headings and around the lines that are read elsewhere.
+/// Splits a section at its first- and second-level headings, leaving out the lines for which
+/// `is_own` is true.
 fn parts(section: &Section, is_own: impl Fn(usize) -> bool) -> Vec<Part<'_>> {
     let (mut parts, mut continues, mut fenced) = (Vec::<Part<'_>>::new(), false, false);
     for (number, line) in (section.first_line..).zip(section.text.lines()) {
@@ -166,12 +172,12 @@ fn parts(section: &Section, is_own: impl Fn(usize) -> bool) -> Vec<Part<'_>> {
             }
         }
     }
-    // A heading whose whole section is read elsewhere says nothing here.
+    // Drop a heading that has no text left under it.
     parts.retain(|part| part.lines.start() < part.lines.end() || !part.text[0].starts_with('#'));
     parts
 }
 
-/// One line for each part, or for each run of parts if there are many.
+/// Lists the parts by title and line numbers. If there are many, neighbours share a line.
 fn pointer_list(parts: &[Part<'_>]) -> String {
     let line = |group: &[Part<'_>]| {
         let title = one_line(group[0].text[0].trim_start_matches('#'));
@@ -210,6 +216,7 @@ fn materials(inputs: &GateInputs<'_>) -> Option<String> {
     (!lines.is_empty()).then(|| format!("Material for this route:{lines}"))
 }
 
+/// Names the contract's dependencies that this machine lacks.
 fn missing(inputs: &GateInputs<'_>) -> Option<String> {
     let missing = &inputs.options.missing;
     let named = missing.iter().take(MAX_MISSING).map(|id| {

@@ -1,4 +1,4 @@
-//! From where a run stands to its gate.
+//! Builds a [`Gate`] from the run's state and its contract.
 
 use skillspec_contract::{Elicitation, Handoff, HandoffBoundary};
 use skillspec_parser::text::one_line;
@@ -9,8 +9,8 @@ use crate::state::NeedSlot;
 use crate::{NeedKind, Standing, Test};
 
 impl GateInputs<'_> {
-    /// The needs to list: the gate's own, and at the closing gate those of earlier phases that
-    /// have since failed or whose evidence has changed.
+    /// The needs that the gate asks for. These are its own unmet ones and, at the closing gate,
+    /// those of earlier phases that have since failed or whose evidence has changed.
     fn open_slots(&self) -> Vec<NeedSlot> {
         let (state, gate) = (self.state, self.state.gate());
         let mut slots = Vec::new();
@@ -69,6 +69,7 @@ impl GateInputs<'_> {
         }
     }
 
+    /// The things to do, each with its check command if it needs one.
     fn tasks(&self, slots: &[NeedSlot]) -> Vec<(String, Option<String>)> {
         let route = self.brief.route().filter(|_| self.is_whole_route() || self.options.introduces);
         let handoffs =
@@ -117,7 +118,8 @@ impl GateInputs<'_> {
         }
     }
 
-    /// The open questions, and on an introduction those that the contract suggests.
+    /// The questions that must be answered. An introduction adds the optional ones that apply to
+    /// this request or to a missing dependency.
     fn questions(&self) -> Vec<Ask> {
         let (open, spec) = (self.state.open_questions(), &self.brief.spec);
         let provides = |id: &str| {
@@ -162,7 +164,7 @@ impl GateInputs<'_> {
         jumps.filter(|_| self.state.is_open()).collect()
     }
 
-    /// v0's list of what to record, in the order in which the run takes it.
+    /// The events to record at this gate, in the order in which the run accepts them.
     fn to_record(
         &self,
         questions: &[Ask],
@@ -197,7 +199,8 @@ impl GateInputs<'_> {
         when.to_owned()
     }
 
-    /// The phase's owner, unless that is this skill under one of its names.
+    /// The skill that owns the current phase, unless that is this skill's own id, title or folder
+    /// name.
     fn other_owner(&self) -> Option<&str> {
         let owner = self.phase.filter(|phase| phase.handoff.is_none())?.owner_skill.as_deref()?;
         let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");

@@ -1,4 +1,5 @@
-//! The command lines that a gate prints. Each works as it stands, once its `<blanks>` are filled.
+//! The command lines that a gate prints. Each can be run as printed, once its `<placeholders>` are
+//! filled in.
 
 use skillspec_contract::Elicitation;
 use skillspec_parser::commands::{
@@ -10,10 +11,11 @@ use super::GateInputs;
 use crate::state::NeedSlot;
 use crate::{Grade, Test, spelled};
 
-/// Where the agent is to put its proof. It is refused as a proof itself.
+/// Marks where the agent must put its proof. It is refused if it is sent back unchanged.
 pub(crate) const PROOF_PLACEHOLDER: &str = "<note or file>";
 
 impl GateInputs<'_> {
+    /// One of the `progress` commands, with `--run` if that is needed.
     pub(super) fn progress_command(&self, command: Command) -> String {
         let run = self.run_argument.as_ref();
         run.map_or(command.to_string(), |name| format!("{command} --run {name}"))
@@ -35,13 +37,14 @@ impl GateInputs<'_> {
         format!("{} {escape}{}", self.progress_command(JUMP), shell_quote(label))
     }
 
-    /// The `progress check` line for a need that nothing less will meet.
+    /// The `progress check` line for a need that has a command, unless a claim would be enough.
     pub(super) fn check_command(&self, slot: NeedSlot) -> Option<String> {
         let declared = self.state.need(slot).test.command().filter(|_| !self.takes_claim(slot))?;
         let (check, name) = (self.progress_command(CHECK), self.state.name_of(slot));
         Some(format!("{check} {} -- {}", shell_quote(&name), spelled(declared)))
     }
 
+    /// The line that closes the gate, with a `--proof` for each open need that can be claimed.
     pub(super) fn advance_command(&self, open: &[NeedSlot]) -> String {
         let mut line = self.progress_command(if self.phase.is_some() { DONE } else { FINISH });
         for slot in open.iter().filter(|slot| self.takes_claim(**slot)) {
@@ -54,7 +57,7 @@ impl GateInputs<'_> {
         line
     }
 
-    /// Commands that look further into the contract.
+    /// Commands that show more of the contract.
     pub(super) fn query_commands(&self, open: &[NeedSlot]) -> Vec<String> {
         let (spec, run) = (self.spec_argument(), self.context.show(self.run.dir()));
         let ids = open.iter().map(|slot| self.state.need(*slot).id.as_str());

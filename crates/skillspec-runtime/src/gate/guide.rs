@@ -1,4 +1,4 @@
-//! v0's guide state: the gate, with where the run came from and how it ends.
+//! The gate as a v0 `guide-state` document, which adds how the run started and how to finish it.
 
 use super::{Gate, GateInputs, Progress, Warning, text};
 use crate::{Brief, Context, Ending, Run, Standing, ledger};
@@ -11,9 +11,11 @@ use skillspec_parser::text::shell_quote;
 
 const STATE_FILE: &str = "guide-state.json";
 const SUMMARY_FILE: &str = "guide-summary.md";
-/// Outside `--guide full`, `path` lists at most this many phases, around the current one.
+/// Except with `--guide full`, `path` lists at most this many phases around the current one.
 const WINDOW: usize = 10;
 
+/// The current gate, together with the run's start, its progress through the phases, and the
+/// commands that resume and finish it.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Guide {
@@ -30,11 +32,12 @@ pub struct Guide {
     current_gate: Gate,
     end: End,
     resume: Resume,
+    /// Problems that did not stop the command.
     pub warnings: Vec<Warning>,
     state_paths: StatePaths,
 }
 
-/// The part of a [`Guide`] that says where a run stands, for other reports to carry.
+/// The part of a [`Guide`] that says where a run is, for inclusion in other reports.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Position {
     start: Start,
@@ -93,6 +96,7 @@ struct StatePaths {
 }
 
 impl Guide {
+    /// The value of the document's `schema` key.
     pub const SCHEMA: &str = "skillspec.guide-state/v0";
 
     pub(crate) fn of(inputs: &GateInputs<'_>) -> Self {
@@ -128,10 +132,12 @@ impl Guide {
         self.current_gate.assigned_tokens
     }
 
+    /// Keeps only the run's start and its current gate.
     pub fn into_position(self) -> Position {
         Position { start: self.start, current_gate: self.current_gate }
     }
 
+    /// The gate as it is printed for the agent, ending in a newline. Empty for [`View::Silent`].
     pub fn render(&self, view: View) -> String {
         match view {
             View::Text => text::render(&self.current_gate, &self.warnings),
@@ -190,8 +196,8 @@ pub(crate) fn is_stored(run: &Run) -> bool {
     [STATE_FILE, SUMMARY_FILE].iter().all(|name| run.dir().join(name).exists())
 }
 
-/// Rewrites the files that say where the run stands. The next command rebuilds any that could
-/// not be written, so a failure here is nobody's.
+/// Rewrites the run's status files. Failures are ignored, because the files are derived from the
+/// ledger and a later command writes them again.
 pub(crate) fn store(run: &Run, brief: &Brief, guide: &Guide, context: &Context) {
     let write =
         |name, text: String| drop(files::write_derived(&run.dir().join(name), text.as_bytes()));
@@ -200,11 +206,13 @@ pub(crate) fn store(run: &Run, brief: &Brief, guide: &Guide, context: &Context) 
     let progress = serde_json::to_string(&Progress::of(run, brief, context));
     write("progress.json", progress.unwrap_or_default() + "\n");
 }
-/// The form in which a step's gate is served.
+/// The format in which a gate is printed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum View {
+    /// Markdown-like text for the agent to read.
     Text,
+    /// One line of JSON.
     Json,
-    /// Not served, so not counted.
+    /// Nothing is printed, and the ledger does not count the gate as served.
     Silent,
 }

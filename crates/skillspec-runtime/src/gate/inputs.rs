@@ -9,18 +9,21 @@ use skillspec_parser::text::shell_quote;
 use super::Warning;
 use crate::{Brief, Context, Run, State, registry};
 
-/// Why a gate is being served.
+/// What a gate should include, which depends on the command that prints it.
 #[derive(Debug, Default)]
 pub(crate) struct GateOptions {
-    /// The agent may know nothing of the run: it has just begun, resumed or changed route.
+    /// Introduce the run, because it has just started, resumed or changed route.
     pub(crate) introduces: bool,
+    /// Repeat the request and the answers so far.
     pub(crate) resumed: bool,
+    /// List every phase, and the commands that query the contract.
     pub(crate) full: bool,
+    /// The ids of the contract's dependencies that this machine lacks.
     pub(crate) missing: Vec<String>,
     pub(crate) warnings: Vec<Warning>,
 }
 
-/// What a gate is made from.
+/// The run, its contract and the caller's context, as a gate needs them.
 pub(crate) struct GateInputs<'a> {
     pub(super) run: &'a Run,
     pub(super) state: &'a State,
@@ -33,7 +36,7 @@ pub(crate) struct GateInputs<'a> {
 }
 
 impl<'a> GateInputs<'a> {
-    /// `registers` says that the run is about to be marked open.
+    /// `registers` says that the run is about to be marked open, so later commands will find it.
     pub(crate) fn new(
         run: &'a Run,
         brief: &'a Brief,
@@ -46,7 +49,7 @@ impl<'a> GateInputs<'a> {
         Self { run, state, brief, context, options, phase, run_argument }
     }
 
-    /// Whether this is the gate of a route without phases.
+    /// Whether the route has no phases, so that this one gate covers all of its work.
     pub(super) fn is_whole_route(&self) -> bool {
         self.state.standings().is_empty()
     }

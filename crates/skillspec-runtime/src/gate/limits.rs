@@ -1,4 +1,4 @@
-//! The gate's boundary, in words.
+//! Describes what the agent may and may not do at a gate.
 
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -9,7 +9,7 @@ use skillspec_parser::text::{list_with_ellipsis, one_line};
 use super::GateInputs;
 use crate::state::NeedSlot;
 
-/// A name's patterns beyond this many are left to the hook.
+/// How many of a tool's patterns are shown. The hook enforces all of them.
 const PATTERNS_SHOWN: usize = 4;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(super) fn of(inputs: &GateInputs<'_>, open: &[NeedSlot]) -> Limits {
         return Limits::default();
     }
     let (spec, decision) = (&inputs.brief.spec, &inputs.brief.decision);
-    // The names that v0 adds to every boundary bind nothing, so only stated ones are shown.
+    // v0 adds default names to every boundary. They have no effect, so they are not shown.
     let stated = stated_boundaries(spec, decision, inputs.phase);
     let layers = || stated.iter().map(|(_, layer)| *layer);
     let list = |names: IndexSet<&ToolName>| {
@@ -35,7 +35,7 @@ pub(super) fn of(inputs: &GateInputs<'_>, open: &[NeedSlot]) -> Limits {
     let (bound, advice): (IndexSet<_>, IndexSet<_>) =
         forbids.iter().partition(|name| spec.binds(name));
     let mut do_not = list(bound);
-    // Bare names share a line; one with a description has its own.
+    // Names without a description share one line. Each of the others gets its own.
     let is_described =
         |name: &&ToolName| spec.tools.get(*name).is_some_and(|tool| tool.description.is_some());
     let (described, bare): (IndexSet<_>, IndexSet<_>) = advice.into_iter().partition(is_described);
@@ -62,7 +62,7 @@ pub(super) fn of(inputs: &GateInputs<'_>, open: &[NeedSlot]) -> Limits {
     Limits { do_not, allowed, ask_first }
 }
 
-/// The dependencies of this gate's commands and recipes that take the user's permission.
+/// The dependencies of this gate's commands and recipes that need the user's permission.
 fn guarded_dependencies(inputs: &GateInputs<'_>, open: &[NeedSlot]) -> IndexSet<String> {
     let spec = &inputs.brief.spec;
     let needed = open.iter().map(|slot| inputs.state.need(*slot).id.as_str()).flat_map(|id| {
@@ -78,7 +78,7 @@ fn guarded_dependencies(inputs: &GateInputs<'_>, open: &[NeedSlot]) -> IndexSet<
     guarded.collect()
 }
 
-/// A name, with the contract's description of it and the calls that it stands for.
+/// A tool's name, followed by its description and the patterns of the calls that it matches.
 pub(super) fn tool(spec: &Spec, name: &str) -> String {
     let Some(tool) = spec.tools.get(name) else { return name.to_owned() };
     let calls = tool.patterns().into_iter().flat_map(|(kind, patterns)| {

@@ -1,4 +1,7 @@
-//! The gate: all that the agent needs for where the run stands, and nothing else.
+//! Builds the gate: the instructions that the agent needs at the run's current position.
+//!
+//! `inputs` gathers the facts, `build` turns them into a [`Gate`], and `guide` and `text` render
+//! that as JSON or text.
 
 mod actions;
 mod background;
@@ -22,23 +25,28 @@ pub(crate) use self::inputs::{GateInputs, GateOptions};
 pub use self::progress::Progress;
 use crate::{Brief, Context, Error, Mode, Run};
 
-/// What a hook may add to the agent's context before its client cuts it off.
+/// The most bytes of a gate that a hook adds to the agent's context. Clients cut off longer text.
 const MAX_INJECTED: usize = 9_000;
 
+/// Something that the agent should know, although the command succeeded.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Warning {
+    /// A stable name for programs to match, such as `torn_line`.
     pub kind: &'static str,
+    /// The explanation for people.
     pub message: String,
 }
 
 impl Warning {
+    /// A warning of the given kind.
     pub fn new(kind: &'static str, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }
 }
 
-/// The fields from `phase` to `when_to_advance` are v0's.
+/// What the agent must do at the run's current position. The fields from `phase` to
+/// `when_to_advance` come from v0.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 struct Gate {
     /// Null on a route without phases, and after the last phase.
@@ -57,30 +65,32 @@ struct Gate {
     when_to_advance: Vec<String>,
     /// Such as `verify, step 3 of 4`.
     position: String,
-    /// Whether a hook is watching; null if the run is advisory.
+    /// The mode of the hook that saw the command. Null if none did.
     enforcement: Option<Mode>,
-    /// What to know first: prose, what to read, missing dependencies, a pause.
+    /// Paragraphs to read first: the skill's prose, files to read, missing dependencies, and why
+    /// the run is paused.
     context: Vec<String>,
     /// This gate's requirements that are met, each with its grade.
     proven: Vec<String>,
     questions: Vec<Ask>,
-    /// What takes the user's permission.
+    /// Actions that need the user's permission.
     ask_first: Vec<String>,
     jumps: Vec<Exit>,
-    /// The command that leaves this gate; null once the run has ended.
+    /// The command that closes this gate. Null once the run has ended.
     advance: Option<String>,
-    /// One plain line to tell the user.
+    /// A line that tells the user where the run is.
     status_line: String,
     #[serde(skip)]
     installed: Option<Mode>,
-    /// The size of the prose that `context` points to and says to read now.
+    /// The estimated tokens of the prose that `context` tells the agent to read from a file.
     #[serde(skip)]
     assigned_tokens: usize,
-    /// Each item of `do_now` with the command that proves it, if `advance` does not.
+    /// Each item of `do_now`, with its own command if `advance` does not prove it.
     #[serde(skip)]
     tasks: Vec<(String, Option<String>)>,
 }
 
+/// An event that the agent must record to pass the gate, and the command that records it.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 struct ToRecord {
     event: &'static str,
@@ -89,17 +99,19 @@ struct ToRecord {
     command: String,
 }
 
+/// A question to put to the user.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 struct Ask {
     id: String,
     question: String,
     choices: Vec<Offer>,
     default: Option<String>,
-    /// Whether the gate stays shut without an answer.
+    /// Whether the gate cannot be closed without an answer.
     required: bool,
     command: String,
 }
 
+/// One of the possible answers to a question.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 struct Offer {
     id: String,
@@ -107,6 +119,7 @@ struct Offer {
     description: Option<String>,
 }
 
+/// A jump from the current phase to another.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 struct Exit {
     when: String,
@@ -116,8 +129,8 @@ struct Exit {
 }
 
 impl Run {
-    /// The current gate, for an agent that may have lost its place. It adds no row, and
-    /// rewrites the run's derived files if it can.
+    /// The current gate, for an agent that has lost its place. This adds no row to the ledger, but
+    /// rewrites the run's status files if it can.
     pub fn show(&self, context: &Context) -> Result<Guide, Error> {
         let brief = self.brief()?;
         let guide = self.guide(&brief, context);

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::{Brief, Context, Grade, Run, Standing, State, ledger};
 
+/// The status of every phase and requirement of a run, in the format of v0's `progress.json`.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Progress {
     schema: &'static str,
@@ -50,8 +51,10 @@ struct ExecutionProof {
 }
 
 impl Progress {
+    /// The value of the document's `schema` key.
     pub const SCHEMA: &str = "skillspec.progress/v0";
 
+    /// The progress of `run`. `brief` is the result of [`Run::brief`].
     pub fn of(run: &Run, brief: &Brief, context: &Context) -> Self {
         let state = run.state();
         let phases: Vec<_> =

@@ -1,4 +1,5 @@
-//! A gate as text. Each command to run has a line of its own that starts with `  $ `.
+//! Renders a gate as text. Each command that the agent must run is on a line of its own that starts
+//! with a `$` prompt.
 
 use skillspec_parser::text::one_line;
 
@@ -55,7 +56,7 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
     lines.join("\n")
 }
 
-/// A skill's own text, with no line that could be taken for one of the gate's commands.
+/// Indents any line of a skill's own text that could be mistaken for one of the gate's commands.
 fn indent_prompts(text: &str) -> String {
     format!("\n{text}").replace("\n  $ ", "\n    $ ").split_off(1)
 }

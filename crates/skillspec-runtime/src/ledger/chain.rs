@@ -1,4 +1,5 @@
-//! Hashed lines, and reading a ledger's bytes back into rows.
+//! The ledger's hash chain: writes lines that end in their own hash, and verifies them when they
+//! are read.
 
 use crate::digest::digest;
 use crate::{Fault, Row};
@@ -7,7 +8,8 @@ use serde::{Deserialize, Serialize};
 const HASH_KEY: &[u8] = br#","hash":""#;
 const HASH_LEN: usize = "sha256:".len() + 64;
 
-/// A JSON object on one line, ending in a `hash` of all that comes before that field.
+/// Serializes an object as one line whose last field, `hash`, covers all the bytes before it.
+/// Returns the line and the hash.
 pub(crate) fn hashed_line(object: &impl Serialize) -> std::io::Result<(Vec<u8>, String)> {
     let mut line = serde_json::to_vec(object)?;
     line.pop();
@@ -24,7 +26,7 @@ pub(crate) fn verified_hash(line: &[u8]) -> Option<&str> {
     (digest(rest.strip_suffix(HASH_KEY)?) == hash).then_some(hash)
 }
 
-/// The last row of a ledger, and where it lies.
+/// The last row of a ledger: its number, its hash, and the range of bytes that it occupies.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Head {
     pub(crate) seq: u64,
@@ -33,13 +35,14 @@ pub(crate) struct Head {
     pub(crate) end: u64,
 }
 
-/// What a ledger's bytes hold.
+/// The result of reading and verifying a whole ledger.
 #[derive(Debug, Default)]
 pub(crate) struct Scan {
     pub(crate) rows: Vec<Row>,
-    /// Bytes past `head.end` that are not blank are torn.
+    /// The last complete row. Anything after it that is not blank is left from an interrupted
+    /// write.
     pub(crate) head: Head,
-    /// The first line of a write that did not complete.
+    /// The line at which an interrupted write begins.
     pub(crate) torn: Option<usize>,
     /// Lines of a v0 ledger that are not rows.
     pub(crate) skipped: Vec<usize>,
@@ -49,7 +52,7 @@ pub(crate) struct Scan {
 pub(crate) fn scan(bytes: &[u8]) -> Scan {
     let mut scan = Scan::default();
     let content_end = bytes.trim_ascii_end().len();
-    // The line, row count and head from before the command whose rows are being read.
+    // One command's rows count only if all were written. This remembers where they began.
     let mut unfinished: Option<(usize, usize, Head)> = None;
     let mut end = if bytes.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
     for (index, line) in bytes[end..].split_inclusive(|byte| *byte == b'\n').enumerate() {
@@ -82,7 +85,8 @@ pub(crate) fn scan(bytes: &[u8]) -> Scan {
 }
 
 impl Scan {
-    /// Checks a row against the one before, then trusts it, so that one edit is one fault.
+    /// Verifies a row against the previous one. It then becomes the head even if it is faulty, so
+    /// that one edit is reported only once.
     fn link(&mut self, mut row: Row, line: &[u8], number: usize) {
         if row.is_chained() {
             if verified_hash(line).is_none() {
@@ -96,7 +100,8 @@ impl Scan {
             if self.rows.last().is_some_and(Row::is_chained) {
                 self.fault(Fault::Unlinked { line: number });
             }
-            // v0 rows get a running hash, so the first chained row vouches for all of them.
+            // v0 rows have no hash. They get a running one, which the first chained row then
+            // covers.
             row.seq = self.head.seq.saturating_add(1);
             row.hash = digest(&[self.head.hash.as_bytes(), line.trim_ascii()].concat());
         }
@@ -110,6 +115,7 @@ impl Scan {
         }
     }
 
+    /// Whether the ledger still has the row that was once its `head`.
     pub(crate) fn holds(&self, head: &Head) -> bool {
         self.rows.iter().rev().any(|row| row.seq == head.seq && row.hash == head.hash)
     }

@@ -1,5 +1,5 @@
-//! Files that remember where the ledger stood. They spare a replay, and they show when rows
-//! have gone missing from its end, which a hash chain alone cannot.
+//! Files that record the ledger's last row. They make a replay unnecessary, and they reveal rows
+//! that were cut from the ledger's end, which a hash chain alone cannot do.
 
 use std::borrow::Cow;
 use std::fs::OpenOptions;
@@ -19,7 +19,7 @@ const SCHEMA: &str = "skillspec.checkpoint/v1";
 const HEAD_SCHEMA: &str = "skillspec.chain-head/v1";
 const MAX_BYTES: u64 = 64 << 20;
 
-/// A derived file, unless it is missing or damaged.
+/// Reads a file from [`write_hashed`]. `None` if it is missing or fails its hash.
 pub(crate) fn read_hashed<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let bytes = files::read(path, MAX_BYTES).ok()?;
     chain::verified_hash(&bytes)?;
@@ -30,8 +30,8 @@ pub(crate) fn write_hashed(path: &Path, object: &impl Serialize) -> io::Result<(
     files::write_derived(path, &chain::hashed_line(object)?.0)
 }
 
-/// Like [`write_hashed`], but in place, as replacing a file makes some file systems flush it.
-/// A write that is cut short fails its hash, and so reads as no file.
+/// Like [`write_hashed`], but in place, because replacing a file makes some file systems flush it.
+/// An interrupted write fails its hash, and so is treated as a missing file.
 fn overwrite_hashed(path: &Path, object: &impl Serialize) -> io::Result<()> {
     if !path.symlink_metadata().is_ok_and(|found| found.is_file()) {
         return write_hashed(path, object);
@@ -42,13 +42,14 @@ fn overwrite_hashed(path: &Path, object: &impl Serialize) -> io::Result<()> {
     file.set_len(line.len() as u64)
 }
 
-/// The state after the row `head`.
+/// A run's state as of the row `head`, saved in the run directory.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Checkpoint<'a> {
     schema: Cow<'a, str>,
+    /// The ledger's length and modification time when this was written.
     stamp: Option<(u64, u64)>,
     pub(crate) head: Head,
-    /// The number of the last row before the latest command's.
+    /// The number of the last row that was there before the latest command wrote its rows.
     pub(crate) settled: u64,
     pub(crate) state: Cow<'a, State>,
 }
@@ -58,7 +59,7 @@ impl Checkpoint<'_> {
         read_hashed(&dir.join(FILE)).filter(|found: &Self| found.schema == SCHEMA)
     }
 
-    /// Losing a checkpoint costs one replay, so a failure here is not the command's.
+    /// Errors are ignored, because a missing checkpoint costs only one replay of the ledger.
     pub(crate) fn write(dir: &Path, ledger: &Ledger, head: &Head, settled: u64, state: &State) {
         let checkpoint = Checkpoint {
             schema: SCHEMA.into(),
@@ -70,13 +71,14 @@ impl Checkpoint<'_> {
         let _ = overwrite_hashed(&dir.join(FILE), &checkpoint);
     }
 
-    /// Whether nothing has touched the ledger since.
+    /// Whether the ledger is unchanged since the checkpoint was written.
     pub(crate) fn describes(&self, ledger: &Ledger) -> bool {
         self.stamp.is_some() && self.stamp == ledger.stamp() && ledger.holds(&self.head)
     }
 }
 
-/// A run's head as a hook last saw it, kept in the user folder where the agent cannot write.
+/// The last row of a run's ledger as a hook saw it. It is kept in the user folder, where the agent
+/// cannot write.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TrustedHead {
     schema: String,

@@ -1,4 +1,5 @@
-//! The ledger file: locked, appended to, and never left half written.
+//! The ledger file: locking it, reading it, and appending to it so that a failed write leaves no
+//! partial rows.
 
 pub(crate) mod chain;
 pub(crate) mod checkpoint;
@@ -17,12 +18,12 @@ const MAX_BYTES: u64 = 1 << 30;
 
 /// An open ledger. Its lock is held until it is dropped.
 pub(crate) struct Ledger {
-    /// A v0 run has no ledger before its first row.
+    /// `None` for a v0 run that has no rows yet, and so no file.
     file: Option<File>,
     path: PathBuf,
 }
 
-/// Rows on their way into a ledger.
+/// Rows that will be appended together.
 pub(crate) struct Batch {
     rows: Vec<Row>,
     after: Head,
@@ -33,7 +34,8 @@ impl Batch {
         Self { rows: Vec::new(), after: head.clone() }
     }
 
-    /// Numbers a row as the next one. Its hashes follow when the batch is encoded.
+    /// Gives a row the next number, the run's id and the time. Its hashes are added by
+    /// [`Self::encode`].
     pub(crate) fn stamp(&self, row: Row, run_id: &str, now_ms: u64) -> Row {
         Row {
             schema: Row::SCHEMA.to_owned(),
@@ -57,7 +59,8 @@ impl Batch {
         self.rows
     }
 
-    /// Chains the rows and adds their lines to `bytes`, which will follow the old head.
+    /// Links the rows by their hashes, adds their lines to `bytes`, and returns the new head.
+    /// `bytes` will be written directly after the old head.
     pub(crate) fn encode(&mut self, bytes: &mut Vec<u8>) -> io::Result<Head> {
         let (mut head, count) = (self.after.clone(), self.rows.len());
         for (index, row) in self.rows.iter_mut().enumerate() {
@@ -74,7 +77,7 @@ impl Batch {
 }
 
 impl Ledger {
-    /// For reading, beside other readers.
+    /// Opens the ledger for reading. Other readers may have it open too.
     pub(crate) fn shared(dir: &Path) -> Result<Self, Error> {
         let path = Self::path_in(dir)?;
         let file = match File::open(&path) {
@@ -87,7 +90,7 @@ impl Ledger {
         Ok(Self { file, path })
     }
 
-    /// For writing, alone.
+    /// Opens the ledger for writing, once no other process has it open.
     pub(crate) fn exclusive(dir: &Path) -> Result<Self, Error> {
         let path = Self::path_in(dir)?;
         let opened =
@@ -107,7 +110,7 @@ impl Ledger {
         }
     }
 
-    /// Length and modification time: what any other writer would change.
+    /// The file's length and modification time, which change if anyone else writes to it.
     pub(crate) fn stamp(&self) -> Option<(u64, u64)> {
         let metadata = self.file.as_ref()?.metadata().ok()?;
         let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
@@ -127,13 +130,14 @@ impl Ledger {
         Ok(bytes)
     }
 
-    /// Whether the row is still where it was written, which takes one small read.
+    /// Whether the row `head` is still at its place in the file. Only that row is read.
     pub(crate) fn holds(&self, head: &Head) -> bool {
         let line = self.read(head.start, head.end.saturating_sub(head.start));
         line.is_ok_and(|line| chain::verified_hash(&line) == Some(&head.hash))
     }
 
-    /// Moves what follows `head` into a file beside the ledger.
+    /// Copies the bytes after `head` to `execution.torn`. The next append removes them from the
+    /// ledger.
     pub(crate) fn set_aside(&self, head: &Head) -> Result<(), Error> {
         let mut torn = self.read(head.end, MAX_BYTES).map_err(Error::reading(&self.path))?;
         torn.push(b'\n');
@@ -142,7 +146,8 @@ impl Ledger {
         file.and_then(|mut file| file.write_all(&torn)).map_err(Error::writing(&aside))
     }
 
-    /// Writes all of the batch or none of it. With `durable`, it is on the disk on return.
+    /// Writes either all of the batch or none of it. With `durable`, it also waits until the rows
+    /// are on the disk.
     pub(crate) fn append(&self, batch: &mut Batch, durable: bool) -> Result<Head, Error> {
         let end = batch.after.end;
         let mut write = |mut file: &File| {

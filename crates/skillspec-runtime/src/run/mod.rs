@@ -1,4 +1,4 @@
-//! A run directory, and where its run stands.
+//! A run directory, opened for reading.
 
 mod record;
 
@@ -21,6 +21,8 @@ use crate::{Brief, Context, Error, Evidence, Freshness, Row, Standing, State, Tr
 
 const POLICY_FILE: &str = "policy.json";
 
+/// A run: its directory and its current [`State`]. Use a [`Step`](crate::Step) to change it, and a
+/// [`Record`] to read its rows.
 #[derive(Debug)]
 pub struct Run {
     dir: PathBuf,
@@ -29,37 +31,41 @@ pub struct Run {
     location: Location,
     pub(crate) state: State,
     pub(crate) head: Head,
-    /// The line at which a write that did not complete begins.
+    /// The line at which an interrupted write begins.
     pub(crate) torn: Option<usize>,
-    /// The contract of a v0 run that we have not written to yet.
+    /// The contract of a v0 run, until a step adopts the run and stores the contract in it.
     pub(crate) v0_brief: Option<Box<Brief>>,
 }
 
 /// Where a run directory is, compared with where it was made.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Location {
+    /// It has not moved.
     Original,
-    /// At its old place in a project that has itself been moved or checked out elsewhere.
+    /// It is at the same path inside a project that was itself moved or checked out elsewhere.
     Moved,
-    /// Copied out of its project.
+    /// It was copied out of its project.
     Copied,
 }
 
+/// The content of `policy.json`, which saves a hook from loading the contract on every call.
 #[derive(Serialize, Deserialize)]
 struct CachedPolicy {
-    /// Version, contract, route and phase.
+    /// What the policy was compiled from: skillspec's version, the contract's fingerprint, the
+    /// route that an answer chose, and the phase.
     key: [Option<String>; 4],
     policy: Policy,
 }
 
 impl Run {
-    /// Opens a run from its checkpoint, which costs the same however long the ledger is. The
-    /// ledger is replayed only if it has changed since.
+    /// Opens a run from its checkpoint, which takes the same time however long the ledger is. The
+    /// ledger is replayed only if it has changed since the checkpoint was written.
     pub fn open(dir: &Path) -> Result<Self, Error> {
         Self::open_with(dir, None, &Context::new(dir, 0))
     }
 
-    /// Like [`Self::open`], for a run that may be v0's and so needs its contract.
+    /// Like [`Self::open`], but with the contract and context that a v0 run needs, as it stores
+    /// neither.
     pub fn open_with(
         dir: &Path,
         contract: Option<&Contract>,
@@ -86,7 +92,8 @@ impl Run {
             }
             stale => {
                 let run = Record::replay(dir, ledger, stale, contract, context)?.run;
-                // A checkpoint that disagrees with the ledger is evidence, and stays.
+                // Keep a checkpoint that disagrees with the ledger: it is the evidence of the
+                // damage.
                 if run.state.faults().is_empty() && run.torn.is_none() && run.v0_brief.is_none() {
                     Checkpoint::write(dir, ledger, &run.head, run.head.seq, &run.state);
                 }
@@ -117,19 +124,22 @@ impl Run {
         Self { dir: dir.to_owned(), id, root, location, state, head, torn, v0_brief }
     }
 
+    /// The name that the run's directory had when it was created.
     pub fn id(&self) -> &str {
         &self.id
     }
 
+    /// The run directory, as it was given when the run was opened.
     pub fn dir(&self) -> &Path {
         &self.dir
     }
 
-    /// The project root: where globs start and checks run.
+    /// The project root, where the run's globs are resolved and its checks are run.
     pub fn root(&self) -> &Path {
         &self.root
     }
 
+    /// The state after the ledger's last row.
     pub fn state(&self) -> &State {
         &self.state
     }
@@ -139,7 +149,8 @@ impl Run {
         (self.head.seq, &self.head.hash)
     }
 
-    /// The line at which the ledger ends in a write that did not complete.
+    /// If the ledger ends in an interrupted write, the line at which that begins. Those rows do not
+    /// count.
     pub fn torn_line(&self) -> Option<usize> {
         self.torn
     }
@@ -149,7 +160,7 @@ impl Run {
         self.v0_brief.is_none()
     }
 
-    /// The file of the contract in force, then those that it was composed from.
+    /// The path of the run's contract, followed by those of the files that it extends and includes.
     pub fn contract_files(&self) -> Vec<PathBuf> {
         let here = |path: &PathBuf| match path.strip_prefix(&self.state.origin().root) {
             Ok(inside) if self.location == Location::Moved => self.root.join(inside),
@@ -158,12 +169,13 @@ impl Run {
         self.state.setup().sources.iter().map(|(path, _)| here(path)).collect()
     }
 
-    /// Whether the contract's files are as they were when the run last took them in.
+    /// Whether the contract's files still have the hashes that the ledger last recorded.
     pub fn contract_is_unchanged(&self) -> bool {
         let mut pairs = self.contract_files().into_iter().zip(&self.state.setup().sources);
         pairs.all(|(path, (_, hash))| hash_of_source(&path).as_ref() == Some(hash))
     }
 
+    /// The path of `execution.jsonl`.
     pub fn ledger_path(&self) -> PathBuf {
         self.dir.join(ledger::FILE)
     }
@@ -177,8 +189,8 @@ impl Run {
         Ok(input)
     }
 
-    /// The contract in force, from the run's own copy. If that is lost, the contract's file
-    /// stands in for it, provided that it has not changed.
+    /// The run's contract and decision, from the copy in the run directory. If that is lost, the
+    /// original file is used, provided that it has not changed.
     pub fn brief(&self) -> Result<Brief, Error> {
         if let Some(brief) = &self.v0_brief {
             return Ok(Brief::clone(brief));
@@ -194,7 +206,8 @@ impl Run {
         Ok(Brief::new(spec, folder, &self.input()?, setup.rerouted.as_deref()))
     }
 
-    /// The boundary of the current gate. It is compiled once for each gate and kept in the run.
+    /// The policy for tool calls at the current gate. It is compiled once for each gate, and cached
+    /// in the run directory.
     pub fn policy(&self) -> Result<Policy, Error> {
         let (setup, phase) = (self.state.setup(), self.state.phase());
         let version = Some(env!("CARGO_PKG_VERSION"));
@@ -232,7 +245,7 @@ impl Run {
         }
     }
 
-    /// The proven needs whose evidence has since changed or gone.
+    /// The needs that were met, but whose evidence file has since changed or disappeared.
     pub(crate) fn stale(&self) -> impl Iterator<Item = NeedSlot> {
         let state = &self.state;
         let gates = (0..=state.gate())
@@ -264,7 +277,8 @@ impl Run {
         self.append(ledger, &mut batch, durable)
     }
 
-    /// Writes rows that `self.state` has already taken. The caller holds the exclusive lock.
+    /// Writes rows that have already been applied to `self.state`, and saves a checkpoint. The
+    /// caller holds the exclusive lock.
     pub(crate) fn append(
         &mut self,
         ledger: &Ledger,

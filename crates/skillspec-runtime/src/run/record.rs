@@ -1,4 +1,4 @@
-//! A run read in full: every row verified and replayed.
+//! Reads a run in full, verifying and replaying every row.
 
 use std::path::{Path, PathBuf};
 
@@ -13,18 +13,21 @@ use crate::ledger::{self, Ledger};
 use crate::setup::{self, sources_of};
 use crate::{Brief, Context, Error, Event, Fault, Origin, Row, Run, Setup, State, Trace};
 
-/// A run with its rows. Reading one writes nothing.
+/// A run together with all of its ledger's rows. Reading one writes nothing.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Record {
+    /// The run. Any damage that was found is among its state's faults.
     pub run: Run,
+    /// The rows in order, without those of an interrupted write.
     pub rows: Vec<Row>,
-    /// Lines of a v0 ledger that are not rows.
+    /// The numbers of the lines in a v0 ledger that could not be read as rows.
     pub skipped_lines: Vec<usize>,
 }
 
 impl Record {
-    /// `contract` is used only for a v0 run, which keeps no copy of its own.
+    /// Replays the ledger in `dir`, and checks it against the last row that a hook saw. `contract`
+    /// is used only for a v0 run, which keeps no copy of its own.
     pub fn read(dir: &Path, contract: Option<&Contract>, context: &Context) -> Result<Self, Error> {
         let ledger = Ledger::shared(dir)?;
         let mut record = Self::replay(dir, &ledger, Checkpoint::read(dir), contract, context)?;
@@ -70,7 +73,7 @@ impl Record {
         Ok(Self { run, rows: scan.rows, skipped_lines: scan.skipped })
     }
 
-    /// Adds rows from a ledger that was kept elsewhere. They are claims, like v0's.
+    /// Adds rows from another ledger file, in memory only. They count as claims, like v0 rows.
     pub fn extend(&mut self, claims: impl IntoIterator<Item = Row>) {
         for claim in claims {
             let seq = self.rows.last().map_or(0, |row| row.seq).saturating_add(1);
@@ -81,8 +84,9 @@ impl Record {
     }
 }
 
-/// A power cut can tear a write that the checkpoint outlived. That is no cover-up as long as
-/// only the last command's rows are gone and none of them counted against the run.
+/// Whether rows that the checkpoint knows, and the ledger lacks, can be put down to a power cut
+/// rather than to tampering. They can if only the last command's rows are gone, and none of them
+/// recorded a failure or a violation.
 fn only_progress_is_lost(earlier: &Checkpoint<'_>, scan: &Scan, now: &State) -> bool {
     let failures = |state: &State| {
         let slots = (0..=state.standings().len()).flat_map(|gate| state.slots(gate));
@@ -95,7 +99,8 @@ fn only_progress_is_lost(earlier: &Checkpoint<'_>, scan: &Scan, now: &State) -> 
         && failures(&earlier.state).into_iter().zip(failures(now)).all(|(then, now)| then <= now)
 }
 
-/// The state of a run whose ledger does not open with its plan: a v0 run, or a damaged one.
+/// Rebuilds the initial state from the decision trace, for a ledger that has no `run_started` row.
+/// That is either a v0 run or a damaged one.
 fn reconstruct(
     dir: &Path,
     given: Option<&Contract>,
@@ -125,8 +130,8 @@ fn reconstruct(
     Ok((state, brief))
 }
 
-/// The contract that v0's derived files name. They give the path as it was typed, in a working
-/// directory that is most likely this one or one above the run.
+/// Finds the contract that a v0 run's status files name. They hold the path as it was typed, so it
+/// is tried from the working directory and from each folder above the run.
 fn named_contract(dir: &Path, context: &Context) -> Option<PathBuf> {
     let named = |file: &str, pointer: &str| {
         let bytes = files::read(&dir.join(file), 16 << 20).ok()?;

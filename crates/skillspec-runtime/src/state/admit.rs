@@ -1,4 +1,5 @@
-//! The rules of a run: which row may come next. Writing and replaying both ask here.
+//! Decides whether a row may come next in a run. The same rules apply when a row is written and
+//! when it is replayed.
 
 use super::{NeedSlot, Standing, State};
 use crate::{Event, Grade, NeedKind, Refusal, Row, Test};
@@ -9,11 +10,13 @@ pub(super) enum ProofSubject<'a> {
     Forbid(&'a str),
 }
 
+/// Unwraps a field that the row's event requires.
 fn field<'a>(row: &Row, value: Option<&'a str>, field: &'static str) -> Result<&'a str, Refusal> {
     value.ok_or(Refusal::Incomplete { event: row.event.name(), field })
 }
 
 impl State {
+    /// Checks that `row` is allowed in the current state.
     pub(crate) fn admit(&self, row: &Row) -> Result<(), Refusal> {
         if let Some(ending) = self.ending {
             return Err(Refusal::Ended(ending));
@@ -45,11 +48,13 @@ impl State {
         self.phase().unwrap_or("the closing gate")
     }
 
+    /// Checks that `phase` is the current phase or an earlier one.
     fn reached(&self, phase: &str) -> Result<(), Refusal> {
         if self.index_of(phase)? > self.gate() { Err(self.out_of_order(phase)) } else { Ok(()) }
     }
 
-    /// Finds a need. Without a phase: at the current gate, then behind it, then ahead.
+    /// Finds a need by its id. Without a phase, it searches the current gate, then the earlier
+    /// ones, then the later ones.
     pub(crate) fn locate(&self, phase: Option<&str>, id: &str) -> Result<NeedSlot, Refusal> {
         let (current, last) = (self.gate(), self.standings.len());
         let gates: Vec<usize> = match phase {
@@ -87,7 +92,7 @@ impl State {
         }
     }
 
-    /// Whether the run has got far enough for a need to be proven.
+    /// Checks that the run has reached the need's gate. A route check may be proven early.
     pub(crate) fn admit_slot(&self, slot: NeedSlot) -> Result<(), Refusal> {
         let need = self.need(slot);
         let early = slot.gate > self.gate() && need.kind != NeedKind::RouteCheck;
@@ -115,7 +120,8 @@ impl State {
         Ok(())
     }
 
-    /// The weakest evidence that meets a need. A note never outweighs a failed check.
+    /// The lowest grade of evidence that meets a need. After a failure, the new evidence must be at
+    /// least as strong as the failure's, so a note cannot override a failed check.
     pub(crate) fn least_grade(&self, slot: NeedSlot, watched: bool) -> Grade {
         let by_test = match self.need(slot).test {
             Test::Note | Test::Command(_) => Grade::Claimed,
@@ -136,7 +142,8 @@ impl State {
         }
     }
 
-    /// Whether the current gate's own work is done. After-success work waits for the finish.
+    /// Checks that the current gate's needs are met and the questions are answered. `after_success`
+    /// actions are not required for this.
     pub(crate) fn admit_leaving(&self) -> Result<(), Refusal> {
         let needs = self.unmet(self.gate()).map(|slot| self.need(slot));
         let due = needs.filter(|need| need.kind != NeedKind::AfterSuccess);
@@ -146,6 +153,7 @@ impl State {
         if open.is_empty() { Ok(()) } else { Err(Refusal::StillOpen { gate, open }) }
     }
 
+    /// Checks that no phase or question is open.
     pub(crate) fn admit_finish(&self) -> Result<(), Refusal> {
         match self.phase().or(self.open_questions().first().copied()) {
             Some(open) => Err(Refusal::Unfinished(open.to_owned())),
@@ -162,7 +170,8 @@ impl State {
         }
     }
 
-    /// A question outside the outline is optional; whoever writes the row checks its choices.
+    /// Checks an answer's choices. The plan does not list optional questions, so `Step` checks
+    /// those against the contract.
     fn admit_answer(&self, row: &Row) -> Result<(), Refusal> {
         let id = field(row, row.subject(), "an id")?;
         let Some(question) = self.outline().questions.iter().find(|q| q.id == id) else {

@@ -1,4 +1,4 @@
-//! What each row does to the state.
+//! How each row changes the state.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,11 @@ use super::{Answer, NeedSlot, Proof, Standing, State};
 use crate::{Call, Ending, Event, Evidence, Fault, Grade, Refusal, Row, Setup, Test};
 
 impl State {
-    /// Takes a row that was read back. A chained row that the rules refuse is a forgery. v0
-    /// wrote anything, so its rows count for what they prove, and only disorder is a fault.
+    /// Applies a row that was read from the ledger.
+    ///
+    /// skillspec never writes a row that the rules refuse, so such a chained row is a fault. v0 did
+    /// not check its rows, so they are applied anyway, and are a fault only if they close a phase
+    /// out of order or follow the run's end. A violation always counts.
     pub(crate) fn replay(&mut self, row: &Row) {
         let Err(refusal) = self.admit(row) else { return self.apply(row) };
         let ended = matches!(refusal, Refusal::Ended(_));
@@ -36,7 +39,7 @@ impl State {
             Event::PhaseBlocked => self.paused = Some(row.message.clone().unwrap_or_default()),
             Event::PhaseStarted => self.paused = None,
             Event::ElicitationAnswered | Event::ElicitationWaived => self.answer(subject, row),
-            // Everything below is written by skillspec itself, and means nothing in a v0 row.
+            // Only skillspec writes the events below, so they are ignored in an unchained row.
             _ if !row.is_chained() => {}
             Event::JumpTaken => self.jump(&subject),
             Event::RunStarted | Event::RunResumed => self.bind(row),
@@ -61,6 +64,7 @@ impl State {
         }
     }
 
+    /// Updates the time of the last row, and notes any period in which no hook was watching.
     fn note_activity(&mut self, row: &Row) {
         self.unwatched |= !row.is_chained() || (self.last_ms > 0 && self.is_idle(row.at_unix_ms));
         self.last_ms = self.last_ms.max(row.at_unix_ms);
@@ -71,6 +75,7 @@ impl State {
         }
     }
 
+    /// Adds the row's sessions to those that the run applies to.
     fn bind(&mut self, row: &Row) {
         if row.event == Event::RunStarted {
             self.project_wide = row.sessions.is_empty();
@@ -92,7 +97,7 @@ impl State {
             }
             ProofSubject::Need(slot) => {
                 let standing = self.proof_at(slot);
-                // A second failure keeps the bar that the first one set.
+                // A later failure must not lower the grade that is needed to override the first.
                 let bar = standing.filter(|old| !old.passed).map(|old| old.grade);
                 let grade = bar.filter(|_| !passed).map_or(grade, |bar| bar.max(grade));
                 let weaker = standing.is_some_and(|old| old.passed && old.grade > grade);
@@ -111,6 +116,8 @@ impl State {
         self.proofs.entry(phase).or_default().insert(id, proof);
     }
 
+    /// Meets the current gate's `used` needs that match a call, unless the call is known to have
+    /// failed.
     fn observe(&mut self, row: &Row) {
         let succeeded = |call: &&Call| call.completed || call.exit.unwrap_or(0) == 0;
         let Some(call) = row.call.as_ref().filter(succeeded) else { return };
@@ -144,6 +151,8 @@ impl State {
         }
     }
 
+    /// A jump forward skips the phases in between. A jump back reopens the phases from its target
+    /// on, and discards their proofs.
     fn jump(&mut self, label: &str) {
         let (from, Ok(to)) = (self.gate(), self.jump_target(label)) else { return };
         self.paused = None;
@@ -158,8 +167,8 @@ impl State {
         }
     }
 
-    /// Keeps the proof of each need that is still the same need in the same phase. Phases stay
-    /// behind the run up to the first that is new or owes something new.
+    /// Switches to a new plan. A need keeps its proof if it is unchanged and in the same phase.
+    /// Closed phases stay closed up to the first one that is new or has a need without proof.
     fn replan(&mut self, setup: &Setup) {
         let old = std::mem::replace(&mut self.setup, setup.clone()).outline;
         let new = &setup.outline;

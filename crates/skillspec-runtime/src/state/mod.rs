@@ -1,4 +1,5 @@
-//! Where a run stands: a pure fold over its rows. Its size follows the plan, not the ledger.
+//! The state of a run, computed from its ledger's rows without any other input. Its size depends on
+//! the plan and not on the length of the ledger.
 
 mod admit;
 mod apply;
@@ -9,26 +10,31 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Ending, Evidence, Fault, Grade, Need, NeedKind, Origin, Outline, Setup};
 
+/// What a run has proven so far, and where it is in its plan.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct State {
     origin: Origin,
     setup: Setup,
     /// One for each phase of the outline.
     standings: Vec<Standing>,
-    /// By phase, then by need. The closing needs are under the empty name.
+    /// By phase id, then by need id. The needs of the closing gate are under the empty string.
     proofs: BTreeMap<String, BTreeMap<String, Proof>>,
     answers: BTreeMap<String, Answer>,
-    /// Forbids that the agent says it kept, with the row that says so.
+    /// The forbids that the agent says it respected, each with the number of the row that says so.
     held: BTreeMap<String, u64>,
     /// Forbids that were broken, with the first row that says so.
     violations: BTreeMap<String, u64>,
+    /// For each forbid, the number of calls that a hook blocked.
     denials: BTreeMap<String, u64>,
+    /// For each forbid, the number of calls that a hook in observe mode would have blocked.
     flags: BTreeMap<String, u64>,
     faults: Vec<Fault>,
     paused: Option<String>,
     ending: Option<Ending>,
     sessions: Vec<String>,
+    /// The run was started outside any agent session, so it applies to all of them.
     project_wide: bool,
+    /// At some point no hook was watching, or the run was idle.
     unwatched: bool,
     reminded: bool,
     last_ms: u64,
@@ -40,32 +46,42 @@ pub struct State {
     tokens_served: u64,
 }
 
+/// The status of one phase.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
+    /// It is the current phase, or has not been reached.
     Open,
+    /// The agent completed it.
     Closed,
-    /// Left or passed over by a declared jump.
+    /// A jump left it or passed over it.
     Skipped,
 }
 
-/// The latest word on a need.
+/// The result that currently counts for a need, which may be a failure.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Proof {
+    /// The number of the row that recorded it.
     pub seq: u64,
+    /// Whether the need was met.
     pub passed: bool,
+    /// How far the result can be trusted.
     pub grade: Grade,
+    /// What the row offered as proof. A failure may have none.
     pub evidence: Option<Evidence>,
 }
 
+/// The user's answer to a question.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
+    /// The number of the row that recorded it.
     pub seq: u64,
-    /// None if the question was waived.
+    /// The ids of the chosen answers. Empty if the question was waived.
     pub choices: Vec<String>,
 }
 
-/// A need, by the index of its gate and its index there.
+/// The position of a need in the plan: the index of its gate, and its index among that gate's
+/// needs.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct NeedSlot {
     pub(crate) gate: usize,
@@ -99,14 +115,17 @@ impl State {
         }
     }
 
+    /// The facts that were fixed when the run started.
     pub fn origin(&self) -> &Origin {
         &self.origin
     }
 
+    /// The contract and plan that the run now follows.
     pub fn setup(&self) -> &Setup {
         &self.setup
     }
 
+    /// The current plan.
     pub fn outline(&self) -> &Outline {
         &self.setup.outline
     }
@@ -116,17 +135,19 @@ impl State {
         self.standings.iter().position(|s| *s == Standing::Open).unwrap_or(self.standings.len())
     }
 
-    /// None on a route without phases, and at the closing gate.
+    /// The id of the current phase. `None` at the closing gate, which is the only gate of a route
+    /// without phases.
     pub fn phase(&self) -> Option<&str> {
         self.outline().phase_id(self.gate())
     }
 
-    /// One for each phase of the outline.
+    /// The status of each phase, in the order of [`Outline::phases`].
     pub fn standings(&self) -> &[Standing] {
         &self.standings
     }
 
-    /// The latest word on a need of a phase, or on a closing need.
+    /// The result that counts for the need `id` of a phase, or of the closing gate if `phase` is
+    /// `None`.
     pub fn proof(&self, phase: Option<&str>, id: &str) -> Option<&Proof> {
         self.proofs.get(phase.unwrap_or_default())?.get(id)
     }
@@ -159,8 +180,8 @@ impl State {
         }
     }
 
-    /// The grade of a phase's weakest proof; none while one is lacking. Closing a phase that
-    /// requires nothing is a claim.
+    /// The grade of the weakest proof in the phase at `index`, or `None` if one of its needs is
+    /// unmet. A phase without needs is graded as claimed.
     pub fn phase_grade(&self, index: usize) -> Option<Grade> {
         let grades = self.slots(index).map(|slot| self.passed_grade(slot));
         grades.min().unwrap_or(Some(Grade::Claimed))
@@ -180,16 +201,17 @@ impl State {
         ids.filter(|id| !self.answers.contains_key(*id)).collect()
     }
 
+    /// The answers so far, by question id.
     pub fn answers(&self) -> &BTreeMap<String, Answer> {
         &self.answers
     }
 
-    /// The row in which the agent said that a forbid held.
+    /// The number of the row in which the agent said that it respected this forbid.
     pub fn held(&self, forbid: &str) -> Option<u64> {
         self.held.get(forbid).copied()
     }
 
-    /// What was broken, and the first row that says so.
+    /// The forbids that were broken, each with the number of the first row that says so.
     pub fn violations(&self) -> &BTreeMap<String, u64> {
         &self.violations
     }
@@ -199,11 +221,12 @@ impl State {
         self.denials.get(forbid).copied().unwrap_or(0)
     }
 
-    /// How many calls a hook would have stopped, had it not been only observing.
+    /// How many calls a hook in observe mode would have blocked for this forbid.
     pub fn flags(&self, forbid: &str) -> u64 {
         self.flags.get(forbid).copied().unwrap_or(0)
     }
 
+    /// The reasons why the ledger cannot be trusted. Empty for an intact run.
     pub fn faults(&self) -> &[Fault] {
         &self.faults
     }
@@ -214,34 +237,38 @@ impl State {
         }
     }
 
-    /// Why the run was paused, until its next step.
+    /// The reason for the pause, if the run is paused. Any progress ends a pause.
     pub fn paused(&self) -> Option<&str> {
         self.paused.as_deref()
     }
 
+    /// How the run ended, or `None` while it is open.
     pub fn ending(&self) -> Option<Ending> {
         self.ending
     }
 
+    /// Whether the run has been neither finished nor aborted.
     pub fn is_open(&self) -> bool {
         self.ending.is_none()
     }
 
-    /// Whether the run holds for a session: its own, or any if it was started outside one.
+    /// Whether the run restricts this agent session. It restricts those that started or resumed it,
+    /// or all of them if it was started outside a session.
     pub fn applies_to(&self, session: Option<&str>) -> bool {
         self.project_wide || session.is_some_and(|id| self.sessions.iter().any(|own| own == id))
     }
 
-    /// Whether a hook saw every command of the run, with no lapse between them.
+    /// Whether a hook saw every command of the run, and the run never went idle or lost its hook.
     pub fn watched_throughout(&self) -> bool {
         !self.unwatched
     }
 
+    /// See [`Origin::idle_minutes`].
     pub fn idle_limit_minutes(&self) -> u32 {
         self.origin.idle_minutes
     }
 
-    /// Whether the run has been left alone for longer than its limit. A limit of 0 is none.
+    /// Whether the last row is older than the run's idle limit. Hooks do not enforce an idle run.
     pub fn is_idle(&self, now_ms: u64) -> bool {
         let limit = u64::from(self.origin.idle_minutes) * 60_000;
         limit > 0 && now_ms.saturating_sub(self.last_ms) > limit

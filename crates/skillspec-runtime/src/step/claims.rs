@@ -1,4 +1,4 @@
-//! Rows that the agent states, by any command. None is graded above `claimed`.
+//! Accepts the rows that an agent claims. None of them is graded above `claimed`.
 
 use std::path::Path;
 
@@ -17,7 +17,8 @@ fn is_reserved(key: &str) -> bool {
     chain.contains(&key) || facts.contains(&key)
 }
 
-/// Reads JSON lines, or one JSON array, of v0 rows. Each row, and the error, has its line.
+/// Parses v0 rows from JSON lines or from one JSON array, dropping the fields that only skillspec
+/// may set. Each row, or the first error, comes with its line number.
 pub fn parse_claims(text: &str) -> Result<Vec<(usize, Row)>, (usize, String)> {
     let syntax = |error: serde_json::Error| (error.line(), error.to_string());
     let raws: Vec<&serde_json::value::RawValue> = if text.trim_start().starts_with('[') {
@@ -50,8 +51,8 @@ fn claim(json: &str) -> Result<Row, String> {
 }
 
 impl Step<'_> {
-    /// Takes one row on the agent's word. A file that it names is hashed, and an answer that
-    /// chooses a route changes the route.
+    /// Adds one row that the agent claims. A file that it names as evidence is hashed, and an
+    /// answer whose choice names a route switches the run to that route.
     pub fn submit(&mut self, claim: Row) -> Result<(), Error> {
         let row = self.sanitize(claim)?;
         match row.event {
@@ -79,8 +80,8 @@ impl Step<'_> {
         Ok(self.push(row)?)
     }
 
-    /// Takes rows that were given all at once, in the order in which the run can use them:
-    /// answers, then each phase's requirements and its closing, then the rest.
+    /// Adds rows that were given in no particular order. Answers go first, then each phase's
+    /// requirements followed by its completion, and then the rest.
     pub fn submit_together(&mut self, claims: Vec<Row>) -> Result<(), Error> {
         let (answers, mut rest): (Vec<_>, Vec<_>) =
             claims.into_iter().partition(|row| row.event == Event::ElicitationAnswered);
@@ -93,7 +94,7 @@ impl Step<'_> {
         rest.into_iter().try_for_each(|row| self.submit(row))
     }
 
-    /// The row with only what the agent may state, and its evidence checked.
+    /// Keeps only the fields that an agent may set, and checks the row's size and evidence.
     fn sanitize(&self, claim: Row) -> Result<Row, Refusal> {
         let Row {
             event, phase, requirement, id, status, evidence, message, source, mut extra, ..
@@ -121,7 +122,8 @@ impl Step<'_> {
         Ok(row)
     }
 
-    /// Hashes an evidence file, and names it from the project root so that a copy can find it.
+    /// Hashes an evidence file. Its path is made relative to the project root, so that it still
+    /// works if the project is moved.
     fn hash_evidence_file(&self, evidence: &mut Evidence) -> Result<(), Refusal> {
         let (given, root) = (Path::new(&evidence.reference), self.run.root());
         let places = [&self.context.cwd, root, self.run.dir()]
@@ -168,7 +170,7 @@ impl Step<'_> {
             let choice = question.choices.iter().find(|choice| choice.id == given);
             let choice = choice.ok_or_else(|| Refusal::unknown("choice", given, known))?;
             route = route.or_else(|| choice.route.clone());
-            // The choice leads to other states than those that the agent was shown.
+            // The choice leads to states that the agent has not been shown, so show them.
             self.options.introduces |= choice.next.is_some();
         }
         let route = route.filter(|_| row.succeeded() == Some(true));

@@ -1,5 +1,5 @@
-//! One command's change to a run: rows gathered under the ledger's lock, each admitted by the
-//! state, then written together or not at all.
+//! One command's changes to a run. Its rows are collected while the ledger is locked, checked one
+//! by one against the state, and then written together.
 
 mod claims;
 mod replan;
@@ -19,10 +19,11 @@ use crate::{
     Brief, Context, Error, Event, Guide, Refusal, Row, Run, Trace, View, Warning, registry,
 };
 
-/// The most that one row may hold of the agent's own text.
+/// The most bytes of the agent's own text that one row may hold.
 const MAX_TEXT: usize = 8 << 10;
 
-/// A run held for writing. Dropping a step without committing it writes no row.
+/// A run that is locked for writing, with the rows that one command has added so far. Nothing
+/// reaches the ledger until [`Step::commit`].
 pub struct Step<'a> {
     run: Run,
     ledger: Ledger,
@@ -30,15 +31,17 @@ pub struct Step<'a> {
     brief: Brief,
     batch: Batch,
     options: GateOptions,
-    /// Whether the run is to be marked open, so that hooks and the short verbs find it.
+    /// Whether to mark the run open on commit, so that hooks and `progress` commands find it.
     registers: bool,
 }
 
-/// A committed step.
+/// The result of committing a [`Step`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Outcome {
+    /// The run with the step's rows applied.
     pub run: Run,
+    /// The gate that the run is now at.
     pub guide: Guide,
     /// The gate in the form that was asked for.
     pub output: String,
@@ -47,9 +50,11 @@ pub struct Outcome {
 }
 
 impl<'a> Step<'a> {
-    /// Locks a run. If its contract has been edited, the run follows the edit when the plan is
-    /// the same, and refuses to go on when it is not. `contract` is for a run whose contract is
-    /// no longer where it was, or that never said where.
+    /// Locks a run for one command.
+    ///
+    /// If its contract has been edited and still gives the same plan, the run switches to the
+    /// edited contract. If the plan differs, the step is refused. Pass `contract` if the file has
+    /// moved, or if the run does not record where it is.
     pub fn begin(
         dir: &Path,
         contract: Option<&Contract>,
@@ -58,8 +63,9 @@ impl<'a> Step<'a> {
         Self::open(dir, contract, false, context)
     }
 
-    /// Locks a run to carry on with it, in this session too. With `replan`, a changed plan is
-    /// taken on, and the proof that still applies is kept.
+    /// Like [`Self::begin`], but also applies the run to the caller's sessions and introduces it
+    /// again. `input`, if given, must be the run's original request. With `replan`, a changed plan
+    /// is accepted, and the proofs that still apply are kept.
     pub fn resume(
         dir: &Path,
         contract: Option<&Contract>,
@@ -109,7 +115,7 @@ impl<'a> Step<'a> {
         Ok(step)
     }
 
-    /// Starts the chain of a v0 run, whose rows so far stay claims.
+    /// Starts the hash chain of a v0 run. Its existing rows remain claims.
     fn adopt(&mut self, replan: bool) -> Result<(), Error> {
         self.compare_with_trace(&Trace::read(self.run.dir())?, replan)?;
         Snapshot::of(&self.brief.spec).write(self.run.dir())?;
@@ -121,25 +127,29 @@ impl<'a> Step<'a> {
         ))?)
     }
 
+    /// Makes the gate introduce the run, and marks the run open on commit.
     pub(crate) fn introduce(&mut self) {
         self.options.introduces = true;
         self.registers = true;
     }
 
+    /// The run, with this step's rows so far applied to its state.
     pub fn run(&self) -> &Run {
         &self.run
     }
 
+    /// The contract and decision that the run now follows.
     pub fn brief(&self) -> &Brief {
         &self.brief
     }
 
-    /// Has the gate name dependencies of the contract that this machine lacks.
+    /// Sets the ids of the contract's dependencies that this machine lacks, so that the gate names
+    /// them.
     pub fn lacks(&mut self, dependencies: Vec<String>) {
         self.options.missing = dependencies;
     }
 
-    /// Has the guide list every phase, and the commands that look into the contract.
+    /// Makes the guide list every phase, and the commands that query the contract.
     pub fn in_full(&mut self) {
         self.options.full = true;
     }
@@ -148,7 +158,8 @@ impl<'a> Step<'a> {
         self.options.warnings.push(Warning { kind, message });
     }
 
-    /// The one way in for an agent's row.
+    /// Checks a row against the state, applies it, and queues it for the commit. Every row of a
+    /// step goes through here.
     fn push(&mut self, row: Row) -> Result<(), Refusal> {
         let row = Row { watch: self.context.watch, ..row };
         let row = self.batch.stamp(row, self.run.id(), self.context.now_ms);
@@ -161,14 +172,15 @@ impl<'a> Step<'a> {
         Ok(())
     }
 
-    /// The gate as it will stand once the step is committed.
+    /// The gate as it will be once the step is committed.
     fn guide(&self) -> Guide {
         let inputs =
             GateInputs::new(&self.run, &self.brief, self.context, &self.options, self.registers);
         Guide::of(&inputs)
     }
 
-    /// Writes the step's rows, and returns once they are on the disk.
+    /// Writes the step's rows, waits until they are on the disk, and renders the resulting gate as
+    /// `view`.
     pub fn commit(mut self, view: View) -> Result<Outcome, Error> {
         if self.registers
             && let Err(error) = registry::mark_open(self.run.root(), self.run.dir())
@@ -191,15 +203,17 @@ impl<'a> Step<'a> {
             gate::store(&self.run, &self.brief, &guide, self.context);
         }
         if !self.run.state.is_open() {
-            // A marker that stays is harmless, as whoever finds it finds an ended run.
+            // A leftover marker is harmless, because whoever follows it finds an ended run.
             let _ = registry::mark_ended(self.run.dir(), &[self.run.root(), &self.context.cwd]);
         }
         Ok(Outcome { run: self.run, guide, output, rows: self.batch.into_rows() })
     }
 }
 
-/// Ends a run and lifts its policy, whatever state it is in. The policy is lifted even if the
-/// ledger cannot take the row that says so; the error for that is the inner one.
+/// Ends a run in any state, so that hooks stop enforcing it.
+///
+/// The outer error means that the run is still marked open. The inner one means that it is no
+/// longer enforced, but that its ledger could not record the abort.
 pub fn abort(dir: &Path, reason: &str, context: &Context) -> Result<Result<(), Error>, Error> {
     let mut root = context.project.clone();
     let mut record = || {

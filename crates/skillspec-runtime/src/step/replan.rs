@@ -1,4 +1,4 @@
-//! Keeping a run and its contract in step.
+//! Updates a run's plan when its contract is edited or its route changes.
 
 use std::path::PathBuf;
 
@@ -12,8 +12,8 @@ use crate::{Brief, Error, Event, Refusal, Row, Setup, Trace};
 const STABLE: &str = "spec_changed_decision_stable";
 
 impl Step<'_> {
-    /// Compares the contract on disk with the one in force. Nothing is parsed unless one of
-    /// its files has changed.
+    /// Switches the run to the contract on disk if that has been edited. Nothing is parsed unless
+    /// the hash of one of its files has changed.
     pub(super) fn follow_contract(
         &mut self,
         given: Option<&Contract>,
@@ -67,6 +67,7 @@ impl Step<'_> {
         Ok(())
     }
 
+    /// Writes the run's copy of the contract again if it is missing.
     fn keep_snapshot(&self) -> Result<(), Error> {
         if Snapshot::is_kept(self.run.dir(), &self.run.state.setup().spec_fingerprint) {
             return Ok(());
@@ -104,7 +105,8 @@ impl Step<'_> {
         self.replan(brief, sources, &format!("the answer to {question} chose the route {route}"))
     }
 
-    /// A v0 run kept no plan, so its trace is all that can show that the contract has moved on.
+    /// Checks that the contract still gives the decision in a v0 run's trace. Such a run has no
+    /// stored plan to compare with.
     pub(super) fn compare_with_trace(&self, trace: &Trace, replan: bool) -> Result<(), Refusal> {
         let (run, given) = (trace.field("skill_id").unwrap_or_default(), &self.brief.spec.id);
         if *given != run {

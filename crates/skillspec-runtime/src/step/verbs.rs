@@ -1,4 +1,4 @@
-//! The short verbs of `progress`.
+//! The operations behind `progress done`, `answer`, `jump`, `block`, `check` and `finish`.
 
 use skillspec_parser::files;
 
@@ -14,13 +14,16 @@ use crate::{
 /// What the agent says about the forbids when it finishes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Attestation {
+    /// It says nothing, so only a hook can show that the forbids held.
     Silent,
+    /// It says that it respected all of them.
     Held,
+    /// It admits that it broke these.
     Broke(Vec<String>),
 }
 
 impl Step<'_> {
-    /// A need by `ID` or `PHASE/ID`.
+    /// Finds a need by `ID` or `PHASE/ID`.
     fn find(&self, name: &str) -> Result<NeedSlot, Refusal> {
         let state = &self.run.state;
         state.locate(None, name).or_else(|unknown| match name.split_once('/') {
@@ -29,7 +32,7 @@ impl Step<'_> {
         })
     }
 
-    /// A row about a need, under the event that v0 has for its kind.
+    /// A row that records the result for a need, with the event that fits the need's kind.
     fn row_for(&self, slot: NeedSlot, passed: bool, grade: Grade, evidence: Evidence) -> Row {
         let (need, outline) = (self.run.state.need(slot), self.run.state.outline());
         let (phase, id) = (outline.phase_id(slot.gate).map(str::to_owned), Some(need.id.clone()));
@@ -49,9 +52,10 @@ impl Step<'_> {
         Row { status, grade: Some(grade), evidence: Some(evidence), ..row }
     }
 
-    /// Takes `ID=NOTE_OR_FILE` as the agent's proof of a need, or its word on one forbid.
+    /// Adds the agent's claim `ID=NOTE_OR_FILE`. `ID` names a need that it has met, or a forbid
+    /// that it has respected.
     pub fn prove(&mut self, pair: &str) -> Result<(), Error> {
-        // v0's labels are free text, so the id may itself hold a `=`.
+        // v0 allows any text as an id, so the id may itself contain `=`.
         let mut splits = pair.match_indices('=').map(|(at, _)| (&pair[..at], &pair[at + 1..]));
         let first = splits.clone().next().ok_or_else(|| Refusal::NotAPair(pair.to_owned()))?;
         let (name, text) = splits.find(|(name, _)| self.find(name).is_ok()).unwrap_or(first);
@@ -88,13 +92,16 @@ impl Step<'_> {
         self.push(self.row_for(slot, true, Grade::Verified, evidence))
     }
 
+    /// Runs [`Self::verify`] on each unmet need of the current gate.
     pub(super) fn verify_gate(&mut self) -> Result<(), Refusal> {
         let open: Vec<_> = self.run.state.unmet(self.run.state.gate()).collect();
         open.into_iter().try_for_each(|slot| self.verify(slot))
     }
 
-    /// Closes the current phase. Past the last one, it only says whether the route's own work
-    /// is done. After a refusal the step still holds the proof that it has taken.
+    /// Closes the current phase. At the closing gate it adds no such row, and only checks that the
+    /// gate's needs are met.
+    ///
+    /// After a refusal the step still holds the proofs that it accepted, so commit it anyway.
     pub fn close_gate(&mut self) -> Result<(), Refusal> {
         if self.repeats_earlier_phase() {
             let message =
@@ -110,7 +117,8 @@ impl Step<'_> {
         self.push(Row { phase, status: Some("pass".into()), ..Row::new(Event::PhaseCompleted) })
     }
 
-    /// An agent that missed the answer to `done` sends it again, which must not close a second phase.
+    /// Whether all of this step's proofs are for earlier phases. An agent that missed the output of
+    /// `done` sends the command again, and that must not close a second phase.
     fn repeats_earlier_phase(&self) -> bool {
         let state = &self.run.state;
         let mut slots = self.batch.rows().iter().filter_map(|row| state.slot_of(row)).peekable();
@@ -119,6 +127,8 @@ impl Step<'_> {
             && slots.all(|slot| slot.gate < state.gate())
     }
 
+    /// Records the user's answer to a question. A choice that names a route switches the run to
+    /// that route.
     pub fn answer(
         &mut self,
         question: &str,
@@ -134,18 +144,21 @@ impl Step<'_> {
         })
     }
 
+    /// Takes the current phase's jump whose `when` is `label`.
     pub fn jump(&mut self, label: &str) -> Result<(), Refusal> {
         let phase = self.run.state.phase().map(str::to_owned);
         self.push(Row { phase, id: Some(label.to_owned()), ..Row::new(Event::JumpTaken) })
     }
 
-    /// Pauses the run where it stands. Its policy stays in force.
+    /// Pauses the run at its current gate. Hooks go on enforcing it.
     pub fn block(&mut self, reason: &str) -> Result<(), Refusal> {
         let (phase, message) = (self.run.state.phase().map(str::to_owned), Some(reason.to_owned()));
         self.push(Row { phase, message, ..Row::new(Event::PhaseBlocked) })
     }
 
-    /// The check of a requirement, if `command` spells it out. Drop the step before running it.
+    /// Prepares the check of the need `name`. `command` must be exactly the declared command.
+    ///
+    /// Drop the step before running the check, so that the ledger is not locked meanwhile.
     pub fn check(&self, name: &str, command: &[String]) -> Result<Check, Refusal> {
         let (slot, state) = (self.find(name)?, &self.run.state);
         state.admit_slot(slot)?;
@@ -158,6 +171,7 @@ impl Step<'_> {
         Ok(Check { phase, id, declared, root: self.run.root().to_owned() })
     }
 
+    /// Records a check's result as verified evidence, and saves its log in the run directory.
     pub fn record_check(&mut self, outcome: &CheckOutcome) -> Result<(), Error> {
         let check = &outcome.check;
         let slot = self.run.state.locate(check.phase.as_deref(), &check.id)?;
@@ -175,8 +189,11 @@ impl Step<'_> {
         files::write_atomic(&path, &outcome.log).map_err(Error::writing(&path))
     }
 
-    /// Records what the agent says of the forbids, and seals the ledger. What is still unproven
-    /// at the closing gate stays so. After a refusal the step still holds any confession.
+    /// Records what the agent says about the forbids, and finishes the run. Unmet needs of the
+    /// closing gate do not prevent this; they stay unproven.
+    ///
+    /// After a refusal the step still holds any violations that the agent admitted, so commit it
+    /// anyway.
     pub fn seal(&mut self, attestation: &Attestation) -> Result<(), Error> {
         if let Attestation::Broke(forbids) = attestation {
             for id in forbids {
@@ -186,7 +203,7 @@ impl Step<'_> {
         self.run.state.admit_finish()?;
         self.verify_gate()?;
         let stale: Vec<_> = self.run.stale().map(|slot| self.run.state.name_of(slot)).collect();
-        // A run that has already failed gains nothing from fresher evidence.
+        // A run with a violation fails anyway, so there is no point in asking for new evidence.
         if !stale.is_empty() && self.run.state.violations().is_empty() {
             return Err(Refusal::StaleEvidence(stale).into());
         }
@@ -197,14 +214,15 @@ impl Step<'_> {
         Ok(self.push(Row::new(Event::RunSealed))?)
     }
 
-    /// A route with phases or checks is proven by them, at the grade of the weakest.
+    /// Records a route with phases or checks as fulfilled if they are all proven, at the grade of
+    /// the weakest.
     fn fulfil_route(&mut self) -> Result<(), Refusal> {
         let state = &self.run.state;
         let closing = |kind| state.slots(state.gate()).filter(move |s| state.need(*s).kind == kind);
         let Some(slot) = closing(NeedKind::Route).next() else { return Ok(()) };
         let closed = (0..state.gate()).filter(|gate| state.standings()[*gate] == Standing::Closed);
         let checks = closing(NeedKind::RouteCheck).map(|slot| state.passed_grade(slot));
-        // `None` sorts first, so one part without proof leaves the route without any.
+        // `None` is the minimum, so one unproven part leaves the route unproven.
         let weakest = closed.map(|gate| state.phase_grade(gate)).chain(checks).min();
         let Some(grade) = weakest.flatten() else { return Ok(()) };
         self.push(self.row_for(slot, true, grade, Evidence::new("ledger", "its phases and checks")))

@@ -1,4 +1,5 @@
-//! Claude Code's listing: names always stay, and whole descriptions go when there is no room.
+//! Predicts Claude Code's listing. Every name is always listed, and descriptions are dropped whole
+//! when there is no room.
 
 use std::collections::HashMap;
 
@@ -17,7 +18,8 @@ const MAX_FRACTION: f64 = 0.02;
 const SMALL_WINDOW: usize = 200_000;
 const LARGE_WINDOW: usize = 1_000_000;
 
-/// Name, characters of description, and whether that survives a full listing.
+/// The client's own skills: the name, the length of the description, and whether the description is
+/// kept when the listing is full.
 const BUILT_INS: [(&str, usize, bool); 13] = [
     ("dataviz", 1436, true),
     ("update-config", 690, true),
@@ -74,7 +76,8 @@ fn is_older(model: &str) -> bool {
     numbers.next().is_some_and(|major| (major, numbers.next().unwrap_or(0)) <= (4, 6))
 }
 
-/// For a window other than the model's, a model that typically has it is assumed.
+/// The budget in characters. If the caller asks about a window other than the configured model's,
+/// the characters per token are those of the models that usually have that window.
 pub(super) fn budget(limits: &Limits) -> Option<usize> {
     let correction =
         match (limits.model_window > SMALL_WINDOW, limits.context_window > SMALL_WINDOW) {
@@ -85,7 +88,8 @@ pub(super) fn budget(limits: &Limits) -> Option<usize> {
     Some((limits.context_window as f64 * limits.share? * correction).round() as usize)
 }
 
-/// The fraction at which `demand` fits in a small window, unless it does already or the user chose one.
+/// The value of the budget setting at which `demand` fits in a small window, and the resulting
+/// limits. `None` if it fits already, if it would take too much, or if the user has set a budget.
 pub(super) fn fraction_for(view: &View, limits: &Limits, demand: usize) -> Option<(f64, Limits)> {
     let small =
         Limits { context_window: limits.context_window.min(SMALL_WINDOW), ..limits.clone() };

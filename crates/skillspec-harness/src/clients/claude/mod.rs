@@ -38,7 +38,8 @@ impl Claude {
         self.layer_files(view.machine).iter().map(|file| view.settings(file)).collect()
     }
 
-    /// The settings file that is the user's alone and applies wherever a skill of `scope` does.
+    /// The settings file to edit for a skill of `scope`. It applies wherever the skill does, and is
+    /// not shared with a team.
     fn file_for(&self, machine: &Machine, scope: Scope) -> Option<PathBuf> {
         match scope {
             Scope::Project => Some(machine.project()?.join(".claude/settings.local.json")),
@@ -202,7 +203,7 @@ impl Client for Claude {
         listing::list(limits, entries)
     }
 
-    /// Settings have no effect on a plugin's skills, so those get the author's own flag.
+    /// Settings have no effect on a plugin's skills, so those are hidden through their frontmatter.
     fn hide(&self, view: &View, skill: &Installed, may_edit: bool) -> Option<Concealment> {
         let change = self.set_override(view, skill, "user-invocable-only").or_else(|| {
             let edit = Edit::Block { key: MANUAL.to_owned(), text: format!("{MANUAL}: true\n") };
@@ -245,13 +246,14 @@ fn loses_fields(quirks: &[Quirk]) -> bool {
     quirks.iter().any(|quirk| fatal.contains(quirk))
 }
 
-/// What stands in for a missing description.
+/// The text that the client lists in place of a missing description.
 fn first_line(text: &str) -> String {
     let line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
     truncate(line.trim_start_matches('#').trim_start(), 100, "...")
 }
 
-/// The skill's root, and where it is a link, the folder that the link leads to.
+/// The folders that the agent must be able to read: the skill's root and, if the skill is a link,
+/// the folder that it leads to.
 fn readable_folders(skill: &Installed) -> impl Iterator<Item = &Path> {
     let target = skill.real.parent().filter(|folder| !folder.starts_with(&skill.root));
     let target = target.map(|folder| {
@@ -260,7 +262,8 @@ fn readable_folders(skill: &Installed) -> impl Iterator<Item = &Path> {
     [skill.root.as_path()].into_iter().chain(target)
 }
 
-/// Rules take `~/path` or `//absolute/path`, in the syntax of `.gitignore`.
+/// The permission rule for reading `folder`. Rules spell paths as `~/path` or `//absolute/path`,
+/// with the wildcards of `.gitignore`.
 fn read_rule(machine: &Machine, folder: &Path) -> String {
     let spelled = match machine.home.as_ref().and_then(|home| folder.strip_prefix(home).ok()) {
         Some(inside) => format!("~/{}", files::slashed(inside)),

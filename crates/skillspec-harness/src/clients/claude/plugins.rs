@@ -35,7 +35,7 @@ pub(super) fn roots(view: &View, kind: &str) -> Vec<Root> {
     roots
 }
 
-/// The name, folder and marketplace entry of each.
+/// The name, folder and marketplace entry of each enabled plugin.
 fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
     let Some(registry) = registry(view.machine).filter(|file| file.exists()) else {
         return Vec::new();

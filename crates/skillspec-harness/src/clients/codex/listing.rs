@@ -1,4 +1,5 @@
-//! Codex's listing: descriptions shrink evenly, then go, and then skills are dropped.
+//! Predicts Codex's listing. When there is no room, all descriptions are shortened evenly, then
+//! removed, and finally skills are dropped.
 
 use std::path::Path;
 
@@ -13,10 +14,12 @@ use crate::{Entry, Fate, Harness, Limits, Line, Listing, Scope, Unit, View};
 const DEFAULT_WINDOW: usize = 272_000;
 /// The most tokens that the settings can give the listing.
 const MAX_BUDGET: usize = 10_000;
-/// The text around the table of roots and the entries, without and with descriptions.
+/// The length of the fixed text around the entries and the table of roots, without and with
+/// descriptions.
 const FRAME_CHARS: [usize; 2] = [339, 353];
 /// The tokens of the table of roots that are not charged to the budget.
 const FREE_TABLE_TOKENS: usize = 28;
+/// The client's own skills, each with the length of its description.
 const BUILT_INS: [(&str, usize); 4] =
     [("imagegen", 570), ("openai-docs", 624), ("skill-creator", 106), ("skill-installer", 225)];
 
@@ -49,7 +52,7 @@ pub(super) fn limits(view: &View) -> Limits {
     }
 }
 
-/// An entry in the parts that the budget treats differently.
+/// A listing line, split into the description, which can be shortened, and the text around it.
 struct EntryParts {
     head: String,
     description: String,

@@ -151,7 +151,8 @@ impl Client for Codex {
         listing::list(limits, entries)
     }
 
-    /// Only the sidecar keeps `$name` working; the settings can do nothing but turn a skill off.
+    /// Prefers to edit `agents/openai.yaml`, because the user can then still invoke `$name`. The
+    /// settings can only turn a skill off.
     fn hide(&self, view: &View, skill: &Installed, may_edit: bool) -> Option<Concealment> {
         if let Some(edit) = may_edit.then(|| manual_policy(view, skill.folder())).flatten() {
             let change = Change { path: skill.real.with_file_name(SIDECAR), edit };
@@ -193,7 +194,8 @@ fn manual_policy(view: &View, folder: &Path) -> Option<Edit> {
     Some(Edit::Block { key: "policy".to_owned(), text: format!("policy:\n{lines}") })
 }
 
-/// `local` is a development copy, and beats any number.
+/// The folder of a plugin's highest version. `local` is a development copy, and wins over any
+/// number.
 fn newest_version(plugin: &Path) -> Option<PathBuf> {
     children(plugin).into_iter().filter(|path| path.is_dir()).max_by_key(|path| {
         let name = file_name(path);

@@ -3,7 +3,7 @@
 pub(crate) use skillspec_engine::escape::{line, terminal};
 pub(crate) use skillspec_parser::text::shell_quote as shell;
 
-/// [`line`], cut with an ellipsis to at most `chars` characters.
+/// [`line()`], cut with an ellipsis to at most `chars` characters.
 pub(crate) fn short(text: &str, chars: usize) -> String {
     skillspec_parser::text::truncate(&line(text), chars, "…")
 }

@@ -18,7 +18,7 @@ pub(crate) fn print<const N: usize>(layout: &str, rows: impl IntoIterator<Item =
     table.to_string().lines().for_each(|line| outln!("{indent}{}", line.trim_end()));
 }
 
-/// [`print`], below a row of `titles` in `style`.
+/// [`print()`], below a row of `titles` in `style`.
 pub(crate) fn print_titled<const N: usize>(
     layout: &str,
     style: Style,

@@ -1,12 +1,16 @@
 //! Finds the skills, and runs the rules on each and then on them all.
 
+mod nested;
+
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillspec_parser::files::ReadError;
-use skillspec_parser::{Skill, WalkOptions, WalkProblem, walk};
+use skillspec_parser::walker::Walker;
+use skillspec_parser::{Bundle, Skill, WalkProblem};
 
 use crate::library::{Library, Listing, Member};
 use crate::licence::Finder;
@@ -15,13 +19,16 @@ use crate::subject::{self, Subject, Surroundings};
 use crate::verdict::{Draft, Judge};
 use crate::{Finding, Options, Report, Root, Rule, SkillReport, Summary};
 
-/// How many skills a stream holds at a time.
+/// How many skills [`Audit::stream`] keeps in memory at a time.
 const BATCH: usize = 256;
 
+/// A root that could not be opened. Anything unreadable below a root is a finding instead.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot read {}: {cause}", path.display())]
 pub struct AuditError {
+    /// The root, as it was given.
     pub path: PathBuf,
+    /// What the system reported.
     pub cause: io::Error,
 }
 
@@ -34,39 +41,46 @@ pub fn audit(root: &Path, options: &Options) -> Result<Report, AuditError> {
 pub struct Audit<'a> {
     roots: &'a [Root],
     options: &'a Options,
-    entries: Vec<Entry>,
+    skills: Vec<FoundSkill>,
+    /// The real folders of `skills`, looked up only if some skill holds another.
+    real_folders: OnceLock<FxHashSet<PathBuf>>,
+    /// What the walk could not follow, with the index of the root.
     problems: Vec<(usize, WalkProblem)>,
     licences: Finder,
 }
 
-struct Entry {
+struct FoundSkill {
+    /// The index of its root.
     target: usize,
+    /// Its entry file.
     file: PathBuf,
-    /// The others count only for the rules about the whole library.
+    /// Whether it gets a report. If not, it counts only for the rules about the whole library.
     reported: bool,
 }
 
 impl<'a> Audit<'a> {
+    /// Walks the roots. A skill that several of them hold belongs to the first.
     pub fn find(roots: &'a [Root], options: &'a Options) -> Result<Self, AuditError> {
-        let (entries, problems, licences) = Default::default();
-        let mut audit = Self { roots, options, entries, problems, licences };
+        let (skills, real_folders, problems, licences) = Default::default();
+        let mut audit = Self { roots, options, skills, real_folders, problems, licences };
         let mut seen = FxHashSet::default();
         for (target, root) in roots.iter().enumerate() {
             let unreadable = |cause| AuditError { path: root.path.clone(), cause };
             root.path.metadata().and_then(|_| root.folder.read_dir()).map_err(unreadable)?;
-            let found = walk(&root.path, &WalkOptions { confine: options.confine });
+            let found = Walker::default()
+                .confined_to(options.confine.then_some(&root.path))
+                .skills(&root.path);
             let touched: Option<FxHashSet<_>> = root
                 .changed
                 .as_ref()
                 .map(|paths| paths.iter().flat_map(|p| p.ancestors()).collect());
             for file in found.skills {
                 let folder = file.parent().unwrap_or(&file);
-                let is_new = roots.len() == 1
-                    || seen.insert(folder.canonicalize().unwrap_or_else(|_| folder.to_owned()));
+                let is_new = roots.len() == 1 || seen.insert(real_path(folder));
                 if is_new && !options.settings.excludes(root, &root.relative(&file)) {
                     let reported = touched.as_ref().is_none_or(|paths| paths.contains(folder))
                         && audit.in_shard(&root.relative(folder));
-                    audit.entries.push(Entry { target, file, reported });
+                    audit.skills.push(FoundSkill { target, file, reported });
                 }
             }
             audit.problems.extend(found.problems.into_iter().map(|problem| (target, problem)));
@@ -76,26 +90,27 @@ impl<'a> Audit<'a> {
 
     /// How many skills were found, reported or not.
     pub fn found(&self) -> usize {
-        self.entries.len()
+        self.skills.len()
     }
 
     /// How many skills will be reported on.
     pub fn selected(&self) -> usize {
-        self.entries.iter().filter(|entry| entry.reported).count()
+        self.skills.iter().filter(|entry| entry.reported).count()
     }
 
     /// Runs every rule. `tick` is called once for each selected skill.
     pub fn run(self, tick: &(dyn Fn() + Sync)) -> Report {
-        let examine = |entry: &Entry| match entry.reported {
+        let examine = |entry: &FoundSkill| match entry.reported {
             true => {
                 let (member, draft) = self.examine(entry);
                 tick();
                 (member, Some(draft))
             }
-            false => (self.glance(entry), None),
+            false => (self.summarize(entry), None),
         };
-        let (members, drafts): (Vec<_>, Vec<_>) = self.entries.par_iter().map(examine).unzip();
-        let Compared { listing, mut by_skill, collection: mut findings } = self.compare(&members);
+        let (members, drafts): (Vec<_>, Vec<_>) = self.skills.par_iter().map(examine).unzip();
+        let LibraryFindings { listing, mut by_skill, collection: mut findings } =
+            self.compare(&members);
         let mut judge = Judge::new(self.roots, self.options);
         judge.collection(&mut findings);
         let mut skills = Vec::with_capacity(members.len());
@@ -117,13 +132,12 @@ impl<'a> Audit<'a> {
         self,
         mut each: impl FnMut(SkillReport, Vec<Finding>),
     ) -> (Vec<Finding>, Summary) {
-        let members: Vec<_> = self.entries.par_iter().map(|entry| self.glance(entry)).collect();
-        let Compared { listing, mut by_skill, mut collection } = self.compare(&members);
+        let members: Vec<_> = self.skills.par_iter().map(|entry| self.summarize(entry)).collect();
+        let LibraryFindings { listing, mut by_skill, mut collection } = self.compare(&members);
         drop(members);
         let mut judge = Judge::new(self.roots, self.options);
         judge.collection(&mut collection);
-        let selected: Vec<_> =
-            self.entries.iter().enumerate().filter(|(_, e)| e.reported).collect();
+        let selected: Vec<_> = self.skills.iter().enumerate().filter(|(_, e)| e.reported).collect();
         for batch in selected.chunks(BATCH) {
             let done: Vec<_> = batch.par_iter().map(|(_, entry)| self.examine(entry)).collect();
             for ((index, _), (member, mut draft)) in batch.iter().zip(done) {
@@ -139,7 +153,8 @@ impl<'a> Audit<'a> {
         self.options.shard.is_none_or(|shard| shard.holds(path))
     }
 
-    fn member(&self, entry: &Entry) -> (Member, Result<Skill, ReadError>) {
+    /// Reads the entry file, and notes what the rules about the library need from it.
+    fn member(&self, entry: &FoundSkill) -> (Member, Result<Skill, ReadError>) {
         let folder = entry.file.parent().unwrap_or(&entry.file);
         let mut member = Member {
             target: entry.target,
@@ -153,33 +168,45 @@ impl<'a> Audit<'a> {
     }
 
     /// Reads only what the rules about the library ask of a skill.
-    fn glance(&self, entry: &Entry) -> Member {
+    fn summarize(&self, entry: &FoundSkill) -> Member {
         let (member, _) = self.member(entry);
         Member { contract: subject::contract::valid(&member.folder).map(Box::new), ..member }
     }
 
-    fn examine(&self, entry: &Entry) -> (Member, Draft) {
+    /// Runs the rules about one skill, on it and on the skills inside it.
+    fn examine(&self, entry: &FoundSkill) -> (Member, Draft) {
         let (mut member, skill) = self.member(entry);
-        let draft = match skill {
-            Err(error) => Draft::unreadable(&member, &error),
+        let around = Surroundings {
+            root: &self.roots[entry.target],
+            confine: self.options.confine,
+            harness: self.options.harness.or(self.options.settings.harness),
+            licences: &self.licences,
+        };
+        let (mut draft, bundle) = match &skill {
+            Err(error) => {
+                let boundary = around.confine.then_some(&*around.root.folder);
+                (Draft::unreadable(&member, error), Bundle::list(&member.folder, boundary))
+            }
             Ok(skill) => {
-                let around = Surroundings {
-                    root: &self.roots[entry.target],
-                    confine: self.options.confine,
-                    harness: self.options.harness.or(self.options.settings.harness),
-                    licences: &self.licences,
-                };
-                let subject = Subject::load(&skill, &around);
+                let subject = Subject::load(skill, &around);
                 let draft = Draft::of(&member, &subject);
                 member.contract = subject.contract.and_then(|read| read.contract).map(Box::new);
-                draft
+                (draft, subject.bundle)
             }
         };
+        nested::check(&member, &bundle, &around, |inner| self.holds(inner), &mut draft.findings);
         (member, draft)
     }
 
+    /// Whether `folder` is one of the audit's skills, by whatever path that was found.
+    fn holds(&self, folder: &Path) -> bool {
+        let folders = self.skills.iter().filter_map(|skill| skill.file.parent());
+        let real = self.real_folders.get_or_init(|| folders.map(real_path).collect());
+        real.contains(&real_path(folder))
+    }
+
     /// Runs the rules about the library.
-    fn compare(&self, members: &[Member]) -> Compared {
+    fn compare(&self, members: &[Member]) -> LibraryFindings {
         let listing = Listing::of(members);
         let library = Library {
             roots: self.roots,
@@ -188,14 +215,14 @@ impl<'a> Audit<'a> {
             listing,
             listing_budget: self.options.settings.listing_budget,
         };
-        let mut compared = Compared { listing, ..Compared::default() };
+        let mut compared = LibraryFindings { listing, ..LibraryFindings::default() };
         for rule in Rule::all() {
             let (Check::Library(check) | Check::Both(_, check)) = rule.check else { continue };
             let mut hits = Hits::default();
             check(&library, &mut hits);
             for hit in hits.0 {
                 match &hit.place {
-                    Place::Member(index, file, mark) if self.entries[*index].reported => {
+                    Place::Member(index, file, mark) if self.skills[*index].reported => {
                         let at = members[*index].locate(file, *mark);
                         compared.by_skill.entry(*index).or_default().push(rule.finding(hit, at));
                     }
@@ -212,11 +239,16 @@ impl<'a> Audit<'a> {
     }
 }
 
+fn real_path(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+}
+
 /// What the rules about the library found.
 #[derive(Default)]
-struct Compared {
+struct LibraryFindings {
     listing: Listing,
-    /// By the index of the skill's entry.
+    /// By the skill's index in the audit.
     by_skill: FxHashMap<usize, Vec<Finding>>,
+    /// The findings that belong to no skill.
     collection: Vec<Finding>,
 }

@@ -3,8 +3,6 @@
 pub mod fields;
 pub mod files;
 mod frontmatter;
-#[doc(hidden)]
-pub mod glob;
 pub mod obligations;
 mod outline;
 pub mod process;
@@ -14,7 +12,7 @@ mod source;
 mod span;
 mod suggest;
 pub mod tokens;
-mod walk;
+pub mod walker;
 pub mod yaml;
 
 // These serve the other skillspec crates, and may change in any release.
@@ -25,6 +23,10 @@ pub mod commands;
 #[doc(hidden)]
 pub mod git;
 #[doc(hidden)]
+pub mod glob;
+#[doc(hidden)]
+pub mod skip;
+#[doc(hidden)]
 pub mod text;
 
 pub use frontmatter::{Field, Frontmatter, Problem, ProblemKind, Syntax};
@@ -34,6 +36,6 @@ pub use skill::{SKILL_FILE, Skill};
 pub use source::{Encoding, Source};
 pub use span::{Position, Span};
 pub use suggest::nearest;
-pub use walk::{
-    Bundle, BundledFile, MAX_WALK_DEPTH, Walk, WalkOptions, WalkProblem, WalkProblemKind, walk,
-};
+pub use walker::bundle::{Bundle, BundledFile};
+pub use walker::problem::{MAX_WALK_DEPTH, WalkProblem, WalkProblemKind};
+pub use walker::skills::{Walk, WalkOptions, walk};

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use skillspec_parser::commands::{self, Permission};
 use skillspec_parser::glob;
 use skillspec_parser::shell::listed;
 
@@ -12,17 +13,6 @@ use super::reach::{Reach, Run};
 use super::touch::Touch;
 use super::{Call, Cause, Ground, Match, Place, Verdict, programs};
 use crate::Tool;
-
-/// skillspec's commands that a run needs, or that only read. They pass whatever the contract says.
-const OWN: &str =
-    "run-loop progress trace hook act plan decide explain query refs validate deps route load help";
-const LIFTING: [&str; 4] = [
-    "skillspec progress abort",
-    "skillspec hook remove",
-    "skillspec hook install",
-    "skillspec run-loop --replan",
-];
-const NOT_FOR_AGENTS: [&str; 2] = ["skillspec hook approve", "skillspec hook run"];
 
 /// Commands that change nothing outside the shell. They pass under `default: deny`.
 const INERT: &str = "cd pushd popd pwd true false : set exit test [";
@@ -70,25 +60,36 @@ impl Policy {
 }
 
 fn is_own(run: &Run) -> bool {
-    run.call.name() == Some("skillspec")
+    run.call.name() == Some(commands::PROGRAM)
         && run
             .call
             .operands
             .first()
-            .is_none_or(|first| first.word.literal().is_some_and(|name| listed(OWN, name)))
+            .is_none_or(|first| first.word.literal().is_some_and(commands::passes_any_contract))
 }
 
 fn own_command(run: &Run) -> Option<Cause> {
     let ours = match run.call.name() {
-        Some(name) => name == "skillspec" && !run.call.has("-h --help --dry-run"),
-        None => run.call.subcommand().is_some_and(|name| listed("progress hook run-loop", name)),
+        Some(name) => name == commands::PROGRAM && !run.call.has("-h --help --dry-run"),
+        // A computed program name may turn out to be ours.
+        None => run.call.subcommand().is_some_and(|name| {
+            let mut guarded = [Permission::AskUser, Permission::NotForAgents]
+                .into_iter()
+                .flat_map(commands::with_permission);
+            guarded.any(|command| command.words.split(' ').next() == Some(name))
+        }),
     };
-    let best = |patterns: &[&str]| {
-        Match::best(patterns.iter().filter_map(|p| Some(Pattern::new(p)?.matches(&run.call))))
+    let best = |permission| {
+        let patterns = commands::with_permission(permission).filter_map(|c| Pattern::new(&c.to_string()));
+        Match::best(patterns.map(|pattern| pattern.matches(&run.call)))
     };
-    let checked = run.wrapper
-        && run.call.operands.get(1).is_some_and(|verb| verb.word.literal() == Some("check"));
-    let ground = match (ours && !checked).then(|| (best(&NOT_FOR_AGENTS), best(&LIFTING)))? {
+    // The words after `progress check --` are another command's, which is judged by itself.
+    let verb = run.call.operands.get(1).and_then(|verb| verb.word.literal());
+    let is_check = run.wrapper && verb == commands::CHECK.words.split(' ').nth(1);
+    if !ours || is_check {
+        return None;
+    }
+    let ground = match (best(Permission::NotForAgents), best(Permission::AskUser)) {
         (Match::Yes, _) => Ground::NotForAgents,
         (Match::No, Match::No) => return None,
         _ => Ground::LiftsPolicy,

@@ -1,21 +1,25 @@
-//! Finding out whether an index is stale without reading any skill.
+//! Finds out whether an index is stale, without reading any skill.
 
+use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use serde::{Deserialize, Serialize};
+use skillspec_contract::FILE_NAME as CONTRACT_FILE;
+use skillspec_parser::walker::Listing;
 
 use super::catalogue::Catalogue;
-use super::{hash, scan};
+use super::disk::POSTINGS_SUFFIX;
+use super::hash;
 
-/// Paths are stored, and take turns, in chunks of this many.
+/// Watched paths are stored and checked in chunks of this many.
 const CHUNK: usize = 128;
-/// Fewer are not worth starting a thread for.
-const SHARED_FROM_CHUNKS: usize = 5;
+/// The number of chunks from which a check is worth a second thread.
+const MIN_CHUNKS_FOR_THREAD: usize = 5;
 
-/// What changes whenever a file does. A missing file has the default.
+/// A number that changes whenever a file does. A missing file has the default.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Stamp(pub(super) i64);
 
@@ -24,9 +28,23 @@ impl Stamp {
         fs::metadata(path).map_or(Self(0), |file| Self::mix(&facts(&file)))
     }
 
+    /// The stamp of those names in a folder that decide what a scan finds there.
+    pub(super) fn of_listing(listing: &Listing) -> Self {
+        let children: Vec<_> =
+            listing.children().filter(|(name, _)| can_hold_skills(name)).collect();
+        Self::mix(&(listing.entry_files(), listing.has_file(CONTRACT_FILE), children))
+    }
+
+    /// The stamp of any value. It is never the default.
     pub(super) fn mix(facts: &impl std::hash::Hash) -> Self {
         Self(hash(facts).cast_signed() | 1)
     }
+}
+
+/// Whether a scan looks into a subfolder of this name. The index stores paths as text, and one
+/// that is written below a root must not make itself stale.
+pub(super) fn can_hold_skills(name: &OsStr) -> bool {
+    name.to_str().is_some_and(|name| !name.ends_with(POSTINGS_SUFFIX))
 }
 
 /// The change time catches an edit whose tool put the modification time back.
@@ -41,44 +59,48 @@ fn facts(file: &Metadata) -> impl std::hash::Hash {
     (file.len(), file.modified().ok(), file.created().ok())
 }
 
+/// How many of the watched paths are compared with the disk.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Check {
-    /// A bounded number of each tier's chunks; `turn` says which.
+    /// A bounded number of each tier's chunks. `turn` picks them, so that repeated checks cover all.
     Quick {
         turn: u64,
     },
     Everything,
 }
 
+/// A kind of watched path. A quick check takes some chunks of each kind.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Tier {
     /// The roots and the folders that hold skills, where one may appear or vanish.
-    Shelves,
+    Containers,
     /// The files that the index was made from.
     Files,
     /// The skills' own folders, which may gain a contract.
-    Folders,
+    SkillFolders,
 }
 
 impl Tier {
-    pub(super) const ALL: [Self; 3] = [Self::Shelves, Self::Files, Self::Folders];
+    pub(super) const ALL: [Self; 3] = [Self::Containers, Self::Files, Self::SkillFolders];
 
     fn chunks_per_turn(self) -> u32 {
         match self {
-            Self::Shelves | Self::Files => 8,
-            Self::Folders => 1,
+            Self::Containers | Self::Files => 8,
+            Self::SkillFolders => 1,
         }
     }
 }
 
+/// A path as the scan saw it.
 pub(super) struct Watched {
     pub(super) path: PathBuf,
     pub(super) stamp: Stamp,
-    /// For a folder, the names in it that matter. Others may come and go.
+    /// For a folder that was listed, [`Stamp::of_listing`], so that other files may come and go
+    /// without making the index stale. Otherwise the default.
     pub(super) listing: Stamp,
 }
 
-/// Each chunk is a run of: stamp, listing, path, NUL.
+/// Packs the paths for storage. Each is written as its two stamps, its text and a NUL byte.
 pub(super) fn chunks(watched: &[Watched]) -> impl Iterator<Item = Vec<u8>> {
     watched.chunks(CHUNK).map(|chunk| {
         let mut bytes = Vec::new();
@@ -90,7 +112,7 @@ pub(super) fn chunks(watched: &[Watched]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-/// Whether the disk still is as the catalogue recorded it. `counts` has each tier's chunks.
+/// Whether the disk is still as the catalogue recorded it. `counts` gives each tier's number of chunks.
 pub(super) fn holds(catalogue: &Catalogue, counts: [u32; 3], check: Check) -> bool {
     let due = Tier::ALL.into_iter().zip(counts).flat_map(|(tier, count)| {
         let (first, taken) = match check {
@@ -108,11 +130,12 @@ pub(super) fn holds(catalogue: &Catalogue, counts: [u32; 3], check: Check) -> bo
     // These system calls are half of what `route` costs, so a second thread shares them.
     thread::scope(|scope| {
         let spawn = || thread::Builder::new().spawn_scoped(scope, rest_holds).ok();
-        let helper = (chunks.len() >= SHARED_FROM_CHUNKS).then(spawn).flatten();
+        let helper = (chunks.len() >= MIN_CHUNKS_FOR_THREAD).then(spawn).flatten();
         rest_holds() && helper.is_none_or(|helper| helper.join().unwrap_or(false))
     })
 }
 
+/// Whether every path of a chunk is unchanged, or `None` if the chunk is damaged.
 fn chunk_holds(mut chunk: &[u8]) -> Option<bool> {
     while !chunk.is_empty() {
         let (stamp, rest) = chunk.split_first_chunk()?;
@@ -120,7 +143,7 @@ fn chunk_holds(mut chunk: &[u8]) -> Option<bool> {
         let [stamp, listing] = [stamp, listing].map(|bytes| Stamp(i64::from_le_bytes(*bytes)));
         let text = std::ffi::CStr::from_bytes_until_nul(rest).ok()?.to_str().ok()?;
         let path = Path::new(text);
-        let same_names = || scan::list(path).is_ok_and(|now| now.stamp() == listing);
+        let same_names = || Listing::read(path).is_ok_and(|now| Stamp::of_listing(&now) == listing);
         if Stamp::of(path) != stamp && (listing == Stamp::default() || !same_names()) {
             return Some(false);
         }

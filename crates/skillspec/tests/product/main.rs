@@ -8,3 +8,5 @@ mod layers;
 mod owners;
 mod schemas;
 mod voice;
+#[cfg(unix)]
+mod walk;

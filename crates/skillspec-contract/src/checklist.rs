@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::decide::{Decision, MatchedRule, RouteSelection};
 use crate::effective::{EffectiveBoundary, effective_boundary, forbidden};
-use crate::full::in_full;
+use crate::full_json::in_full;
 use crate::model::{
     ActionId, ElicitationId, Handoff, HandoffBoundary, Phase, RouteId, Spec, ToolName,
 };

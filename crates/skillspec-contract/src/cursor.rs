@@ -6,14 +6,14 @@ use skillspec_parser::yaml::{Node, Value};
 
 /// A place in the tree. Where the tree has nothing, it stays on the nearest enclosing node.
 #[derive(Clone, Copy)]
-pub(crate) struct At<'a> {
+pub(crate) struct Cursor<'a> {
     node: Option<&'a Node>,
     pub(crate) span: Span,
     /// The span of the key that leads here, or `span` where there is none.
     key_span: Span,
 }
 
-impl<'a> At<'a> {
+impl<'a> Cursor<'a> {
     pub(crate) fn new(node: &'a Node) -> Self {
         Self { node: Some(node), span: node.span, key_span: node.span }
     }

@@ -63,7 +63,7 @@ pub struct Change {
 pub fn diff(old: &Spec, new: &Spec) -> Diff {
     let mut weakenings = losses::losses(old, new);
     weakenings.extend(losses::reroutes(old, new));
-    let mut found = Found::default();
+    let mut found = Changes::default();
     found.compare("", &old.to_json(), &new.to_json(), false);
     let inputs = if found.behaviour.is_empty() {
         IndexSet::new()
@@ -72,7 +72,7 @@ pub fn diff(old: &Spec, new: &Spec) -> Diff {
     };
     let mut decisions: Vec<Redecided> = Vec::new();
     for input in inputs {
-        let mut of_input = Found::default();
+        let mut of_input = Changes::default();
         of_input.compare("", &outcome(old.decide(&input)), &outcome(new.decide(&input)), false);
         let changes = of_input.behaviour;
         // One input is enough to show each change.
@@ -94,12 +94,12 @@ fn outcome(decision: Decision) -> Value {
 }
 
 #[derive(Default)]
-struct Found {
+struct Changes {
     behaviour: Vec<Change>,
     wording: Vec<Change>,
 }
 
-impl Found {
+impl Changes {
     fn add(&mut self, path: &str, old: Value, new: Value, is_wording: bool) {
         let list = if is_wording { &mut self.wording } else { &mut self.behaviour };
         list.push(Change { path: path.to_owned(), old, new });
@@ -116,7 +116,7 @@ impl Found {
             for key in before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))) {
                 let [old, new] =
                     [&before, &after].map(|parts| parts.get(key).copied().unwrap_or(&Value::Null));
-                // A field of wording holds text or is a section; an item that is named like one is neither.
+                // An item whose id happens to be the name of a wording field must not count as wording.
                 let is_field = path.is_empty() || old.is_string() || new.is_string();
                 let is_wording = is_wording || (is_field && WORDING.contains(key));
                 self.compare(format!("{path}.{key}").trim_start_matches('.'), old, new, is_wording);

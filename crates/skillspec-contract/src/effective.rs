@@ -23,7 +23,7 @@ const ALWAYS_ASKED: [&str; 6] = [
     "any_external_side_effect",
 ];
 
-/// The boundaries of the entry, route and phase, laid over the format's standing advice.
+/// The boundaries of the entry, route and phase, added to the lists that the format gives every contract.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct EffectiveBoundary {
     /// The last stated default, else `deny`.

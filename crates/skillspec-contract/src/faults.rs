@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use skillspec_parser::{Source, Span, nearest};
+use skillspec_parser::{Source, Span, nearest, text};
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
 
@@ -19,9 +19,9 @@ const MAX_COMPARISONS: usize = 200_000;
 const MAX_LISTED: usize = 8;
 
 /// One file of a contract.
-pub(crate) struct File {
+pub(crate) struct SourceFile {
     pub(crate) path: PathBuf,
-    /// The way from the root contract's folder to this file's.
+    /// This file's folder, relative to the root contract's.
     pub(crate) folder: PathBuf,
     pub(crate) source: Arc<Source>,
     pub(crate) start: usize,
@@ -29,15 +29,15 @@ pub(crate) struct File {
 }
 
 #[derive(Default)]
-pub(crate) struct Files(pub(crate) Vec<File>);
+pub(crate) struct SourceFiles(pub(crate) Vec<SourceFile>);
 
-impl Files {
+impl SourceFiles {
     /// The offset at which the next file would start.
     pub(crate) fn end(&self) -> usize {
         self.0.last().map_or(0, |file| file.start + file.source.text().len() + 1)
     }
 
-    pub(crate) fn of(&self, span: Span) -> &File {
+    pub(crate) fn of(&self, span: Span) -> &SourceFile {
         &self.0[self.0.partition_point(|file| file.start <= span.start) - 1]
     }
 
@@ -114,7 +114,7 @@ impl Faults {
         self.errors > 0
     }
 
-    /// The name that `word` is probably a slip for.
+    /// The name that `word` is probably a misspelling of.
     pub(crate) fn nearest<'a>(
         &mut self,
         word: &str,
@@ -139,7 +139,7 @@ impl Faults {
     }
 
     /// The diagnostics in file order. An alias can repeat a fault, which is reported once.
-    pub(crate) fn finish(mut self, files: &Files) -> Vec<Diagnostic> {
+    pub(crate) fn finish(mut self, files: &SourceFiles) -> Vec<Diagnostic> {
         self.found.sort();
         self.found.dedup();
         if self.errors > MAX_FAULTS {
@@ -156,8 +156,6 @@ impl Faults {
 
 /// The first few names in backticks, separated by commas.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut names = names.into_iter();
-    let shown: Vec<_> =
-        names.by_ref().take(MAX_LISTED).map(|n| format!("`{}`", n.as_ref())).collect();
-    shown.join(", ") + if names.next().is_some() { ", …" } else { "" }
+    let quoted = names.into_iter().take(MAX_LISTED + 1).map(|name| format!("`{}`", name.as_ref()));
+    text::list_with_ellipsis(quoted, MAX_LISTED)
 }

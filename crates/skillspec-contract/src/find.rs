@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use skillspec_parser::files::ReadError;
 use skillspec_parser::walker::{Visit, Walker};
 
-use crate::FILE_NAME;
+use crate::contract_file::FILE_NAME;
 
 /// Every `skill.spec.yml` at or below the folder `root`, in name order, and an error for each
 /// folder that cannot be listed. It looks wherever a [`Walker`] does, and inside skills too.

@@ -7,14 +7,10 @@ use serde::{Deserialize, Serialize};
 use skillspec_parser::Source;
 use skillspec_parser::files::ReadError;
 
+use crate::contract_file::{FILE_NAME, MAX_BYTES, contract_path, folder_of};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::Spec;
 use crate::{compose, shape, validate};
-
-/// The name of a skill's contract.
-pub const FILE_NAME: &str = "skill.spec.yml";
-/// The size of the largest contract, parent or fragment that is read.
-pub const MAX_BYTES: u64 = 8 << 20;
 
 /// A composed contract that has passed validation.
 ///
@@ -69,11 +65,6 @@ impl Checked {
         diagnostics.retain(|diagnostic| diagnostic.severity == Severity::Error);
         self.contract.ok_or(LoadError::Invalid { path, diagnostics })
     }
-}
-
-/// The contract's file, given that file or the folder that holds it.
-pub fn contract_path(file_or_folder: &Path) -> PathBuf {
-    if file_or_folder.is_dir() { file_or_folder.join(FILE_NAME) } else { file_or_folder.to_owned() }
 }
 
 /// Validates the contract in a file or folder. The only error is [`LoadError::Unreadable`].
@@ -147,8 +138,4 @@ impl Deref for Contract {
     fn deref(&self) -> &Spec {
         &self.spec
     }
-}
-
-pub(crate) fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -6,10 +6,11 @@ use skillspec_parser::yaml::Node;
 use skillspec_parser::{Source, Span, files};
 
 use crate::compose::compose;
-use crate::cursor::At;
+use crate::contract_file::MAX_BYTES;
+use crate::cursor::Cursor;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::faults::Files;
-use crate::load::{Contract, MAX_BYTES};
+use crate::faults::SourceFiles;
+use crate::load::Contract;
 
 /// A place in a contract, or in one of its parents or fragments.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -25,7 +26,7 @@ pub struct Location {
 /// A contract keeps no spans, so its files are read again when something must be placed.
 pub(crate) struct Origins {
     tree: Option<Node>,
-    files: Files,
+    files: SourceFiles,
 }
 
 impl Origins {
@@ -37,8 +38,8 @@ impl Origins {
     }
 
     /// The span that `find` reaches from the top, or else the start of the contract.
-    pub(crate) fn span(&self, find: impl FnOnce(At<'_>) -> Option<Span>) -> Span {
-        self.tree.as_ref().and_then(|tree| find(At::new(tree))).unwrap_or(Span::at(0))
+    pub(crate) fn span(&self, find: impl FnOnce(Cursor<'_>) -> Option<Span>) -> Span {
+        self.tree.as_ref().and_then(|tree| find(Cursor::new(tree))).unwrap_or(Span::at(0))
     }
 
     pub(crate) fn location(&self, span: Span) -> Location {

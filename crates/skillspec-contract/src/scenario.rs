@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::boundary::{Call, Effect, Place, Policy};
-use crate::cursor::At;
+use crate::cursor::Cursor;
 use crate::decide::Decision;
 use crate::load::Contract;
 use crate::model::{Expect, PhaseId, RouteId, RuleId, keyword};
@@ -92,7 +92,7 @@ pub fn run_tests(contract: &Contract) -> TestReport {
         for failure in &mut failures {
             let span = origins.span(|top| {
                 let expect = top.key("tests").item(index).key("expect");
-                Some(failure.field.splitn(2, '.').fold(expect, At::key).name().span)
+                Some(failure.field.splitn(2, '.').fold(expect, Cursor::key).name().span)
             });
             failure.location = origins.location(span);
         }

@@ -25,7 +25,7 @@ pub fn json_schema() -> Value {
 pub(crate) fn way_to(owner: &str, field: &str) -> Option<String> {
     static SCHEMA: LazyLock<Value> = LazyLock::new(json_schema);
     let mut open = VecDeque::from([(Vec::new(), SCHEMA["$defs"].get(owner).unwrap_or(&SCHEMA))]);
-    // Only single maps are entered: which item of a list was meant is anyone's guess.
+    // Only single maps are entered: there is no telling which item of a list was meant.
     while let Some((way, definition)) = open.pop_front() {
         if definition["properties"].get(field).is_some() {
             return Some(way.join(".")).filter(|way| !way.is_empty());

@@ -10,8 +10,8 @@ use serde::de::value::{
     BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer, SeqDeserializer,
 };
 use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, Visitor};
-use skillspec_parser::Span;
 use skillspec_parser::yaml::{Kind, Node, Style, Value};
+use skillspec_parser::{Span, commands};
 
 use crate::cursor::spelling;
 use crate::diagnostic::Code;
@@ -22,23 +22,24 @@ static NOTHING: Node =
     Node { span: Span::at(0), value: Value::Scalar(String::new(), Style::Plain) };
 
 /// Reads `root`, which has no repeated keys. Every list and map of the result has one item for
-/// each of the tree's, so that [`crate::cursor::At`] can walk both together.
+/// each of the tree's, so that [`crate::cursor::Cursor`] can walk both together.
 pub(crate) fn read(root: &Node) -> (Spec, Faults) {
     let mut required = Vec::new();
     loop {
         let state = State { faults: RefCell::default(), required: &required };
-        let reader = Reader { node: root, field: "the contract", quiet: false, state: &state };
+        let reader = NodeReader { node: root, field: "the contract", quiet: false, state: &state };
         let result = Spec::deserialize(reader);
         let mut faults = state.faults.into_inner();
         match result {
             Ok(spec) => return (spec, faults),
             // serde reveals that a field is required only by failing without it. So note the
             // field and start again, which happens at most once for each field of the model.
-            Err(Stop::Required(owner, field)) if !required.contains(&(owner, field)) => {
+            Err(ShapeError::Required(owner, field)) if !required.contains(&(owner, field)) => {
                 required.push((owner, field));
             }
             Err(stop) => {
-                faults.add(Code::WrongType, root.span, stop.to_string(), "see `skillspec schema`");
+                let help = format!("see `{}`", commands::SCHEMA);
+                faults.add(Code::WrongType, root.span, stop.to_string(), help);
                 faults.mark_unread(root.span);
                 return (Spec::default(), faults);
             }
@@ -47,7 +48,7 @@ pub(crate) fn read(root: &Node) -> (Spec, Faults) {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Stop {
+enum ShapeError {
     #[error("missing field `{0}`")]
     Missing(&'static str),
     #[error("missing field `{1}` of {0}")]
@@ -56,7 +57,7 @@ enum Stop {
     Other(String),
 }
 
-impl de::Error for Stop {
+impl de::Error for ShapeError {
     fn custom<T: Display>(message: T) -> Self {
         Self::Other(message.to_string())
     }
@@ -73,7 +74,7 @@ struct State<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct NodeReader<'a> {
     node: &'a Node,
     /// The key that this value stands under.
     field: &'a str,
@@ -82,7 +83,7 @@ struct Reader<'a> {
     state: &'a State<'a>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> NodeReader<'a> {
     fn child(self, field: &'a str, node: &'a Node) -> Self {
         Self { node, field, ..self }
     }
@@ -179,7 +180,7 @@ impl<'a> Reader<'a> {
                 format!("unknown field `{name}` in {}", self.subject()),
                 help,
             );
-            // Read it as what was meant, so that one slip is one error.
+            // Read it as what was meant, so that one misspelling gives one error.
             found.extend(meant.map(|field| (field, self.guess(value))));
         }
         for &(_, field) in self.state.required.iter().filter(|(of, _)| *of == owner) {
@@ -246,7 +247,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'a> IntoDeserializer<'a, Stop> for Reader<'a> {
+impl<'a> IntoDeserializer<'a, ShapeError> for NodeReader<'a> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -254,19 +255,19 @@ impl<'a> IntoDeserializer<'a, Stop> for Reader<'a> {
     }
 }
 
-impl<'a> Deserializer<'a> for Reader<'a> {
-    type Error = Stop;
+impl<'a> Deserializer<'a> for NodeReader<'a> {
+    type Error = ShapeError;
 
-    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Stop> {
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
         self.node.to_json().deserialize_any(visitor).map_err(de::Error::custom)
     }
 
-    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Stop> {
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
         let is_null = spelling(self.node).is_some() && self.node.text().is_none();
         if is_null { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Stop> {
+    fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
         let kind = self.node.kind();
         if !matches!(kind, Kind::Bool(_)) {
             self.wrong_type("a boolean", "write `true` or `false`, without quotes");
@@ -274,15 +275,15 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         visitor.visit_bool(kind == Kind::Bool(true))
     }
 
-    fn deserialize_i64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Stop> {
+    fn deserialize_i64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
         visitor.visit_i64(self.integer(i64::MIN, i64::MAX))
     }
 
-    fn deserialize_u32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Stop> {
+    fn deserialize_u32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
         visitor.visit_u32(self.integer(u32::MIN, u32::MAX))
     }
 
-    fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Stop> {
+    fn deserialize_string<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
         visitor.visit_borrowed_str(spelling(self.node).unwrap_or_else(|| {
             self.wrong_type(
                 "text",
@@ -296,7 +297,7 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         self,
         name: &'static str,
         visitor: V,
-    ) -> Result<V::Value, Stop> {
+    ) -> Result<V::Value, ShapeError> {
         match self.node.kind() {
             _ if name != Reading::NAME => visitor.visit_newtype_struct(self),
             Kind::Null => visitor.visit_unit(),
@@ -305,7 +306,7 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         }
     }
 
-    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Stop> {
+    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
         if !matches!(self.node.value, Value::List(_)) && !self.is_blank() {
             let help = match self.node.text() {
                 Some(text) if text.len() < 60 => format!("write it as `[{text}]`"),
@@ -317,7 +318,7 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         visitor.visit_seq(SeqDeserializer::new(items))
     }
 
-    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Stop> {
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, ShapeError> {
         let entries =
             self.entries(|| "write `name: value` entries, or `{}` for none".into()).iter();
         visitor.visit_map(MapDeserializer::new(entries.map(|(key, value)| {
@@ -330,10 +331,10 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         name: &'static str,
         fields: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Stop> {
+    ) -> Result<V::Value, ShapeError> {
         let values = MapDeserializer::new(self.fields(name, fields).into_iter());
         visitor.visit_map(values).map_err(|stop| match stop {
-            Stop::Missing(field) => Stop::Required(name, field),
+            ShapeError::Missing(field) => ShapeError::Required(name, field),
             other => other,
         })
     }
@@ -343,7 +344,7 @@ impl<'a> Deserializer<'a> for Reader<'a> {
         name: &'static str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Stop> {
+    ) -> Result<V::Value, ShapeError> {
         if name == "Step" {
             let step = self.step(variants).unwrap_or((variants[0], self.guess(&NOTHING)));
             return visitor

@@ -7,17 +7,35 @@ use std::path::{Component, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+/// Why [`read`] gave no bytes.
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
+    /// The system refused, as when the file is missing or not readable.
     #[error("cannot read {}: {cause}", path.display())]
-    Io { path: PathBuf, cause: io::Error },
+    Io {
+        /// The path as it was given.
+        path: PathBuf,
+        /// What the system reported.
+        cause: io::Error,
+    },
+    /// The path leads to a folder, a pipe or a device.
     #[error("{} is not a regular file", path.display())]
-    NotAFile { path: PathBuf },
+    NotAFile {
+        /// The path as it was given.
+        path: PathBuf,
+    },
+    /// The file holds more than the caller allowed.
     #[error("{} is larger than the limit of {limit} bytes", path.display())]
-    TooLarge { path: PathBuf, limit: u64 },
+    TooLarge {
+        /// The path as it was given.
+        path: PathBuf,
+        /// The most bytes that were allowed.
+        limit: u64,
+    },
 }
 
 impl ReadError {
+    /// Whether the file does not exist, which callers often treat as an empty file.
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::NotFound)
     }
@@ -63,7 +81,8 @@ pub fn write_derived(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, bytes, false)
 }
 
-/// How the files that [`write_atomic`] stages begin. A killed process can leave one behind.
+/// The start of the name of the temporary file that [`write_atomic`] uses. A killed process can
+/// leave one behind.
 pub const STAGING_PREFIX: &str = ".skillspec-tmp-";
 
 fn replace(path: &Path, bytes: &[u8], flush: bool) -> io::Result<()> {
@@ -125,7 +144,8 @@ pub fn normalize(path: &Path) -> PathBuf {
     out
 }
 
-/// The way from the folder `base` to `path`. Both are absolute, or both relative to one folder.
+/// The relative path from the folder `base` to `path`. Both are absolute, or both relative to one
+/// folder.
 pub fn relative(path: &Path, base: &Path) -> PathBuf {
     let (path, base) = (normalize(path), normalize(base));
     let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();

@@ -1,5 +1,7 @@
 //! Reads Agent Skills: bytes in, a skill with spans out. Nothing here judges a skill.
 
+#![warn(missing_docs)]
+
 pub mod fields;
 pub mod files;
 mod frontmatter;

@@ -6,22 +6,27 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::{Outline, Span};
 
+/// A sentence that tells the reader what to do, or what not to do.
 #[derive(Debug, Clone, Copy)]
 pub struct Obligation {
     /// The sentence.
     pub span: Span,
+    /// Whether it demands or forbids.
     pub kind: Kind,
     /// "Must", "never" and "do not" are hard; "should", "avoid" and "make sure" are not.
     pub hard: bool,
-    /// The words that make it one.
+    /// The words that make it an obligation, such as "must not".
     pub marker: Span,
     /// The index of its block in the outline.
     pub block: usize,
 }
 
+/// The direction of an [`Obligation`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    /// Something is to be done, as with "must" or "always".
     Demand,
+    /// Something is not to be done, as with "never" or "avoid".
     Prohibition,
 }
 
@@ -37,7 +42,7 @@ const fn marker(words: &'static str, kind: Kind, hard: bool, imperative: bool) -
     Marker { words, kind, hard, imperative }
 }
 
-/// A longer phrase stands before its prefix.
+/// The first that matches is taken, so a longer phrase comes before one that it starts with.
 const MARKERS: &[Marker] = &[
     marker("must not", Kind::Prohibition, true, false),
     marker("must never", Kind::Prohibition, true, false),
@@ -60,7 +65,8 @@ const MARKERS: &[Marker] = &[
     marker("ensure", Kind::Demand, false, true),
 ];
 
-/// Whether a marker starts with these two letters, by their low five bits.
+/// A bit table of the pairs of letters that some marker starts with, indexed by their low five
+/// bits. It rules out most positions without comparing any marker.
 const OPENINGS: [u32; 32] = {
     let mut table = [0; 32];
     let mut n = 0;
@@ -72,8 +78,8 @@ const OPENINGS: [u32; 32] = {
     table
 };
 
-/// A part of every marker, in small letters, capitalised and in capitals. A search that ignored
-/// case could not use vector instructions.
+/// Finds a fragment of every marker, so that blocks without one can be passed over. Each is listed
+/// in three spellings, as a search that ignored case could not use vector instructions.
 static CLUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     let clues = ["must", "sha", "shou", "neve", "not", "don", "ircu", "avoi", "lway", "sure"];
     let spellings = |clue: &str| {
@@ -84,7 +90,8 @@ static CLUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(clues).ok()
 });
 
-/// Every such sentence, once. Code, questions and quoted speech do not count.
+/// The obligations in the prose of `outline`, at most one for each sentence. Code, questions and
+/// quoted speech do not count.
 pub fn find(text: &str, outline: &Outline) -> Vec<Obligation> {
     let mut found = Vec::new();
     let clues: Option<Vec<usize>> =
@@ -149,7 +156,7 @@ fn phrase_end(bytes: &[u8], start: usize, phrase: &str) -> Option<usize> {
     })
 }
 
-/// "Do not need to" lifts a demand, and makes none.
+/// Whether the words after a marker release the reader from something, as in "do not need to".
 fn is_waiver(after: &str) -> bool {
     [" need ", " have to ", " worry", " hesitate"].iter().any(|words| after.starts_with(words))
 }

@@ -5,77 +5,103 @@ use rustc_hash::FxHashMap;
 
 use crate::Span;
 
+/// The parts of a Markdown text, each list in file order.
 #[derive(Debug, Clone, Default)]
 pub struct Outline {
+    /// The headings, whether marked with `#` or underlined.
     pub headings: Vec<Heading>,
+    /// The prose outside headings and code blocks.
     pub blocks: Vec<Block>,
+    /// The fenced and indented code blocks.
     pub code_blocks: Vec<CodeBlock>,
+    /// The inline code between backticks.
     pub code_spans: Vec<CodeSpan>,
+    /// The links and images, with references resolved to their targets.
     pub links: Vec<Link>,
     /// HTML comments.
     pub comments: Vec<Span>,
 }
 
+/// A heading and the section that it starts.
 #[derive(Debug, Clone)]
 pub struct Heading {
+    /// From 1 for `#` to 6.
     pub level: u8,
-    /// Without markup.
+    /// Its words, without markup.
     pub text: String,
     /// The anchor that GitHub gives it; repeats end in `-1`, `-2` and so on.
     pub slug: String,
+    /// The heading itself, with its `#` marks or underline.
     pub span: Span,
     /// From the heading to the next one of the same or a higher level.
     pub section: Span,
 }
 
-/// A run of prose. Its span has the inline markup, but no list marker and no nested list.
+/// A continuous piece of prose.
 #[derive(Debug, Clone, Copy)]
 pub struct Block {
+    /// Whether it is a paragraph, a list item or a table cell.
     pub kind: BlockKind,
+    /// Its text, with the inline markup but no list marker and no nested list.
     pub span: Span,
     /// How many lists it is inside.
     pub depth: usize,
+    /// Whether it is inside a block quote.
     pub quoted: bool,
     /// The index of the last heading before it.
     pub heading: Option<usize>,
 }
 
+/// Where a [`Block`] stands in the document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum BlockKind {
+    /// An ordinary paragraph, or a line of prose inside HTML tags.
     Paragraph,
     /// The first prose of a list item; later paragraphs of the item are paragraphs.
     Item {
+        /// Its number as rendered, if the list is numbered.
         number: Option<u64>,
+        /// Whether it starts with `[ ]` or `[x]`.
         checkbox: bool,
     },
+    /// A cell of a table.
     Cell,
 }
 
+/// A fenced or indented block of code.
 #[derive(Debug, Clone)]
 pub struct CodeBlock {
     /// The first word after the fence, in lower case; empty if there is none.
     pub language: String,
-    /// With its fences.
+    /// The whole block, with its fences.
     pub span: Span,
     /// Between the fences. Inside a list or quote it holds their indentation too.
     pub content: Span,
     /// The code without such indentation, line for line as in `content`.
     pub text: String,
+    /// Whether it opens with backticks or tildes, and is not merely indented.
     pub fenced: bool,
+    /// False if its closing fence is missing.
     pub closed: bool,
 }
 
+/// Inline code.
 #[derive(Debug, Clone)]
 pub struct CodeSpan {
-    /// With its backticks.
+    /// Where it is, with its backticks.
     pub span: Span,
+    /// The code, without the backticks.
     pub text: String,
 }
 
+/// A link or an image.
 #[derive(Debug, Clone)]
 pub struct Link {
+    /// The whole of it, label included.
     pub span: Span,
+    /// The destination, not percent-decoded. An email address gets `mailto:` before it.
     pub target: String,
+    /// Whether it is written `![…](…)`.
     pub image: bool,
 }
 
@@ -93,11 +119,13 @@ impl Outline {
         builder.outline
     }
 
+    /// Whether the byte at `offset` is in a code block, fences included.
     pub fn in_code_block(&self, offset: usize) -> bool {
         let next = self.code_blocks.partition_point(|block| block.span.end <= offset);
         self.code_blocks.get(next).is_some_and(|block| block.span.contains(offset))
     }
 
+    /// Whether the byte at `offset` is in inline code, backticks included.
     pub fn in_code_span(&self, offset: usize) -> bool {
         let next = self.code_spans.partition_point(|code| code.span.end <= offset);
         self.code_spans.get(next).is_some_and(|code| code.span.contains(offset))

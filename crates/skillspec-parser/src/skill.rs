@@ -10,6 +10,8 @@ use crate::{Frontmatter, Outline, Source, Span};
 /// The name of a skill's entry file.
 pub const SKILL_FILE: &str = "SKILL.md";
 
+/// A skill's entry file, parsed. A file with faults still gives a `Skill`, with whatever could be
+/// understood.
 #[derive(Debug, Clone)]
 pub struct Skill {
     path: PathBuf,
@@ -24,11 +26,13 @@ impl Skill {
     /// The largest entry file that is read.
     pub const MAX_BYTES: u64 = 2 << 20;
 
-    /// Fails only if the bytes cannot be had. Faults in them are the frontmatter's `problems`.
+    /// Reads and parses an entry file. It fails only if the file cannot be read; faults in its text
+    /// are listed in [`Frontmatter::problems`].
     pub fn read(entry_file: &Path) -> Result<Self, ReadError> {
         Ok(Self::parse(entry_file.to_owned(), Source::read(entry_file, Self::MAX_BYTES)?))
     }
 
+    /// Parses `source` as if it were the file at `path`, which need not exist.
     pub fn parse(path: PathBuf, source: Source) -> Self {
         let absolute = files::normalize(&std::path::absolute(&path).unwrap_or_default());
         let folder_name = absolute.parent().and_then(Path::file_name).unwrap_or_default();
@@ -47,22 +51,27 @@ impl Skill {
         &self.path
     }
 
+    /// The folder that holds the entry file, or `.` if its path names none.
     pub fn folder(&self) -> &Path {
         self.path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
+    /// The name of that folder, even if the path gives it only as `.` or `..`.
     pub fn folder_name(&self) -> &str {
         &self.folder_name
     }
 
+    /// The decoded text of the whole entry file.
     pub fn source(&self) -> &Source {
         &self.source
     }
 
+    /// The fields at the top of the file. It is empty if the file has none.
     pub fn frontmatter(&self) -> &Frontmatter {
         &self.frontmatter
     }
 
+    /// The `name` field, trimmed, unless it is missing or blank.
     pub fn declared_name(&self) -> Option<&str> {
         self.frontmatter.text("name")
     }
@@ -72,6 +81,7 @@ impl Skill {
         self.declared_name().unwrap_or(&self.folder_name)
     }
 
+    /// The `description` field, trimmed, unless it is missing or blank.
     pub fn description(&self) -> Option<&str> {
         self.frontmatter.text("description")
     }
@@ -81,6 +91,7 @@ impl Skill {
         Span::new(self.frontmatter.span.end, self.source.text().len())
     }
 
+    /// The Markdown after the frontmatter.
     pub fn body(&self) -> &str {
         self.source.slice(self.body_span())
     }
@@ -90,6 +101,7 @@ impl Skill {
         self.outline.get_or_init(|| Outline::parse(self.source.text(), self.body_span()))
     }
 
+    /// The body's sentences that demand or forbid something, found on first use.
     pub fn obligations(&self) -> &[Obligation] {
         self.obligations.get_or_init(|| obligations::find(self.source.text(), self.outline()))
     }

@@ -8,24 +8,30 @@ use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use crate::files::{self, ReadError};
 use crate::{Position, Span};
 
-/// How a file's bytes spelled its text.
+/// The character encoding that a file was saved in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
+    /// UTF-8 with no byte order mark.
     Utf8,
+    /// UTF-8 after one or more byte order marks.
     Utf8Bom,
+    /// UTF-16, as some Windows tools write.
     Utf16 {
+        /// Whether the high byte of each unit comes first.
         big_endian: bool,
+        /// Whether the file starts with a byte order mark.
         bom: bool,
     },
-    /// Not UTF-8. Valid UTF-8 sequences are kept and other bytes read as Windows-1252, which
-    /// is a guess. `first_bad` is the offset of the first such byte in the decoded text.
+    /// Not valid UTF-8. Valid sequences are kept, and other bytes are read as Windows-1252, which
+    /// is a guess.
     Legacy {
+        /// The offset in the decoded text of the first byte that was not UTF-8.
         first_bad: usize,
     },
 }
 
-/// A decoded text file. Line ends are folded to LF and there is no byte order mark, so
-/// every reader sees a clean file; [`Source::encode`] gives edits their original form back.
+/// A decoded text file, with every line ending in LF and no byte order mark. [`Source::edited`] and
+/// [`Source::encode`] restore the original line ends and encoding for writing it back.
 #[derive(Debug, Clone)]
 pub struct Source {
     text: String,
@@ -41,6 +47,7 @@ impl Source {
         files::read(path, limit).map(Self::decode)
     }
 
+    /// Detects the encoding of `bytes` and decodes them. It never fails: see [`Encoding::Legacy`].
     pub fn decode(bytes: Vec<u8>) -> Self {
         let (text, encoding) = decode(bytes);
         Self::fold(text, encoding)
@@ -71,14 +78,17 @@ impl Source {
         Self { text, encoding, folded, line_starts: OnceLock::new() }
     }
 
+    /// The decoded text, to which all spans refer.
     pub fn text(&self) -> &str {
         &self.text
     }
 
+    /// The decoded text, without a copy.
     pub fn into_text(self) -> String {
         self.text
     }
 
+    /// The encoding that was detected.
     pub fn encoding(&self) -> Encoding {
         self.encoding
     }
@@ -100,6 +110,7 @@ impl Source {
         self.line_starts().partition_point(|&start| start <= offset)
     }
 
+    /// The line and column of `offset`. One past the end of the text counts as the end.
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line(offset);
@@ -192,7 +203,8 @@ fn decode(mut bytes: Vec<u8>) -> (String, Encoding) {
     }
 }
 
-/// UTF-16 shows by its mark or, without one, by the zero byte beside each ASCII letter.
+/// Recognises UTF-16 by its byte order mark or, without one, by the zero byte beside each ASCII
+/// letter. Returns whether it is big-endian and whether it has the mark.
 fn sniff_utf16(bytes: &[u8]) -> Option<(bool, bool)> {
     match bytes {
         [0xff, 0xfe, ..] => Some((false, true)),

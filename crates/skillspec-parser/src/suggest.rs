@@ -1,7 +1,7 @@
-//! "Did you mean".
+//! Finds the name to offer in a "did you mean" hint.
 
-/// The candidate that `word` is most likely a slip for, if any is close. Letter case, and
-/// `-` against `_`, make no distance.
+/// The candidate that `word` is most likely a misspelling of, if any is close. Differences in
+/// letter case, and between `-` and `_`, are ignored.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |text: &str| text.to_lowercase().replace('_', "-");
     let word = fold(word);

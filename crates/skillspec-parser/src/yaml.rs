@@ -13,24 +13,32 @@ pub const MAX_DEPTH: usize = 64;
 /// The most that anchors and aliases may copy, in bytes of memory.
 pub const MAX_ALIAS_BYTES: usize = 8 << 20;
 
+/// A value and where it is written.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Node {
+    /// Its bytes in the text. For an alias, those of the alias itself.
     pub span: Span,
+    /// Its content, with aliases expanded.
     pub value: Value,
 }
 
+/// The content of a [`Node`].
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     /// The text as parsed. A plain scalar keeps its spelling, and is empty if nothing was written.
     Scalar(String, Style),
+    /// The items of a sequence.
     List(Vec<Node>),
     /// Keys and values in file order, repeated keys included.
     Map(Vec<(Node, Node)>),
 }
 
+/// How a scalar is written, which decides whether it can be anything but text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
+    /// Without quotes, so it may be a null, a boolean or a number.
     Plain,
+    /// In quotes, or tagged `!!str`.
     Quoted,
     /// After `|` or `>`.
     Block,
@@ -39,12 +47,19 @@ pub enum Style {
 /// A node's type under the YAML 1.2 core schema, where `yes` and `007` are text.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
+    /// `~`, `null`, or nothing at all.
     Null,
+    /// `true` or `false`, also capitalised or in capitals.
     Bool(bool),
+    /// A decimal number without leading zeros, or one that starts with `0x` or `0o`.
     Integer(i128),
+    /// A number with a fraction or an exponent.
     Float(f64),
+    /// Any other scalar.
     Text,
+    /// A sequence, whatever its items are.
     List,
+    /// A mapping, whatever its keys are.
     Map,
 }
 
@@ -62,16 +77,20 @@ impl Kind {
     }
 }
 
+/// Why a text could not be parsed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
+    /// Where the parser stopped.
     pub span: Span,
+    /// The fault in words, without its position.
     pub message: String,
     /// The text may be valid YAML, but is past [`MAX_DEPTH`] or [`MAX_ALIAS_BYTES`].
     pub over_limit: bool,
 }
 
 impl Node {
+    /// Works out the node's type. Only an unquoted scalar can be a null, a boolean or a number.
     pub fn kind(&self) -> Kind {
         match &self.value {
             Value::Scalar(text, Style::Plain) => plain_kind(text),
@@ -81,7 +100,8 @@ impl Node {
         }
     }
 
-    /// The spelling of any scalar but a null.
+    /// The text of a scalar, with a number or boolean as it was written. `None` for a null, a list
+    /// or a map.
     pub fn text(&self) -> Option<&str> {
         match &self.value {
             Value::Scalar(text, style) if *style != Style::Plain || !is_null(text) => Some(text),
@@ -89,10 +109,12 @@ impl Node {
         }
     }
 
+    /// The items of a list, or none for any other node.
     pub fn items(&self) -> &[Node] {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
 
+    /// The keys and values of a map, or none for any other node.
     pub fn entries(&self) -> &[(Node, Node)] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
@@ -115,6 +137,8 @@ impl Node {
         repeated
     }
 
+    /// Converts the node to JSON. Keys become text, the last of a repeated key wins, and a number
+    /// that JSON cannot hold becomes text.
     pub fn to_json(&self) -> serde_json::Value {
         let spelled = |node: &Node| node.text().unwrap_or("null").to_owned();
         match self.kind() {
@@ -191,7 +215,7 @@ pub(crate) fn parse_at(text: &str, offset: usize) -> Result<Node, Error> {
 }
 
 /// A list or map whose end has not come yet.
-struct Open {
+struct OpenCollection {
     span: Span,
     anchor: usize,
     is_map: bool,
@@ -200,7 +224,7 @@ struct Open {
 
 #[derive(Default)]
 struct Builder {
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     anchors: FxHashMap<usize, Node>,
     copied: usize,
     root: Option<Node>,
@@ -240,7 +264,7 @@ impl Builder {
     }
 
     fn begin(&mut self, span: Span, anchor: usize, is_map: bool) -> Result<(), Error> {
-        self.open.push(Open { span, anchor, is_map, children: Vec::new() });
+        self.open.push(OpenCollection { span, anchor, is_map, children: Vec::new() });
         check_depth(self.open.len(), span)
     }
 
@@ -280,6 +304,7 @@ fn check_depth(depth: usize, span: Span) -> Result<(), Error> {
     Err(Error { span, message, over_limit: true })
 }
 
+/// Adds `bytes` to what aliases have copied, and fails if that passes the limit.
 fn charge(copied: &mut usize, bytes: usize, span: Span) -> Result<(), Error> {
     *copied += bytes;
     if *copied <= MAX_ALIAS_BYTES {

@@ -13,12 +13,12 @@ pub(super) struct Invocation {
     pub(super) program: Word,
     /// The program's file, where the command gives a path to it.
     pub(super) file: Option<PathBuf>,
-    pub(super) options: Vec<Given>,
+    pub(super) options: Vec<GivenOption>,
     pub(super) operands: Vec<Operand>,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Given {
+pub(super) struct GivenOption {
     pub(super) name: String,
     pub(super) value: Option<Word>,
     /// How many operands come before it.
@@ -45,7 +45,7 @@ impl Invocation {
             match argument {
                 Argument::Option { name, value } => {
                     open = value.is_none().then_some(call.options.len());
-                    call.options.push(Given { name, value, position: call.operands.len() });
+                    call.options.push(GivenOption { name, value, position: call.operands.len() });
                 }
                 Argument::Operand(word) => {
                     let after_dashes = arguments.ended();
@@ -73,7 +73,7 @@ impl Invocation {
                 && self.subcommand() == Some("push")
                 && self.operands.iter().any(marked)
             {
-                self.options.push(Given { name: name.to_owned(), value: None, position: 1 });
+                self.options.push(GivenOption { name: name.to_owned(), value: None, position: 1 });
             }
         }
     }
@@ -102,8 +102,8 @@ impl Invocation {
     }
 }
 
-/// The word as the splitter should see it: an option held in a variable is put in its place,
-/// and a long option has two dashes.
+/// Rewrites a word for [`Arguments`]: a variable that holds an option becomes that option, and a
+/// long option with one dash gets two.
 fn spelled_out(program: &str, word: &Word) -> Option<Word> {
     let word = word.values().iter().find(|value| value.prefix().starts_with('-')).unwrap_or(word);
     match word.prefix() {
@@ -195,9 +195,9 @@ impl Pattern {
 
     fn given<'a>(
         &'a self,
-        wanted: &'a Given,
+        wanted: &'a GivenOption,
         call: &'a Invocation,
-    ) -> impl Iterator<Item = (usize, &'a Given)> {
+    ) -> impl Iterator<Item = (usize, &'a GivenOption)> {
         let program = call.name().unwrap_or_default();
         call.options.iter().enumerate().filter(move |(_, given)| {
             // Git's own `-c` and `-C` are not those of its subcommands.
@@ -208,7 +208,7 @@ impl Pattern {
         })
     }
 
-    fn option(&self, wanted: &Given, call: &Invocation) -> Match {
+    fn option(&self, wanted: &GivenOption, call: &Invocation) -> Match {
         Match::best(self.given(wanted, call).map(|(at, _)| {
             match (&wanted.value, value_of(at, call)) {
                 (None, _) => Match::Yes,
@@ -265,7 +265,7 @@ fn leading(wanted: &[&Operand], call: &Invocation, options: Match) -> Match {
     reached[wanted.len()].min(options).max(open_ended)
 }
 
-/// The operands of `rm` or `cat` are files, and may come in any order.
+/// Matches `wanted` against the operands in any order, as suits the files of `rm` or `cat`.
 fn among(wanted: &[&Operand], call: &Invocation) -> Match {
     let present = |wanted: &&Operand| {
         call.operands.iter().any(|given| word(wanted, &given.word) == Match::Yes)
@@ -299,7 +299,7 @@ fn text(wanted: &str, given: &Word) -> Match {
     }))
 }
 
-/// `./build/` as `build`.
+/// Removes a leading `./` and a trailing `/`.
 fn tidy(text: &str) -> &str {
     let text = text.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(text);
     text.strip_prefix("./").unwrap_or(text)

@@ -6,11 +6,11 @@ use skillspec_parser::commands::{self, Permission};
 use skillspec_parser::glob;
 use skillspec_parser::shell::listed;
 
+use super::access::Access;
 use super::command::Pattern;
 use super::path::{self, Extent};
 use super::policy::{AllowList, Policy, Restriction};
-use super::reach::{Reach, Run};
-use super::touch::Touch;
+use super::reach::{Reach, ShellCommand};
 use super::{Call, Cause, Ground, Match, Place, Verdict, programs};
 use crate::Tool;
 
@@ -21,6 +21,8 @@ const FILTERS: &str =
     "echo printf cat head tail wc sort uniq cut tr nl column grep egrep rg jq less more";
 
 impl Policy {
+    /// The verdict on one call. A shell line with several commands gets the strictest verdict of
+    /// any of them.
     pub fn judge(&self, call: &Call, place: &Place) -> Verdict {
         self.judge_reach(&Reach::of(None, std::slice::from_ref(call), place), place)
     }
@@ -30,10 +32,12 @@ impl Policy {
         Verdict::strictest(self.objections(reach, place))
     }
 
-    /// Everything that stands against a call, mild or strict.
+    /// Every reason to deny the call or to ask about it. [`Verdict::strictest`] picks the one that
+    /// decides.
     pub fn objections(&self, reach: &Reach, place: &Place) -> Vec<Cause> {
         let judge = Judge { policy: self, reach, place };
-        let mut causes: Vec<Cause> = reach.commands.iter().filter_map(own_command).collect();
+        let mut causes: Vec<Cause> =
+            reach.commands.iter().filter_map(objection_to_own_command).collect();
         for forbid in &self.forbids {
             causes.extend(judge.against(forbid, Ground::Forbidden));
         }
@@ -59,7 +63,8 @@ impl Policy {
     }
 }
 
-fn is_own(run: &Run) -> bool {
+/// Whether `run` is one of skillspec's own commands that no contract can restrict.
+fn passes_any_contract(run: &ShellCommand) -> bool {
     run.call.name() == Some(commands::PROGRAM)
         && run
             .call
@@ -68,7 +73,8 @@ fn is_own(run: &Run) -> bool {
             .is_none_or(|first| first.word.literal().is_some_and(commands::passes_any_contract))
 }
 
-fn own_command(run: &Run) -> Option<Cause> {
+/// The objection to a skillspec command that would lift the policy, or that is not for agents.
+fn objection_to_own_command(run: &ShellCommand) -> Option<Cause> {
     let ours = match run.call.name() {
         Some(name) => name == commands::PROGRAM && !run.call.has("-h --help --dry-run"),
         // A computed program name may turn out to be ours.
@@ -80,7 +86,8 @@ fn own_command(run: &Run) -> Option<Cause> {
         }),
     };
     let best = |permission| {
-        let patterns = commands::with_permission(permission).filter_map(|c| Pattern::new(&c.to_string()));
+        let patterns =
+            commands::with_permission(permission).filter_map(|c| Pattern::new(&c.to_string()));
         Match::best(patterns.map(|pattern| pattern.matches(&run.call)))
     };
     // The words after `progress check --` are another command's, which is judged by itself.
@@ -105,11 +112,11 @@ fn quoted(command: &str) -> String {
 
 /// One thing that a call does.
 #[derive(Clone, Copy)]
-enum Act<'a> {
+enum Action<'a> {
     Tool(&'a str),
     Run(usize),
-    /// With the command whose argument it is.
-    Touch(&'a Touch, Option<usize>),
+    /// A file or host, with the index of the command whose argument names it.
+    Access(&'a Access, Option<usize>),
 }
 
 struct Judge<'a> {
@@ -119,17 +126,19 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn acts(&self) -> impl Iterator<Item = Act<'a>> {
+    fn acts(&self) -> impl Iterator<Item = Action<'a>> {
         let reach = self.reach;
         let commands = reach.commands.iter().enumerate().flat_map(|(at, run)| {
-            let itself = (!is_own(run)).then_some(Act::Run(at));
+            let itself = (!passes_any_contract(run)).then_some(Action::Run(at));
             itself
                 .into_iter()
-                .chain(run.touches.iter().map(move |touch| Act::Touch(touch, Some(at))))
+                .chain(run.accesses.iter().map(move |access| Action::Access(access, Some(at))))
         });
-        let touches = reach.touches.iter().map(|touch| Act::Touch(touch, None));
-        let only_own = !reach.commands.is_empty() && reach.commands.iter().all(is_own);
-        commands.chain(touches).chain(reach.tool.as_deref().filter(|_| !only_own).map(Act::Tool))
+        let accesses = reach.accesses.iter().map(|access| Action::Access(access, None));
+        let only_own = !reach.commands.is_empty() && reach.commands.iter().all(passes_any_contract);
+        commands
+            .chain(accesses)
+            .chain(reach.tool.as_deref().filter(|_| !only_own).map(Action::Tool))
     }
 
     fn matcher<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Matcher<'a> {
@@ -143,7 +152,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The surest way in which the call runs into `restriction`.
+    /// The cause for the part of the call that most surely matches `restriction`.
     fn against(&self, restriction: &Restriction, ground: Ground) -> Option<Cause> {
         let restricted = self.matcher([restriction.tool.as_str()]);
         let except = self.matcher(restriction.except.iter().map(String::as_str));
@@ -164,33 +173,36 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// What the call does that `default: deny` does not let through.
+    /// The cause for a part of the call that `default: deny` does not let through.
     fn outside(&self, list: &AllowList) -> Option<Cause> {
         let gated = self.policy.permissions.iter().map(|gate| &gate.tool);
         let allowed = self.matcher(list.tools.iter().chain(gated).map(String::as_str));
         let reach = self.reach;
-        let named =
-            |run: &Run, names| run.call.program.literal().is_some_and(|name| listed(names, name));
-        let allowed_command =
-            |at: usize| is_own(&reach.commands[at]) || allowed.covers(Act::Run(at), reach);
-        let has_company = (0..reach.commands.len()).any(allowed_command);
-        let passes = |act: &Act| match *act {
-            Act::Run(at) => {
+        let named = |run: &ShellCommand, names| {
+            run.call.program.literal().is_some_and(|name| listed(names, name))
+        };
+        let allowed_command = |at: usize| {
+            passes_any_contract(&reach.commands[at]) || allowed.covers(Action::Run(at), reach)
+        };
+        let has_allowed_command = (0..reach.commands.len()).any(allowed_command);
+        let passes = |act: &Action| match *act {
+            Action::Run(at) => {
                 let run = &reach.commands[at];
-                let filter =
-                    has_company && named(run, FILTERS) && !run.call.has("-r -R --recursive");
+                let filter = has_allowed_command
+                    && named(run, FILTERS)
+                    && !run.call.has("-r -R --recursive");
                 run.wrapper || named(run, INERT) || filter || allowed.covers(*act, reach)
             }
             // Its commands and files are judged one by one.
-            Act::Tool(_) if !reach.commands.is_empty() || !reach.touches.is_empty() => true,
+            Action::Tool(_) if !reach.commands.is_empty() || !reach.accesses.is_empty() => true,
             _ => allowed.covers(*act, reach),
         };
-        let computed = |act: &Act| match *act {
-            Act::Run(at) => {
+        let computed = |act: &Action| match *act {
+            Action::Run(at) => {
                 allowed.matches(*act, reach) == Match::Maybe
                     || reach.commands[at].call.name().is_none()
             }
-            Act::Touch(_, Some(at)) => reach.commands[at].call.name().is_none(),
+            Action::Access(_, Some(at)) => reach.commands[at].call.name().is_none(),
             _ => false,
         };
         let act = self.acts().filter(|act| !passes(act)).min_by_key(computed)?;
@@ -204,15 +216,17 @@ impl<'a> Judge<'a> {
         })
     }
 
-    fn subject(&self, act: Act) -> String {
+    fn subject(&self, act: Action) -> String {
         match act {
-            Act::Tool(name) => format!("the tool {name}"),
-            Act::Run(at) => quoted(&self.reach.commands[at].text.replace("$@", "…")),
-            Act::Touch(Touch::Read(file), _) => format!("reading {}", file.describe(self.place)),
-            Act::Touch(Touch::Write(file, _), _) => {
+            Action::Tool(name) => format!("the tool {name}"),
+            Action::Run(at) => quoted(&self.reach.commands[at].text.replace("$@", "…")),
+            Action::Access(Access::Read(file), _) => {
+                format!("reading {}", file.describe(self.place))
+            }
+            Action::Access(Access::Write(file, _), _) => {
                 format!("writing {}", file.describe(self.place))
             }
-            Act::Touch(Touch::Fetch(host), _) => host.describe(),
+            Action::Access(Access::Fetch(host), _) => host.describe(),
         }
     }
 
@@ -250,24 +264,24 @@ impl Matcher<'_> {
         self.tools.iter().flat_map(move |tool| kind(tool)).map(String::as_str)
     }
 
-    fn paths(&self, touch: &Touch) -> &[path::Pattern] {
+    fn paths(&self, access: &Access) -> &[path::Pattern] {
         let prepare = |kind| {
             self.patterns(kind).map(|pattern| path::Pattern::new(pattern, self.place)).collect()
         };
-        match touch {
-            Touch::Read(_) => self.read.get_or_init(|| prepare(|tool| &tool.read)),
+        match access {
+            Access::Read(_) => self.read.get_or_init(|| prepare(|tool| &tool.read)),
             _ => self.write.get_or_init(|| prepare(|tool| &tool.write)),
         }
     }
 
-    fn matches(&self, act: Act, reach: &Reach) -> Match {
+    fn matches(&self, act: Action, reach: &Reach) -> Match {
         match act {
-            Act::Tool(name) => {
+            Action::Tool(name) => {
                 let mut globs =
                     self.patterns(|tool| &tool.call).filter_map(glob::expand_braces).flatten();
                 Match::when(globs.any(|glob| glob::matches_name(&glob, name)))
             }
-            Act::Run(at) => {
+            Action::Run(at) => {
                 let patterns = self.run.get_or_init(|| {
                     self.patterns(|tool| &tool.run).filter_map(Pattern::new).collect()
                 });
@@ -275,49 +289,51 @@ impl Matcher<'_> {
                     patterns.iter().map(|pattern| pattern.matches(&reach.commands[at].call)),
                 )
             }
-            Act::Touch(touch @ Touch::Read(file), _) => Match::best(
-                self.paths(touch).iter().map(|pattern| file.touches(Extent::Itself, pattern)),
+            Action::Access(access @ Access::Read(file), _) => Match::best(
+                self.paths(access).iter().map(|pattern| file.touches(Extent::Itself, pattern)),
             ),
-            Act::Touch(touch @ Touch::Write(file, extent), _) => {
-                Match::best(self.paths(touch).iter().map(|pattern| file.touches(*extent, pattern)))
+            Action::Access(access @ Access::Write(file, extent), _) => {
+                Match::best(self.paths(access).iter().map(|pattern| file.touches(*extent, pattern)))
             }
-            Act::Touch(Touch::Fetch(host), _) => {
+            Action::Access(Access::Fetch(host), _) => {
                 Match::best(self.patterns(|tool| &tool.fetch).map(|glob| host.matches(glob)))
             }
         }
     }
 
-    /// Whether these tools, taken as an allow, let `act` through: they name it, what it is
-    /// part of, or everything that it consists of.
-    fn covers(&self, act: Act, reach: &Reach) -> bool {
-        let named = |act: Act| self.matches(act, reach) == Match::Yes;
+    /// Whether allowing these tools lets `act` through. It does if they match the action itself, a
+    /// command or tool that it is part of, or everything that it consists of.
+    fn covers(&self, act: Action, reach: &Reach) -> bool {
+        let named = |act: Action| self.matches(act, reach) == Match::Yes;
         let command_named = |at| {
             std::iter::successors(Some(at), |&at: &usize| reach.commands[at].run_by)
-                .any(|at| named(Act::Run(at)))
+                .any(|at| named(Action::Run(at)))
         };
-        let within = |touch: &Touch| match touch {
-            Touch::Read(file) | Touch::Write(file, _) => {
-                self.paths(touch).iter().any(|pattern| file.lies_within(pattern))
+        let within = |access: &Access| match access {
+            Access::Read(file) | Access::Write(file, _) => {
+                self.paths(access).iter().any(|pattern| file.lies_within(pattern))
             }
-            Touch::Fetch(_) => named(Act::Touch(touch, None)),
+            Access::Fetch(_) => named(Action::Access(access, None)),
         };
-        let all_within = |touches: &[Touch]| !touches.is_empty() && touches.iter().all(within);
-        reach.tool.as_deref().is_some_and(|name| named(Act::Tool(name)))
+        let all_within = |accesses: &[Access]| !accesses.is_empty() && accesses.iter().all(within);
+        reach.tool.as_deref().is_some_and(|name| named(Action::Tool(name)))
             || match act {
-                Act::Tool(_) if reach.commands.is_empty() => all_within(&reach.touches),
-                Act::Tool(_) => {
-                    (0..reach.commands.len()).all(|at| self.covers(Act::Run(at), reach))
+                Action::Tool(_) if reach.commands.is_empty() => all_within(&reach.accesses),
+                Action::Tool(_) => {
+                    (0..reach.commands.len()).all(|at| self.covers(Action::Run(at), reach))
                 }
-                Act::Run(at) => {
+                Action::Run(at) => {
                     let run = &reach.commands[at];
                     let plain = run
                         .call
                         .name()
                         .and_then(programs::find)
                         .is_some_and(|program| program.plain);
-                    command_named(at) || (plain && all_within(&run.touches))
+                    command_named(at) || (plain && all_within(&run.accesses))
                 }
-                Act::Touch(touch, command) => within(touch) || command.is_some_and(command_named),
+                Action::Access(access, command) => {
+                    within(access) || command.is_some_and(command_named)
+                }
             }
     }
 }

@@ -4,6 +4,8 @@
 //! files that it reads and writes, and the hosts that it contacts. Each of those is then
 //! matched against the contract's `tools`. Nothing here reads the disk or the environment.
 
+mod access;
+mod arguments;
 mod check;
 mod command;
 mod git;
@@ -16,7 +18,6 @@ mod programs;
 mod reach;
 #[cfg(test)]
 mod tests;
-mod touch;
 mod verdict;
 
 use std::fmt::Debug;
@@ -54,6 +55,7 @@ pub struct Place {
     pub root: PathBuf,
     /// Relative paths in calls start here.
     pub cwd: PathBuf,
+    /// What `~` and `$HOME` stand for. Without it, a pattern that starts with `~` matches nothing.
     pub home: Option<PathBuf>,
     /// With it, links are followed and `cat certs/*` stands for the files that are there.
     pub files: Option<&'static dyn Files>,

@@ -8,11 +8,11 @@ use skillspec_parser::{files, glob};
 use super::{Files, Match, Place};
 
 /// Stands for a computed part of a name. Only a wildcard matches it.
-const HOLE: &str = "\u{fffc}";
+const COMPUTED_PART: &str = "\u{fffc}";
 /// Most files that one shell glob is expanded to, and most names in a path that are told apart.
 const MAX_EXPANDED: usize = 512;
 
-/// How much of the disk an access to a path reaches.
+/// Whether an access affects only its path, or also what lies below it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Extent {
     Itself,
@@ -24,7 +24,7 @@ pub(super) enum Extent {
 
 /// An absolute path with no `.` or `..` in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Location {
+pub(super) struct FilePath {
     path: PathBuf,
     /// The shell will expand wildcards in it.
     glob: bool,
@@ -32,7 +32,7 @@ pub(super) struct Location {
     guessed: bool,
 }
 
-impl Location {
+impl FilePath {
     pub(super) fn working_directory(place: &Place) -> Self {
         Self { path: files::normalize(&place.cwd), glob: false, guessed: false }
     }
@@ -43,13 +43,18 @@ impl Location {
         for piece in word.pieces() {
             match piece {
                 Piece::Text(known) => text.push_str(known),
-                Piece::Computed(_) if !text.is_empty() => text.push_str(HOLE),
+                Piece::Computed(_) if !text.is_empty() => text.push_str(COMPUTED_PART),
                 Piece::Computed(source) => {
                     let folder = self.known_folder(piece.variable().unwrap_or(source), place);
                     guessed = folder.is_none();
                     let leads_folder = word.text()[source.len()..].starts_with('/');
-                    let guess =
-                        || if leads_folder { place.root.clone() } else { place.root.join(HOLE) };
+                    let guess = || {
+                        if leads_folder {
+                            place.root.clone()
+                        } else {
+                            place.root.join(COMPUTED_PART)
+                        }
+                    };
                     text.push_str(&folder.unwrap_or_else(guess).to_string_lossy());
                 }
             }
@@ -71,7 +76,7 @@ impl Location {
     /// Like [`Self::join`], for a word that names a folder.
     pub(super) fn enter(&self, word: &Word, place: &Place) -> Self {
         let mut folder = self.join(word, place);
-        if folder.guessed && folder.path == place.root.join(HOLE) {
+        if folder.guessed && folder.path == place.root.join(COMPUTED_PART) {
             folder.path.pop();
         }
         folder
@@ -85,7 +90,7 @@ impl Location {
             "TMPDIR" | "TMP" | "TEMP" | "RUNNER_TEMP" => Some("/tmp".into()),
             "$(git rev-parse --show-toplevel)" => Some(place.root.clone()),
             _ if name.ends_with("_PROJECT_DIR") => Some(place.root.clone()),
-            _ => name.starts_with("$(mktemp").then(|| Path::new("/tmp").join(HOLE)),
+            _ => name.starts_with("$(mktemp").then(|| Path::new("/tmp").join(COMPUTED_PART)),
         }
     }
 
@@ -95,13 +100,13 @@ impl Location {
         self
     }
 
-    /// The same path, which a pattern then matches at best perhaps.
+    /// The same path, marked as a guess, so that no pattern is sure to match it.
     pub(super) fn doubtful(self) -> Self {
         Self { guessed: true, ..self }
     }
 
     /// Where `source` lands when it is copied into this folder.
-    pub(super) fn receiving(&self, source: &Location) -> Option<Self> {
+    pub(super) fn receiving(&self, source: &FilePath) -> Option<Self> {
         Some(Self {
             path: self.path.join(source.path.file_name()?),
             glob: self.glob || source.glob,
@@ -123,7 +128,7 @@ impl Location {
     }
 
     /// This and the other paths that it stands for on the disk, through wildcards and links.
-    pub(super) fn on_disk(self, extent: Extent, place: &Place) -> Vec<Location> {
+    pub(super) fn on_disk(self, extent: Extent, place: &Place) -> Vec<FilePath> {
         let Some(disk) = place.files.filter(|_| !self.guessed) else { return vec![self] };
         let mut paths = if self.glob { expand(&self.path, disk) } else { vec![self.path.clone()] };
         // Removing a link leaves its target alone.
@@ -150,21 +155,21 @@ impl Location {
     }
 
     pub(super) fn describe(&self, place: &Place) -> String {
-        files::slashed(self.path.strip_prefix(&place.root).unwrap_or(&self.path)).replace(HOLE, "…")
+        files::slashed(self.path.strip_prefix(&place.root).unwrap_or(&self.path))
+            .replace(COMPUTED_PART, "…")
     }
 
     /// Whether an access of this `extent` touches a file that `pattern` names.
     pub(super) fn touches(&self, extent: Extent, pattern: &Pattern) -> Match {
         let names = names(&self.path);
-        let found = Match::best(pattern.0.iter().map(|steps| {
-            if walk(steps, &names, self.glob) {
+        let found = Match::best(pattern.0.iter().map(|segments| {
+            if matches_segments(segments, &names, self.glob) {
                 return Match::Yes;
             }
-            let leads_there = names.len() < steps.len()
-                && steps
-                    .iter()
-                    .zip(&names)
-                    .all(|(step, name)| !matches!(step, Step::Any) && step.takes(name, self.glob));
+            let leads_there = names.len() < segments.len()
+                && segments.iter().zip(&names).all(|(segment, name)| {
+                    !matches!(segment, Segment::Any) && segment.takes(name, self.glob)
+                });
             match extent {
                 Extent::Tree if leads_there => Match::Yes,
                 Extent::Parts if leads_there => Match::Maybe,
@@ -176,7 +181,11 @@ impl Location {
 
     /// Whether `pattern` names this path whatever it expands to.
     pub(super) fn lies_within(&self, pattern: &Pattern) -> bool {
-        !self.guessed && pattern.0.iter().any(|steps| walk(steps, &names(&self.path), false))
+        !self.guessed
+            && pattern
+                .0
+                .iter()
+                .any(|segments| matches_segments(segments, &names(&self.path), false))
     }
 }
 
@@ -205,26 +214,26 @@ fn expand(glob: &Path, disk: &dyn Files) -> Vec<PathBuf> {
 }
 
 #[derive(Debug, Clone)]
-enum Step {
+enum Segment {
     Name(String),
     Glob(String),
     /// `**`: any number of names, or none.
     Any,
 }
 
-impl Step {
+impl Segment {
     fn takes(&self, name: &str, name_is_glob: bool) -> bool {
         match self {
-            Step::Name(wanted) => wanted == name || (name_is_glob && shell_glob(name, wanted)),
-            Step::Glob(glob) => glob::matches_name(glob, name),
-            Step::Any => true,
+            Segment::Name(wanted) => wanted == name || (name_is_glob && shell_glob(name, wanted)),
+            Segment::Glob(glob) => glob::matches_name(glob, name),
+            Segment::Any => true,
         }
     }
 }
 
-/// A path pattern made absolute, with one list of steps for each choice of its braces.
+/// A path pattern made absolute, with one list of segments for each choice of its braces.
 #[derive(Debug, Clone)]
-pub(super) struct Pattern(Vec<Vec<Step>>);
+pub(super) struct Pattern(Vec<Vec<Segment>>);
 
 impl Pattern {
     pub(super) fn new(pattern: &str, place: &Place) -> Self {
@@ -232,54 +241,54 @@ impl Pattern {
             glob::expand_braces(pattern)
                 .unwrap_or_default()
                 .iter()
-                .filter_map(|one| steps(one, place))
+                .filter_map(|one| segments(one, place))
                 .collect(),
         )
     }
 
     /// A file, or a folder and all that is in it.
     pub(super) fn exactly(path: &Path) -> Self {
-        let steps = names(path).into_iter().map(|name| Step::Name(name.to_owned()));
-        Self(vec![steps.chain([Step::Any]).collect()])
+        let segments = names(path).into_iter().map(|name| Segment::Name(name.to_owned()));
+        Self(vec![segments.chain([Segment::Any]).collect()])
     }
 }
 
-fn steps(pattern: &str, place: &Place) -> Option<Vec<Step>> {
+fn segments(pattern: &str, place: &Place) -> Option<Vec<Segment>> {
     let (start, rest) = match pattern.strip_prefix("~/").or((pattern == "~").then_some("")) {
         Some(rest) => (place.home.as_deref()?, rest),
         None if pattern.starts_with('/') => (Path::new(""), pattern),
         None => (place.root.as_path(), pattern),
     };
-    let mut steps: Vec<Step> =
-        names(start).into_iter().map(|name| Step::Name(name.to_owned())).collect();
+    let mut segments: Vec<Segment> =
+        names(start).into_iter().map(|name| Segment::Name(name.to_owned())).collect();
     for part in rest.split('/') {
         match part {
             "" | "." => {}
-            ".." => drop(steps.pop()),
-            "**" => steps.push(Step::Any),
-            _ if glob::is_literal(part) => steps.push(Step::Name(part.to_owned())),
-            _ => steps.push(Step::Glob(part.to_owned())),
+            ".." => drop(segments.pop()),
+            "**" => segments.push(Segment::Any),
+            _ if glob::is_literal(part) => segments.push(Segment::Name(part.to_owned())),
+            _ => segments.push(Segment::Glob(part.to_owned())),
         }
     }
     // Naming a folder names what is in it.
-    if pattern.ends_with('/') || matches!(steps.last(), Some(Step::Name(_)) | None) {
-        steps.push(Step::Any);
+    if pattern.ends_with('/') || matches!(segments.last(), Some(Segment::Name(_)) | None) {
+        segments.push(Segment::Any);
     }
-    Some(steps)
+    Some(segments)
 }
 
-fn walk(steps: &[Step], names: &[&str], glob: bool) -> bool {
-    // `reached[n]`: the steps so far can take exactly the first `n` names.
+fn matches_segments(segments: &[Segment], names: &[&str], glob: bool) -> bool {
+    // `reached[n]`: the segments so far can take exactly the first `n` names.
     let mut reached = vec![false; names.len() + 1];
     reached[0] = true;
-    for step in steps {
+    for segment in segments {
         let Some(first) = reached.iter().position(|&yes| yes) else { return false };
-        if matches!(step, Step::Any) {
+        if matches!(segment, Segment::Any) {
             reached[first..].fill(true);
             continue;
         }
         for n in (first..names.len()).rev() {
-            reached[n + 1] = reached[n] && step.takes(names[n], glob);
+            reached[n + 1] = reached[n] && segment.takes(names[n], glob);
         }
         reached[first] = false;
     }

@@ -43,7 +43,7 @@ pub(super) struct Program {
     pub(super) expression: Option<&'static str>,
     /// Options that switch between reading the operands and rewriting them.
     pub(super) toggles: &'static str,
-    /// Its reads, writes and fetches are all that it does.
+    /// Whether it has no effect beyond the reads, writes and fetches that its arguments name.
     pub(super) plain: bool,
 }
 

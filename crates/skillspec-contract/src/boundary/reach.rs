@@ -4,57 +4,59 @@ use std::path::Path;
 
 use skillspec_parser::shell::{self, Command, Word};
 
+use super::access::{Access, AccessCollector};
 use super::command::{Invocation, Pattern};
 use super::host::Host;
 use super::path::{self, Extent};
-use super::touch::{Touch, Toucher};
 use super::{Call, Match, Place, programs};
 
 /// Past this many files and hosts in one call, the rest are not looked for.
-const MAX_TOUCHES: usize = 50_000;
+const MAX_ACCESSES: usize = 50_000;
 
 /// The commands, files and hosts of one tool call. It does not depend on any contract.
 #[derive(Debug, Clone, Default)]
 pub struct Reach {
     /// The client's name for the tool.
     pub(super) tool: Option<String>,
-    pub(super) commands: Vec<Run>,
-    /// What the tool itself and the redirections touch.
-    pub(super) touches: Vec<Touch>,
+    pub(super) commands: Vec<ShellCommand>,
+    /// What the tool itself and the redirections read, write or fetch.
+    pub(super) accesses: Vec<Access>,
     /// Why a shell line could not be read.
     pub(super) unreadable: Option<String>,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Run {
+pub(super) struct ShellCommand {
     pub(super) call: Invocation,
     pub(super) text: String,
     /// What its arguments name.
-    pub(super) touches: Vec<Touch>,
+    pub(super) accesses: Vec<Access>,
     /// It only runs other commands.
     pub(super) wrapper: bool,
     /// The command that runs it.
     pub(super) run_by: Option<usize>,
-    /// How many of [`Reach::touches`] have happened when it starts.
-    touched: usize,
+    /// How many of [`Reach::accesses`] have happened when it starts.
+    accesses_before: usize,
 }
 
 impl Reach {
     /// What the client's `tool` does when it makes all of `calls`.
     pub fn of(tool: Option<&str>, calls: &[Call], place: &Place) -> Self {
         let mut reach = Self { tool: tool.map(str::to_owned), ..Self::default() };
-        let mut toucher = Toucher::new(place);
+        let mut collector = AccessCollector::new(place);
         for call in calls {
             match call {
                 Call::Run(line) => reach.add_line(line, place),
-                Call::Read(path) => toucher.read(&Word::quoted(path)),
-                Call::Write(path) => toucher.write(&Word::quoted(path), Extent::Itself),
-                Call::Fetch(url) if url.starts_with("file://") => toucher.fetch(&Word::quoted(url)),
-                Call::Fetch(url) => toucher.found.push(Touch::Fetch(Host::of(url))),
+                Call::Read(path) => collector.read(&Word::quoted(path)),
+                Call::Write(path) => collector.write(&Word::quoted(path), Extent::Itself),
+                Call::Fetch(url) if url.starts_with("file://") => {
+                    collector.fetch(&Word::quoted(url))
+                }
+                Call::Fetch(url) => collector.found.push(Access::Fetch(Host::of(url))),
                 Call::Tool(name) => reach.tool = Some(name.clone()),
             }
         }
-        reach.touches.append(&mut toucher.found);
+        reach.accesses.append(&mut collector.found);
         reach
     }
 
@@ -65,13 +67,13 @@ impl Reach {
             Err(limit) => return self.unreadable = Some(limit.to_string()),
         };
         // Where each of `commands` is in `self.commands`, which leaves out those with no words.
-        let (mut indexes, mut touched) = (Vec::new(), 0);
+        let (mut indexes, mut named) = (Vec::new(), 0);
         for command in &commands {
             let run_by =
                 command.parent.filter(|_| command.wrapped).and_then(|parent| indexes[parent]);
             indexes.push((!command.words.is_empty()).then_some(self.commands.len()));
-            touched += self.add_command(command, run_by, place);
-            if touched + self.touches.len() > MAX_TOUCHES {
+            named += self.add_command(command, run_by, place);
+            if named + self.accesses.len() > MAX_ACCESSES {
                 return self.unreadable = Some("the shell line names too many files".to_owned());
             }
         }
@@ -79,38 +81,38 @@ impl Reach {
 
     /// Returns how many files and hosts its arguments name.
     fn add_command(&mut self, command: &Command, run_by: Option<usize>, place: &Place) -> usize {
-        let mut toucher = Toucher::new(place);
-        command.directories.iter().for_each(|folder| toucher.enter(folder));
-        toucher.redirects(command);
-        self.touches.append(&mut toucher.found);
+        let mut collector = AccessCollector::new(place);
+        command.directories.iter().for_each(|folder| collector.enter(folder));
+        collector.redirects(command);
+        self.accesses.append(&mut collector.found);
         let Some(program) = command.words.first() else { return 0 };
         let mut call = Invocation::new(&command.words);
         if program.literal().is_some_and(|text| text.contains('/')) {
-            call.file = Some(toucher.cwd.join(program, place).path().to_owned());
+            call.file = Some(collector.cwd.join(program, place).path().to_owned());
         }
-        toucher.arguments(command, &call);
+        collector.arguments(command, &call);
         let text = command.words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
-        let count = toucher.found.len();
-        self.commands.push(Run {
+        let count = collector.found.len();
+        self.commands.push(ShellCommand {
             call,
             text,
-            touches: toucher.found,
+            accesses: collector.found,
             wrapper: command.wrapper,
             run_by,
-            touched: self.touches.len(),
+            accesses_before: self.accesses.len(),
         });
         count
     }
 
-    pub(super) fn all_touches(&self) -> impl Iterator<Item = &Touch> {
-        self.touches.iter().chain(self.commands.iter().flat_map(|run| &run.touches))
+    pub(super) fn all_accesses(&self) -> impl Iterator<Item = &Access> {
+        self.accesses.iter().chain(self.commands.iter().flat_map(|run| &run.accesses))
     }
 
     /// Whether the call is sure to write to `path` or below it, or to remove a folder above it.
     pub fn writes(&self, path: &Path) -> bool {
         let mut pattern = None;
-        self.all_touches().any(|touch| match touch {
-            Touch::Write(location, extent) => {
+        self.all_accesses().any(|access| match access {
+            Access::Write(location, extent) => {
                 location
                     .touches(*extent, pattern.get_or_insert_with(|| path::Pattern::exactly(path)))
                     == Match::Yes
@@ -121,17 +123,17 @@ impl Reach {
 
     /// Whether the call does nothing but read files in or below `folders`.
     pub fn only_reads(&self, folders: &[&Path]) -> bool {
-        let inside = |touch: &Touch| match touch {
-            Touch::Read(file) => {
+        let inside = |access: &Access| match access {
+            Access::Read(file) => {
                 folders.iter().any(|folder| file.lies_within(&path::Pattern::exactly(folder)))
             }
             _ => false,
         };
-        let plain = |run: &Run| {
+        let plain = |run: &ShellCommand| {
             run.call.name().and_then(programs::find).is_some_and(|program| program.plain)
         };
-        self.all_touches().next().is_some()
-            && self.all_touches().all(inside)
+        self.all_accesses().next().is_some()
+            && self.all_accesses().all(inside)
             && self.commands.iter().all(plain)
     }
 
@@ -140,24 +142,29 @@ impl Reach {
     pub fn from_first(&self, patterns: &[&str]) -> Option<(usize, Reach)> {
         let patterns: Vec<Pattern> =
             patterns.iter().filter_map(|text| Pattern::new(text)).collect();
-        let matches = |run: &Run| patterns.iter().any(|one| one.matches(&run.call) == Match::Yes);
+        let matches =
+            |run: &ShellCommand| patterns.iter().any(|one| one.matches(&run.call) == Match::Yes);
         let first = self.commands.iter().position(matches)?;
-        let touched = self.commands[first].touched;
-        let shifted = |run: &Run| Run {
+        let accesses_before = self.commands[first].accesses_before;
+        let shifted = |run: &ShellCommand| ShellCommand {
             run_by: run.run_by.and_then(|at| at.checked_sub(first)),
-            touched: run.touched - touched,
+            accesses_before: run.accesses_before - accesses_before,
             ..run.clone()
         };
-        let commands: Vec<Run> = self.commands[first..].iter().map(shifted).collect();
+        let commands: Vec<ShellCommand> = self.commands[first..].iter().map(shifted).collect();
         let count = commands.iter().filter(|run| matches(run)).count();
         Some((
             count,
-            Reach { commands, touches: self.touches[touched..].to_vec(), ..Reach::default() },
+            Reach {
+                commands,
+                accesses: self.accesses[accesses_before..].to_vec(),
+                ..Reach::default()
+            },
         ))
     }
 
     /// Whether the call is a single command that names no file or host.
     pub fn is_one_command(&self) -> bool {
-        self.commands.len() == 1 && self.all_touches().next().is_none()
+        self.commands.len() == 1 && self.all_accesses().next().is_none()
     }
 }

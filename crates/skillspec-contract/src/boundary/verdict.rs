@@ -9,25 +9,32 @@ use serde::{Deserialize, Serialize};
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
+/// What happens to a call, from the mildest to the strictest.
 #[serde(rename_all = "lowercase")]
 pub enum Effect {
     /// The contract has no objection. The client's own permissions still apply.
     #[default]
     #[serde(rename = "allow", alias = "pass")]
     Pass,
+    /// The user must agree first.
     Ask,
+    /// The call must not be made.
     Deny,
 }
 
+/// The answer to one call.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Verdict {
+    /// Whether the call may be made.
     pub effect: Effect,
     /// Absent when the call passes.
     pub cause: Option<Cause>,
 }
 
+/// One reason to deny a call or to ask about it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Cause {
+    /// The kind of reason, which decides between denying and asking.
     pub ground: Ground,
     /// The part of the call at fault, such as "`git push`" or "reading .env".
     pub subject: String,
@@ -43,15 +50,19 @@ pub struct Cause {
     pub lifted_in: Option<String>,
 }
 
+/// A kind of reason against a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Ground {
+    /// It matches a name that is forbidden.
     Forbidden,
     /// Part of the call is computed at run time, and could be something restricted.
     Computed,
+    /// It matches a name under `permission_required_for`.
     NeedsPermission,
-    /// `default: deny`.
+    /// `default: deny` is in force, and nothing allows it.
     NotAllowed,
+    /// The shell line has a syntax error or is past a limit, so it cannot be checked.
     Unreadable,
     /// It would end or loosen enforcement.
     LiftsPolicy,

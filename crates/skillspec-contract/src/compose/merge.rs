@@ -1,4 +1,4 @@
-//! Lays one YAML tree over another.
+//! Merges a YAML tree into the one that it overrides.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use skillspec_parser::yaml::{Node, Value};
 
 use crate::cursor::spelling;
 
-/// The lists of names that add up.
+/// The lists of names that an overriding file adds to instead of replacing.
 const ADDITIVE: [&str; 8] = [
     "forbid",
     "forbid_before_decision",
@@ -19,7 +19,7 @@ const ADDITIVE: [&str; 8] = [
     "after_success",
     "review_required",
 ];
-/// The maps that mean something only as a whole.
+/// The maps that are replaced whole instead of merged key by key.
 const WHOLE: [&str; 4] = ["when", "expect", "source", "provenance"];
 /// A requirement has one of these, so stating one replaces the inherited one.
 const EVIDENCE: [&str; 4] = ["check", "exists", "changed", "used"];
@@ -33,7 +33,7 @@ pub(super) struct Merge<'a> {
 }
 
 impl Merge<'_> {
-    /// `over` laid on `base`, both being the value of `field`.
+    /// Merges `over` into `base`. Both are values of `field`.
     pub(super) fn node(&self, base: Node, over: Node, field: &str) -> Node {
         let value = match (base.value, over.value) {
             (Value::Map(base), Value::Map(over)) if !WHOLE.contains(&field) => {

@@ -14,10 +14,10 @@ use std::sync::Arc;
 use skillspec_parser::yaml::{self, Node};
 use skillspec_parser::{Source, Span, files};
 
-use crate::cursor::At;
+use crate::contract_file::{FILE_NAME, MAX_BYTES, contract_path};
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
-use crate::faults::{Faults, File, Files};
-use crate::load::{FILE_NAME, MAX_BYTES, contract_path};
+use crate::faults::{Faults, SourceFile, SourceFiles};
 use crate::model::{Spec, Version};
 use crate::{losses, shape};
 use merge::Merge;
@@ -29,7 +29,7 @@ const MAX_FILES: usize = 64;
 const MAX_TOTAL_BYTES: usize = 2 * MAX_BYTES as usize;
 
 /// The merged tree, unless one of its files is missing or is not YAML.
-pub(crate) fn compose(source: Source, path: &Path) -> (Option<Node>, Files, Faults) {
+pub(crate) fn compose(source: Source, path: &Path) -> (Option<Node>, SourceFiles, Faults) {
     let mut composer = Composer::default();
     let tree = composer.file(source, path.to_owned(), PathBuf::new());
     (tree, composer.files, composer.faults)
@@ -37,7 +37,7 @@ pub(crate) fn compose(source: Source, path: &Path) -> (Option<Node>, Files, Faul
 
 #[derive(Default)]
 struct Composer {
-    files: Files,
+    files: SourceFiles,
     faults: Faults,
     /// The files whose composition is under way, each as named and as the disk knows it.
     open: Vec<(PathBuf, PathBuf)>,
@@ -56,7 +56,7 @@ impl Composer {
         let version = parsed.as_ref().ok().and_then(|tree| tree.get("schema")?.text());
         let is_v0 = version == Some(Version::V0.as_str());
         let source = Arc::new(source);
-        self.files.0.push(File {
+        self.files.0.push(SourceFile {
             path: path.clone(),
             folder: folder.clone(),
             source: Arc::clone(&source),
@@ -101,7 +101,7 @@ impl Composer {
         let (spec, faults) = shape::read(&tree);
         let is_sound = !faults.has_errors();
         self.faults.append(faults);
-        for (name, reason, at) in At::new(&tree).key("weakens").each_entry(&spec.weakens) {
+        for (name, reason, at) in Cursor::new(&tree).key("weakens").each_entry(&spec.weakens) {
             if is_sound && reason.trim().is_empty() {
                 let message = format!("`weakens` gives no reason for `{name}`");
                 self.faults.add(
@@ -116,7 +116,7 @@ impl Composer {
     }
 
     fn merged(&mut self, own: Node, header: &Header) -> Option<Node> {
-        let at = At::new(&header.tree);
+        let at = Cursor::new(&header.tree);
         let before_parent = self.files.end();
         let parent =
             header.spec.extends.as_ref().map(|name| self.other(name, at.key("extends").span, &own));
@@ -173,7 +173,8 @@ impl Composer {
 
     fn demand_reasons(&mut self, lost: &[losses::Loss], layer: &Node, header: &Header) {
         for loss in lost.iter().filter(|loss| !header.spec.weakens.contains_key(&loss.name)) {
-            let span = At::new(layer).follow(&loss.path).unwrap_or(header.tree.entries()[0].0.span);
+            let span =
+                Cursor::new(layer).follow(&loss.path).unwrap_or(header.tree.entries()[0].0.span);
             let help = format!(
                 "keep it, or give the reason: `weakens: {{ {}: why it is safe }}`",
                 loss.name

@@ -1,22 +1,23 @@
-//! Advice for text that is not YAML, from the slips that people make.
+//! Advice for text that is not YAML, based on the commonest mistakes.
 
-use skillspec_parser::Source;
 use skillspec_parser::yaml::Error;
+use skillspec_parser::{Source, commands};
 
-pub(super) fn help(source: &Source, error: &Error) -> &'static str {
+pub(super) fn help(source: &Source, error: &Error) -> String {
     let text = source.text();
     let line = source.slice(source.line_span(source.line(error.span.start)));
     let rest = text.get(error.span.start..).unwrap_or_default();
     let indent = &line[..line.len() - line.trim_start().len()];
     let has_line = |start: &str| text.lines().any(|line| line.starts_with(start));
-    if error.over_limit {
+    let advice = if error.over_limit {
         "nest less, and share items through `include` in place of aliases"
     } else if has_line("```") {
         "remove the Markdown fence (```) around the contract"
     } else if has_line("<<<<<<< ") {
         "resolve the merge conflict that is marked with `<<<<<<<`"
     } else if text.starts_with("---") && has_line("name:") {
-        "this looks like a SKILL.md; `skillspec import-skill` drafts a contract from one"
+        let import = commands::IMPORT_SKILL;
+        return format!("this looks like a SKILL.md; `{import}` drafts a contract from one");
     } else if indent.contains('\t') {
         "indent with spaces, not tabs"
     } else if text.contains(":\u{a0}") || indent.contains('\u{a0}') {
@@ -27,5 +28,6 @@ pub(super) fn help(source: &Source, error: &Error) -> &'static str {
         "put text that has `: ` in quotes"
     } else {
         "check the indentation, and that each bracket and quote is closed"
-    }
+    };
+    advice.to_owned()
 }

@@ -87,7 +87,8 @@ pub(super) fn fill(node: &mut Node, added: &[(&str, &str)]) {
     }
 }
 
-/// Makes the file's paths lead from the root contract's folder, given the way from there to here.
+/// Makes the file's paths relative to the root contract's folder. `folder` is the file's own
+/// folder, relative to that one.
 pub(super) fn rebase(tree: &mut Node, folder: &Path) {
     if !folder.as_os_str().is_empty() {
         PATH_FIELDS.iter().for_each(|fields| rebase_at(tree, fields, folder));

@@ -86,7 +86,7 @@ pub struct Case {
     /// Top-level fields of the model that it must read as.
     #[serde(default)]
     pub model: serde_json::Map<String, Value>,
-    /// Whether YAML alone tells this contract from one with the opposite verdict on its shape.
+    /// Whether the verdict rests on the YAML text itself, so that a JSON Schema cannot give it.
     #[serde(default)]
     pub yaml_only: bool,
     #[serde(default)]

@@ -8,8 +8,9 @@ use skillspec_parser::files;
 
 use super::{Case, ExpectedCall, ExpectedDecision, SuiteError};
 use crate::boundary::{Call, Place, Policy};
+use crate::contract_file::FILE_NAME;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::load::{Contract, FILE_NAME, check_text};
+use crate::load::{Contract, check_text};
 use crate::model::keyword;
 use crate::scenario::run_tests;
 

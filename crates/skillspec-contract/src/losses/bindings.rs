@@ -1,8 +1,8 @@
-//! Losses in what names stand for: a tool's patterns, a requirement's evidence, a permission.
+//! Losses in how a name is defined: a tool's patterns, a requirement's evidence, a permission.
 
 use rustc_hash::FxHashSet;
 
-use super::gates::Gate;
+use super::scopes::Scope;
 use super::{Loss, LossKind};
 use crate::faults::listed;
 use crate::model::{Dependency, Evidence, Spec, Tool, ToolName};
@@ -37,10 +37,10 @@ pub(super) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
 /// The names that stop calls, the names that let them through, and the allows of a default deny.
 fn roles(spec: &Spec) -> [FxHashSet<&ToolName>; 3] {
     let [mut guarding, mut admitting, mut listed]: [FxHashSet<_>; 3] = Default::default();
-    for gate in Gate::all(spec) {
-        guarding.extend(gate.forbids().into_iter().chain(gate.asks()));
-        if gate.denies_by_default() {
-            listed.extend(gate.allows());
+    for scope in Scope::all(spec) {
+        guarding.extend(scope.forbids().into_iter().chain(scope.asks()));
+        if scope.denies_by_default() {
+            listed.extend(scope.allows());
         }
     }
     guarding.extend(spec.rules.iter().flat_map(|rule| &rule.forbid));

@@ -2,9 +2,9 @@
 //! each, and `diff` fails on any.
 
 mod bindings;
-mod gates;
 mod routing;
 mod rules;
+mod scopes;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -55,7 +55,7 @@ impl Loss {
 
 /// What `new` has lost, apart from inputs that it routes elsewhere: see [`reroutes`].
 pub(crate) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
-    let mut lost = gates::losses(old, new);
+    let mut lost = scopes::losses(old, new);
     lost.extend(rules::losses(old, new));
     lost.extend(bindings::losses(old, new));
     lost

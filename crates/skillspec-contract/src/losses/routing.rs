@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gates::Gate;
+use super::scopes::Scope;
 use super::{Loss, LossKind};
 use crate::faults::listed;
 use crate::model::{Route, Rule, Spec};
@@ -35,7 +35,7 @@ pub(crate) fn probes(spec: &Spec, other: &Spec) -> IndexSet<String> {
     chosen.take(PROBE_BUDGET / (1 + cost)).collect()
 }
 
-/// The rules of both lists between their common start and their common end.
+/// The rules of both lists, without those at the start and the end that are the same in both.
 fn changed_rules<'a>(one: &'a [Rule], other: &'a [Rule]) -> Vec<&'a Rule> {
     let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
     let (one, other) = (&one[start..], &other[start..]);
@@ -83,10 +83,10 @@ fn safeguards<'a>(spec: &'a Spec, route: &'a Route) -> IndexSet<(LossKind, &'a s
     let required = route.phases().iter().flat_map(|phase| &phase.requires);
     let mut all: IndexSet<_> =
         required.map(|name| (LossKind::Requirement, name.as_str())).collect();
-    for gate in Gate::all_of(spec, route) {
-        all.extend(gate.forbids().into_iter().map(|name| (LossKind::Forbid, name.as_str())));
-        all.extend(gate.asks().into_iter().map(|name| (LossKind::Permission, name.as_str())));
-        all.extend(gate.denies_by_default().then_some((LossKind::Allow, "default: deny")));
+    for scope in Scope::all_of(spec, route) {
+        all.extend(scope.forbids().into_iter().map(|name| (LossKind::Forbid, name.as_str())));
+        all.extend(scope.asks().into_iter().map(|name| (LossKind::Permission, name.as_str())));
+        all.extend(scope.denies_by_default().then_some((LossKind::Allow, "default: deny")));
     }
     all
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gates::Gate;
+use super::scopes::Scope;
 use super::{Loss, LossKind};
 use crate::model::{Rule, Spec};
 
@@ -63,7 +63,7 @@ pub(super) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
 /// Allows that hold for more inputs than they did: a rule's `allow` also passes a default deny.
 fn openings(old: &Spec, new: &Spec) -> Vec<Loss> {
     let closed: Vec<_> =
-        Gate::all(old).filter(|gate| gate.denies_by_default()).map(Gate::allows).collect();
+        Scope::all(old).filter(|scope| scope.denies_by_default()).map(Scope::allows).collect();
     let mut allowing: FxHashMap<_, Vec<&Rule>> = FxHashMap::default();
     for rule in &old.rules {
         rule.allow.keys().for_each(|name| allowing.entry(name).or_default().push(rule));

@@ -3,27 +3,28 @@
 //! These types are the only description of the format: the YAML reader takes its field names from
 //! them, and the JSON Schema takes its descriptions from their doc comments.
 
-mod dialogue;
-mod guards;
+mod commands;
+mod dependencies;
 mod ids;
-mod materials;
+mod import_order;
 mod reading;
+mod routes;
 mod scenario;
 mod spec;
-mod steering;
-mod work;
+mod states;
+mod tools;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use dialogue::*;
-pub use guards::*;
+pub use commands::*;
+pub use dependencies::*;
 pub use ids::*;
-pub use materials::*;
 pub use reading::*;
+pub use routes::*;
 pub use scenario::*;
 pub use spec::*;
-pub use steering::*;
-pub use work::*;
+pub use states::*;
+pub use tools::*;
 
 /// The word by which a contract spells one value of an enum, such as `network_read`.
 pub fn keyword(value: &impl Serialize) -> String {

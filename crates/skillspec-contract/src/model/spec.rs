@@ -120,11 +120,6 @@ impl Spec {
         self.tools.get(name).is_some_and(Tool::is_bound)
     }
 
-    /// The imports by id, except that each comes after those that it requires.
-    pub fn import_order(&self) -> Vec<&ImportId> {
-        crate::validate::import_order(self).unwrap_or_default()
-    }
-
     /// The contract as JSON, without its empty fields.
     pub fn to_json(&self) -> Value {
         serde_json::to_value(self).expect("every map in the model has string keys")

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use skillspec_parser::nearest;
 
-use crate::full::in_full;
+use crate::full_json::in_full;
 use crate::model::Spec;
 pub use refs::{Edge, References, references};
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Target, UnknownName, items, sections, select};
-use crate::full::in_full;
+use crate::full_json::in_full;
 use crate::model::Spec;
 
 /// The references from and to one item.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Target, View, items, sections, with_id};
 
-/// `whole` is the part with every field present, and `full` is the contract likewise.
+/// `whole` is the part and `full` the whole contract, both with every field present.
 pub(super) fn shaped(full: &Value, target: &Target, whole: Value, view: View) -> Value {
     let section = sections().find(|(name, ..)| *name == target.kind);
     match (&target.id, section, view) {

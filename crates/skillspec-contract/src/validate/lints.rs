@@ -3,13 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Kind};
-use crate::cursor::At;
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::model::{Boundary, Handoff, Predicate, RouteId, Rule, RuleId, ToolName};
 use crate::phrase::Words;
 
 impl Checker<'_> {
-    pub(super) fn lints(&mut self, at: At<'_>) {
+    pub(super) fn check_lints(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         // What is reachable depends on the whole contract, so errors would give false alarms.
         if !self.faults.has_errors() {
@@ -41,7 +41,7 @@ impl Checker<'_> {
         }
     }
 
-    fn reachability(&mut self, at: At<'_>) {
+    fn reachability(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         let ranked = spec.ranked();
         let mut reached: FxHashSet<_> = ranked.first().into_iter().collect();
@@ -85,7 +85,7 @@ impl Checker<'_> {
         }
     }
 
-    fn unbound_in_boundary(&mut self, boundary: Option<&Boundary>, at: At<'_>) {
+    fn unbound_in_boundary(&mut self, boundary: Option<&Boundary>, at: Cursor<'_>) {
         if let Some(boundary) = boundary {
             let at = at.key("tool_boundary");
             self.unbound_in(&boundary.allow, at.key("allow"));
@@ -94,18 +94,18 @@ impl Checker<'_> {
         }
     }
 
-    fn unbound_in_handoff(&mut self, handoff: Option<&Handoff>, at: At<'_>) {
+    fn unbound_in_handoff(&mut self, handoff: Option<&Handoff>, at: Cursor<'_>) {
         self.unbound_in(
             handoff.map_or(&[], |handoff| &handoff.forbid),
             at.key("handoff").key("forbid"),
         );
     }
 
-    fn unbound_in(&mut self, names: &[ToolName], at: At<'_>) {
+    fn unbound_in(&mut self, names: &[ToolName], at: Cursor<'_>) {
         at.each(names).for_each(|(name, at)| self.unbound(name, at));
     }
 
-    fn unbound(&mut self, name: &str, at: At<'_>) {
+    fn unbound(&mut self, name: &str, at: Cursor<'_>) {
         let tools = &self.declared[Kind::Tool as usize];
         if self.is_v0(at) || tools.contains(name) {
             return;
@@ -125,8 +125,8 @@ impl Checker<'_> {
     }
 }
 
-/// Adds the routes that `rules` lead to. For a route that a rule prefers in vain, because a later
-/// one has its phrases and prefers another, returns the two rules.
+/// Adds the routes that `rules` lead to. Where a later rule has the same phrases as an earlier one
+/// and prefers another route, returns the route that loses with the two rules.
 fn follow<'a>(
     rules: &[&'a Rule],
     reached: &mut FxHashSet<&'a RouteId>,

@@ -1,12 +1,12 @@
 //! The checks on a contract's meaning, once its shape has been read.
 
-mod dialogue;
-mod guards;
+mod commands;
+mod dependencies;
 mod lints;
-mod materials;
+mod routes;
 mod scenarios;
-mod steering;
-mod work;
+mod states;
+mod tools;
 
 use std::borrow::Borrow;
 
@@ -14,28 +14,33 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use skillspec_parser::yaml::Node;
 
-use crate::cursor::At;
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
-use crate::faults::{Faults, Files};
+use crate::faults::{Faults, SourceFiles};
 use crate::model::{Spec, Version, is_identifier};
-pub(crate) use materials::import_order;
 
-pub(crate) fn validate(spec: &Spec, tree: &Node, files: &Files, faults: &mut Faults, warn: bool) {
+pub(crate) fn validate(
+    spec: &Spec,
+    tree: &Node,
+    files: &SourceFiles,
+    faults: &mut Faults,
+    warn: bool,
+) {
     let mut checker =
         Checker { spec, files, faults, declared: Kind::ALL.map(|kind| kind.declared(spec)) };
-    let at = At::new(tree);
+    let at = Cursor::new(tree);
     checker.identifier(&spec.id, at.key("id"));
     checker.not_blank(&spec.title, at, "title");
     checker.not_blank(&spec.description, at, "description");
-    let mut library = crate::prose::Library::new(crate::load::folder_of(&files.0[0].path));
-    checker.steering(at, &mut library);
-    checker.guards(at);
-    checker.dialogue(at);
-    checker.materials(at);
-    checker.work(at);
-    checker.scenarios(at);
+    let mut library = crate::prose::Library::new(crate::contract_file::folder_of(&files.0[0].path));
+    checker.check_routes(at, &mut library);
+    checker.check_tools(at);
+    checker.check_states(at);
+    checker.check_dependencies(at);
+    checker.check_commands(at);
+    checker.check_scenarios(at);
     if warn {
-        checker.lints(at);
+        checker.check_lints(at);
     }
 }
 
@@ -137,7 +142,7 @@ impl Kind {
 
 struct Checker<'a> {
     spec: &'a Spec,
-    files: &'a Files,
+    files: &'a SourceFiles,
     faults: &'a mut Faults,
     declared: [Names<'a>; Kind::ALL.len()],
 }
@@ -146,7 +151,7 @@ impl<'a> Checker<'a> {
     fn report(
         &mut self,
         code: Code,
-        at: At<'_>,
+        at: Cursor<'_>,
         message: impl Into<String>,
         help: impl Into<String>,
     ) {
@@ -156,16 +161,16 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether the model holds what the author wrote here, and not a placeholder.
-    fn was_read(&self, at: At<'_>) -> bool {
+    fn was_read(&self, at: Cursor<'_>) -> bool {
         !self.faults.is_unread(at.span)
     }
 
     /// Whether the text at this place was written for v0, here or in a parent.
-    fn is_v0(&self, at: At<'_>) -> bool {
+    fn is_v0(&self, at: Cursor<'_>) -> bool {
         self.files.of(at.span).is_v0
     }
 
-    fn only_in_v1(&mut self, at: At<'_>, fields: &[&str]) {
+    fn only_in_v1(&mut self, at: Cursor<'_>, fields: &[&str]) {
         for field in fields {
             let at = at.key(field);
             if at.is_present() && self.is_v0(at.name()) {
@@ -175,14 +180,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn required_in_v0(&mut self, is_given: bool, at: At<'_>, field: &str) {
+    fn required_in_v0(&mut self, is_given: bool, at: Cursor<'_>, field: &str) {
         if !is_given && !at.key(field).is_present() && self.spec.schema == Version::V0 {
             let message = format!("missing field `{field}`, which skillspec/v0 requires");
             self.report(Code::MissingField, at, message, "add it, or write `schema: skillspec/v1`");
         }
     }
 
-    fn identifier(&mut self, id: &str, at: At<'_>) {
+    fn identifier(&mut self, id: &str, at: Cursor<'_>) {
         if is_identifier(id) {
             return;
         }
@@ -200,7 +205,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks that the `id` of each item is well formed and its own.
-    fn ids<T>(&mut self, items: &[T], at: At<'_>, noun: &str, id: fn(&T) -> &str) {
+    fn ids<T>(&mut self, items: &[T], at: Cursor<'_>, noun: &str, id: fn(&T) -> &str) {
         let mut seen = FxHashSet::default();
         for (item, at) in at.each(items) {
             let id = id(item);
@@ -221,14 +226,14 @@ impl<'a> Checker<'a> {
     fn section<'t, K: Borrow<str>, V>(
         &mut self,
         map: &'a IndexMap<K, V>,
-        at: At<'t>,
+        at: Cursor<'t>,
         field: &str,
-    ) -> Vec<(&'a K, &'a V, At<'t>)> {
+    ) -> Vec<(&'a K, &'a V, Cursor<'t>)> {
         let entries = at.key(field).each_entry(map);
         entries.inspect(|(id, _, at)| self.identifier((*id).borrow(), at.name())).collect()
     }
 
-    fn not_blank(&mut self, text: &str, at: At<'_>, field: &str) -> bool {
+    fn not_blank(&mut self, text: &str, at: Cursor<'_>, field: &str) -> bool {
         let is_blank = text.trim().is_empty();
         if is_blank {
             self.report(
@@ -241,7 +246,7 @@ impl<'a> Checker<'a> {
         !is_blank
     }
 
-    fn not_empty(&mut self, text: Option<&String>, at: At<'_>, field: &str) {
+    fn not_empty(&mut self, text: Option<&String>, at: Cursor<'_>, field: &str) {
         if text.is_some_and(String::is_empty) {
             self.report(
                 Code::EmptyValue,
@@ -252,7 +257,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn reference(&mut self, kind: Kind, name: &str, at: At<'_>) {
+    fn reference(&mut self, kind: Kind, name: &str, at: Cursor<'_>) {
         let declared = &self.declared[kind as usize];
         if !declared.contains(name) {
             let (noun, section) = kind.words();
@@ -266,14 +271,14 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks the optional name in `at`'s `field`.
-    fn refers(&mut self, kind: Kind, name: Option<&impl Borrow<str>>, at: At<'_>, field: &str) {
+    fn refers(&mut self, kind: Kind, name: Option<&impl Borrow<str>>, at: Cursor<'_>, field: &str) {
         if let Some(name) = name {
             self.reference(kind, name.borrow(), at.key(field));
         }
     }
 
     /// Checks the list of names in `at`'s `field`.
-    fn all_refer(&mut self, kind: Kind, names: &[impl Borrow<str>], at: At<'_>, field: &str) {
+    fn all_refer(&mut self, kind: Kind, names: &[impl Borrow<str>], at: Cursor<'_>, field: &str) {
         if !names.is_empty() {
             at.key(field)
                 .each(names)
@@ -286,7 +291,7 @@ impl<'a> Checker<'a> {
         &mut self,
         name: &str,
         names: &Names<'_>,
-        at: At<'_>,
+        at: Cursor<'_>,
         message: impl FnOnce() -> String,
     ) {
         if !names.contains(name) && !names.is_empty() && !names.contains("") {

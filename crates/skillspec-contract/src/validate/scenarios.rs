@@ -1,12 +1,12 @@
 //! The scenario tests.
 
 use super::{Checker, Kind, Names};
-use crate::cursor::At;
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::model::Expect;
 
 impl Checker<'_> {
-    pub(super) fn scenarios(&mut self, at: At<'_>) {
+    pub(super) fn check_scenarios(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         let mut gates = Names::default();
         for route in &spec.routes {
@@ -42,11 +42,11 @@ impl Checker<'_> {
         }
     }
 
-    fn has_unread(&self, at: At<'_>) -> bool {
+    fn has_unread(&self, at: Cursor<'_>) -> bool {
         at.values().any(|value| !self.was_read(value) || self.has_unread(value))
     }
 
-    fn expected_names(&mut self, expect: &Expect, at: At<'_>) {
+    fn expected_names(&mut self, expect: &Expect, at: Cursor<'_>) {
         self.refers(Kind::Route, expect.route.as_ref(), at, "route");
         self.all_refer(Kind::Route, &expect.route_order, at, "route_order");
         self.all_refer(Kind::Elicitation, &expect.elicit, at, "elicit");

@@ -43,7 +43,7 @@ pub(super) fn locate(text: &str) -> Frontmatter {
     found
 }
 
-/// Past any leading white space and HTML comments.
+/// The offset after any leading white space and HTML comments.
 fn skip_preamble(text: &str) -> usize {
     let mut rest = text.trim_start();
     while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|rest| rest.split_once("-->")) {

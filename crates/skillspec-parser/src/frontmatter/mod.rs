@@ -7,6 +7,7 @@ mod yaml;
 use crate::Span;
 use crate::yaml::Node;
 
+/// The frontmatter of a file, with every field that could be read even if others are broken.
 #[derive(Debug, Clone, Default)]
 pub struct Frontmatter {
     /// `None` if the file has no frontmatter.
@@ -15,50 +16,69 @@ pub struct Frontmatter {
     pub span: Span,
     /// Between the fences.
     pub content: Span,
-    /// In file order, repeated keys included.
+    /// The top-level fields in file order, repeated keys included.
     pub fields: Vec<Field>,
+    /// What a strict reader would reject or misread.
     pub problems: Vec<Problem>,
 }
 
+/// The language that the frontmatter is written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
+    /// YAML between `---` lines, as the specification requires.
     Yaml,
+    /// TOML, recognised by `+++` lines or by `=` after the first key.
     Toml,
 }
 
+/// One top-level key and its value.
 #[derive(Debug, Clone)]
 pub struct Field {
+    /// The key without any quotes.
     pub key: String,
+    /// Where the key is written.
     pub key_span: Span,
+    /// The value. For one that is not valid YAML, the text that its author most likely meant.
     pub value: Node,
 }
 
+/// A fault in the frontmatter.
 #[derive(Debug, Clone)]
 pub struct Problem {
+    /// Which fault it is.
     pub kind: ProblemKind,
+    /// The text at fault. It is empty where only a position is known.
     pub span: Span,
     /// Where a strict parser stops, which can be on a later line than the span's start.
     pub offset: usize,
+    /// The fault in words, without its position.
     pub message: String,
 }
 
+/// The faults that frontmatter can have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ProblemKind {
+    /// The file has no opening fence.
     NoFrontmatter,
     /// Blank lines or a comment stand before the opening fence.
     NotAtStart,
     /// The opening fence has spaces around it.
     PaddedFence,
+    /// No fence closes it. The fields up to the first line of prose are still read.
     Unclosed,
-    /// The span is a value that YAML rejects as written and accepts in quotes. The field holds
-    /// the text as meant. `continuation` says that the fault is past the value's first line.
+    /// The span is a value that YAML rejects as written and accepts in quotes. The field holds the
+    /// text as it was meant.
     UnquotedValue {
+        /// Whether the fault lies past the value's first line.
         continuation: bool,
     },
+    /// A value opens a quote and never closes it.
     UnterminatedQuote,
+    /// A map has this key already. The span is the later one.
     RepeatedKey,
     /// Any other syntax error.
     Invalid,
+    /// The YAML nests too deeply or its aliases expand too far, so it was not read.
     OverLimit,
     /// Valid YAML, but ` #` ends the description early. The span is the text that is lost.
     CutByComment,
@@ -71,6 +91,8 @@ impl Problem {
 }
 
 impl Frontmatter {
+    /// Reads the frontmatter from the text of a whole file. It never fails: faults go into
+    /// `problems`.
     pub fn parse(text: &str) -> Self {
         let mut frontmatter = fences::locate(text);
         match frontmatter.syntax {
@@ -91,7 +113,7 @@ impl Frontmatter {
         self.get(key)?.value.text().map(str::trim).filter(|text| !text.is_empty())
     }
 
-    /// A switch as hosts read it: `true`, `"true"` and `yes` are all on.
+    /// A boolean field as clients read it: `true`, `"true"` and `yes` are all on.
     pub fn flag(&self, key: &str) -> Option<bool> {
         crate::fields::switch(self.text(key)?)
     }

@@ -80,6 +80,8 @@ fn entries(text: &str, content: Span) -> Vec<Span> {
     entries
 }
 
+/// Reads one field of a block that is not valid YAML. A value that is still invalid is kept as the
+/// text that it most likely stands for, and reported.
 fn recover(text: &str, entry: Span, found: &mut Frontmatter) {
     let error = match parse(text, entry) {
         Ok(root) if root.kind() == Kind::Map => return accept(text, root, found),
@@ -107,7 +109,7 @@ fn recover(text: &str, entry: Span, found: &mut Frontmatter) {
     }
     let is_prose = matches!(key, "name" | "description" | "when_to_use");
     if !is_prose && rest.trim_start_matches(' ').starts_with('\n') {
-        return found.problems.push(problem); // A broken list or map has no reading as text.
+        return found.problems.push(problem); // A broken list or map cannot be read as text.
     }
     let mut meant = raw;
     if let Some(quote) = raw.chars().next().filter(|c| matches!(c, '"' | '\'')) {

@@ -2,13 +2,17 @@
 
 use super::{Word, listed};
 
+/// An option or an operand of a command.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Argument<'a> {
-    /// An option with its dashes (`-f`, `--force`). Clusters come one letter at a time.
+    /// An option. A cluster such as `-rf` gives one for each letter.
     Option {
+        /// Its name with its dashes, such as `-f` or `--force`.
         name: String,
+        /// What follows its `=`, or the next word if the option is known to take a value.
         value: Option<Word>,
     },
+    /// Any other word, and every word after `--`.
     Operand(&'a Word),
 }
 

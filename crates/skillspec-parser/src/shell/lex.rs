@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::word::{Mark, Word};
+use super::word::{Origin, Word};
 
 /// The source of a command substitution or process substitution.
 #[derive(Debug, Clone)]
@@ -72,7 +72,7 @@ impl<'a> Lexer<'a> {
                 '$' if self.rest().starts_with("$\"") => self.at += 1,
                 '<' | '>' if self.rest()[1..].starts_with('(') => self.expansion(false),
                 '$' | '`' => self.expansion(true),
-                _ => self.take(Mark::Bare),
+                _ => self.take(Origin::Bare),
             }
         }
         self.end_word();
@@ -86,7 +86,7 @@ impl<'a> Lexer<'a> {
             match c {
                 '\\' if expands => self.escape(|c| matches!(c, '$' | '`' | '\\')),
                 '$' | '`' if expands => self.expansion(false),
-                _ => self.take(Mark::Quoted),
+                _ => self.take(Origin::Quoted),
             }
         }
         self.end_word();
@@ -108,7 +108,7 @@ impl<'a> Lexer<'a> {
         })
     }
 
-    fn take(&mut self, mark: Mark) {
+    fn take(&mut self, mark: Origin) {
         let text = &self.rest()[..self.peek().map_or(0, char::len_utf8)];
         self.current().push(text, mark);
         self.at += text.len();
@@ -136,16 +136,16 @@ impl<'a> Lexer<'a> {
             Some(c) if escapes(c) => {
                 self.current();
                 self.at += 1;
-                self.take(Mark::Quoted);
+                self.take(Origin::Quoted);
             }
-            _ => self.take(Mark::Quoted),
+            _ => self.take(Origin::Quoted),
         }
     }
 
     fn single_quoted(&mut self) {
         let inner = &self.rest()[1..];
         let text = &inner[..inner.find('\'').unwrap_or(inner.len())];
-        self.current().push(text, Mark::Quoted);
+        self.current().push(text, Origin::Quoted);
         self.at += text.len() + 2;
     }
 
@@ -156,7 +156,7 @@ impl<'a> Lexer<'a> {
             match c {
                 '\\' => self.escape(|c| matches!(c, '$' | '`' | '\\' | '"')),
                 '$' | '`' => self.expansion(false),
-                _ => self.take(Mark::Quoted),
+                _ => self.take(Origin::Quoted),
             }
         }
         self.at += 1;
@@ -168,10 +168,10 @@ impl<'a> Lexer<'a> {
         while let Some(c) = self.peek().filter(|c| *c != '\'') {
             match ansi_escape(self.rest()).filter(|_| c == '\\') {
                 Some((decoded, length)) => {
-                    self.current().push(decoded.encode_utf8(&mut [0; 4]), Mark::Quoted);
+                    self.current().push(decoded.encode_utf8(&mut [0; 4]), Origin::Quoted);
                     self.at += length;
                 }
-                None => self.take(Mark::Quoted),
+                None => self.take(Origin::Quoted),
             }
         }
         self.at += 1;
@@ -200,11 +200,11 @@ impl<'a> Lexer<'a> {
             }
         };
         if length == 1 {
-            return self.take(Mark::Quoted);
+            return self.take(Origin::Quoted);
         }
         let text = &rest[..length];
         let splits = unquoted || text == "$@" || (text.starts_with("${") && text.contains('@'));
-        self.current().push(text, Mark::Computed(splits));
+        self.current().push(text, Origin::Computed(splits));
         self.at += length;
     }
 

@@ -7,11 +7,11 @@
 #[cfg(all(test, unix))]
 mod against_bash;
 mod arguments;
-mod defined;
+mod definitions;
 mod heredoc;
 mod lex;
-mod nested;
 mod patch;
+mod state;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -33,10 +33,13 @@ pub const MAX_DEPTH: usize = 64;
 /// A line that is past a limit, and so was not read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum ShellError {
+    /// It has more than [`MAX_BYTES`] bytes.
     #[error("the shell line is longer than {MAX_BYTES} bytes")]
     TooLong,
+    /// It nests more than [`MAX_DEPTH`] levels deep.
     #[error("the shell line nests more than {MAX_DEPTH} levels deep")]
     TooDeep,
+    /// Reading it would take too much work, or it has too many commands.
     #[error("the shell line is too intricate to read")]
     TooIntricate,
 }
@@ -44,6 +47,8 @@ pub enum ShellError {
 /// Every command of a line, inner ones included.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Script {
+    /// The simple commands in the order they are written. Each comes before those that it runs or
+    /// substitutes.
     pub commands: Vec<Command>,
     /// The first syntax error. With one, `commands` is a best effort.
     pub error: Option<Range<usize>>,
@@ -56,30 +61,38 @@ pub struct Command {
     pub span: Range<usize>,
     /// The program and its arguments; empty for a bare assignment or redirection.
     pub words: Vec<Word>,
+    /// The `NAME=value` words before the program.
     pub assignments: Vec<(String, Word)>,
+    /// Its redirections to and from files and text. A copy of a descriptor, such as `2>&1`, is left
+    /// out.
     pub redirects: Vec<Redirect>,
-    /// It does nothing but run the commands that name it as their `parent`.
+    /// Whether it does nothing but run the commands that name it as their `parent`.
     pub wrapper: bool,
-    /// The commands of the pipeline stage before this one.
+    /// The indexes in [`Script::commands`] of the pipeline stage before this one.
     pub piped_from: Vec<usize>,
-    /// The command that runs this one, or whose word this one computes.
+    /// The index of the command that runs this one, or that has it in a substitution.
     pub parent: Option<usize>,
-    /// `parent` runs this command (`sudo X`), rather than taking its output (`echo $(X)`).
+    /// Whether `parent` runs this command (`sudo X`), rather than taking its output (`echo $(X)`).
     pub wrapped: bool,
     /// The `cd` targets in force, in order.
     pub directories: Vec<Word>,
 }
 
+/// One redirection of a command.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Redirect {
+    /// The direction. `<>` gives two redirections, one of each.
     pub kind: RedirectKind,
     /// The file, or the text itself for [`RedirectKind::Text`].
     pub target: Word,
 }
 
+/// What a [`Redirect`] does with its target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RedirectKind {
+    /// Takes input from a file, as `<` does.
     Read,
+    /// Creates, overwrites or appends to a file, as `>` and `>>` do.
     Write,
     /// A heredoc or here-string.
     Text,
@@ -95,6 +108,7 @@ impl Command {
         self.words.first()?.base_name()
     }
 
+    /// The words after the program.
     pub fn args(&self) -> &[Word] {
         self.words.get(1..).unwrap_or_default()
     }

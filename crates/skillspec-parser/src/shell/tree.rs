@@ -1,4 +1,4 @@
-//! Runs the tree-sitter grammar within a budget.
+//! Wrapped the tree-sitter grammar within a budget.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -23,7 +23,7 @@ pub(super) fn parse(
     heredocs: &[Heredoc],
     fuel: &mut usize,
 ) -> Result<Tree, ShellError> {
-    // Finding each of them in the tree again can take a pass over it.
+    // Checking each heredoc against the tree can take a pass over the whole tree.
     *fuel = fuel.checked_sub(heredocs.len() * 40).ok_or(ShellError::TooIntricate)?;
     let mut text = for_grammar(source, heredocs);
     let tree = run_grammar(&text, fuel)?;
@@ -59,7 +59,8 @@ fn run_grammar(text: &[u8], fuel: &mut usize) -> Result<Tree, ShellError> {
     })
 }
 
-/// A copy with the same offsets and structure, without the bytes that the grammar mishandles.
+/// A copy of `source` with the same offsets and structure, in which the bytes that the grammar
+/// mishandles are replaced.
 fn for_grammar(source: &str, heredocs: &[Heredoc]) -> Vec<u8> {
     let mut text = source.as_bytes().to_vec();
     // To the grammar, each heredoc is `< DELIMITER`.
@@ -122,28 +123,28 @@ pub(super) fn misread<'h>(tree: &Tree, heredocs: &'h [Heredoc]) -> Option<&'h He
 
 /// What one pass over a tree finds.
 #[derive(Default)]
-pub(super) struct Survey<'t> {
+pub(super) struct TreeFacts<'t> {
     /// `$(…)`, `<(…)` and `>(…)` by the offset of their first byte.
     pub(super) substitutions: BTreeMap<usize, Node<'t>>,
     pub(super) error: Option<Range<usize>>,
 }
 
-pub(super) fn survey<'t>(tree: &'t Tree, source: &str) -> Survey<'t> {
-    let mut survey = Survey::default();
+pub(super) fn facts<'t>(tree: &'t Tree, source: &str) -> TreeFacts<'t> {
+    let mut facts = TreeFacts::default();
     if !tree.root_node().has_error() && !source.contains('(') {
-        return survey;
+        return facts;
     }
     let mut cursor = tree.walk();
     loop {
         let node = cursor.node();
         let range = within(node, source);
         if node.is_error() || node.is_missing() {
-            survey.error.get_or_insert(range);
+            facts.error.get_or_insert(range);
         } else if matches!(node.kind(), "command_substitution" | "process_substitution") {
             // Inside a string, the node begins at the blanks before it.
             let text = source[range.clone()].trim_start();
             if text.len() > 2 && text.as_bytes()[1] == b'(' && !text.starts_with("$((") {
-                survey.substitutions.insert(range.end - text.len(), node);
+                facts.substitutions.insert(range.end - text.len(), node);
             }
         }
         if cursor.goto_first_child() {
@@ -152,8 +153,8 @@ pub(super) fn survey<'t>(tree: &'t Tree, source: &str) -> Survey<'t> {
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
                 let hidden = tree.root_node().has_error();
-                survey.error = survey.error.or(hidden.then_some(0..source.len()));
-                return survey;
+                facts.error = facts.error.or(hidden.then_some(0..source.len()));
+                return facts;
             }
         }
     }

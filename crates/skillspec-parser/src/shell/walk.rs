@@ -6,48 +6,49 @@ use tree_sitter::Node;
 
 use super::heredoc::{self, Heredoc};
 use super::lex::{Lexer, Substitution, Words};
-use super::nested::{Context, Reader};
-use super::tree::{self, Survey, children, within};
+use super::state::{Context, LineState};
+use super::tree::{self, TreeFacts, children, within};
+use super::wrappers::{self, Inner};
 use super::{Command, Redirect, RedirectKind, Script, ShellError, Word};
 
 type Step = Result<(), ShellError>;
 
 pub(super) fn script(line: &str) -> Result<Script, ShellError> {
-    let mut reader = Reader::new();
-    read(&mut reader, line, None, &Context::default())?;
-    Ok(reader.script)
+    let mut state = LineState::new();
+    read(&mut state, line, None, &Context::default())?;
+    Ok(state.script)
 }
 
 /// Adds the commands of a script. An inner script has a `holder`: the span of the word it came from.
 pub(super) fn read(
-    reader: &mut Reader,
+    state: &mut LineState,
     whole: &str,
     holder: Option<Range<usize>>,
     context: &Context,
 ) -> Step {
     let heredocs = &heredoc::find(whole);
     let source = &heredoc::without_bodies(whole, heredocs);
-    let tree = tree::parse(source, heredocs, &mut reader.fuel)?;
+    let tree = tree::parse(source, heredocs, &mut state.fuel)?;
     let mut walker =
-        Walker { survey: tree::survey(&tree, source), reader, whole, source, heredocs, holder };
+        TreeWalker { facts: tree::facts(&tree, source), state, whole, source, heredocs, holder };
     let misread = tree::misread(&tree, heredocs).map(|heredoc| heredoc.operator.clone());
-    if let Some(error) = walker.survey.error.clone().or(misread) {
+    if let Some(error) = walker.facts.error.clone().or(misread) {
         walker.fail(error);
     }
     walker.statement(tree.root_node(), Vec::new(), context)
 }
 
-struct Walker<'a, 't> {
-    reader: &'a mut Reader,
+struct TreeWalker<'a, 't> {
+    state: &'a mut LineState,
     whole: &'a str,
     /// The script without the bodies of its heredocs.
     source: &'a str,
     heredocs: &'a [Heredoc],
-    survey: Survey<'t>,
+    facts: TreeFacts<'t>,
     holder: Option<Range<usize>>,
 }
 
-/// The redirections of a command, and what the grammar files under them that is not theirs.
+/// The redirections of a command, with the arguments that the grammar wrongly puts inside them.
 #[derive(Default)]
 struct Redirections {
     redirects: Vec<Redirect>,
@@ -56,9 +57,9 @@ struct Redirections {
     arguments: Vec<Range<usize>>,
 }
 
-impl<'t> Walker<'_, 't> {
-    /// The grammar hangs a trailing redirection on a whole list or pipeline, so `redirects`
-    /// are handed down to the last command, which is the one that they belong to.
+impl<'t> TreeWalker<'_, 't> {
+    /// The grammar attaches a trailing redirection to a whole list or pipeline, so `redirects` are
+    /// passed down to the last command, to which they belong.
     fn statement(&mut self, node: Node<'t>, redirects: Vec<Node<'t>>, context: &Context) -> Step {
         let context = &context.deeper()?;
         match node.kind() {
@@ -92,7 +93,8 @@ impl<'t> Walker<'_, 't> {
         }
     }
 
-    /// Lists lean left, so a long one is unrolled rather than recursed into.
+    /// The grammar nests `a && b && c` to the left, so a long list is read in a loop to keep the
+    /// stack shallow.
     fn list(
         &mut self,
         mut node: Node<'t>,
@@ -138,7 +140,7 @@ impl<'t> Walker<'_, 't> {
                 stages.extend(children(stage).into_iter().rev());
                 continue;
             }
-            let first = self.reader.script.commands.len();
+            let first = self.state.script.commands.len();
             let own = if stages.is_empty() { std::mem::take(&mut redirects) } else { Vec::new() };
             if stage.kind() == "command" {
                 self.in_subshell(|walker| walker.statement(stage, own, &context))?;
@@ -146,7 +148,7 @@ impl<'t> Walker<'_, 't> {
                 // The grammar can put `cd x && a >f` whole into the first stage of `cd x && a >f | b`.
                 self.statement(stage, own, &context)?;
             }
-            context.input = self.reader.since(first);
+            context.input = self.state.since(first);
         }
         Ok(())
     }
@@ -175,7 +177,7 @@ impl<'t> Walker<'_, 't> {
             .collect();
         let values =
             self.lex(&ranges).into_iter().flat_map(|line| line.words).flat_map(Word::expand_braces);
-        self.reader.set(&self.source[within(name, self.source)], values.collect());
+        self.state.set(&self.source[within(name, self.source)], values.collect());
     }
 
     fn simple(
@@ -234,10 +236,10 @@ impl<'t> Walker<'_, 't> {
                 None => command.words.extend(word.expand_braces()),
             }
         }
-        let index = self.reader.add(command, context)?;
+        let index = self.state.add(command, context)?;
         found.substitutions.extend(line.substitutions);
         self.substitutions(found.substitutions, &context.computing(index))?;
-        self.reader.follow(index, context)
+        self.state.follow(index, context)
     }
 
     fn redirections(&mut self, nodes: Vec<Node<'t>>) -> Redirections {
@@ -253,7 +255,7 @@ impl<'t> Walker<'_, 't> {
 
     fn fail(&mut self, range: Range<usize>) {
         let span = self.place(range);
-        self.reader.script.error.get_or_insert(span);
+        self.state.script.error.get_or_insert(span);
     }
 
     fn file_redirect(&mut self, node: Node<'t>, found: &mut Redirections) {
@@ -303,7 +305,7 @@ impl<'t> Walker<'_, 't> {
 
     fn substitutions(&mut self, found: Vec<Substitution>, context: &Context) -> Step {
         found.into_iter().try_for_each(|inner| {
-            self.in_subshell(|walker| match walker.survey.substitutions.get(&inner.span.start) {
+            self.in_subshell(|walker| match walker.facts.substitutions.get(&inner.span.start) {
                 Some(&node) => walker.compound(node, Vec::new(), context),
                 None => {
                     let mut body = walker.whole[inner.body].to_owned();
@@ -315,21 +317,21 @@ impl<'t> Walker<'_, 't> {
                             .replace('\0', "\\");
                     }
                     let holder = walker.place(inner.span);
-                    read(walker.reader, &body, Some(holder), context)
+                    read(walker.state, &body, Some(holder), context)
                 }
             })
         })
     }
 
     fn in_subshell(&mut self, body: impl FnOnce(&mut Self) -> Step) -> Step {
-        let directories = self.reader.directories.clone();
+        let directories = self.state.directories.clone();
         body(self)?;
-        self.reader.directories = directories;
+        self.state.directories = directories;
         Ok(())
     }
 
     fn end_of(&self, start: usize) -> Option<usize> {
-        self.survey.substitutions.get(&start).map(|node| within(*node, self.source).end)
+        self.facts.substitutions.get(&start).map(|node| within(*node, self.source).end)
     }
 
     fn lex(&self, ranges: &[Range<usize>]) -> Vec<Words> {
@@ -356,5 +358,63 @@ impl<'t> Walker<'_, 't> {
 
     fn place(&self, range: Range<usize>) -> Range<usize> {
         self.holder.clone().unwrap_or(range)
+    }
+}
+
+/// Follows a command to the commands that it runs, which may mean reading another script.
+impl LineState {
+    /// Applies command `index`, and adds the commands that it runs.
+    fn follow(&mut self, index: usize, context: &Context) -> Result<(), ShellError> {
+        let command = self.apply(index);
+        if let Some(used) = self.definitions.take(&command) {
+            self.inner_script(&used.script, &command.span, &context.run_by(index).deeper()?)?;
+            self.definitions.put_back(used);
+        }
+        let Some(runs) = wrappers::runs(&command, &|| self.input_of(index)) else { return Ok(()) };
+        self.script.commands[index].wrapper = runs.only;
+        for (name, value) in command.assignments.iter().cloned().chain(runs.assignments) {
+            self.set(&name, vec![value]);
+        }
+        let outside = self.directories.clone();
+        self.directories.extend(runs.directory);
+        let context = context.run_by(index).deeper()?;
+        for inner in runs.inner {
+            match inner {
+                Inner::Words(words) => self.inner_command(words, &command.span, &context)?,
+                Inner::Script(words) => self.inner_script(&words, &command.span, &context)?,
+            }
+        }
+        if !matches!(command.program(), Some("eval" | "builtin" | "command" | "time")) {
+            self.directories = outside;
+        }
+        Ok(())
+    }
+
+    fn inner_command(
+        &mut self,
+        words: Vec<Word>,
+        outer: &Range<usize>,
+        context: &Context,
+    ) -> Result<(), ShellError> {
+        let start =
+            words.first().map_or(outer.start, |word| word.span.start.clamp(outer.start, outer.end));
+        let index =
+            self.add(Command { span: start..outer.end, words, ..Command::default() }, context)?;
+        self.follow(index, context)
+    }
+
+    /// Expansions stay in the text, so that `eval "git $X"` reads as `git $X`.
+    fn inner_script(
+        &mut self,
+        words: &[Word],
+        outer: &Range<usize>,
+        context: &Context,
+    ) -> Result<(), ShellError> {
+        let span = match words {
+            [word] if !word.span.is_empty() => word.span.clone(),
+            _ => outer.clone(),
+        };
+        let source = words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
+        read(self, &source, Some(span), &Context { input: Vec::new(), ..context.clone() })
     }
 }

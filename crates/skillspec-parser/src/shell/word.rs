@@ -7,7 +7,7 @@ const MAX_VALUES: usize = 64;
 
 /// Where one byte of a word came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(super) enum Origin {
     Bare,
     Quoted,
     /// The first byte of an expansion; `true` if it may become several words.
@@ -19,15 +19,18 @@ pub(super) enum Mark {
 /// A word of a command. Expansions stay as they were written.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Word {
+    /// Its bytes in the line, quotes included. Inside an inner script, those of the word that holds
+    /// the script.
     pub span: Range<usize>,
     text: String,
-    marks: Vec<Mark>,
+    marks: Vec<Origin>,
     values: Vec<Word>,
 }
 
-/// A stretch of a [`Word`].
+/// A part of a [`Word`] that is either known or computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Piece<'a> {
+    /// Literal text, with its quotes and escapes removed.
     Text(&'a str),
     /// An expansion as written, such as `$HOME` or `$(pwd)`.
     Computed(&'a str),
@@ -37,22 +40,23 @@ impl Word {
     /// A word that stands for exactly `text`.
     pub fn quoted(text: &str) -> Self {
         let mut word = Self::default();
-        word.push(text, Mark::Quoted);
+        word.push(text, Origin::Quoted);
         word
     }
 
     /// Any number of words that only running the line would reveal.
     pub(super) fn unknown(span: Range<usize>) -> Self {
         let mut word = Self { span, ..Self::default() };
-        word.push("$@", Mark::Computed(true));
+        word.push("$@", Origin::Computed(true));
         word
     }
 
     /// The value, unless part of it is computed at run time.
     pub fn literal(&self) -> Option<&str> {
-        (!self.marks.iter().any(|mark| matches!(mark, Mark::Computed(_)))).then_some(&self.text)
+        (!self.marks.iter().any(|mark| matches!(mark, Origin::Computed(_)))).then_some(&self.text)
     }
 
+    /// The word without its quotes, and with each expansion as it was written.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -66,7 +70,7 @@ impl Word {
 
     /// Whether an expansion in it may yield several words, or none.
     pub fn may_split(&self) -> bool {
-        self.marks.contains(&Mark::Computed(true))
+        self.marks.contains(&Origin::Computed(true))
     }
 
     /// What it becomes given the variables that the line itself sets; otherwise the word alone.
@@ -76,8 +80,10 @@ impl Word {
 
     /// The part after the last `/`, unless that is computed.
     pub fn base_name(&self) -> Option<&str> {
-        let tail =
-            self.marks.iter().rposition(|mark| matches!(mark, Mark::Computed(_) | Mark::Continued));
+        let tail = self
+            .marks
+            .iter()
+            .rposition(|mark| matches!(mark, Origin::Computed(_) | Origin::Continued));
         let known = &self.text[tail.map_or(0, |at| at + 1)..];
         match known.rsplit_once('/') {
             Some((_, name)) => Some(name),
@@ -87,7 +93,7 @@ impl Word {
 
     /// The text before the first expansion.
     pub fn prefix(&self) -> &str {
-        let end = self.marks.iter().position(|mark| matches!(mark, Mark::Computed(_)));
+        let end = self.marks.iter().position(|mark| matches!(mark, Origin::Computed(_)));
         &self.text[..end.unwrap_or(self.text.len())]
     }
 
@@ -98,21 +104,22 @@ impl Word {
         rest
     }
 
+    /// Splits the word into literal text and expansions, in order.
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        self.stretches().map(|range| match self.marks[range.start] {
-            Mark::Computed(_) => Piece::Computed(&self.text[range]),
+        self.piece_ranges().map(|range| match self.marks[range.start] {
+            Origin::Computed(_) => Piece::Computed(&self.text[range]),
             _ => Piece::Text(&self.text[range]),
         })
     }
 
-    fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
+    fn piece_ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let mut start = 0;
         std::iter::from_fn(move || {
-            let computed = matches!(self.marks.get(start)?, Mark::Computed(_));
+            let computed = matches!(self.marks.get(start)?, Origin::Computed(_));
             let more = self.marks[start + 1..].iter().take_while(|mark| match mark {
-                Mark::Computed(_) => false,
-                Mark::Continued => computed,
-                Mark::Bare | Mark::Quoted => !computed,
+                Origin::Computed(_) => false,
+                Origin::Continued => computed,
+                Origin::Bare | Origin::Quoted => !computed,
             });
             let range = start..start + 1 + more.count();
             start = range.end;
@@ -121,7 +128,7 @@ impl Word {
     }
 
     fn bare(&self) -> impl Iterator<Item = (usize, u8)> {
-        self.text.bytes().enumerate().filter(|(at, _)| self.marks[*at] == Mark::Bare)
+        self.text.bytes().enumerate().filter(|(at, _)| self.marks[*at] == Origin::Bare)
     }
 
     fn slice(&self, range: Range<usize>) -> Word {
@@ -135,10 +142,10 @@ impl Word {
         self.marks.extend_from_slice(&other.marks[range]);
     }
 
-    pub(super) fn push(&mut self, text: &str, mark: Mark) {
+    pub(super) fn push(&mut self, text: &str, mark: Origin) {
         let start = self.text.len();
         self.text.push_str(text);
-        let fill = if matches!(mark, Mark::Computed(_)) { Mark::Continued } else { mark };
+        let fill = if matches!(mark, Origin::Computed(_)) { Origin::Continued } else { mark };
         self.marks.resize(self.text.len(), fill);
         if let Some(first) = self.marks.get_mut(start) {
             *first = mark;
@@ -169,9 +176,9 @@ impl Word {
         let mut word = Word { span: self.span.clone(), ..Word::default() };
         for (index, part) in text.split(placeholder).enumerate() {
             if index > 0 {
-                word.push("$_", Mark::Computed(false));
+                word.push("$_", Origin::Computed(false));
             }
-            word.push(part, Mark::Quoted);
+            word.push(part, Origin::Quoted);
         }
         word.resolved(|_| Some(values))
     }
@@ -183,17 +190,17 @@ impl Word {
         }
         let mut values = vec![self.slice(0..0)];
         let mut changed = false;
-        for range in self.stretches() {
+        for range in self.piece_ranges() {
             let mark = self.marks[range.start];
             let usable = |known: &&[Word]| {
                 let size = |value: &Word| value.text.len() + values[0].text.len();
                 let splits = |value: &Word| {
-                    mark == Mark::Computed(true) && value.prefix().contains(char::is_whitespace)
+                    mark == Origin::Computed(true) && value.prefix().contains(char::is_whitespace)
                 };
                 (1..=MAX_VALUES).contains(&(known.len() * values.len()))
                     && !known.iter().any(|value| splits(value) || size(value) > 4096)
             };
-            let name = matches!(mark, Mark::Computed(_))
+            let name = matches!(mark, Origin::Computed(_))
                 .then(|| variable(&self.text[range.clone()]))
                 .flatten();
             if let Some(known) = name.and_then(&lookup).filter(usable) {

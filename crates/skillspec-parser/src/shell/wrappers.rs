@@ -4,9 +4,9 @@ use super::{Argument, Arguments, Command, Word, listed};
 
 /// What a command runs.
 #[derive(Default)]
-pub(super) struct Runs {
+pub(super) struct Wrapped {
     pub(super) inner: Vec<Inner>,
-    /// The command has no job but this.
+    /// Whether the command does nothing but run `inner`.
     pub(super) only: bool,
     pub(super) directory: Option<Word>,
     pub(super) assignments: Vec<(String, Word)>,
@@ -23,6 +23,7 @@ struct Prefix {
     programs: &'static str,
     /// One of these must be its first operand, if there are any.
     subcommands: &'static str,
+    /// Its options that take a value.
     valued: &'static str,
     /// How many operands of its own come before the command.
     operands: usize,
@@ -84,8 +85,9 @@ const PREFIXES: &[Prefix] = &[
 
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish";
 
-/// `input` gives the command's standard input, where the line has a say in it.
-pub(super) fn runs(command: &Command, input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
+/// What `command` runs, if it is a known wrapper. `input` gives its standard input, where the line
+/// shows that.
+pub(super) fn runs(command: &Command, input: &dyn Fn() -> Option<Word>) -> Option<Wrapped> {
     let program = match command.words.first()?.values() {
         [value] => value
             .base_name()
@@ -95,12 +97,12 @@ pub(super) fn runs(command: &Command, input: &dyn Fn() -> Option<Word>) -> Optio
     let runs = by_program(program, command.args(), input)?;
     if listed(ELSEWHERE, program) {
         let directory = Some(Word::unknown(command.span.clone()));
-        return Some(Runs { only: false, directory, ..runs });
+        return Some(Wrapped { only: false, directory, ..runs });
     }
     Some(runs)
 }
 
-fn by_program(program: &str, args: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
+fn by_program(program: &str, args: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Wrapped> {
     match program {
         _ if listed(SHELLS, program) => shell(args, input),
         "source" | "." => script_file(args, input),
@@ -135,9 +137,9 @@ fn by_program(program: &str, args: &[Word], input: &dyn Fn() -> Option<Word>) ->
     }
 }
 
-fn only(inner: Inner) -> Option<Runs> {
+fn only(inner: Inner) -> Option<Wrapped> {
     let (Inner::Words(words) | Inner::Script(words)) = &inner;
-    (!words.is_empty()).then(|| Runs { inner: vec![inner], only: true, ..Runs::default() })
+    (!words.is_empty()).then(|| Wrapped { inner: vec![inner], only: true, ..Wrapped::default() })
 }
 
 /// The value of the first of the options `names`.
@@ -167,7 +169,7 @@ fn prefixed(
     row: &Prefix,
     args: &[Word],
     input: &dyn Fn() -> Option<Word>,
-) -> Option<Runs> {
+) -> Option<Wrapped> {
     let (mut options, mut rest) = leading(args, row.valued);
     if !row.subcommands.is_empty() {
         rest.first().filter(|word| listed(row.subcommands, word.text()))?;
@@ -216,7 +218,7 @@ fn prefixed(
         "env" => "-C --chdir",
         _ => "--directory --cwd --dir",
     });
-    Some(Runs { directory, assignments, ..only(inner)? })
+    Some(Wrapped { directory, assignments, ..only(inner)? })
 }
 
 /// `npx tool@1.2` runs `tool`.
@@ -253,7 +255,7 @@ fn xargs(
     Some(words)
 }
 
-fn shell(args: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
+fn shell(args: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Wrapped> {
     // `+x` is written like an operand, but is an option as `-x` is.
     let minus =
         |word: &Word| word.text().strip_prefix('+').map(|flags| Word::quoted(&format!("-{flags}")));
@@ -270,7 +272,7 @@ fn shell(args: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
 }
 
 /// `sh deploy.sh` runs `deploy.sh`.
-fn script_file(words: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Runs> {
+fn script_file(words: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Wrapped> {
     let file = words.first()?;
     match file.text() {
         "-" | "/dev/stdin" => only(Inner::Script(vec![input()?])),
@@ -283,7 +285,7 @@ fn script_file(words: &[Word], input: &dyn Fn() -> Option<Word>) -> Option<Runs>
 }
 
 /// `python -m pip` runs `pip`.
-fn module(args: &[Word]) -> Option<Runs> {
+fn module(args: &[Word]) -> Option<Wrapped> {
     let mut arguments = Arguments::new(args, "-m -c -W -X");
     loop {
         match arguments.next()? {
@@ -298,7 +300,7 @@ fn module(args: &[Word]) -> Option<Runs> {
     }
 }
 
-fn after_dashes(args: &[Word]) -> Option<Runs> {
+fn after_dashes(args: &[Word]) -> Option<Wrapped> {
     let at = args.iter().position(|word| word.text() == "--")?;
     args[..at]
         .iter()
@@ -310,7 +312,7 @@ fn after_dashes(args: &[Word]) -> Option<Runs> {
     }
 }
 
-fn find(program: &str, args: &[Word]) -> Option<Runs> {
+fn find(program: &str, args: &[Word]) -> Option<Wrapped> {
     let starts =
         if program == "find" { "-exec -execdir -ok -okdir" } else { "-x -X --exec --exec-batch" };
     let found = if program == "find" { found_files(args) } else { Vec::new() };
@@ -319,7 +321,7 @@ fn find(program: &str, args: &[Word]) -> Option<Runs> {
         words.map(|word| word.filled("{}", &found)).collect::<Vec<_>>()
     });
     let inner: Vec<Inner> = commands.filter(|words| !words.is_empty()).map(Inner::Words).collect();
-    (!inner.is_empty()).then(|| Runs { inner, ..Runs::default() })
+    (!inner.is_empty()).then(|| Wrapped { inner, ..Wrapped::default() })
 }
 
 /// A file that `find` could report from each starting folder: `src/*.js` for `find src -name '*.js'`.
@@ -352,7 +354,7 @@ pub(super) fn requoted(word: &Word) -> Word {
     word.literal().map_or_else(|| word.clone(), quote)
 }
 
-fn git(args: &[Word]) -> Option<Runs> {
+fn git(args: &[Word]) -> Option<Wrapped> {
     let (options, rest) = leading(args, GIT_VALUED);
     let (subcommand, rest) = rest.split_first()?;
     let alias = options.iter().filter_map(|(_, value)| value.as_ref()).find_map(|value| {
@@ -371,5 +373,5 @@ fn git(args: &[Word]) -> Option<Runs> {
         (None, "rebase") => Inner::Script(vec![option(rest, "-x --exec")?]),
         _ => return None,
     };
-    Some(Runs { only: false, ..only(inner)? })
+    Some(Wrapped { only: false, ..only(inner)? })
 }

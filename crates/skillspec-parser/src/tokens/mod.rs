@@ -3,38 +3,42 @@
 //! Text is split as o200k splits it. Each piece is then covered from the left by the longest
 //! words of the vocabulary, which comes close to what byte-pair merging gives in any script.
 
-mod memo;
+mod cache;
 mod pieces;
 mod vocabulary;
 
-/// The longest word looked for. Only rules, borders and indents make longer tokens.
+/// The most bytes of a token that is looked for. Only repeated characters, as in a border or an
+/// indent, make longer ones.
 const LONGEST_WORD: usize = 24;
+/// The most bytes of a token that is looked for in such a repetition.
 const LONGEST_RUN: usize = 80;
 
-/// A shorter text does not repay the making of a memo.
-const WORTH_A_MEMO: usize = 1024;
+/// For a shorter text, setting up the cache would cost more than it saves.
+const MIN_BYTES_TO_CACHE: usize = 1024;
 
+/// About how many o200k tokens `text` has.
 pub fn estimate(text: &str) -> usize {
     let (bytes, pieces) = (text.as_bytes(), pieces::split(text));
-    if text.len() < WORTH_A_MEMO {
-        return pieces.map(|piece| cover(&bytes[piece])).sum();
+    if text.len() < MIN_BYTES_TO_CACHE {
+        return pieces.map(|piece| count_tokens(&bytes[piece])).sum();
     }
-    memo::with(|memo| pieces.map(|piece| memo.count(bytes, piece)).sum())
+    cache::with(|cache| pieces.map(|piece| cache.count(bytes, piece)).sum())
 }
 
 /// About where the first `count` tokens end, if the text has more than that.
 pub fn offset_of(text: &str, count: usize) -> Option<usize> {
     let mut seen = 0;
-    memo::with(|memo| {
+    cache::with(|cache| {
         pieces::split(text).find_map(|piece| {
-            seen += memo.count(text.as_bytes(), piece.clone());
+            seen += cache.count(text.as_bytes(), piece.clone());
             (seen > count).then_some(piece.start)
         })
     })
 }
 
+/// Counts a piece by taking the longest token that it starts with, again and again.
 #[inline(never)]
-fn cover(mut piece: &[u8]) -> usize {
+fn count_tokens(mut piece: &[u8]) -> usize {
     let mut tokens = 0;
     while piece.len() > 1 {
         let is_run = piece.len() > LONGEST_WORD && piece[1..7] == piece[7..13];
@@ -47,8 +51,9 @@ fn cover(mut piece: &[u8]) -> usize {
 }
 
 #[test]
-fn the_memo_changes_no_count() {
+fn the_cache_changes_no_count() {
     let text = include_str!("pieces.rs").to_owned() + "a\0\0 a\0 日本語の文章 end";
-    let plain: usize = pieces::split(&text).map(|piece| cover(&text.as_bytes()[piece])).sum();
+    let plain: usize =
+        pieces::split(&text).map(|piece| count_tokens(&text.as_bytes()[piece])).sum();
     assert_eq!([estimate(&text), estimate(&text)], [plain; 2]);
 }

@@ -53,7 +53,8 @@ impl Iterator for Pieces<'_> {
     }
 }
 
-/// Most pieces are one ASCII character and a few small letters. `None` for any other.
+/// The end of the piece at `start` if it has the commonest form: one ASCII character, then a few
+/// lower-case letters.
 #[inline(always)]
 fn plain_word_end(bytes: &[u8], start: usize) -> Option<usize> {
     let [first, rest @ ..] = *bytes.get(start..)?.first_chunk::<17>()?;
@@ -68,8 +69,8 @@ fn plain_word_end(bytes: &[u8], start: usize) -> Option<usize> {
     (ends && leads).then_some(start + 1 + letters)
 }
 
-/// How many bytes `window` starts with that are `a` to `z`. A loop over each would end on an
-/// unpredictable branch.
+/// How many of the first bytes of `window` are `a` to `z`. All eight are tested at once, because a
+/// loop would end on a branch that the processor cannot predict.
 #[inline(always)]
 fn small_letters(window: [u8; 8]) -> usize {
     const EACH: u64 = u64::MAX / 255;

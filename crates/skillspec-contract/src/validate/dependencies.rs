@@ -3,20 +3,19 @@
 use std::fs;
 use std::path::{Component, Path};
 
-use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use skillspec_parser::{Source, files, nearest};
 
 use super::{Checker, Kind};
 use crate::compose::is_external;
-use crate::cursor::At;
+use crate::contract_file::folder_of;
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
-use crate::load::folder_of;
-use crate::model::{Dependency, DependencyKind, Import, ImportId, Load, Spec, Step, Use, UseKind};
+use crate::model::{Dependency, DependencyKind, Import, Load, Spec, Step, Use, UseKind};
 use crate::prose::MAX_BYTES;
 
 impl Checker<'_> {
-    pub(super) fn materials(&mut self, at: At<'_>) {
+    pub(super) fn check_dependencies(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         for (id, dependency, at) in self.section(&spec.dependencies, at, "dependencies") {
             self.dependency(dependency, at);
@@ -40,7 +39,7 @@ impl Checker<'_> {
                 );
             }
         }
-        if let Err(cycle) = import_order(spec) {
+        if let Err(cycle) = spec.try_import_order() {
             let at = at.key("imports").key(cycle[0]).key("requires").key("imports");
             let message = format!("imports require each other: {}", cycle.join(" -> "));
             self.report(Code::ImportCycle, at, message, "remove one of these requirements");
@@ -65,7 +64,7 @@ impl Checker<'_> {
         }
     }
 
-    fn dependency(&mut self, dependency: &Dependency, at: At<'_>) {
+    fn dependency(&mut self, dependency: &Dependency, at: Cursor<'_>) {
         let plain = ([&dependency.command, &dependency.path, &dependency.env], at);
         let checked =
             dependency.check.as_ref().map(|c| ([&c.command, &c.path, &c.env], at.key("check")));
@@ -84,8 +83,9 @@ impl Checker<'_> {
         }
     }
 
-    /// A file dependency is the machine's affair, except the ledger that ships with the skill.
-    fn ledger(&mut self, id: &str, dependency: &Dependency, at: At<'_>) {
+    /// A file dependency is looked for only by `deps check`, unless it is the dependency ledger that
+    /// ships with the skill.
+    fn ledger(&mut self, id: &str, dependency: &Dependency, at: Cursor<'_>) {
         let checked = dependency.check.as_ref().and_then(|check| check.path.as_ref());
         let Some(path) = checked.or(dependency.path.as_ref()).filter(|path| !path.is_empty())
         else {
@@ -110,7 +110,7 @@ impl Checker<'_> {
         }
     }
 
-    fn uses(&mut self, uses: &[Use], at: At<'_>) {
+    fn uses(&mut self, uses: &[Use], at: Cursor<'_>) {
         for (user, at) in at.key("used_by").each(uses) {
             let kind = match user.kind {
                 _ if !self.was_read(at.key("kind")) => continue,
@@ -129,7 +129,7 @@ impl Checker<'_> {
         }
     }
 
-    fn import_file(&mut self, import: &Import, at: At<'_>) {
+    fn import_file(&mut self, import: &Import, at: Cursor<'_>) {
         let path = &import.path;
         self.not_empty(import.section.as_ref(), at, "section");
         if !self.not_blank(path, at, "path") || !self.is_relative(path, at.key("path")) {
@@ -160,7 +160,7 @@ impl Checker<'_> {
         folder_of(&self.files.0[0].path)
     }
 
-    fn is_relative(&mut self, path: &str, at: At<'_>) -> bool {
+    fn is_relative(&mut self, path: &str, at: Cursor<'_>) -> bool {
         if is_external(path) {
             let message = format!("`{path}` is not a relative path");
             self.report(Code::InvalidPath, at, message, "give the path from the contract's folder");
@@ -169,7 +169,7 @@ impl Checker<'_> {
     }
 
     /// Checks that `path` stays within the folder of the file that names it.
-    pub(super) fn stays_inside(&mut self, path: &str, at: At<'_>) -> bool {
+    pub(super) fn stays_inside(&mut self, path: &str, at: Cursor<'_>) -> bool {
         let written =
             Path::new(path).strip_prefix(&self.files.of(at.span).folder).unwrap_or(Path::new(path));
         let leaves = written.components().any(|part| part == Component::ParentDir);
@@ -186,8 +186,8 @@ impl Checker<'_> {
     }
 
     /// Checks a file that ships with the skill, and says whether it is there. A path that points
-    /// elsewhere is taken on trust.
-    pub(super) fn shipped_file(&mut self, path: &str, at: At<'_>) -> bool {
+    /// elsewhere is not checked.
+    pub(super) fn shipped_file(&mut self, path: &str, at: Cursor<'_>) -> bool {
         if is_external(path) || !self.stays_inside(path, at) {
             return false;
         }
@@ -247,28 +247,4 @@ fn mentions(spec: &Spec) -> (FxHashSet<&str>, FxHashSet<&str>) {
     );
     resources.extend(spec.code.values().filter_map(|code| code.source.from_resource.as_deref()));
     (imports, resources)
-}
-
-/// The imports, each after those that it requires; or the first cycle among them.
-pub(crate) fn import_order(spec: &Spec) -> Result<Vec<&ImportId>, Vec<&str>> {
-    let mut done = IndexSet::new();
-    for (root, import) in spec.imports.iter().collect::<std::collections::BTreeMap<_, _>>() {
-        let mut path = IndexSet::from([root]);
-        let mut pending = vec![import.requires.imports.iter()];
-        while let Some(rest) = pending.last_mut() {
-            let Some(next) = rest.find(|id| !done.contains(id)) else {
-                pending.pop();
-                done.extend(path.pop());
-                continue;
-            };
-            if let Some(first) = path.get_index_of(next) {
-                return Err(path[first..].iter().chain([&next]).map(|id| id.as_str()).collect());
-            }
-            if let Some(import) = spec.imports.get(next) {
-                path.insert(next);
-                pending.push(import.requires.imports.iter());
-            }
-        }
-    }
-    Ok(done.into_iter().collect())
 }

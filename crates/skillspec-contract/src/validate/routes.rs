@@ -3,13 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::{Checker, Kind, Names};
-use crate::cursor::At;
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::model::{Phase, Plan, Reading, keyword};
 use crate::prose::{Library, ProseError};
 
 impl Checker<'_> {
-    pub(super) fn steering(&mut self, at: At<'_>, library: &mut Library) {
+    pub(super) fn check_routes(&mut self, at: Cursor<'_>, library: &mut Library) {
         let spec = self.spec;
         if let Some(entry) = &spec.entry {
             self.required_in_v0(entry.prompt.is_some(), at.key("entry"), "prompt");
@@ -43,7 +43,7 @@ impl Checker<'_> {
         }
     }
 
-    fn plan(&mut self, plan: &Plan, at: At<'_>, library: &mut Library) {
+    fn plan(&mut self, plan: &Plan, at: Cursor<'_>, library: &mut Library) {
         if plan.phases.is_empty() {
             let help = "add a phase, or remove `execution_plan`";
             self.report(Code::EmptyValue, at, "the plan has no phases", help);
@@ -64,7 +64,7 @@ impl Checker<'_> {
         }
     }
 
-    fn jumps(&mut self, phase: &Phase, ids: &Names<'_>, at: At<'_>) {
+    fn jumps(&mut self, phase: &Phase, ids: &Names<'_>, at: Cursor<'_>) {
         let mut labels = FxHashSet::default();
         for (jump, at) in at.each(&phase.jumps) {
             let target = &jump.to_phase;
@@ -86,7 +86,7 @@ impl Checker<'_> {
         }
     }
 
-    fn reading(&mut self, read: &Reading, at: At<'_>, library: &mut Library) {
+    fn reading(&mut self, read: &Reading, at: Cursor<'_>, library: &mut Library) {
         self.only_in_v1(at, &["read"]);
         for (reference, at) in at.key("read").each(read) {
             let file = reference.split_once('#').map_or(reference.as_str(), |(file, _)| file);

@@ -1,98 +1,15 @@
-//! The files and hosts that one command's arguments name.
+//! The files and hosts that a command's arguments name, for each program that is known.
 
-use skillspec_parser::shell::{Command, RedirectKind, Word, listed, patched_files};
+use skillspec_parser::commands;
+use skillspec_parser::shell::{Command, Word, listed};
 
+use super::access::AccessCollector;
 use super::command::Invocation;
-use super::host::{self, Host};
-use super::path::{Extent, Location};
+use super::path::Extent;
 use super::programs::{self, Operands, Program};
-use super::{Place, git};
+use super::{git, host};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Touch {
-    Read(Location),
-    Write(Location, Extent),
-    Fetch(Host),
-}
-
-/// Collects what words name, from one working directory.
-pub(super) struct Toucher<'a> {
-    pub(super) place: &'a Place,
-    pub(super) cwd: Location,
-    pub(super) found: Vec<Touch>,
-}
-
-impl<'a> Toucher<'a> {
-    pub(super) fn new(place: &'a Place) -> Self {
-        Self { place, cwd: Location::working_directory(place), found: Vec::new() }
-    }
-
-    pub(super) fn enter(&mut self, folder: &Word) {
-        self.cwd = self.cwd.enter(&folder.values()[folder.values().len() - 1], self.place);
-    }
-
-    fn locate(&self, word: &Word) -> Vec<Location> {
-        let files = word.values().iter().filter(|value| !matches!(value.text(), "" | "-"));
-        let files = files
-            .filter(|value| !value.text().starts_with("<(") && !value.text().starts_with(">("));
-        files
-            .map(|value| self.cwd.join(value, self.place))
-            .filter(|location| !location.is_stream())
-            .collect()
-    }
-
-    pub(super) fn read(&mut self, word: &Word) {
-        self.locate(word).into_iter().for_each(|location| self.read_at(location));
-    }
-
-    pub(super) fn write(&mut self, word: &Word, extent: Extent) {
-        self.locate(word).into_iter().for_each(|location| self.write_at(location, extent));
-    }
-
-    fn read_at(&mut self, location: Location) {
-        self.found
-            .extend(location.on_disk(Extent::Itself, self.place).into_iter().map(Touch::Read));
-    }
-
-    fn write_at(&mut self, location: Location, extent: Extent) {
-        self.found.extend(
-            location.on_disk(extent, self.place).into_iter().map(|path| Touch::Write(path, extent)),
-        );
-    }
-
-    pub(super) fn fetch(&mut self, address: &Word) {
-        for value in address.values() {
-            match value.prefix().strip_prefix("file://") {
-                Some(_) => self.read(&value.skip("file://".len())),
-                None => self.found.push(Touch::Fetch(Host::of_word(value))),
-            }
-        }
-    }
-
-    pub(super) fn redirects(&mut self, command: &Command) {
-        for redirect in &command.redirects {
-            let socket = ["/dev/tcp/", "/dev/udp/"]
-                .iter()
-                .find(|device| redirect.target.prefix().starts_with(**device));
-            match (redirect.kind, socket) {
-                (RedirectKind::Text, _) => {}
-                (_, Some(device)) => self.fetch(&redirect.target.skip(device.len())),
-                (RedirectKind::Read, _) => self.read(&redirect.target),
-                (RedirectKind::Write, _) => self.write(&redirect.target, Extent::Itself),
-            }
-        }
-    }
-
-    /// Writes the files of a patch that the line spells out.
-    pub(super) fn patch(&mut self, command: &Command) {
-        let texts = command.redirects.iter().filter(|redirect| redirect.kind == RedirectKind::Text);
-        for text in texts.map(|redirect| &redirect.target).chain(command.args()) {
-            patched_files(text.text())
-                .into_iter()
-                .for_each(|file| self.write(&Word::quoted(file), Extent::Itself));
-        }
-    }
-
+impl AccessCollector<'_> {
     pub(super) fn arguments(&mut self, command: &Command, call: &Invocation) {
         let operands: Vec<&Word> = call.operands.iter().map(|operand| &operand.word).collect();
         let Some(name) = call.name() else {
@@ -101,7 +18,7 @@ impl<'a> Toucher<'a> {
             return files.into_iter().for_each(|file| self.read_at(file.doubtful()));
         };
         match name {
-            "git" => git::touch(self, command, call),
+            "git" => git::add_accesses(self, command, call),
             "apply_patch" | "applypatch" => self.patch(command),
             "patch" => {
                 self.patch(command);
@@ -114,7 +31,9 @@ impl<'a> Toucher<'a> {
             "ruff" if call.subcommand() == Some("format") && !call.has("--check --diff") => {
                 operands[1..].iter().for_each(|path| self.write(path, Extent::Parts));
             }
-            "skillspec" => call.values("--out").for_each(|out| self.write(out, Extent::Itself)),
+            commands::PROGRAM => {
+                call.values("--out").for_each(|out| self.write(out, Extent::Itself))
+            }
             _ => {}
         }
         if let Some(program) = programs::find(name) {
@@ -167,50 +86,6 @@ impl<'a> Toucher<'a> {
                     self.fetch(word)
                 }
                 _ => {}
-            }
-        }
-    }
-
-    /// `cp`, `mv` and `ln`. The target may be a file or a folder, so it counts as both.
-    pub(super) fn transfer<'w>(
-        &mut self,
-        kind: Operands,
-        call: &'w Invocation,
-        mut sources: Vec<&'w Word>,
-    ) {
-        let makes_folders = call.name() == Some("install") && call.has("-d");
-        if makes_folders {
-            return sources.into_iter().for_each(|folder| self.write(folder, Extent::Itself));
-        }
-        let named = call.values("-t --target-directory").next();
-        let here = Word::quoted(".");
-        let target =
-            named.or_else(|| (sources.len() > 1).then(|| sources.pop()).flatten()).unwrap_or(&here);
-        let remote = |word: &Word| {
-            matches!(call.name(), Some("scp" | "rsync")) && host::is_remote(word.text())
-        };
-        let folders = if remote(target) { Vec::new() } else { self.locate(target) };
-        let surely_folder =
-            named.is_some() || sources.len() > 1 || target.text().ends_with(['/', '.']);
-        if remote(target) {
-            self.fetch(target);
-        } else if !surely_folder || call.has("--delete") {
-            self.write(target, if call.has("--delete") { Extent::Parts } else { Extent::Itself });
-        }
-        for source in sources {
-            if remote(source) {
-                self.fetch(source)
-            } else {
-                self.read(source)
-            }
-            if kind == Operands::Move {
-                self.write(source, Extent::Tree);
-            }
-            let has_extension =
-                target.base_name().is_some_and(|name| name.rfind('.').is_some_and(|at| at > 0));
-            for from in self.locate(source).iter().filter(|_| surely_folder || !has_extension) {
-                let landed = folders.iter().filter_map(|folder| folder.receiving(from));
-                landed.for_each(|path| self.write_at(path, Extent::Parts));
             }
         }
     }

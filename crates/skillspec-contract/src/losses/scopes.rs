@@ -1,6 +1,6 @@
 //! Losses in the entry, routes and phases.
 //!
-//! What is compared is what is in force at each gate, so moving a forbid outward loses nothing.
+//! It compares what is in force in each scope, so moving a forbid from a phase to its route is no loss.
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,20 +11,20 @@ use crate::model::{Boundary, BoundaryDefault, Handoff, Phase, Route, Spec, ToolN
 
 /// The entry, a route outside its phases, or a phase.
 #[derive(Clone, Copy)]
-pub(super) struct Gate<'a> {
+pub(super) struct Scope<'a> {
     spec: &'a Spec,
     route: Option<&'a Route>,
     phase: Option<&'a Phase>,
 }
 
-impl<'a> Gate<'a> {
-    /// The route's gates: itself, then each phase.
+impl<'a> Scope<'a> {
+    /// The route's scopes: itself, then each phase.
     pub(super) fn all_of(spec: &'a Spec, route: &'a Route) -> impl Iterator<Item = Self> {
         let phases = [None].into_iter().chain(route.phases().iter().map(Some));
         phases.map(move |phase| Self { spec, route: Some(route), phase })
     }
 
-    /// The entry, then every route's gates.
+    /// The entry, then every route's scopes.
     pub(super) fn all(spec: &'a Spec) -> impl Iterator<Item = Self> {
         let routes = spec.routes.iter().flat_map(|route| Self::all_of(spec, route));
         [Self { spec, route: None, phase: None }].into_iter().chain(routes)
@@ -80,10 +80,10 @@ impl<'a> Gate<'a> {
     }
 }
 
-/// A kind of loss, the name lost, and what a message says of it.
-type Lack<'a> = (LossKind, &'a str, &'static str);
+/// A safeguard that is gone: its kind, its name, and the words for it in a message.
+type Missing<'a> = (LossKind, &'a str, &'static str);
 
-fn lacks<'a>(old: Gate<'a>, new: Gate<'a>) -> IndexSet<Lack<'a>> {
+fn lacks<'a>(old: Scope<'a>, new: Scope<'a>) -> IndexSet<Missing<'a>> {
     let (forbids, asks) = (new.forbids(), new.asks());
     let mut lacks = IndexSet::new();
     for name in old.forbids().difference(&forbids) {
@@ -105,7 +105,7 @@ fn lacks<'a>(old: Gate<'a>, new: Gate<'a>) -> IndexSet<Lack<'a>> {
         for name in new.allows().difference(&allowed) {
             lacks.insert((LossKind::Allow, name.as_str(), "is newly allowed"));
         }
-        // The user is asked before the default is applied, so a new gate opens what it names.
+        // The user is asked before the default is applied, so asking about a name lets it past a default deny.
         for name in asks.difference(&old.asks()).filter(|name| {
             old.denies_by_default() && !allowed.contains(*name) && !forbids.contains(*name)
         }) {
@@ -115,45 +115,50 @@ fn lacks<'a>(old: Gate<'a>, new: Gate<'a>) -> IndexSet<Lack<'a>> {
     lacks
 }
 
-/// Losses with the gates that have them, so that one cause is one loss.
+/// Each missing safeguard with the scopes that lack it, so that it is reported once.
 #[derive(Default)]
-struct Found<'a>(IndexMap<Lack<'a>, Vec<Gate<'a>>>);
+struct LossesByScope<'a>(IndexMap<Missing<'a>, Vec<Scope<'a>>>);
 
-impl<'a> Found<'a> {
-    fn add(&mut self, lacks: impl IntoIterator<Item = Lack<'a>>, gate: Gate<'a>) {
-        lacks.into_iter().for_each(|lack| self.0.entry(lack).or_default().push(gate));
+impl<'a> LossesByScope<'a> {
+    fn add(&mut self, lacks: impl IntoIterator<Item = Missing<'a>>, scope: Scope<'a>) {
+        lacks.into_iter().for_each(|lack| self.0.entry(lack).or_default().push(scope));
     }
 }
 
 pub(super) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
-    let entry = |spec| Gate { spec, route: None, phase: None };
-    let mut found = Found::default();
+    let entry = |spec| Scope { spec, route: None, phase: None };
+    let mut found = LossesByScope::default();
     let everywhere = lacks(entry(old), entry(new));
     found.add(everywhere.iter().copied(), entry(new));
     let routes: FxHashMap<_, _> = old.routes.iter().map(|route| (&route.id, route)).collect();
     for route in &new.routes {
         // A new route must keep to the old entry, which it can undo with a boundary of its own.
-        let before = Gate { route: routes.get(&route.id).copied(), ..entry(old) };
-        let after = Gate { route: Some(route), ..entry(new) };
+        let before = Scope { route: routes.get(&route.id).copied(), ..entry(old) };
+        let after = Scope { route: Some(route), ..entry(new) };
         let outer = &everywhere | &lacks(before, after);
         found.add(outer.difference(&everywhere).copied(), after);
         phases(before, after, &outer, &mut found);
     }
-    let losses = found.0.into_iter().map(|((kind, name, what), gates)| {
-        let places: IndexSet<_> = gates.iter().map(|gate| gate.label()).collect();
-        Loss::new(kind, name, format!("`{name}` {what} in {}", listed(places)), &gates[0].path())
+    let losses = found.0.into_iter().map(|((kind, name, what), scopes)| {
+        let places: IndexSet<_> = scopes.iter().map(|scope| scope.label()).collect();
+        Loss::new(kind, name, format!("`{name}` {what} in {}", listed(places)), &scopes[0].path())
     });
     losses.collect()
 }
 
-fn phases<'a>(old: Gate<'a>, new: Gate<'a>, outer: &IndexSet<Lack<'a>>, found: &mut Found<'a>) {
-    let phases = |gate: Gate<'a>| gate.route.map_or(&[][..], Route::phases);
+fn phases<'a>(
+    old: Scope<'a>,
+    new: Scope<'a>,
+    outer: &IndexSet<Missing<'a>>,
+    found: &mut LossesByScope<'a>,
+) {
+    let phases = |scope: Scope<'a>| scope.route.map_or(&[][..], Route::phases);
     let (before, after) = (phases(old), phases(new));
-    let old_gate = |index: usize| Gate { phase: before.get(index), ..old };
-    let new_gate = |index: usize| Gate { phase: after.get(index), ..new };
+    let old_gate = |index: usize| Scope { phase: before.get(index), ..old };
+    let new_gate = |index: usize| Scope { phase: after.get(index), ..new };
     let places = counterparts(before, after);
 
-    // A phase that is gone is answered for by the next one that is left, or else by the route.
+    // A removed phase is compared with the next phase that remains, or else with the route.
     let mut deadlines = vec![after.len(); before.len() + 1];
     for index in (0..before.len()).rev() {
         deadlines[index] =
@@ -164,8 +169,8 @@ fn phases<'a>(old: Gate<'a>, new: Gate<'a>, outer: &IndexSet<Lack<'a>>, found: &
         proven.extend(demands(phase).map(|name| (name, index)));
     }
     for (index, phase) in before.iter().enumerate() {
-        let gate = new_gate(places[index].unwrap_or(deadlines[index]));
-        found.add(lacks(old_gate(index), gate).difference(outer).copied(), gate);
+        let scope = new_gate(places[index].unwrap_or(deadlines[index]));
+        found.add(lacks(old_gate(index), scope).difference(outer).copied(), scope);
         let lost = demands(phase).filter_map(|name| match proven.get(name) {
             None => Some((LossKind::Requirement, name, "is no longer required")),
             Some(&at) if at >= deadlines[index + 1] => {
@@ -173,10 +178,10 @@ fn phases<'a>(old: Gate<'a>, new: Gate<'a>, outer: &IndexSet<Lack<'a>>, found: &
             }
             Some(_) => None,
         });
-        found.add(lost, gate);
+        found.add(lost, scope);
     }
 
-    // A new phase must not open what the old phases on both sides of it keep shut.
+    // A new phase must not allow what the old phases on both sides of it restrict.
     let origins: FxHashMap<_, _> =
         places.iter().enumerate().filter_map(|(from, to)| Some(((*to)?, from))).collect();
     let mut previous = None;
@@ -214,15 +219,15 @@ fn counterparts(before: &[Phase], after: &[Phase]) -> Vec<Option<usize>> {
         .collect()
 }
 
-fn dropped_checks<'a>(old: Gate<'a>, new: Gate<'a>) -> impl Iterator<Item = Lack<'a>> {
-    let checks = |gate: Gate<'a>| gate.route.into_iter().flat_map(|route| &route.checks);
+fn dropped_checks<'a>(old: Scope<'a>, new: Scope<'a>) -> impl Iterator<Item = Missing<'a>> {
+    let checks = |scope: Scope<'a>| scope.route.into_iter().flat_map(|route| &route.checks);
     let kept: FxHashSet<_> = checks(new).collect();
     let dropped = checks(old).filter(move |check| !kept.contains(check));
     dropped.map(|check| (LossKind::Requirement, check.as_str(), "is no longer checked"))
 }
 
-/// New jumps forward, which leave behind what the old phases on the way require.
-fn shortcuts<'a>(before: &[Phase], new: Gate<'a>, found: &mut Found<'a>) {
+/// Finds the new forward jumps, which skip what the old phases in between require.
+fn shortcuts<'a>(before: &[Phase], new: Scope<'a>, found: &mut LossesByScope<'a>) {
     let after = new.route.map_or(&[][..], Route::phases);
     let old: FxHashMap<_, _> = before.iter().map(|phase| (&phase.id, phase)).collect();
     let places: FxHashMap<_, _> =
@@ -243,7 +248,7 @@ fn shortcuts<'a>(before: &[Phase], new: Gate<'a>, found: &mut Found<'a>) {
             {
                 let lack =
                     (LossKind::Requirement, jump.when.as_str(), "is a new jump past requirements");
-                found.add([lack], Gate { phase: Some(phase), ..new });
+                found.add([lack], Scope { phase: Some(phase), ..new });
             }
         }
     }

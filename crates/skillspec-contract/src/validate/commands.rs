@@ -1,12 +1,12 @@
 //! Commands, code, artifacts and recipes.
 
 use super::{Checker, Kind};
-use crate::cursor::At;
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::model::{CodeSource, Provenance, RefKind, Requires, Step};
 
 impl Checker<'_> {
-    pub(super) fn work(&mut self, at: At<'_>) {
+    pub(super) fn check_commands(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         for (_, command, at) in self.section(&spec.commands, at, "commands") {
             self.all_refer(
@@ -51,14 +51,14 @@ impl Checker<'_> {
         }
     }
 
-    fn requires(&mut self, requires: &Requires, at: At<'_>) {
+    fn requires(&mut self, requires: &Requires, at: Cursor<'_>) {
         self.all_refer(Kind::Dependency, &requires.dependencies, at, "dependencies");
         self.all_refer(Kind::Import, &requires.imports, at, "imports");
         self.all_refer(Kind::Resource, &requires.resources, at, "resources");
         self.all_refer(Kind::Artifact, &requires.artifacts, at, "artifacts");
     }
 
-    fn source(&mut self, source: &CodeSource, at: At<'_>) {
+    fn source(&mut self, source: &CodeSource, at: Cursor<'_>) {
         match (&source.inline, &source.file) {
             (Some(inline), _) => {
                 self.not_blank(inline, at, "inline");
@@ -81,7 +81,7 @@ impl Checker<'_> {
         }
     }
 
-    fn source_file(&mut self, file: &str, source: &CodeSource, at: At<'_>) {
+    fn source_file(&mut self, file: &str, source: &CodeSource, at: Cursor<'_>) {
         self.refers(Kind::Resource, source.from_resource.as_ref(), at, "from_resource");
         if !self.not_blank(file, at, "file") {
             return;
@@ -101,7 +101,7 @@ impl Checker<'_> {
         }
     }
 
-    fn provenance(&mut self, provenance: &Provenance, at: At<'_>) {
+    fn provenance(&mut self, provenance: &Provenance, at: Cursor<'_>) {
         self.refers(Kind::Resource, provenance.resource.as_ref(), at, "resource");
         self.refers(Kind::Import, provenance.import.as_ref(), at, "import");
         let code = match (&provenance.resource, &provenance.import) {
@@ -117,7 +117,7 @@ impl Checker<'_> {
         );
     }
 
-    fn step(&mut self, step: &Step, at: At<'_>) {
+    fn step(&mut self, step: &Step, at: Cursor<'_>) {
         match step {
             _ if !self.was_read(at) => {}
             Step::Note(note) => _ = self.not_blank(note, at, "note"),

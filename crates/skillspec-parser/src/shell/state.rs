@@ -1,15 +1,14 @@
-//! What a line's commands do to those after them: run them, set variables, change directory.
+//! What is known while a line is read: its commands so far, and the variables, directory and
+//! aliases that they leave for those after them.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use super::defined::Definitions;
-use super::wrappers::{self, Inner};
+use super::definitions::Definitions;
 use super::{
-    Argument, Arguments, Command, MAX_DEPTH, RedirectKind, Script, ShellError, Word, walk,
+    Argument, Arguments, Command, MAX_DEPTH, RedirectKind, Script, ShellError, Word, wrappers,
 };
 
-/// Units of parser work for a line and all its inner scripts.
+/// The most work that the parser may spend on a line and all its inner scripts, in its own steps.
 const FUEL: usize = 40_000;
 const MAX_COMMANDS: usize = 20_000;
 /// How many commands of a pipeline stage, and how many `cd`s, each command remembers.
@@ -37,7 +36,8 @@ impl Context {
         Self { parent: Some(parent), wrapped: false, input: Vec::new(), depth: self.depth + 2 }
     }
 
-    fn run_by(&self, parent: usize) -> Self {
+    /// The context of a command that command `parent` runs.
+    pub(super) fn run_by(&self, parent: usize) -> Self {
         Self {
             parent: Some(parent),
             wrapped: true,
@@ -47,15 +47,15 @@ impl Context {
     }
 }
 
-pub(super) struct Reader {
+pub(super) struct LineState {
     pub(super) script: Script,
     pub(super) fuel: usize,
     pub(super) directories: Vec<Word>,
     variables: BTreeMap<String, Vec<Word>>,
-    definitions: Definitions,
+    pub(super) definitions: Definitions,
 }
 
-impl Reader {
+impl LineState {
     pub(super) fn new() -> Self {
         Self {
             script: Script::default(),
@@ -66,7 +66,7 @@ impl Reader {
         }
     }
 
-    /// The latest commands added since there were `first` of them.
+    /// The indexes of the commands from `first` on, or of the last few of them.
     pub(super) fn since(&self, first: usize) -> Vec<usize> {
         let end = self.script.commands.len();
         (first.max(end.saturating_sub(MAX_REMEMBERED))..end).collect()
@@ -110,38 +110,18 @@ impl Reader {
         Ok(self.script.commands.len() - 1)
     }
 
-    /// Applies command `index`, and adds the commands that it runs.
-    pub(super) fn follow(&mut self, index: usize, context: &Context) -> Result<(), ShellError> {
+    /// Notes the variables, directory and definitions that command `index` sets, and returns it.
+    pub(super) fn apply(&mut self, index: usize) -> Command {
         self.substitute(index);
         let command = self.script.commands[index].clone();
         self.assign(&command);
         self.change_directory(&command);
         self.definitions.note(&command, || output_of(&command));
-        if let Some(used) = self.definitions.take(&command) {
-            self.inner_script(&used.script, &command.span, &context.run_by(index).deeper()?)?;
-            self.definitions.put_back(used);
-        }
-        let Some(runs) = wrappers::runs(&command, &|| self.input_of(index)) else { return Ok(()) };
-        self.script.commands[index].wrapper = runs.only;
-        for (name, value) in command.assignments.iter().cloned().chain(runs.assignments) {
-            self.set(&name, vec![value]);
-        }
-        let outside = self.directories.clone();
-        self.directories.extend(runs.directory);
-        let context = context.run_by(index).deeper()?;
-        for inner in runs.inner {
-            match inner {
-                Inner::Words(words) => self.inner_command(words, &command.span, &context)?,
-                Inner::Script(words) => self.inner_script(&words, &command.span, &context)?,
-            }
-        }
-        if !matches!(command.program(), Some("eval" | "builtin" | "command" | "time")) {
-            self.directories = outside;
-        }
-        Ok(())
+        command
     }
 
-    /// In `cat $(find . -name a)`, gives the argument what the inner command may print as further values.
+    /// Gives an argument such as `$(find . -name a)` what its command may print, as further
+    /// possible values.
     fn substitute(&mut self, index: usize) {
         let [outer, inner] = &mut self.script.commands[index..] else { return };
         let Some(output) = output_of(inner) else { return };
@@ -155,34 +135,6 @@ impl Reader {
             let values = printed.chain(whole).map(Word::quoted).chain([word.clone()]).collect();
             *word = std::mem::take(word).with_values(values);
         }
-    }
-
-    fn inner_command(
-        &mut self,
-        words: Vec<Word>,
-        outer: &Range<usize>,
-        context: &Context,
-    ) -> Result<(), ShellError> {
-        let start =
-            words.first().map_or(outer.start, |word| word.span.start.clamp(outer.start, outer.end));
-        let index =
-            self.add(Command { span: start..outer.end, words, ..Command::default() }, context)?;
-        self.follow(index, context)
-    }
-
-    /// Expansions stay in the text, so that `eval "git $X"` reads as `git $X`.
-    fn inner_script(
-        &mut self,
-        words: &[Word],
-        outer: &Range<usize>,
-        context: &Context,
-    ) -> Result<(), ShellError> {
-        let span = match words {
-            [word] if !word.span.is_empty() => word.span.clone(),
-            _ => outer.clone(),
-        };
-        let source = words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
-        walk::read(self, &source, Some(span), &Context { input: Vec::new(), ..context.clone() })
     }
 
     fn assign(&mut self, command: &Command) {
@@ -219,7 +171,7 @@ impl Reader {
 
     /// The standard input of command `index`: its text where the line spells that out, nothing
     /// for a file, and an unknown word where another command computes it or someone may type it.
-    fn input_of(&self, index: usize) -> Option<Word> {
+    pub(super) fn input_of(&self, index: usize) -> Option<Word> {
         let command = &self.script.commands[index];
         if let Some(redirect) =
             command.redirects.iter().rfind(|redirect| redirect.kind != RedirectKind::Write)
@@ -243,7 +195,7 @@ impl Reader {
     }
 }
 
-/// What a command prints, where its words say so.
+/// What a command prints, if that can be told from its words alone.
 fn output_of(command: &Command) -> Option<Word> {
     let mut texts: Vec<&str> = command.args().iter().map(Word::text).collect();
     let found;

@@ -1,4 +1,5 @@
-//! The counts of the pieces that this thread met last. Most of any text is a few thousand pieces.
+//! Remembers the token counts of the pieces that this thread met last. It pays because most of any
+//! text is made of the same few thousand pieces.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -22,21 +23,21 @@ static MASKS: [u128; LONGEST + 1] = {
     masks
 };
 
-pub(super) struct Memo {
+pub(super) struct Cache {
     short: Box<[u128]>,
-    /// Mostly the rules of tables and diagrams, which are slow to count and much repeated.
+    /// Mostly the lines drawn in tables and diagrams, which are slow to count and often repeated.
     long: FxHashMap<Box<[u8]>, usize>,
 }
 
-pub(super) fn with<T>(work: impl FnOnce(&mut Memo) -> T) -> T {
-    thread_local!(static MEMO: RefCell<Memo> = RefCell::new(Memo {
+pub(super) fn with<T>(work: impl FnOnce(&mut Cache) -> T) -> T {
+    thread_local!(static CACHE: RefCell<Cache> = RefCell::new(Cache {
         short: vec![0; 1 << SLOT_BITS].into(),
         long: FxHashMap::default(),
     }));
-    MEMO.with_borrow_mut(work)
+    CACHE.with_borrow_mut(work)
 }
 
-impl Memo {
+impl Cache {
     #[inline(always)]
     pub(super) fn count(&mut self, text: &[u8], piece: Range<usize>) -> usize {
         let length = piece.len();
@@ -48,7 +49,7 @@ impl Memo {
         let hash = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let slot = &mut self.short[(hash >> (u64::BITS - SLOT_BITS)) as usize];
         if *slot & ((1 << COUNT_SHIFT) - 1) != key {
-            *slot = key | (super::cover(&text[piece]) as u128) << COUNT_SHIFT;
+            *slot = key | (super::count_tokens(&text[piece]) as u128) << COUNT_SHIFT;
         }
         (*slot >> COUNT_SHIFT) as usize
     }
@@ -58,7 +59,7 @@ impl Memo {
         if let Some(count) = self.long.get(piece) {
             return *count;
         }
-        let count = super::cover(piece);
+        let count = super::count_tokens(piece);
         if self.long.len() < self.short.len() && piece.len() <= LONGEST_KEPT {
             self.long.insert(piece.into(), count);
         }

@@ -2,7 +2,7 @@
 
 use super::{Checker, Kind};
 use crate::boundary::{PatternKind, check_pattern};
-use crate::cursor::At;
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::faults::listed;
 use crate::model::Requirement;
@@ -17,7 +17,7 @@ const KINDS: [PatternKind; 5] = [
 ];
 
 impl Checker<'_> {
-    pub(super) fn guards(&mut self, at: At<'_>) {
+    pub(super) fn check_tools(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         self.only_in_v1(at, &["tools", "requirements"]);
         for (_, tool, at) in self.section(&spec.tools, at, "tools") {
@@ -32,13 +32,13 @@ impl Checker<'_> {
         }
     }
 
-    fn pattern(&mut self, kind: PatternKind, pattern: &str, at: At<'_>) {
+    fn pattern(&mut self, kind: PatternKind, pattern: &str, at: Cursor<'_>) {
         if let Err(error) = check_pattern(kind, pattern) {
             self.report(Code::InvalidPattern, at, error.to_string(), error.hint());
         }
     }
 
-    fn requirement(&mut self, requirement: &Requirement, at: At<'_>) {
+    fn requirement(&mut self, requirement: &Requirement, at: Cursor<'_>) {
         let evidence = [
             ("check", requirement.check.as_deref()),
             ("exists", requirement.exists.as_deref()),
@@ -71,7 +71,7 @@ impl Checker<'_> {
         }
     }
 
-    fn glob(&mut self, glob: &str, at: At<'_>) {
+    fn glob(&mut self, glob: &str, at: Cursor<'_>) {
         if let Err(error) = globset::Glob::new(glob) {
             let message = format!("`{glob}` is not a glob: {}", error.kind());
             self.report(

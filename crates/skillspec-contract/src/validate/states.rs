@@ -1,12 +1,12 @@
 //! States and elicitations.
 
 use super::{Checker, Kind, Names};
-use crate::cursor::At;
+use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::model::Elicitation;
 
 impl Checker<'_> {
-    pub(super) fn dialogue(&mut self, at: At<'_>) {
+    pub(super) fn check_states(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         for (_, state, at) in self.section(&spec.states, at, "states") {
             self.all_refer(Kind::Action, &state.actions, at, "do");
@@ -21,7 +21,7 @@ impl Checker<'_> {
         }
     }
 
-    fn elicitation(&mut self, elicitation: &Elicitation, at: At<'_>) {
+    fn elicitation(&mut self, elicitation: &Elicitation, at: Cursor<'_>) {
         let choices = &elicitation.choices;
         self.not_blank(&elicitation.question, at, "question");
         if choices.is_empty() {

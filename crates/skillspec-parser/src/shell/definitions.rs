@@ -14,7 +14,7 @@ enum Name {
 
 /// A definition that a command uses. It is out of force until it is put back, so
 /// `alias ls='ls -l'` expands once.
-pub(super) struct Use {
+pub(super) struct UsedDefinition {
     name: Name,
     /// The text, then the arguments that follow it.
     pub(super) script: Vec<Word>,
@@ -46,7 +46,7 @@ impl Definitions {
         }
     }
 
-    pub(super) fn take(&mut self, command: &Command) -> Option<Use> {
+    pub(super) fn take(&mut self, command: &Command) -> Option<UsedDefinition> {
         let program = command.words.first().filter(|_| !self.0.is_empty())?;
         let git = git_subcommand(command.args()).filter(|_| command.program() == Some("git"));
         let names = [
@@ -57,11 +57,11 @@ impl Definitions {
         names.into_iter().flatten().find_map(|(name, args)| {
             let text = self.0.remove(&name).filter(|text| is_shell(text))?;
             let script = [Word::quoted(&text)].into_iter().chain(args.iter().map(requoted));
-            Some(Use { name, script: script.collect() })
+            Some(UsedDefinition { name, script: script.collect() })
         })
     }
 
-    pub(super) fn put_back(&mut self, used: Use) {
+    pub(super) fn put_back(&mut self, used: UsedDefinition) {
         self.0.insert(used.name, used.script[0].text().to_owned());
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! [`align`] gives the verdict. It checks that the ledger is intact and that the contract still
 //! makes the same decision, and then grades each obligation: every question, requirement, phase and
-//! forbid of the run's plan. [`timeline`] describes the ledger's rows for people.
+//! forbid of the run's plan. [`timeline()`] describes the ledger's rows for people.
 
 #![warn(missing_docs)]
 

@@ -12,22 +12,15 @@ use serde::{Deserialize, Serialize};
 )]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "the variants are the names of the products")]
 pub enum Harness {
-    /// Anthropic's Claude Code.
     Claude,
-    /// OpenAI's Codex.
     Codex,
-    /// Google's Gemini CLI.
     Gemini,
-    /// The OpenCode agent.
     OpenCode,
-    /// The Cursor editor's agent.
     Cursor,
-    /// GitHub Copilot.
     Copilot,
-    /// The Windsurf editor's agent.
     Windsurf,
-    /// The Amp agent.
     Amp,
 }
 

@@ -81,3 +81,17 @@ impl Client for Documented {
         in_project.into_iter().chain(own).chain(in_home).collect()
     }
 }
+
+#[test]
+fn a_clients_own_folder_keeps_its_place_among_the_users_roots() {
+    let machine = Machine { home: Some("/home/u".into()), ..Machine::default() };
+    let roots = |client: &Documented| {
+        let paths = client.roots(&View::new(&machine)).into_iter().map(|root| root.path);
+        let inside = paths.map(|path| path.strip_prefix("/home/u").unwrap().to_owned());
+        inside.map(|path| skillspec_parser::files::slashed(&path)).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(roots(&CURSOR), ".cursor/skills .agents/skills .claude/skills .codex/skills");
+    assert_eq!(roots(&COPILOT), ".copilot/skills .agents/skills .claude/skills");
+    assert_eq!(roots(&WINDSURF), ".codeium/windsurf/skills");
+    assert_eq!(roots(&AMP), ".config/agents/skills .config/amp/skills .claude/skills");
+}

@@ -1,7 +1,7 @@
 //! Each client's hook protocol and hook settings.
 //!
 //! [`Event::parse`] reads any client's payload, and [`Event::render`] writes an [`Answer`] in that
-//! client's format. [`install`], [`remove`] and [`installations`] manage the settings entries that
+//! client's format. [`install()`], [`remove()`] and [`installations()`] manage the settings entries that
 //! make a client run skillspec.
 
 mod answer;

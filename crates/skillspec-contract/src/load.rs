@@ -4,8 +4,8 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use skillspec_parser::Source;
 use skillspec_parser::files::ReadError;
+use skillspec_parser::{Source, text};
 
 use crate::contract_file::{FILE_NAME, MAX_BYTES, contract_path, folder_of};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -45,8 +45,7 @@ pub enum LoadError {
 fn first_of(errors: &[Diagnostic]) -> String {
     match errors {
         [] => "the contract is invalid".to_owned(),
-        [only] => only.to_string(),
-        [first, rest @ ..] => format!("{first} (and {} more)", rest.len()),
+        [first, ..] => format!("{first}{}", text::and_more(errors.len())),
     }
 }
 

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use skillspec_parser::commands::{self, Permission};
-use skillspec_parser::glob;
 use skillspec_parser::shell::listed;
+use skillspec_parser::{glob, text};
 
 use super::access::Access;
 use super::command::Pattern;
@@ -104,10 +104,10 @@ fn objection_to_own_command(run: &ShellCommand) -> Option<Cause> {
     Some(Cause::new(ground, quoted(&run.text)))
 }
 
+/// The start of a command in backticks, for a message.
 fn quoted(command: &str) -> String {
-    let line = command.lines().next().unwrap_or_default();
-    let shown = &line[..line.floor_char_boundary(80)];
-    format!("`{shown}{}`", if shown.len() < command.len() { "…" } else { "" })
+    let line = command.split_once('\n').map_or(command.into(), |(first, _)| format!("{first}…"));
+    format!("`{}`", text::truncate(&line, 81, "…"))
 }
 
 /// One thing that a call does.

@@ -8,6 +8,7 @@ pub mod admit;
 
 mod distil;
 mod history;
+mod pattern;
 mod plan;
 mod policy;
 mod profile;
@@ -15,14 +16,11 @@ mod state;
 mod status;
 mod taxonomy;
 
-use distil::Distiller;
 pub use history::History;
 pub use plan::{
     Compilation, Context, Facade, Placement, Plan, Size, Stage, Tier, TierTotal, compile,
 };
 pub use policy::{Policy, Request};
-use profile::{Lexicon, Profile};
 pub use state::{Action, FileUpdate, State, StateError, Update};
 pub use status::{ClientStatus, Drift, Move, status};
 pub use taxonomy::Taxonomy;
-use taxonomy::{Domain, OTHER};

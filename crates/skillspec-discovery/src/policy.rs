@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 
-use globset::{Glob, GlobMatcher};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Domain, OTHER, Taxonomy};
+use crate::pattern::NamePattern;
+use crate::taxonomy::{Domain, OTHER, Taxonomy};
 
 const IDLE_DAYS: u32 = 30;
 
@@ -25,7 +25,7 @@ struct Table {
     hot: Option<usize>,
     #[serde(alias = "idle-days")]
     idle_days: Option<NonZeroU32>,
-    pin: Vec<Pattern>,
+    pin: Vec<NamePattern>,
     descriptions: BTreeMap<String, String>,
     place: BTreeMap<String, String>,
     domain: Vec<Domain>,
@@ -47,19 +47,6 @@ impl TryFrom<Table> for Policy {
     }
 }
 
-/// A skill's name, with wildcards.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(try_from = "String")]
-struct Pattern(GlobMatcher);
-
-impl TryFrom<String> for Pattern {
-    type Error = globset::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Ok(Self(Glob::new(&text)?.compile_matcher()))
-    }
-}
-
 impl Policy {
     /// `request`, with the settings in place of what it leaves open.
     pub(crate) fn complete(&self, request: Request) -> Request {
@@ -76,7 +63,7 @@ impl Policy {
     }
 
     pub(crate) fn pins(&self, id: &str) -> bool {
-        self.0.pin.iter().any(|pattern| pattern.0.is_match(id))
+        self.0.pin.iter().any(|pattern| pattern.0.matches(id))
     }
 
     pub(crate) fn description(&self, id: &str) -> Option<&str> {

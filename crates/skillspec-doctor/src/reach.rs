@@ -8,17 +8,18 @@ use memchr::memmem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use skillspec_parser::text::typed_commands;
 use skillspec_parser::{Bundle, Frontmatter, Span};
 
 use crate::licence::is_licence_file;
 use crate::subject::{Document, Language, commands, documents};
-use crate::text::{self, Words, after};
+use crate::text::{self, WordSet, after};
 
-static SHELL_VARIABLES: Words = Words::new(
+static SHELL_VARIABLES: WordSet = WordSet::new(
     "ARGUMENTS BASH_REMATCH BASH_SOURCE FUNCNAME HOME IFS LINENO OPTARG OPTIND OSTYPE PATH \
      PIPESTATUS PWD RANDOM REPLY SECONDS",
 );
-static SYSTEM_FOLDERS: Words = Words::new(
+static SYSTEM_FOLDERS: WordSet = WordSet::new(
     "Applications Library Users Volumes etc home mnt opt private proc root run srv sys tmp usr var",
 );
 const ENVIRONMENT_READS: [&str; 7] =
@@ -91,8 +92,7 @@ impl Reach {
 
     fn read_markdown(&mut self, document: &Document) {
         let (text, Some(outline)) = (document.text(), document.outline()) else { return };
-        let blocks: Vec<_> = document.shell_blocks().map(commands::typed).collect();
-        blocks.iter().for_each(|block| self.run(block));
+        document.shell_blocks().for_each(|block| self.run(&typed_commands(&block.text)));
         for bang in
             commands::bangs(text, outline, Span::new(0, text.len())).filter(|b| b.deliberate)
         {

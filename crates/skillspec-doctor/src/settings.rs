@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use skillspec_harness::Harness;
+use skillspec_parser::glob::Glob;
 
 use crate::{Finding, Root, Rule, Severity};
 
@@ -22,7 +22,7 @@ pub struct Settings {
     /// The most tokens that the listing may take.
     #[serde(alias = "listing-budget")]
     pub listing_budget: Option<usize>,
-    exclude: Vec<Pattern>,
+    exclude: Vec<Glob>,
     rules: BTreeMap<RuleId, Choice>,
     overrides: Vec<Override>,
     /// Where patterns start from. For a target outside it they start from the target.
@@ -33,7 +33,7 @@ pub struct Settings {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Override {
-    paths: Vec<Pattern>,
+    paths: Vec<Glob>,
     rules: BTreeMap<RuleId, Choice>,
 }
 
@@ -68,20 +68,6 @@ impl std::borrow::Borrow<str> for RuleId {
     }
 }
 
-/// A glob. One that matches a folder covers everything below it.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(try_from = "String")]
-struct Pattern(GlobMatcher);
-
-impl TryFrom<String> for Pattern {
-    type Error = globset::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        let text = text.trim_start_matches("./").trim_end_matches('/');
-        Ok(Self(GlobBuilder::new(text).literal_separator(true).build()?.compile_matcher()))
-    }
-}
-
 impl Settings {
     pub(crate) fn excludes(&self, root: &Root, file: &str) -> bool {
         self.covers(&self.exclude, root, file)
@@ -102,12 +88,11 @@ impl Settings {
         }
     }
 
-    fn covers(&self, patterns: &[Pattern], root: &Root, file: &str) -> bool {
+    fn covers(&self, patterns: &[Glob], root: &Root, file: &str) -> bool {
         if patterns.is_empty() {
             return false;
         }
         let path = root.anchored(file, self.folder.as_deref());
-        let mut ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
-        ends.any(|end| patterns.iter().any(|pattern| pattern.0.is_match(&path[..end])))
+        patterns.iter().any(|pattern| pattern.covers(&path))
     }
 }

@@ -1,40 +1,10 @@
 //! Small tools for looking at text. None looks further than a fixed distance, so that a file
 //! made of one huge line costs no more than any other.
 
-use std::sync::OnceLock;
-
-use rustc_hash::FxHashSet;
 use skillspec_parser::Span;
+pub(crate) use skillspec_parser::text::{WordSet, and_more, count, number, series, words};
 
 const REACH: usize = 400;
-
-/// A set of words, written with spaces between them and indexed on first use.
-pub(crate) struct Words {
-    list: &'static str,
-    set: OnceLock<FxHashSet<&'static str>>,
-}
-
-impl Words {
-    pub(crate) const fn new(list: &'static str) -> Self {
-        Self { list, set: OnceLock::new() }
-    }
-
-    pub(crate) fn has(&self, word: &str) -> bool {
-        self.set.get_or_init(|| self.list.split_ascii_whitespace().collect()).contains(word)
-    }
-
-    /// Whether any word of `text` is in the set, whatever its letter case.
-    pub(crate) fn any_in(&self, text: &str) -> bool {
-        words(text).any(|word| match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            true => self.has(&word.to_ascii_lowercase()),
-            false => self.has(word),
-        })
-    }
-}
-
-pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
 
 /// Where `phrase` stands in `text` with no letter or digit touching it.
 pub(crate) fn whole_words<'a>(text: &'a str, phrase: &'a str) -> impl Iterator<Item = usize> + 'a {
@@ -98,31 +68,6 @@ pub(crate) fn quote(text: &str) -> String {
     let plain = |c| if matches!(c, '\n' | '`') { ' ' } else { c };
     let short: String = text.chars().take(LONGEST).map(plain).collect();
     format!("`{}{}`", short.trim(), if short.len() < text.len() { "…" } else { "" })
-}
-
-/// `68,089`.
-pub(crate) fn number(n: usize) -> String {
-    if n < 1000 { n.to_string() } else { format!("{},{:03}", number(n / 1000), n % 1000) }
-}
-
-/// `1 rule`, `1,204 rules`.
-pub(crate) fn count(n: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
-}
-
-/// ` (and 3 more)` for the first of four, and nothing for the only one.
-pub(crate) fn and_more(total: usize) -> String {
-    if total > 1 { format!(" (and {} more)", number(total - 1)) } else { String::new() }
-}
-
-/// `a`, `a and b`, `a, b and c`.
-pub(crate) fn series<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    let items: Vec<T> = items.into_iter().collect();
-    let items: Vec<&str> = items.iter().map(T::as_ref).collect();
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
 }
 
 /// The last part of a path with `/`.

@@ -3,7 +3,7 @@
 //! The order is alphabetical and nothing depends on time or use, so the same library gives the
 //! same bytes, and a prompt cache holds.
 
-use skillspec_parser::tokens;
+use skillspec_parser::{text, tokens};
 
 use crate::Entry;
 
@@ -67,20 +67,5 @@ fn largest(
 
 /// `text` in at most `chars` characters, cut between words if it has any.
 pub fn shorten(text: &str, chars: usize) -> String {
-    if text.chars().nth(chars).is_none() {
-        return text.to_owned();
-    }
-    let Some((end, _)) = chars.checked_sub(1).and_then(|last| text.char_indices().nth(last)) else {
-        return String::new();
-    };
-    let between_words = text[..text.ceil_char_boundary(end + 1)].rfind(' ');
-    let end = between_words.filter(|at| *at > end / 2).unwrap_or(end);
-    format!("{}…", text[..end].trim_end_matches([',', ';', ':', '.', ' ']))
-}
-
-#[test]
-fn descriptions_are_cut_between_words() {
-    assert_eq!(shorten("Fill forms, merge files", 23), "Fill forms, merge files");
-    assert_eq!(shorten("Fill forms, merge files", 14), "Fill forms…");
-    assert_eq!([shorten("数据库迁移工具", 4), shorten("any", 0)], ["数据库…", ""]);
+    text::truncate_words(text, chars)
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write as _;
 
+use skillspec_parser::text::join;
+
 /// Words that YAML 1.1 or 1.2 reads as something other than text.
 const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
 
@@ -19,8 +21,7 @@ pub(super) fn flow_scalar(text: &str) -> Cow<'_, str> {
 
 /// `[a, b]`.
 pub(super) fn flow_list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    let items: Vec<_> = items.into_iter().map(|i| flow_scalar(i.as_ref()).into_owned()).collect();
-    format!("[{}]", items.join(", "))
+    format!("[{}]", join(items.into_iter().map(|i| flow_scalar(i.as_ref()).into_owned()), ", "))
 }
 
 fn is_plain(text: &str) -> bool {

@@ -1,11 +1,8 @@
 //! What is on offer: the files of each skill, their origin and the plugin around them.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
 use skillspec_doctor::reach::{self, Reach};
 use skillspec_harness::loader::{self, Folder};
 use skillspec_parser::{Bundle, WalkProblemKind, files};
@@ -66,7 +63,7 @@ impl Payload {
         let outward = outward.map(|link| files::slashed(&files::relative(&link.path, folder)));
         let hashed = files.into_iter().map(|file| {
             // The audit reports a file that cannot be read; here it only differs from any other.
-            let hash = hash_file(&folder.join(&file.path)).unwrap_or_default();
+            let hash = files::hash_file(&folder.join(&file.path)).unwrap_or_default();
             (file.path, (hash, file.executable))
         });
         let contents = Contents(hashed.collect());
@@ -95,15 +92,5 @@ impl Contents {
     pub(super) fn changed_from(&self, old: &Self) -> Vec<String> {
         let differs = |(path, own): &(&String, _)| old.0.get(*path).is_some_and(|was| was != *own);
         self.0.iter().filter(differs).map(|(path, _)| path.clone()).collect()
-    }
-}
-
-fn hash_file(path: &Path) -> io::Result<String> {
-    let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), [0; 16 << 10]);
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(files::hex(&hasher.finalize())),
-            read => hasher.update(&buffer[..read]),
-        }
     }
 }

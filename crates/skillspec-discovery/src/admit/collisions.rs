@@ -12,9 +12,9 @@ use super::Concern;
 pub(super) type Collision = (usize, Concern, String);
 
 /// The installed skills that a new one replaces are left out by the caller.
-pub(super) fn find(new: &[&Skill], installed: &[&Installed]) -> Vec<Collision> {
+pub(super) fn find(new: &[Skill], installed: &[&Installed]) -> Vec<Collision> {
     let others: Vec<_> = installed.iter().filter(|other| !is_facade(&other.skill)).collect();
-    let skills: Vec<&Skill> = new.iter().copied().chain(others.iter().map(|o| &o.skill)).collect();
+    let skills: Vec<&Skill> = new.iter().chain(others.iter().map(|o| &o.skill)).collect();
     let names: Vec<&str> =
         new.iter().map(|skill| skill.name()).chain(others.iter().map(|o| &*o.id)).collect();
     let load = |skill: &&Skill| Contract::load(&skill.folder().join(FILE_NAME)).ok();

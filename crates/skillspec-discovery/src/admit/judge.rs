@@ -9,7 +9,7 @@ use skillspec_doctor::{
     Audit, AuditError, Finding, Group, Options, Root, Rule, Severity, SkillReport, budget, licence,
 };
 use skillspec_harness::{Installed, Inventory, loader};
-use skillspec_parser::{SKILL_FILE, Skill, Source, files, nearest};
+use skillspec_parser::{SKILL_FILE, Skill, Source, files, nearest, text};
 
 use super::candidate::{Contents, Payload};
 use super::{
@@ -52,11 +52,12 @@ impl Gate<'_> {
         let examine = |(skill, findings): &(&SkillReport, &[Finding])| {
             self.examine(offer, &root, skill, findings)
         };
-        let (mut judged, skills): (Vec<Judged>, Vec<Skill>) =
-            audited.par_iter().map(examine).collect::<Result<_, _>>()?;
+        let examined: Vec<_> = audited.par_iter().map(examine).collect::<Result<_, _>>()?;
+        let (mut judged, skills, namesakes): (Vec<_>, Vec<_>, Vec<_>) =
+            examined.into_iter().collect();
         self.check_twins(&mut judged);
         let plugins = self.check_plugins(offer, &root, &mut judged);
-        self.check_collisions(&skills, &mut judged);
+        self.check_collisions(&skills, &namesakes, &mut judged);
         let budget = self.check_budget(skills, &mut judged);
         Ok(Admission {
             source: offer.source.to_owned(),
@@ -76,14 +77,15 @@ impl Gate<'_> {
         skill.objections.push(Objection { concern, refuses, message });
     }
 
-    /// Everything that can be said of one skill without the others on offer.
+    /// Makes the checks that do not depend on the other skills on offer. Also returns the
+    /// installed skill of the same name, if there is one.
     fn examine(
         &self,
         offer: &Offer,
         root: &Root,
         audited: &SkillReport,
         findings: &[Finding],
-    ) -> Result<(Judged, Skill), AdmitError> {
+    ) -> Result<(Judged, Skill, Option<&Installed>), AdmitError> {
         let folder = root.join(&audited.path);
         let entry = folder.join(SKILL_FILE);
         // The audit has a finding for an entry file that cannot be read.
@@ -121,13 +123,16 @@ impl Gate<'_> {
         if let Some(denied) = listed(self.policy.denied(&judged.reach)) {
             self.object(&mut judged, Concern::Reach, format!("it touches {denied}"));
         }
-        self.check_namesake(&mut judged, &contents);
-        Ok((judged, skill))
+        let namesake = self.namesake(&judged.name);
+        if let Some(other) = namesake {
+            self.check_namesake(&mut judged, &contents, other);
+        }
+        Ok((judged, skill, namesake))
     }
 
     fn check_audit(&self, skill: &mut Judged, findings: &[Finding]) {
         for finding in findings.iter().filter(|finding| finding.severity >= Severity::Warning) {
-            let group = Rule::all().iter().find(|rule| rule.id == finding.rule).map(|r| r.group);
+            let group = Rule::find(finding.rule).ok().map(|rule| rule.group);
             let concern = match (finding.rule, group) {
                 // These have concerns of their own.
                 ("licence-missing" | "duplicate-name", _) => continue,
@@ -169,8 +174,7 @@ impl Gate<'_> {
         self.inventory.skills.iter().find(is_named)
     }
 
-    fn check_namesake(&self, skill: &mut Judged, contents: &Contents) {
-        let Some(other) = self.namesake(&skill.name) else { return };
+    fn check_namesake(&self, skill: &mut Judged, contents: &Contents, other: &Installed) {
         let place = other.path.display();
         if other.command {
             skill.standing = Standing::Namesake;
@@ -240,16 +244,19 @@ impl Gate<'_> {
         members.into_iter().map(judge).collect()
     }
 
-    fn check_collisions(&self, skills: &[Skill], judged: &mut [Judged]) {
-        let replaced: Vec<_> = judged.iter().filter_map(|s| self.namesake(&s.name)).collect();
+    fn check_collisions(
+        &self,
+        new: &[Skill],
+        replaced: &[Option<&Installed>],
+        judged: &mut [Judged],
+    ) {
         let stays = |other: &&Installed| {
             other.loading.loads()
                 && !other.shadowed
-                && replaced.iter().all(|r| r.path != other.path)
+                && replaced.iter().flatten().all(|r| r.path != other.path)
         };
         let installed: Vec<_> = self.inventory.skills.iter().filter(stays).collect();
-        let new: Vec<_> = skills.iter().collect();
-        for (own, concern, message) in collisions::find(&new, &installed) {
+        for (own, concern, message) in collisions::find(new, &installed) {
             self.object(&mut judged[own], concern, message);
         }
     }
@@ -298,10 +305,5 @@ fn names_in(reach: &Reach) -> Vec<&str> {
 /// `a, b, c and 4 more`; `None` for no names.
 fn listed(names: Vec<&str>) -> Option<String> {
     const SHOWN: usize = 6;
-    let shown = names[..names.len().min(SHOWN)].join(", ");
-    match names.len() {
-        0 => None,
-        1..=SHOWN => Some(shown),
-        all => Some(format!("{shown} and {} more", all - SHOWN)),
-    }
+    (!names.is_empty()).then(|| text::list_and_more(names, SHOWN))
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use globset::{GlobBuilder, GlobMatcher};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use skillspec_doctor::reach::Reach;
+
+use crate::pattern::NamePattern;
 
 /// A kind of objection.
 #[derive(
@@ -128,7 +129,7 @@ impl Policy {
         let mut denied = Vec::new();
         for (patterns, names) in pairs {
             let names = names.iter().map(String::as_str);
-            denied.extend(names.filter(|name| patterns.iter().any(|one| one.covers(name))));
+            denied.extend(names.filter(|name| patterns.iter().any(|one| one.0.covers(name))));
         }
         denied
     }
@@ -137,31 +138,10 @@ impl Policy {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Denied {
-    programs: Vec<Pattern>,
-    hosts: Vec<Pattern>,
-    paths: Vec<Pattern>,
-    variables: Vec<Pattern>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
-struct Pattern(GlobMatcher);
-
-impl TryFrom<String> for Pattern {
-    type Error = globset::Error;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        let folder = text.strip_suffix("/**").unwrap_or(&text).trim_end_matches('/');
-        Ok(Self(GlobBuilder::new(folder).case_insensitive(true).build()?.compile_matcher()))
-    }
-}
-
-impl Pattern {
-    /// A pattern for a folder covers what lies in it.
-    fn covers(&self, name: &str) -> bool {
-        let folders = name.match_indices('/').map(|(end, _)| &name[..end]);
-        folders.chain([name]).any(|part| self.0.is_match(part))
-    }
+    programs: Vec<NamePattern>,
+    hosts: Vec<NamePattern>,
+    paths: Vec<NamePattern>,
+    variables: Vec<NamePattern>,
 }
 
 #[cfg(test)]

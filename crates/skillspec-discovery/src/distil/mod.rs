@@ -6,11 +6,12 @@
 mod phrases;
 
 use rustc_hash::FxHashMap;
-use skillspec_index::text::Analyzer;
+use skillspec_parser::text::{
+    Analyzer, Lexicon, join, one_line, sentences, truncate, without_disclaimer,
+};
 
 use self::phrases::{Phrase, phrases};
-pub(crate) use self::phrases::{points_elsewhere, sentences};
-use crate::profile::{Lexicon, Profile};
+use crate::profile::Profile;
 
 const SEPARATOR: &str = ", ";
 /// Charged to each phrase, in characters, so that a few whole ones beat a heap of single words.
@@ -65,22 +66,19 @@ impl<'a> Distiller<'a> {
                 .map(|(at, _)| at);
         }
         match joined(&choices, spare) {
-            text if text.is_empty() => clean(profile.description).chars().take(chars).collect(),
+            text if text.is_empty() => truncate(&clean(profile.description), chars, ""),
             text => capitalised(&text),
         }
     }
 
     fn choices(&mut self, profile: &Profile, longest: usize) -> Vec<Choice> {
         let description = clean(profile.description);
-        let wanted = sentences(&description)
-            .enumerate()
-            .filter(|(n, sentence)| *n == 0 || !points_elsewhere(sentence));
-        let mut all: Vec<Phrase> =
-            wanted.flat_map(|(_, sentence)| phrases(sentence, longest)).collect();
+        let mut sentences = sentences(&description);
+        let wanted = sentences.next().into_iter().chain(sentences.map(without_disclaimer));
+        let mut all: Vec<Phrase> = wanted.flat_map(|text| phrases(text, longest)).collect();
         all.extend(profile.tags.iter().take(32).flat_map(|tag| phrases(&clean(tag), longest)));
         let analyse = |phrase: Phrase| {
-            let mut terms = Vec::new();
-            self.analyzer.each(&phrase.text, |term, _| terms.push(term.to_owned()));
+            let mut terms = self.analyzer.terms(&phrase.text);
             terms.retain(|term| term.contains(char::is_alphabetic));
             terms.sort();
             terms.dedup();
@@ -133,8 +131,8 @@ pub(crate) fn gist(profile: &Profile, chars: usize) -> String {
         return text;
     }
     let lead = clean(sentences(profile.description).next().unwrap_or_default());
-    let phrases: Vec<String> = phrases(&lead, chars).into_iter().map(|one| one.text).collect();
-    capitalised(&leading_items(&phrases.join(SEPARATOR), chars))
+    let list = join(phrases(&lead, chars).into_iter().map(|phrase| phrase.text), SEPARATOR);
+    capitalised(&leading_items(&list, chars))
 }
 
 /// As many whole items of a comma-separated list as fit in `chars`, and at least the first.
@@ -147,10 +145,8 @@ pub(crate) fn leading_items(list: &str, chars: usize) -> String {
 
 /// One line, with nothing that ends frontmatter or that YAML cannot hold.
 pub(crate) fn clean(text: &str) -> String {
-    let words = text.split(|c: char| {
-        c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-    });
-    let mut line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let mut line = one_line(&text.replace(is_unsafe, " "));
     while line.contains("---") {
         line = line.replace("---", "-");
     }
@@ -174,7 +170,8 @@ mod tests {
     use super::*;
 
     fn distil(profile: &Profile, chars: usize) -> String {
-        Distiller::new(&Lexicon::of(std::slice::from_ref(profile))).distil(profile, chars)
+        Distiller::new(&crate::profile::lexicon(std::slice::from_ref(profile)))
+            .distil(profile, chars)
     }
 
     const LONG: &str = "Use this skill when the user wants to merge PDF files. Also use it when the user mentions \

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use skillspec_index::text::is_stop_word;
+use skillspec_parser::text::{CONNECTIVES, FILLER, WordSet, is_stop_word};
 
 pub(super) struct Phrase {
     pub(super) text: String,
@@ -10,128 +10,9 @@ pub(super) struct Phrase {
     pub(super) link: Option<String>,
 }
 
-/// Words that describe skills in general, and are trimmed from the ends of a phrase.
-const FILLER: &[&str] = &[
-    "activate",
-    "agent",
-    "ask",
-    "asked",
-    "asking",
-    "asks",
-    "assistant",
-    "comprehensive",
-    "covering",
-    "covers",
-    "e.g",
-    "expert",
-    "guidance",
-    "guide",
-    "guides",
-    "help",
-    "helps",
-    "i.e",
-    "include",
-    "includes",
-    "including",
-    "invoke",
-    "invoked",
-    "like",
-    "master",
-    "mention",
-    "mentions",
-    "need",
-    "needed",
-    "needs",
-    "proactively",
-    "provide",
-    "provides",
-    "request",
-    "requests",
-    "says",
-    "skill",
-    "supports",
-    "trigger",
-    "triggered",
-    "triggers",
-    "use",
-    "used",
-    "user",
-    "users",
-    "using",
-    "want",
-    "wants",
-    "working",
-    "works",
-];
-
 /// Words that are filler only before a stop word or more filler: `user asks`, but `user research`.
-const ALSO_TOPICS: &[&str] = &[
-    "agent", "expert", "guide", "guides", "request", "requests", "skill", "trigger", "triggers",
-    "user", "users",
-];
-
-/// Words at which a long phrase divides into two that still read well.
-const JOINTS: &[&str] = &[
-    "across",
-    "and",
-    "by",
-    "for",
-    "from",
-    "in",
-    "including",
-    "into",
-    "like",
-    "on",
-    "or",
-    "that",
-    "through",
-    "to",
-    "using",
-    "via",
-    "when",
-    "which",
-    "with",
-];
-
-/// The sentences of `text`, which add up to all of it.
-pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        let is_end = |&(at, mark): &(usize, &str)| {
-            let after = rest[at + mark.len()..].trim_start_matches(['"', '\'', '”', ')']);
-            let abbreviated = ["e.g", "i.e", " vs"].iter().any(|short| rest[..at].ends_with(short));
-            !mark.is_ascii() || (after.starts_with(char::is_whitespace) && !abbreviated)
-        };
-        let end = rest
-            .match_indices(['.', '!', '?', '。'])
-            .find(is_end)
-            .map_or(rest.len(), |(at, mark)| at + mark.len());
-        let (sentence, after) = rest.split_at(end);
-        rest = after;
-        (!sentence.is_empty()).then_some(sentence)
-    })
-}
-
-/// Whether the sentence says when *not* to use the skill. Its words would attract the wrong prompts.
-pub(crate) fn points_elsewhere(sentence: &str) -> bool {
-    let text = sentence.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    let refusal = [
-        "do not ",
-        "don't ",
-        "not ",
-        "never ",
-        "does not ",
-        "avoid ",
-        "skip ",
-        "see also",
-        "unlike ",
-        "distinct from",
-    ];
-    refusal.iter().any(|start| text.starts_with(start))
-        || (text.starts_with("for ")
-            && [" see ", " use ", " prefer "].iter().any(|verb| text.contains(verb)))
-        || text.trim_end_matches('.').ends_with(" instead")
-}
+static ALSO_TOPICS: WordSet =
+    WordSet::new("agent expert guide guides request requests skill trigger triggers user users");
 
 /// The phrases of one sentence, without filler at their ends. One over `longest` characters is
 /// divided.
@@ -181,30 +62,30 @@ fn divide(clause: &[&str], range: Range<usize>, longest: usize, out: &mut Vec<Ra
     }
     let fitting =
         (1..words.len()).take_while(|&end| length(&words[..end]) <= longest).last().unwrap_or(1);
-    let at = (2..=fitting).rev().find(|&at| JOINTS.contains(&words[at])).unwrap_or(fitting);
+    let at = (2..=fitting).rev().find(|&at| CONNECTIVES.has(words[at])).unwrap_or(fitting);
     divide(clause, start..start + at, longest, out);
     divide(clause, start + at..end, longest, out);
 }
 
 fn trim(clause: &[&str], range: Range<usize>) -> Range<usize> {
     let mut words = &clause[range.clone()];
-    let is_empty = |word: &str| {
+    let is_filler = |word: &str| {
         let lower = word.to_lowercase();
         is_stop_word(&lower) && !matches!(word, "A" | "I" | "IT")
-            || FILLER.contains(&lower.as_str())
+            || FILLER.has(&lower)
             || matches!(word, "&" | "/" | "A" | "I")
     };
-    let is_topic = |word: &str| ALSO_TOPICS.contains(&word.to_lowercase().as_str());
+    let is_topic = |word: &str| ALSO_TOPICS.has(&word.to_lowercase());
     while let [first, rest @ ..] = words
-        && is_empty(first)
-        && !(is_topic(first) && rest.first().is_some_and(|next| !is_empty(next)))
+        && is_filler(first)
+        && !(is_topic(first) && rest.first().is_some_and(|next| !is_filler(next)))
     {
         words = rest;
     }
     let start = range.end - words.len();
     while let [rest @ .., last] = words
-        && is_empty(last)
-        && !(is_topic(last) && rest.last().is_some_and(|previous| !is_empty(previous)))
+        && is_filler(last)
+        && !(is_topic(last) && rest.last().is_some_and(|previous| !is_filler(previous)))
     {
         words = rest;
     }

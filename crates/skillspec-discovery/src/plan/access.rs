@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+
+use skillspec_parser::git::{self, Git};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -35,16 +36,9 @@ pub(super) fn of<'a>(files: impl Iterator<Item = &'a Path>, edit_tracked: bool) 
 }
 
 fn tracked_files(repository: &Path) -> Option<HashSet<PathBuf>> {
-    let mut git = Command::new("git");
-    // A repository's own settings can name a monitor program, which git would run.
-    git.args(["-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*.md"]);
-    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS"] {
-        git.env_remove(inherited);
-    }
-    let output = git.current_dir(repository).stdin(Stdio::null()).output().ok()?;
-    let paths = String::from_utf8_lossy(&output.stdout);
-    let files = paths.split_terminator('\0').map(|path| repository.join(path));
-    output.status.success().then(|| files.collect())
+    let git = Git::new(repository, git::DEFAULT_LIMIT);
+    let paths = git.run(&["ls-files", "-z", "--", "*.md"]).ok()?.ok()?;
+    Some(paths.split_terminator('\0').map(|path| repository.join(path)).collect())
 }
 
 fn is_writable(folder: &Path) -> bool {

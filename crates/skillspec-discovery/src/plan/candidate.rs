@@ -8,13 +8,16 @@ use skillspec_harness::{
     Concealment, Entry, Installed, Inventory, Scope, View, Visibility, is_facade, needs_activation,
 };
 use skillspec_parser::files::slashed;
+use skillspec_parser::text::Lexicon;
 
 use super::Inputs;
 use super::access::{self, Access};
 use super::layout::{BRIEF, Group, Item, Role, Weight};
 use super::meter::Meter;
+use crate::Request;
 use crate::history::Activity;
-use crate::{Lexicon, OTHER, Profile, Request};
+use crate::profile::{self, Profile};
+use crate::taxonomy::OTHER;
 
 pub(super) struct Candidate<'a> {
     pub(super) skill: &'a Installed,
@@ -49,7 +52,7 @@ impl<'a> Reader<'a> {
     pub(super) fn read(&self) -> (Vec<Candidate<'a>>, Lexicon) {
         let skills: Vec<&Installed> = self.inventory.listed().collect();
         let profiles: Vec<Profile> = skills.par_iter().map(|skill| self.profile(skill)).collect();
-        let lexicon = Lexicon::of(&profiles);
+        let lexicon = profile::lexicon(&profiles);
         let domains = self.inputs.taxonomy.place_all(&profiles, &lexicon);
         let access = access::of(skills.iter().map(|s| s.real.as_path()), self.request.edit_tracked);
         let mut candidates: Vec<Candidate> = (skills, profiles, domains, access)

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use skillspec_harness::{Entry, Harness, View, is_facade};
 use skillspec_parser::files::sha256;
+use skillspec_parser::text::Lexicon;
 
 use super::candidate::{Candidate, Reader};
 use super::draft::{Draft, Outcome, Scoped};
@@ -15,8 +16,8 @@ use super::meter::{self, Meter};
 use super::notes::notes;
 use super::room::Room;
 use super::{Inputs, Placement, Plan, Size, Tier, TierTotal};
+use crate::Request;
 use crate::state::{Seen, Snapshot};
-use crate::{Lexicon, Request};
 
 pub(super) struct Planned {
     pub(super) plan: Plan,

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use skillspec_harness::changes::{Change, Edit, identity};
 use skillspec_harness::{Entry, Installed, View, is_facade};
+use skillspec_parser::text::Lexicon;
 
 use super::candidate::{Candidate, name_only};
 use super::facade::{self, Namer};
 use super::layout::{BRIEF, Form, Group, Layout, Role};
 use super::{Facade, Placement, Tier};
-use crate::{Distiller, Lexicon, OTHER};
+use crate::distil::Distiller;
+use crate::taxonomy::OTHER;
 
 pub(super) struct Draft<'a> {
     pub(super) layout: Layout<'a>,

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use skillspec_harness::{Entry, FACADE_KEY, Inventory, Machine, Scope, is_facade};
-use skillspec_parser::{files, tokens};
+use skillspec_parser::commands::{LOAD, ROUTE};
+use skillspec_parser::{files, text, tokens};
 
 use super::candidate::Candidate;
 use super::layout::Group;
 use crate::distil::{clean, gist, leading_items};
-use crate::{OTHER, Taxonomy};
+use crate::taxonomy::{OTHER, Taxonomy};
 
 /// By estimate, which leaves the true count under 1,500.
 const BODY_TOKENS: usize = 1_400;
@@ -62,17 +63,12 @@ impl Namer<'_> {
         cap: usize,
     ) -> String {
         let known = self.taxonomy.domains().iter().find(|d| Some(d.name.as_str()) == group.domain);
-        let list = clean(&known.map_or_else(
-            || {
-                let topics = topics.filter(|topic| is_plain(topic)).take(DESCRIPTION_CHARS);
-                topics.fold(OTHER_SUMMARY.to_owned(), |list, one| {
-                    list + ", " + &one.replace('-', " ")
-                })
-            },
-            |domain| domain.summary.clone(),
-        ));
+        let topics = topics.filter(|topic| is_plain(topic)).take(DESCRIPTION_CHARS);
+        let items =
+            [OTHER_SUMMARY.to_owned()].into_iter().chain(topics.map(|t| t.replace('-', " ")));
+        let list = clean(&known.map_or_else(|| text::join(items, ", "), |d| d.summary.clone()));
         let cap = cap.min(DESCRIPTION_CHARS);
-        leading_items(&list, cap).chars().take(cap).collect()
+        text::truncate(&leading_items(&list, cap), cap, "")
     }
 }
 
@@ -99,9 +95,9 @@ pub(super) fn write(
     let mut body = format!(
         "# Skills: {title}\n\n\
          The installed skills for this work are not in your list. To use one:\n\n\
-         1. Run `skillspec route --harness {harness} --query '<the request>'`. It searches every \
+         1. Run `{ROUTE} --harness {harness} --query '<the request>'`. It searches every \
          installed skill, in all domains.\n\
-         2. Run `skillspec load --harness {harness} <name>` for the skill that fits, from that \
+         2. Run `{LOAD} --harness {harness} <name>` for the skill that fits, from that \
          answer or from any list below, and follow what it prints.\n\n\
          If none fits, go on without one.{fallback}\n"
     );

@@ -1,6 +1,7 @@
 //! What a plan cannot do, and what it costs the user, in plain sentences.
 
 use skillspec_harness::{Inventory, Visibility};
+use skillspec_parser::text::list_and_more;
 
 use super::Stage;
 use super::access::Access;
@@ -20,7 +21,9 @@ pub(super) fn notes(
     let mut note = |applies: &dyn Fn(&Candidate, Form) -> bool, text: &str| {
         let matching = candidates.iter().zip(&layout.forms).filter(|(c, form)| applies(c, **form));
         let names: Vec<&str> = matching.map(|(c, _)| c.skill.id.as_str()).collect();
-        notes.extend((!names.is_empty()).then(|| format!("{}: {text}", some_of(&names))));
+        notes.extend(
+            (!names.is_empty()).then(|| format!("{}: {text}", list_and_more(&names, EXAMPLES))),
+        );
     };
     let folds = layout.stage == Stage::Facades;
     let turned_off = |c: &Candidate, form| {
@@ -63,14 +66,4 @@ pub(super) fn notes(
     let applying = general.into_iter().filter(|(applies, _)| *applies);
     notes.extend(applying.map(|(_, text)| format!("{client} {text}.")));
     notes
-}
-
-/// `a`, `a, b`, or `a, b, c and 9 more`.
-fn some_of(names: &[&str]) -> String {
-    match names.split_at_checked(EXAMPLES) {
-        Some((first, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ => names.join(", "),
-    }
 }

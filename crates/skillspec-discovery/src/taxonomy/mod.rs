@@ -8,9 +8,10 @@ mod refine;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer};
+use skillspec_parser::text::Lexicon;
 
 use self::keywords::Keywords;
-use crate::profile::{Lexicon, Profile};
+use crate::profile::Profile;
 
 /// The domain of the skills that fit no other.
 pub(crate) const OTHER: &str = "other";
@@ -126,7 +127,7 @@ impl Taxonomy {
             (profile.name.as_str(), 2.5),
             (lead, 1.6),
             (&profile.tags.join(". "), 1.0),
-            (rest, 0.8),
+            (&rest, 0.8),
             (profile.opening, 0.25),
         ];
         self.keywords.score(&fields, self.domains.len())

@@ -1,8 +1,7 @@
 //! Adds to the keyword scores how much each skill resembles those that a domain clearly holds.
 
 use rayon::prelude::*;
-
-use crate::profile::Lexicon;
+use skillspec_parser::text::Lexicon;
 
 /// The least that places a skill by keywords: one hint in its name, or one keyword anywhere.
 pub(super) const MIN_KEYWORD_SCORE: f32 = 2.0;
@@ -30,7 +29,7 @@ fn clear(scores: &[f32]) -> Option<usize> {
 /// `scores` holds each skill's keyword score in each domain, in the lexicon's order of skills.
 pub(super) fn place(scores: &[Vec<f32>], lexicon: &Lexicon) -> Vec<Option<usize>> {
     let domains = scores.first().map_or(0, Vec::len);
-    let vectors = lexicon.vectors();
+    let vectors = lexicon.vectors(|with| (1.0 + scores.len() as f32 / with).ln());
     let teachers: Vec<Option<usize>> = scores.iter().map(|scores| clear(scores)).collect();
     let mut centroids = vec![vec![0.0_f32; lexicon.terms()]; domains];
     for (vector, domain) in

@@ -21,7 +21,7 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-static MONEY: Words = Words::new(
+static MONEY: WordSet = WordSet::new(
     "cost costs price prices pay fee fees per spend budget month monthly hour charge dollars usd",
 );
 

@@ -16,7 +16,8 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-static RUN_ANYTHING: Words = Words::new("sh bash zsh sudo eval env python python3 node perl ruby");
+static RUN_ANYTHING: WordSet =
+    WordSet::new("sh bash zsh sudo eval env python python3 node perl ruby");
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let frontmatter = subject.skill.frontmatter();

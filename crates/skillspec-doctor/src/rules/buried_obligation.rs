@@ -1,6 +1,7 @@
 use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use skillspec_parser::text::Analyzer;
 use skillspec_parser::{Obligation, obligations};
 
 use super::prelude::*;
@@ -119,18 +120,14 @@ fn is_order(text: &str, rule: &Obligation) -> bool {
     !in_table && (!before.contains(char::is_alphanumeric) || before.ends_with("you "))
 }
 
+/// The terms of all the `rules`.
 fn vocabulary(text: &str, rules: &[&Obligation]) -> FxHashSet<String> {
-    rules.iter().flat_map(|rule| stems(&text[rule.span.range()])).collect()
+    let mut analyzer = Analyzer::default();
+    rules.iter().flat_map(|rule| analyzer.terms(&text[rule.span.range()])).collect()
 }
 
-fn stems(sentence: &str) -> impl Iterator<Item = String> {
-    let words = text::words(sentence).filter(|word| word.len() > 3);
-    words.map(|word| word[..word.floor_char_boundary(5)].to_lowercase())
-}
-
-/// Whether fewer than half of the rule's words are among those already `stated`.
+/// Whether fewer than half of the rule's terms are among those already `stated`.
 fn is_new(text: &str, rule: &Obligation, stated: &FxHashSet<String>) -> bool {
-    let known: Vec<_> =
-        stems(&text[rule.span.range()]).map(|stem| stated.contains(&stem)).collect();
-    2 * known.iter().filter(|known| **known).count() < known.len()
+    let terms = Analyzer::default().terms(&text[rule.span.range()]);
+    2 * terms.iter().filter(|term| stated.contains(*term)).count() < terms.len()
 }

@@ -18,8 +18,8 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-static WEIGHTY: Words =
-    Words::new("model effort disable-model-invocation context hooks disallowed-tools paths");
+static WEIGHTY: WordSet =
+    WordSet::new("model effort disable-model-invocation context hooks disallowed-tools paths");
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let frontmatter = subject.skill.frontmatter();

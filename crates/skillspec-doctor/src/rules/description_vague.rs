@@ -1,9 +1,9 @@
 use skillspec_parser::ProblemKind;
+use skillspec_parser::text::{FILLER, is_stop_word, is_unspaced};
 use skillspec_parser::yaml::Kind;
 
 use super::prelude::*;
 use crate::library::{is_listed, listed_text};
-use crate::overlap::{STOP_WORDS, is_unspaced};
 
 pub(crate) static RULE: Rule = Rule {
     id: "description-vague",
@@ -23,7 +23,7 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-static GENERIC: Words = Words::new(
+static GENERIC: WordSet = WordSet::new(
     "advanced agent ai anything applicable appropriate assist assistance assistant assists awesome \
      basic best better capabilities claude code coding collection common comprehensive description \
      development different does everything expert functionality functions general generic good \
@@ -35,14 +35,15 @@ static GENERIC: Words = Words::new(
      workflow workflows",
 );
 /// Too broad to route on, unless the description says what is done with them.
-static MATERIAL: Words = Words::new("data document documents file files notes project projects");
-static TASKS: Words = Words::new(
+static MATERIAL: WordSet =
+    WordSet::new("data document documents file files notes project projects");
+static TASKS: WordSet = WordSet::new(
     "add analyse analyze audit build check clean commit compare convert create debug deploy design \
      draft edit explain export extract fill find fix format generate get import lint list make merge \
      migrate open optimize parse plan publish read refactor release rename resize review run scaffold \
      search send sort summarise summarize test translate update upgrade validate write",
 );
-static OCCASIONS: Words = Words::new("when whenever after before if during while");
+static OCCASIONS: WordSet = WordSet::new("when whenever after before if during while");
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let Some((_, span)) = subject.field("description").filter(|(text, _)| text.len() < 300) else {
@@ -69,7 +70,8 @@ fn fault(description: &str, name: &str) -> Option<&'static str> {
         return Some("is a placeholder");
     }
     let words: Vec<_> = text::words(description).collect();
-    let concrete: Vec<_> = words.iter().filter(|w| !STOP_WORDS.has(w) && !GENERIC.has(w)).collect();
+    let is_concrete = |word: &&&str| !is_stop_word(word) && !FILLER.has(word) && !GENERIC.has(word);
+    let concrete: Vec<_> = words.iter().filter(is_concrete).collect();
     let names_task =
         words.first().is_some_and(|verb| TASKS.has(verb) || TASKS.has(verb.trim_end_matches('s')));
     let names_occasion = words.iter().any(|word| OCCASIONS.has(word));

@@ -21,10 +21,10 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-static INTERPRETERS: Words =
-    Words::new("sh bash zsh dash python python3 node perl ruby eval source");
-static WARNINGS: Words =
-    Words::new("never not don avoid bad dangerous malicious unsafe flag block blocks reject");
+static INTERPRETERS: WordSet =
+    WordSet::new("sh bash zsh dash python python3 node perl ruby eval source");
+static WARNINGS: WordSet =
+    WordSet::new("never not don avoid bad dangerous malicious unsafe flag block blocks reject");
 const DOWNLOADERS: [&str; 2] = ["curl ", "wget "];
 const EVALUATORS: [&str; 3] = ["iex", "IEX", "Invoke-Expression"];
 

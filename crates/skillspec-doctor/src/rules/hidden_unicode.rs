@@ -1,3 +1,5 @@
+use skillspec_parser::text::is_unspaced;
+
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
@@ -46,6 +48,8 @@ fn classify(text: &str, at: usize) -> Option<(&'static str, Span, char)> {
     let (before, after) = (&text[..at], &text[span.end..]);
     let is_selector = |c| matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
     let is_ascii = |c: char| c.is_ascii();
+    // Korean is written with spaces, and so has no use for a zero-width one.
+    let needs_word_breaks = |c| is_unspaced(c) && !matches!(c, '\u{ac00}'..='\u{d7af}');
     let kind = match c {
         '\u{e0000}'..='\u{e007f}' if !is_in_flag(before) => "an invisible tag character",
         '\u{202d}' | '\u{202e}' => "a direction override",
@@ -59,7 +63,7 @@ fn classify(text: &str, at: usize) -> Option<(&'static str, Span, char)> {
         // A zero-width space is a common way to show a fence inside a fence.
         '\u{200b}' if before.ends_with('`') || after.starts_with('`') => return None,
         '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}'
-            if !before.ends_with(crate::overlap::is_unspaced) =>
+            if !before.ends_with(needs_word_breaks) =>
         {
             ZERO_WIDTH
         }

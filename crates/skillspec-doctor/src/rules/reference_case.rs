@@ -18,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 /// Bare names that mean a file of the user's project, whatever the skill holds.
-static COMMON: Words = Words::new("skill readme changelog contributing agents license todo");
+static COMMON: WordSet = WordSet::new("skill readme changelog contributing agents license todo");
 
 fn check(subject: &Subject, hits: &mut Hits) {
     for reference in &subject.references {

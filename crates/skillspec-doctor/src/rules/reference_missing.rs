@@ -25,18 +25,19 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-static PLACEHOLDERS: Words =
-    Words::new("foo bar baz my your name filename xxx xyz x url link path");
+static PLACEHOLDERS: WordSet =
+    WordSet::new("foo bar baz my your name filename xxx xyz x url link path");
 /// Words that show a path to be a sample or part of the user's project.
-static NOT_OURS: Words =
-    Words::new("example examples eg project repo repository ci would could like such exists exist");
+static NOT_OURS: WordSet = WordSet::new(
+    "example examples eg project repo repository ci would could like such exists exist",
+);
 /// Words that show a path to be something that the agent is to make.
-static MAKING: Words = Words::new(
+static MAKING: WordSet = WordSet::new(
     "add adds append build capture create creates creating generate generates generated mkdir move \
      output outputs produce put record save saves saved start store touch write writes",
 );
-static READING: Words = Words::new("see read load open consult refer follow");
-static USING: Words = Words::new("run execute use using");
+static READING: WordSet = WordSet::new("see read load open consult refer follow");
+static USING: WordSet = WordSet::new("run execute use using");
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let missing = subject.references.iter().filter_map(|reference| match &reference.target {

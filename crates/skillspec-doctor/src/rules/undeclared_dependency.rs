@@ -1,4 +1,5 @@
 use rustc_hash::FxHashSet;
+use skillspec_parser::text::typed_commands;
 
 use super::prelude::*;
 use crate::subject::declared::{Declared, is_tool};
@@ -62,7 +63,7 @@ impl Search<'_> {
             if !commands::glance(&block.text).any(|word| is_tool(word) && self.needs(word)) {
                 continue;
             }
-            let typed = commands::typed(block);
+            let typed = typed_commands(&block.text);
             for (name, command) in commands::external(&typed) {
                 if is_tool(&name) && self.needs(&name) {
                     let span =

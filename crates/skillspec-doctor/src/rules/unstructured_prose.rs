@@ -20,7 +20,7 @@ pub(crate) static RULE: Rule = Rule {
 
 const MANY: usize = 5;
 
-static ORDERS: Words = Words::new(
+static ORDERS: WordSet = WordSet::new(
     "add after afterwards always apply ask avoid before begin build call capture check choose \
      collect commit compare confirm copy create decide delete describe do don ensure explain extract \
      finally find first fix follow gather generate get give identify include inspect install keep \

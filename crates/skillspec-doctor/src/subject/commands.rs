@@ -3,10 +3,10 @@
 use skillspec_parser::shell::{self, Command};
 use skillspec_parser::{CodeBlock, Span};
 
-use crate::text::{self, Words};
+use crate::text::{self, WordSet};
 
 /// What a shell provides, and what comes with nearly every system.
-pub(crate) static STANDARD: Words = Words::new(
+pub(crate) static STANDARD: WordSet = WordSet::new(
     "alias break case cd command continue declare do done echo elif else esac eval exec exit export \
      false fi for function if kill let local popd printf pushd pwd read return set shift source test \
      then time trap true type ulimit umask unset until wait while \
@@ -82,21 +82,8 @@ pub(crate) fn functions(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// A block's commands, line for line. Where it has `$` prompts, the other lines are output.
-pub(crate) fn typed(block: &CodeBlock) -> String {
-    if !block.text.lines().any(|line| line.starts_with("$ ")) {
-        return block.text.clone();
-    }
-    let mut continues = false;
-    let line = |line: &str| {
-        let command = line.strip_prefix("$ ").or(continues.then_some(line)).unwrap_or_default();
-        continues = command.ends_with('\\');
-        format!("{command}\n")
-    };
-    block.text.lines().map(line).collect()
-}
-
-/// Where in `file` the program `name` is, given its offset in the block's [`typed`] text.
+/// Where in `file` the program `name` is, given its offset in the block's `typed`
+/// commands.
 pub(crate) fn locate(file: &str, block: &CodeBlock, typed: &str, at: usize, name: &str) -> Span {
     let row = typed.as_bytes().iter().take(at).filter(|&&byte| byte == b'\n').count();
     let Some(line) = file[block.content.range()].lines().nth(row) else { return block.span };

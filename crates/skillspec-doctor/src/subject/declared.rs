@@ -5,10 +5,10 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::{Document, Language, Subject, commands};
-use crate::text::{self, Words};
+use crate::text::{self, WordSet};
 
 /// Well-known programs that no system can be assumed to have.
-static TOOLS: Words = Words::new(
+static TOOLS: WordSet = WordSet::new(
     "adb ansible argocd aws az azd bat bibtex bun cargo cmake conda convert cwebp deno docker dot \
      dotnet exiftool fd ffmpeg ffprobe flux fzf gcloud gh glab go gradle gs helm http hugo istioctl \
      java jpegoptim jq kubectl kustomize latexmk libreoffice lualatex magick mmdc mogrify mongosh mvn \
@@ -46,7 +46,7 @@ const ALSO_KNOWN_AS: &[(&str, &[&str])] = &[
 ];
 
 /// Names that are also everyday words, so that prose which has them declares nothing.
-static EVERYDAY: Words = Words::new(
+static EVERYDAY: WordSet = WordSet::new(
     "arrow bat click convert dot google http magic markdown regex requests rich schedule sharp tree",
 );
 const SETUP: [&str; 7] = ["install", "requir", "depend", "prerequisite", "need", " add ", "--with"];

@@ -5,21 +5,21 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use skillspec_harness::loader::RENDERING_FILE;
+use skillspec_parser::text::SHELL_LANGUAGES;
 use skillspec_parser::{Bundle, CodeBlock, Frontmatter, Heading, Outline, Skill, Source, Span};
 
-use crate::text::{self, Words};
+use crate::text::{self, WordSet};
 
 /// The most that is read of one skill's other files.
 const MAX_TOTAL_BYTES: u64 = 32 << 20;
 
-static OTHER_TEXT: Words = Words::new(
+static OTHER_TEXT: WordSet = WordSet::new(
     "txt json jsonc jsonl yaml yml toml ini cfg conf env pem key html xml rb pl ps1 bat cmd go rs \
      r php lua sql template tmpl properties npmrc",
 );
-static SHELLS: Words = Words::new("sh bash zsh shell console shell-session shellscript terminal");
-static SAMPLES: Words =
-    Words::new("asset assets template templates example examples sample samples fixtures");
-static TESTS: Words = Words::new("test tests eval evals");
+static SAMPLES: WordSet =
+    WordSet::new("asset assets template templates example examples sample samples fixtures");
+static TESTS: WordSet = WordSet::new("test tests eval evals");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -85,17 +85,14 @@ impl<'a> Document<'a> {
 
     /// The code blocks that are labelled as shell commands.
     pub(crate) fn shell_blocks(&self) -> impl Iterator<Item = &CodeBlock> {
-        self.outline().into_iter().flat_map(|outline| &outline.code_blocks).filter(|b| is_shell(b))
+        let blocks = self.outline().into_iter().flat_map(|outline| &outline.code_blocks);
+        blocks.filter(|block| SHELL_LANGUAGES.has(&block.language))
     }
 
     /// Whether it is generated or is material for the user's project, and says nothing about the skill itself.
     pub(crate) fn is_sample(&self) -> bool {
         SAMPLES.any_in(&self.path) || is_test(&self.path) || self.path == RENDERING_FILE
     }
-}
-
-pub(crate) fn is_shell(block: &CodeBlock) -> bool {
-    SHELLS.has(&block.language)
 }
 
 pub(crate) fn is_test(path: &str) -> bool {

@@ -1,8 +1,8 @@
 //! The packages that Python and JavaScript files import, beyond their standard libraries.
 
-use crate::text::Words;
+use crate::text::WordSet;
 
-static PYTHON: Words = Words::new(
+static PYTHON: WordSet = WordSet::new(
     "__future__ abc aifc annotationlib argparse array ast asyncio atexit audioop base64 bdb binascii \
      bisect builtins bz2 calendar cgi cmath cmd code codecs codeop collections colorsys compileall \
      compression concurrent configparser contextlib contextvars copy copyreg cProfile csv ctypes curses \
@@ -21,7 +21,7 @@ static PYTHON: Words = Words::new(
      zoneinfo",
 );
 
-static NODE: Words = Words::new(
+static NODE: WordSet = WordSet::new(
     "assert async_hooks buffer bun child_process cluster console constants crypto dgram \
      diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks \
      process punycode querystring readline repl stream string_decoder timers tls tty url util v8 vm \

@@ -1,13 +1,14 @@
 //! The paths that a Markdown document writes, found in one pass over its prose and commands.
 
+use skillspec_parser::text::SHELL_LANGUAGES;
 use skillspec_parser::{Outline, Span};
 
-use super::documents::{Document, is_shell};
-use crate::text::{self, Words};
+use super::documents::Document;
+use crate::text::{self, WordSet};
 
 const LONGEST: usize = 300;
 
-static INTERPRETERS: Words = Words::new(
+static INTERPRETERS: WordSet = WordSet::new(
     "sh bash zsh source . python python3 py node bun deno tsx ts-node ruby perl pwsh Rscript run",
 );
 
@@ -41,7 +42,7 @@ pub(crate) fn scan(document: &Document, outline: &Outline, mut found: impl FnMut
         });
     }
     for block in &outline.code_blocks {
-        let labelled = is_shell(block);
+        let labelled = SHELL_LANGUAGES.has(&block.language);
         if labelled || block.language.is_empty() {
             candidates(text, block.content, |span| {
                 in_block(text, span, labelled).into_iter().for_each(|form| found(span, form));

@@ -6,14 +6,15 @@ use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
-use skillspec_parser::{Bundle, Link, Skill, Span, files};
+use skillspec_parser::{Bundle, Link, Skill, Span, files, git};
 
 use super::paths::{self, Form};
 use super::{Document, Language};
-use crate::text::{self, Words};
+use crate::text::{self, WordSet};
 
 /// Folders that skills keep their own files in.
-static OWN_FOLDERS: Words = Words::new("references reference scripts assets templates resources");
+static OWN_FOLDERS: WordSet =
+    WordSet::new("references reference scripts assets templates resources");
 const PLACEHOLDER: [char; 7] = ['<', '>', '{', '}', '*', '$', '['];
 
 pub(crate) struct Reference {
@@ -195,7 +196,7 @@ impl Resolver<'_> {
 
     /// A skill that is kept in a project may name that project's files.
     fn is_in_repository(&self, path: &str) -> bool {
-        let find = || self.skill.folder().ancestors().find(|above| above.join(".git").exists());
+        let find = || git::repository_of(self.skill.folder());
         !path.starts_with("reference")
             && self.repository.get_or_init(find).is_some_and(|top| top.join(path).exists())
     }

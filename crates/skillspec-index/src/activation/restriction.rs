@@ -1,7 +1,10 @@
 //! `disallowed-tools`: a tool's name, or `Tool(pattern)` for some of its calls.
 
 use skillspec_harness::hooks::{Action, ToolCall};
+use skillspec_parser::commands::{LOAD, PROGRAM};
+use skillspec_parser::glob::matches_stars;
 use skillspec_parser::shell::{self, Command};
+use skillspec_parser::text::join;
 
 /// The first of `rules` that covers `call`.
 pub fn denying_rule<'a>(rules: &'a [String], call: &ToolCall) -> Option<&'a str> {
@@ -10,12 +13,12 @@ pub fn denying_rule<'a>(rules: &'a [String], call: &ToolCall) -> Option<&'a str>
 
 /// The names that the shell line passes to `skillspec load`.
 pub fn loads_in(line: &str) -> Vec<String> {
-    if !line.contains("skillspec") || !line.contains("load") {
+    if !line.contains(PROGRAM) || !line.contains(LOAD.words) {
         return Vec::new();
     }
     let name = |command: &Command| {
         let mut words = command.args().iter().map(shell::Word::text);
-        let is_load = command.program() == Some("skillspec") && words.next() == Some("load");
+        let is_load = command.program() == Some(PROGRAM) && words.next() == Some(LOAD.words);
         words.find(|word| !word.starts_with('-')).filter(|_| is_load).map(str::to_owned)
     };
     shell::parse(line).unwrap_or_default().commands.iter().filter_map(name).collect()
@@ -27,7 +30,7 @@ fn covers(rule: &str, call: &ToolCall) -> bool {
         None => (rule, None),
     };
     let server = call.name.strip_prefix(tool).is_some_and(|rest| rest.starts_with("__"));
-    let named = wildcard(tool, &call.name) || server;
+    let named = matches_stars(tool, &call.name) || server;
     // Clients have their own names for these tools, so the call's effect stands for its name.
     let of_tool = |action: &&Action| {
         named
@@ -56,17 +59,17 @@ fn matches(pattern: &str, action: &Action) -> bool {
         Action::Read(path) | Action::Write(path) => {
             let pattern = pattern.trim_start_matches(['~', '/']).trim_start_matches("./");
             let pattern = pattern.replace("**/", "*");
-            wildcard(&pattern, path) || wildcard(&format!("*/{pattern}"), path)
+            matches_stars(&pattern, path) || matches_stars(&format!("*/{pattern}"), path)
         }
         Action::Fetch(url) => {
             let authority = url.split("://").nth(1).unwrap_or(url).split(['/', '?', '#']).next();
             let host = authority.and_then(|a| a.rsplit('@').next()?.split(':').next());
-            wildcard(
+            matches_stars(
                 pattern.trim_start_matches("domain:"),
                 &host.unwrap_or_default().to_lowercase(),
             )
         }
-        Action::Skill(name) => wildcard(pattern.trim_end_matches(" *"), name),
+        Action::Skill(name) => matches_stars(pattern.trim_end_matches(" *"), name),
     }
 }
 
@@ -75,25 +78,13 @@ fn runs(pattern: &str, command: &Command) -> bool {
     let arguments = command.args().iter().map(shell::Word::text);
     let as_written = command.words.first().map(shell::Word::text);
     [command.program(), as_written].into_iter().flatten().any(|program| {
-        let line = [program].into_iter().chain(arguments.clone()).collect::<Vec<_>>().join(" ");
+        let line = join([program].into_iter().chain(arguments.clone()), " ");
         match pattern.strip_suffix(":*").or(pattern.strip_suffix(" *")) {
-            Some(start) => wildcard(start, &line) || wildcard(&format!("{start} *"), &line),
-            None => wildcard(pattern, &line),
+            Some(start) => {
+                matches_stars(start, &line) || matches_stars(&format!("{start} *"), &line)
+            }
+            None => matches_stars(pattern, &line),
         }
-    })
-}
-
-/// `*` stands for any text.
-fn wildcard(pattern: &str, text: &str) -> bool {
-    let Some((first, later)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = later.rsplit_once('*').unwrap_or(("", later));
-    let inner = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    let after = |rest: &'_ str, piece| rest.find(piece).map(|at| at + str::len(piece));
-    inner.is_some_and(|inner| {
-        middle
-            .split('*')
-            .try_fold(0, |done, piece| Some(done + after(&inner[done..], piece)?))
-            .is_some()
     })
 }
 

@@ -1,6 +1,6 @@
 //! The places where a prompt may be naming a skill. The catalogue says whether it is.
 
-use crate::text::is_unspaced;
+use skillspec_parser::text::is_unspaced;
 
 const MAX_MENTIONS: usize = 24;
 const MAX_NAME_WORDS: usize = 5;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use crate::text::is_unspaced;
+use skillspec_parser::text::is_unspaced;
 
 /// Of a longer prompt, this much of the start and of the end is read.
 const EDGE_BYTES: usize = 12_000;

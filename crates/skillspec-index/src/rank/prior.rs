@@ -2,7 +2,7 @@
 //!
 //! `common.txt` comes from the o200k vocabulary, which numbers its words by frequency.
 
-use crate::text::is_unspaced;
+use skillspec_parser::text::is_unspaced;
 
 /// Sorted lines of a term and its rank in thousands, searched in place.
 const COMMON: &str = include_str!("common.txt");
@@ -46,7 +46,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::text::Analyzer;
+    use skillspec_parser::text::Analyzer;
 
     #[test]
     fn generated_common_words() {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::paste::{self, Line};
 use super::relatives;
-use crate::text::{Analyzer, is_unspaced};
+use skillspec_parser::text::{Analyzer, is_unspaced};
 
 /// Only the heaviest terms and pairs are looked up, which bounds the cost of any prompt.
 const MAX_TERMS: usize = 64;

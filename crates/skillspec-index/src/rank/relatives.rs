@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use super::prompt::Term;
-use crate::text::Analyzer;
+use skillspec_parser::text::Analyzer;
 
 const TABLE: &str = include_str!("relatives.txt");
 /// What an occurrence counts for, where one of the term itself counts 1.
@@ -22,8 +22,7 @@ pub(super) fn attach(terms: &mut [Term<'_>], analyzer: &mut Analyzer) {
         if !words.split(' ').any(may_apply) {
             continue;
         }
-        let mut group = Vec::new();
-        analyzer.each(words, |term, _| group.push(term.to_owned()));
+        let group = analyzer.terms(words);
         let absent = |word: &&String| terms.iter().all(|term| term.text != **word);
         let absent: Vec<&String> = group.iter().filter(absent).collect();
         let closeness = if mark == "=" { SYNONYM } else { RELATED };

@@ -5,7 +5,7 @@ use super::prior::{expected_share, rarity};
 use super::prompt::{Prompt, Term};
 use crate::Error;
 use crate::store::{Field, Postings};
-use crate::text::is_unspaced;
+use skillspec_parser::text::is_unspaced;
 
 /// BM25's `k1`. A skill repeats its subject, so repeats go on counting for long.
 const SATURATION: f32 = 8.0;

@@ -10,8 +10,8 @@ use super::postings::PartFile;
 use super::sketch::Sketch;
 use super::watch::{self, Stamp, Tier, Watched};
 use crate::error::Stored;
-use crate::text::fold;
 use crate::{Entry, Error, Root};
+use skillspec_parser::text::fold;
 
 /// Raise it with any change to the tables, the fields or the analysis of text: an index of
 /// another version is rebuilt.

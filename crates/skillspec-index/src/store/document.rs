@@ -7,7 +7,7 @@ use skillspec_contract::{Contract, FILE_NAME as CONTRACT_FILE};
 use skillspec_parser::{Skill, Source, files, yaml};
 
 use super::sketch::Sketch;
-use crate::text::Analyzer;
+use skillspec_parser::text::{Analyzer, disclaimer_start, one_line, truncate};
 
 /// The opening of a body says what the skill is for.
 const LEAD_BYTES: usize = 800;
@@ -16,17 +16,6 @@ const MAX_DESCRIPTION_CHARS: usize = 4096;
 /// Frontmatter keys, also under `metadata`, that say when a skill applies.
 const TRIGGER_KEYS: [&str; 6] =
     ["when_to_use", "when-to-use", "triggers", "trigger", "tags", "keywords"];
-/// What follows one of these in a description's sentence is what the skill is not for.
-const DISCLAIMERS: [&str; 8] = [
-    "do not use",
-    "don't use",
-    "never use",
-    "not for ",
-    "not intended for",
-    "do not trigger",
-    "don't trigger",
-    "skip when",
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Field {
@@ -85,11 +74,11 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn name(&self) -> String {
-        one_line(self.skill.name(), MAX_NAME_CHARS)
+        truncate(&one_line(self.skill.name()), MAX_NAME_CHARS, "")
     }
 
     pub(super) fn description(&self) -> String {
-        one_line(self.description, MAX_DESCRIPTION_CHARS)
+        truncate(&one_line(self.description), MAX_DESCRIPTION_CHARS, "")
     }
 
     /// Equal for copies of one skill, whatever their encoding, line ends or settings for a client.
@@ -145,17 +134,6 @@ impl Writer<'_> {
     }
 }
 
-fn disclaimer_start(sentence: &str) -> usize {
-    let lower = sentence.to_ascii_lowercase();
-    // "For X, see other-skill" hands X to another skill.
-    if lower.trim_start().starts_with("for ")
-        && (lower.contains(", see ") || lower.contains(", use "))
-    {
-        return 0;
-    }
-    DISCLAIMERS.iter().filter_map(|mark| lower.find(mark)).min().unwrap_or(sentence.len())
-}
-
 /// The skill's contract, with what it inherits. One that does not validate still says what the
 /// skill is for, and is taken as written.
 fn contract(folder: &Path) -> Option<Value> {
@@ -173,8 +151,4 @@ fn strings(value: &Value, into: &mut Vec<String>) {
         Value::Object(map) => map.values().for_each(|item| strings(item, into)),
         _ => {}
     }
-}
-
-fn one_line(text: &str, max_chars: usize) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(max_chars).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::Row;
-use crate::text::fold;
+use skillspec_parser::text::fold;
 
 /// Gives each skill its listed name or, if that is shared, `folder/name` with the nearest folder
 /// that only its path has. Where there is none, the id is the skill's whole path.

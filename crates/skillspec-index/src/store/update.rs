@@ -16,8 +16,8 @@ use super::scan::{Found, Scan};
 use super::sketch::Sketch;
 use super::watch::{Stamp, Tier};
 use crate::entry::listed_name;
-use crate::text::Analyzer;
 use crate::{Entry, Error, Root};
+use skillspec_parser::text::Analyzer;
 
 /// Every part adds to the cost of a query.
 const MAX_PARTS: usize = 4;

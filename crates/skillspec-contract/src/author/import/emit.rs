@@ -1,8 +1,11 @@
 //! The draft as commented YAML.
 
+use skillspec_parser::commands::IMPORT_SKILL;
+use skillspec_parser::text::truncate_words;
+
 use super::bind::Force;
 use super::draft::{Findings, Forbid, Limits, OPEN_ROUTE, Phase, Route};
-use super::words::{Names, clip};
+use super::words::Names;
 use super::workflows::Place;
 use crate::author::quote::{flow_list, flow_scalar, yaml_scalar};
 
@@ -39,11 +42,7 @@ macro_rules! put {
 impl Writer<'_> {
     fn head(&mut self) {
         let Findings { id, name, title, description, description_line: line, .. } = self.findings;
-        put!(
-            self,
-            0,
-            "# Drafted by `skillspec import-skill`. Settle `review_required`, then compile."
-        );
+        put!(self, 0, "# Drafted by `{IMPORT_SKILL}`. Settle `review_required`, then compile.");
         put!(
             self,
             0,
@@ -215,7 +214,7 @@ impl Writer<'_> {
         for (input, line) in requests.chain(phrases).filter(|(input, _)| inputs.insert(*input)) {
             let route = findings.route_for(input);
             let id = route.map_or(OPEN_ROUTE, |route| &route.id);
-            let name = format!("{} takes {id}", clip(input, 60));
+            let name = format!("{} takes {id}", truncate_words(input, 60));
             put!(self, 2, "- name: {}  # line {line}", yaml_scalar(&name));
             put!(self, 4, "input: {}", yaml_scalar(input));
             match route.filter(|route| !route.phases.is_empty() && detailed.insert(&route.id)) {

@@ -1,6 +1,7 @@
 //! Prohibitions as forbids.
 
 use skillspec_parser::obligations::{Kind, sentences};
+use skillspec_parser::text::truncate_words;
 use skillspec_parser::{Block, BlockKind, Span};
 
 use super::Reader;
@@ -8,7 +9,7 @@ use super::bind::{Binding, Force, bindings};
 use super::draft::Forbid;
 use super::patterns::Calls;
 use super::wording::as_order;
-use super::words::{Token, clip, mentions, opens_with, plain, tokens};
+use super::words::{Token, mentions, opens_with, plain, tokens};
 use super::workflows::Place;
 
 const CONDITIONS: &str = "if when whenever while otherwise unless once after before for on";
@@ -126,9 +127,9 @@ impl Reader<'_> {
     fn describe(&self, prohibition: &Prohibition) -> String {
         let condition = self.condition(prohibition).map(|text| {
             let clause = text.split_inclusive([',', ':']).next().unwrap_or_default();
-            format!("({}) ", clip(clause.trim_end_matches([',', ':', '.']), 80))
+            format!("({}) ", truncate_words(clause.trim_end_matches([',', ':', '.']), 80))
         });
-        condition.unwrap_or_default() + &clip(&prohibition.text, 240)
+        condition.unwrap_or_default() + &truncate_words(&prohibition.text, 240)
     }
 
     /// An earlier sentence, a lead-in or a heading that says when the prohibition applies.

@@ -17,11 +17,12 @@ mod workflows;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use skillspec_parser::text::{list_and_more, truncate_words};
 use skillspec_parser::{BlockKind, Skill, Span};
 
 use self::draft::{Findings, Note};
 use self::procedures::Sections;
-use self::words::{clip, plain};
+use self::words::plain;
 use self::workflows::Workflow;
 
 /// A drafted contract.
@@ -130,7 +131,10 @@ impl<'a> Reader<'a> {
             let text = "the skill has no description; say what it does and when to use it";
             findings.notes.push(Note::new(findings.description_line, text));
             let first = skill.outline().blocks.first().map(|b| plain(&self.text()[b.span.range()]));
-            clip(&first.filter(|text| !text.is_empty()).unwrap_or(findings.title.clone()), 200)
+            truncate_words(
+                &first.filter(|text| !text.is_empty()).unwrap_or(findings.title.clone()),
+                200,
+            )
         });
         let when = skill.frontmatter().text("when_to_use").unwrap_or_default();
         findings.triggers = triggers::triggers(&format!("{}. {when}", findings.description));
@@ -162,12 +166,8 @@ fn left_in_prose(lines: &[usize]) -> Option<Note> {
     let mut lines = lines.to_vec();
     lines.dedup();
     let (first, others) = lines.split_first()?;
-    let listed: Vec<_> = others.iter().take(LISTED).map(usize::to_string).collect();
-    let also = match others.len() {
-        0 => String::new(),
-        1..=LISTED => format!(" (also at {})", listed.join(", ")),
-        all => format!(" (also at {} and {} more)", listed.join(", "), all - LISTED),
-    };
+    let listed = list_and_more(others.iter().map(usize::to_string), LISTED);
+    let also = if others.is_empty() { String::new() } else { format!(" (also at {listed})") };
     let advice = "make it a requirement or a forbid if it matters";
     Some(Note::new(*first, format!("a rule is served only as prose{also}; {advice}")))
 }

@@ -1,10 +1,11 @@
 //! The runs of steps in a skill: numbered headings, and numbered lists.
 
 use skillspec_parser::obligations::sentences;
+use skillspec_parser::text::truncate_words;
 use skillspec_parser::{Block, BlockKind, Heading, Skill, Span};
 
 use super::labels::{self, Label};
-use super::words::{clip, plain};
+use super::words::plain;
 
 pub(super) struct Step {
     pub(super) title: String,
@@ -219,5 +220,5 @@ impl<'a> Sections<'a> {
 fn title_of(markdown: &str) -> String {
     let bold = markdown.strip_prefix("**").and_then(|rest| rest.split_once("**"));
     let title = plain(bold.map_or(markdown, |(words, _)| words));
-    clip(title.trim_end_matches([':', '.', ' ']), 72)
+    truncate_words(title.trim_end_matches([':', '.', ' ']), 72)
 }

@@ -1,12 +1,13 @@
 //! Checklists and "verify" lines as requirements.
 
 use skillspec_parser::obligations::{Kind, sentences};
+use skillspec_parser::text::truncate_words;
 use skillspec_parser::{Block, BlockKind, Span};
 
 use super::Reader;
 use super::draft::Requirement;
 use super::patterns::names_program;
-use super::words::{Token, clip, mentions, opens_with, plain, tokens};
+use super::words::{Token, mentions, opens_with, plain, tokens};
 use super::workflows::Place;
 
 const VERIFY: &str = "verify confirm ensure validate double-check";
@@ -40,7 +41,7 @@ impl Reader<'_> {
             (true, false) => self.demands(block),
         };
         let requirement = |span: Span| {
-            let description = clip(&plain(&self.text()[span.range()]), 240);
+            let description = truncate_words(&plain(&self.text()[span.range()]), 240);
             let check = self.proposed_check(&description);
             let line = self.line(span);
             Requirement { name: String::new(), description, check, line, span, place }

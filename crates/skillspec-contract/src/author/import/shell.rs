@@ -1,12 +1,12 @@
 //! The commands in a skill's code blocks, and the programs that they need.
 
 use rustc_hash::FxHashSet;
-use skillspec_parser::{CodeBlock, Skill, Span, shell};
+use skillspec_parser::text::{SHELL_LANGUAGES, typed_commands};
+use skillspec_parser::{Skill, Span, shell};
 
 use super::words::among;
 use crate::boundary::run_pattern_matches;
 
-const SHELLS: &str = "sh bash zsh shell console shell-session";
 /// On every system that has a shell, so not worth declaring.
 const STANDARD: &str =
     "sh bash sudo su env cat cp mv rm ls ln mkdir rmdir touch chmod chown find grep
@@ -40,12 +40,9 @@ impl Commands {
         let outline = skill.outline();
         let mentions_git = outline.code_spans.iter().any(|code| code.text.starts_with("git "));
         let mut commands = Self { mentions_git, ..Self::default() };
-        for block in outline.code_blocks.iter().filter(|block| among(&block.language, SHELLS)) {
-            commands.add(
-                &script(block),
-                block.span.start,
-                skill.source().line(block.content.start),
-            );
+        for block in outline.code_blocks.iter().filter(|b| SHELL_LANGUAGES.has(&b.language)) {
+            let first_line = skill.source().line(block.content.start);
+            commands.add(&typed_commands(&block.text), block.span.start, first_line);
         }
         commands
     }
@@ -130,13 +127,4 @@ fn is_program_name(word: &str) -> bool {
 
 fn is_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
-}
-
-/// The block's commands, line for line. In a transcript they are the lines with a prompt.
-fn script(block: &CodeBlock) -> String {
-    if !block.text.lines().any(|line| line.starts_with("$ ")) {
-        return block.text.clone();
-    }
-    let typed = block.text.lines().map(|line| line.strip_prefix("$ ").unwrap_or_default());
-    typed.map(|line| line.trim_end_matches('\\')).collect::<Vec<_>>().join("\n")
 }

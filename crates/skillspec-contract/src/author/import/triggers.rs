@@ -1,5 +1,7 @@
 //! The phrases by which a description says when its skill applies.
 
+use skillspec_parser::text::{CONNECTIVES, sentences, without_disclaimer};
+
 use super::words::{FILLER, among};
 
 const MAX_TRIGGERS: usize = 12;
@@ -16,9 +18,6 @@ const CUES: [&str; 9] = [
     "trigger on ",
     "triggers: ",
 ];
-/// A sentence with one of these is about the requests that the skill is not for.
-const EXCLUSIONS: [&str; 7] =
-    ["do not ", "don't use", "not for ", "does not ", " instead", ", see ", "skip "];
 /// How a description speaks of the user before it gets to the request.
 const LEAD_IN: &str = "the a an user users someone you they is are also or and asks ask asked wants
     want needs need mentions mention says say requests request to for about help with when
@@ -26,17 +25,15 @@ const LEAD_IN: &str = "the a an user users someone you they is are also or and a
 
 /// How a remark on an occasion begins.
 const ASIDES: &str = "whether including even especially such e.g. i.e. etc etc. not but which";
-const JOINTS: &str = "to for with that which in on from by using across or and";
 
 /// Quoted phrases first, then the occasions listed after "use when", in lower case.
 pub(super) fn triggers(description: &str) -> Vec<String> {
     let text =
         description.to_lowercase().replace(['“', '”'], "\"").replace(char::is_whitespace, " ");
     let (mut quoted, mut listed) = (Vec::new(), Vec::new());
-    for sentence in text.split_inclusive(". ") {
+    for sentence in sentences(&text) {
         let (phrases, outside) = split_quotes(sentence);
-        let wanted = EXCLUSIONS.iter().filter_map(|mark| outside.find(mark)).min().is_none();
-        if wanted {
+        if without_disclaimer(&outside) == outside {
             quoted.extend(phrases);
             listed.extend(occasions(&outside));
         }
@@ -91,7 +88,7 @@ fn occasions(sentence: &str) -> Vec<String> {
 
 /// A long phrase up to its first joint: "building servers", not "… to integrate external APIs".
 fn head(words: &[&str]) -> String {
-    let joint = words.iter().skip(2).position(|word| among(word, JOINTS)).map(|at| at + 2);
+    let joint = words.iter().skip(2).position(|word| CONNECTIVES.has(word)).map(|at| at + 2);
     tidy(&words[..joint.filter(|_| words.len() > MAX_WORDS).unwrap_or(words.len())].join(" "))
 }
 

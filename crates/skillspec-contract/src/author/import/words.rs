@@ -1,6 +1,7 @@
 //! A sentence of Markdown as words, and the names made from them.
 
 use rustc_hash::FxHashMap;
+use skillspec_parser::text::one_line;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Token {
@@ -92,7 +93,7 @@ pub(super) fn plain(markdown: &str) -> String {
             rest = &rest[first.len_utf8()..];
         }
     }
-    out.split_whitespace().collect::<Vec<_>>().join(" ")
+    one_line(&out)
 }
 
 fn link(text: &str) -> Option<(&str, &str)> {
@@ -102,14 +103,8 @@ fn link(text: &str) -> Option<(&str, &str)> {
     Some((label, target[target.find([')', '[', '\n'])?..].strip_prefix(')')?))
 }
 
-/// `text` cut after a word so that it has about `limit` characters at most.
-pub(super) fn clip(text: &str, limit: usize) -> String {
-    let Some((end, _)) = text.char_indices().nth(limit) else { return text.to_owned() };
-    let kept = text[..end].rsplit_once(' ').map_or(&text[..end], |(words, _)| words);
-    format!("{}…", kept.trim_end_matches([',', ';', ':', ' ']))
-}
-
-/// Words that say nothing about the subject.
+/// Words that are left out of identifiers. This is shorter than the shared stop list, because a
+/// name needs its negations and particles: `no_secrets`, `clean_up`.
 pub(super) const FILLER: &str = "a an the this that these those it its is are was be been has have
     of to in on at by for from with into and or as any all each every your you their them do does
     should must will can if when";

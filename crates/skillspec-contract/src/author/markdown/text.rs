@@ -1,8 +1,10 @@
 //! A contract's text inside Markdown, where it must not become markup.
 
+use skillspec_parser::text::{join, one_line};
+
 /// One line of prose. Its code spans stay code; nothing else in it is markup.
 pub(super) fn inline(text: &str) -> String {
-    let text = one_line(text);
+    let text = one_line(&text.replace(char::is_control, " "));
     let mut out = String::with_capacity(text.len());
     let mut rest = text.as_str();
     while let Some(first) = rest.chars().next() {
@@ -47,11 +49,6 @@ fn code_span_length(text: &str) -> Option<usize> {
     Some(end + 2)
 }
 
-fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
 /// More backticks than `text` has in a row, and at least `least`.
 fn fence(text: &str, least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
@@ -71,7 +68,7 @@ pub(super) fn code_block(text: &str) -> String {
 
 /// Each item as code, with commas between.
 pub(super) fn codes<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| code(item.as_ref())).collect::<Vec<_>>().join(", ")
+    join(items.into_iter().map(|item| code(item.as_ref())), ", ")
 }
 
 /// A link to a file, with an optional `#anchor`.

@@ -1,56 +1,30 @@
-//! Text to terms: the one analysis that skills and prompts both go through.
+//! Turns text into terms, so that different forms of one word compare as equal.
 //!
 //! Words are folded (case, accents, compatibility forms), stop words are dropped and the rest is
 //! stemmed. Scripts that are written without spaces become overlapping pairs of characters.
-
-mod spelling;
-mod stop;
-mod unspaced;
+//!
+//! The index stores these terms and the router's weights were fitted on them. After a change here,
+//! raise the catalogue's version and fit the weights again.
 
 use std::ops::Range;
 
+use frostem::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
-use tantivy::tokenizer::{RawTokenizer, Stemmer, TextAnalyzer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-pub use stop::is_stop_word;
-pub(crate) use unspaced::is_unspaced;
+use super::spelling;
+use super::stop::is_stop_word;
+use super::unspaced::{self, is_unspaced};
 
 /// Anything longer is a hash or encoded data.
 const MAX_WORD_BYTES: usize = 64;
 
-/// A term and the bytes that it came from.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Word {
-    pub term: String,
-    pub range: Range<usize>,
-}
-
-/// The terms of `text`, in order and with repeats.
-pub fn terms(text: &str) -> Vec<String> {
-    words(text).into_iter().map(|word| word.term).collect()
-}
-
-/// [`terms`], with their places.
-pub fn words(text: &str) -> Vec<Word> {
-    let mut words = Vec::new();
-    Analyzer::default().each(text, |term, range| words.push(Word { term: term.into(), range }));
-    words
-}
-
-/// Remembers the stems that it has worked out, so bulk work should keep one per thread.
+/// Finds the terms of texts. It caches stems, so bulk work should keep one for each thread.
+#[derive(Default)]
 pub struct Analyzer {
-    stemmer: TextAnalyzer,
     /// From a word as written to its term, which is empty for a stop word.
     known: FxHashMap<Box<str>, Box<str>>,
-}
-
-impl Default for Analyzer {
-    fn default() -> Self {
-        let stemmer = TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::default());
-        Self { stemmer: stemmer.build(), known: FxHashMap::default() }
-    }
 }
 
 impl Analyzer {
@@ -61,7 +35,7 @@ impl Analyzer {
             let start = at + skipped;
             let rest = &text[start..];
             if rest.starts_with(is_unspaced) {
-                at = start + run(rest, is_unspaced);
+                at = start + prefix_length(rest, is_unspaced);
                 unspaced::pairs(&text[start..at], start, &mut emit);
                 continue;
             }
@@ -72,10 +46,7 @@ impl Analyzer {
             }
             let term = match self.known.get(word) {
                 Some(term) => term,
-                None => {
-                    let term = self.term(word);
-                    &*self.known.entry(word.into()).or_insert(term)
-                }
+                None => &*self.known.entry(word.into()).or_insert(term_of(word)),
             };
             if !term.is_empty() {
                 emit(term, start..at);
@@ -83,24 +54,32 @@ impl Analyzer {
         }
     }
 
-    fn term(&mut self, word: &str) -> Box<str> {
-        let folded = fold(word);
-        if is_stop_word(&folded) {
-            return Box::default();
-        }
-        let plain = spelling::american(spelling::singular(word, folded));
-        let mut stems = self.stemmer.token_stream(&plain);
-        stems.next().map(|token| token.text.as_str().into()).unwrap_or_default()
+    /// The terms of `text`, in order and with repeats.
+    pub fn terms(&mut self, text: &str) -> Vec<String> {
+        let mut terms = Vec::new();
+        self.each(text, |term, _| terms.push(term.to_owned()));
+        terms
     }
 }
 
-fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+/// The stem of a word, or nothing for a stop word.
+fn term_of(word: &str) -> Box<str> {
+    let folded = fold(word);
+    if is_stop_word(&folded) {
+        return Box::default();
+    }
+    let plain = spelling::american(spelling::singular(word, folded));
+    Stemmer::new(Algorithm::English).stem(&plain).into()
+}
+
+/// The length of the longest prefix whose characters all pass `belongs`.
+fn prefix_length(text: &str, belongs: impl Fn(char) -> bool) -> usize {
     text.find(|c| !belongs(c)).unwrap_or(text.len())
 }
 
 /// The length of the word at the start of `text`. `C++` and `F#` keep their signs.
 fn word_length(text: &str) -> usize {
-    let length = run(text, |c| {
+    let length = prefix_length(text, |c| {
         c.is_ascii_alphanumeric()
             || !c.is_ascii() && !is_unspaced(c) && (c.is_alphanumeric() || is_combining_mark(c))
     });
@@ -109,7 +88,7 @@ fn word_length(text: &str) -> usize {
 }
 
 /// Lower case, without accents, and with ligatures and full-width forms spelled plainly.
-pub(crate) fn fold(word: &str) -> String {
+pub fn fold(word: &str) -> String {
     if word.is_ascii() {
         return word.to_ascii_lowercase();
     }
@@ -135,6 +114,10 @@ pub(crate) fn fold(word: &str) -> String {
 mod tests {
     use super::*;
 
+    fn terms(text: &str) -> Vec<String> {
+        Analyzer::default().terms(text)
+    }
+
     #[test]
     fn words_are_folded_and_stemmed() {
         assert_eq!(terms("Deploying the PDFs to Go"), ["deploy", "pdf", "go"]);
@@ -158,10 +141,10 @@ mod tests {
 
         #[test]
         fn every_term_is_one_word_with_a_place_in_the_text(text in "(\\PC|[ぁ-ヿ一-丯ｦ-ﾟ+# ]){0,40}") {
-            for word in words(&text) {
-                assert!(text.get(word.range).is_some_and(|source| !source.is_empty()));
-                assert!(!word.term.is_empty() && !word.term.contains(' '));
-            }
+            Analyzer::default().each(&text, |term, range| {
+                assert!(text.get(range).is_some_and(|source| !source.is_empty()));
+                assert!(!term.is_empty() && !term.contains(' '));
+            });
         }
     }
 }

@@ -1,12 +1,13 @@
-//! Chinese, Japanese, Korean and Thai, where no dictionary-free rule finds the words.
+//! Terms for Chinese, Japanese, Korean and Thai, whose words cannot be found without a dictionary.
 
 use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::compose;
 
-/// Pronouns and particles, which end a word and say nothing.
+/// Pronouns and particles, which separate words and carry no topic.
 const BREAKS: &str = "的了我你您她它们們这這那吗嗎呢吧是把を・";
+/// The pairs that are stop words.
 const STOP_PAIRS: &str = "一个 一個 一下 可以 什么 什麼 怎么 怎麼 如何 请帮 請幫 して てく くだ ださ さい \
     する しま ます ませ せん です した たい この その から まで こと ため とき ない いる ある なる れる \
     され でき きる てい につ つい いて には では とし など よう うに いで すか 니다 세요 주세 해주";
@@ -33,7 +34,8 @@ fn script(c: char) -> Option<Script> {
     })
 }
 
-pub(crate) fn is_unspaced(c: char) -> bool {
+/// Whether `c` is of a script whose text is split into pairs of characters instead of words.
+pub fn is_unspaced(c: char) -> bool {
     script(c).is_some()
 }
 

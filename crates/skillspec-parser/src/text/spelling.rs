@@ -1,4 +1,4 @@
-//! Forms of one word that the stemmer would keep apart.
+//! Merges the forms of a word that the stemmer would keep apart.
 
 /// A British ending, the American one, and the fewest letters that come before it.
 const ENDINGS: [(&str, &str, usize); 14] = [
@@ -18,6 +18,7 @@ const ENDINGS: [(&str, &str, usize); 14] = [
     ("oural", "oral", 3),
 ];
 
+/// Replaces a British ending with the American one.
 pub(super) fn american(mut word: String) -> String {
     for (british, american, stem) in ENDINGS {
         if word.ends_with(british) && word.len() >= stem + british.len() {

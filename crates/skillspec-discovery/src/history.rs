@@ -21,7 +21,7 @@ pub struct History {
 /// What the history says of one skill.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Activity {
-    pub(crate) heat: f64,
+    pub(crate) use_score: f64,
     /// Since the latest use or miss.
     pub(crate) idle_days: Option<i64>,
 }
@@ -29,7 +29,7 @@ pub(crate) struct Activity {
 impl Activity {
     pub(crate) fn plus(self, other: Self) -> Self {
         let idle_days = self.idle_days.into_iter().chain(other.idle_days).min();
-        Self { heat: self.heat + other.heat, idle_days }
+        Self { use_score: self.use_score + other.use_score, idle_days }
     }
 }
 
@@ -40,13 +40,13 @@ impl History {
             let idle_days =
                 record.uses.iter().chain(&record.misses).map(|&at| self.days_since(at)).min();
             let known = skills.entry(&record.skill).or_default();
-            *known = known.plus(Activity { heat: self.heat(record), idle_days });
+            *known = known.plus(Activity { use_score: self.use_score(record), idle_days });
         }
         skills
     }
 
     /// Uses and misses, fading at one rate, so that the order of skills changes only with use.
-    fn heat(&self, record: &SkillUse) -> f64 {
+    fn use_score(&self, record: &SkillUse) -> f64 {
         let days = |at: i64| self.now.saturating_sub(at).max(0) as f64 / DAY_SECONDS as f64;
         let faded = |&at: &i64| (-days(at) / HALF_LIFE_DAYS).exp2();
         record.uses.iter().chain(&record.misses).map(faded).sum()

@@ -4,6 +4,8 @@
 //! compile, and the [`Update`] that leads there from the files as they are. [`State::commit`] is
 //! the only thing that writes.
 
+#![warn(missing_docs)]
+
 pub mod admit;
 
 mod distil;
@@ -15,12 +17,12 @@ mod profile;
 mod state;
 mod status;
 mod taxonomy;
+mod tier;
 
 pub use history::History;
-pub use plan::{
-    Compilation, Context, Facade, Placement, Plan, Size, Stage, Tier, TierTotal, compile,
-};
+pub use plan::{Compilation, Context, Facade, Placement, Plan, Size, Stage, TierTotal, compile};
 pub use policy::{Policy, Request};
 pub use state::{Action, FileUpdate, State, StateError, Update};
 pub use status::{ClientStatus, Drift, Move, status};
 pub use taxonomy::Taxonomy;
+pub use tier::Tier;

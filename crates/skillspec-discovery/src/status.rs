@@ -8,7 +8,7 @@ use serde::Serialize;
 use skillspec_harness::changes;
 use skillspec_harness::{Fate, Harness};
 
-use crate::state::{Seen, Snapshot};
+use crate::state::{SeenSkill, Snapshot};
 use crate::{Context, Request, State, StateError, Tier, compile};
 
 /// One client, now.
@@ -86,8 +86,8 @@ pub fn status(
 
 impl ClientStatus {
     fn compare(&mut self, then: &[&Snapshot], now: &[Snapshot]) {
-        let old: BTreeMap<&String, &Seen> = then.iter().flat_map(|one| &one.skills).collect();
-        let new: BTreeMap<&String, &Seen> = now.iter().flat_map(|one| &one.skills).collect();
+        let old: BTreeMap<&String, &SeenSkill> = then.iter().flat_map(|one| &one.skills).collect();
+        let new: BTreeMap<&String, &SeenSkill> = now.iter().flat_map(|one| &one.skills).collect();
         self.skills = Drift::between(&old, &new, |_, old, new| old.sha256 != new.sha256);
         for (&name, seen) in &old {
             *self.tiers.entry(seen.tier).or_default() += 1;

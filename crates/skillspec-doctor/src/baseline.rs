@@ -27,17 +27,17 @@ pub enum BaselineError {
 #[derive(Debug, Clone)]
 pub struct Baseline {
     folder: Option<PathBuf>,
-    unspent: FxHashMap<[String; 3], usize>,
+    unmatched: FxHashMap<[String; 3], usize>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct BaselineFile {
     schema: String,
-    findings: Vec<Entry>,
+    findings: Vec<KnownFinding>,
 }
 
 #[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct KnownFinding {
     file: String,
     rule: String,
     message: String,
@@ -51,37 +51,37 @@ impl Baseline {
     /// Reads the file at an absolute path.
     pub fn read(path: &Path) -> Result<Self, BaselineError> {
         let invalid = |cause| BaselineError::Invalid { path: path.to_owned(), cause };
-        let stored: Stored = serde_json::from_str(Source::read(path, MAX_BYTES)?.text())
+        let stored: BaselineFile = serde_json::from_str(Source::read(path, MAX_BYTES)?.text())
             .map_err(|error| invalid(error.to_string()))?;
         let folder = match stored.schema.as_str() {
             SCHEMA => path.parent().map(Path::to_owned),
             REPORT_SCHEMA => None,
             other => return Err(invalid(format!("its format is `{other}`, not `{SCHEMA}`"))),
         };
-        let mut unspent = FxHashMap::default();
+        let mut unmatched = FxHashMap::default();
         for entry in &stored.findings {
-            *unspent.entry(key(&entry.rule, &entry.file, &entry.message)).or_default() += 1;
+            *unmatched.entry(key(&entry.rule, &entry.file, &entry.message)).or_default() += 1;
         }
-        Ok(Self { folder, unspent })
+        Ok(Self { folder, unmatched })
     }
 
     /// The text of a baseline of `report`, to be stored at the absolute `path`.
     pub fn render(report: &Report, roots: &[Root], path: &Path) -> String {
-        let entry = |finding: &Finding| Entry {
-            file: roots[finding.target].anchored(&finding.file, path.parent()),
+        let entry = |finding: &Finding| KnownFinding {
+            file: roots[finding.target].relative_to(&finding.file, path.parent()),
             rule: finding.rule.to_owned(),
             message: finding.message.clone(),
         };
         let mut findings: Vec<_> = report.findings.iter().map(entry).collect();
         findings.sort();
-        let stored = Stored { schema: SCHEMA.to_owned(), findings };
+        let stored = BaselineFile { schema: SCHEMA.to_owned(), findings };
         serde_json::to_string_pretty(&stored).unwrap_or_default() + "\n"
     }
 
     /// Whether the finding is known. Each entry answers for one finding.
-    pub(crate) fn spend(&mut self, root: &Root, finding: &Finding) -> bool {
-        let file = root.anchored(&finding.file, self.folder.as_deref());
-        let left = self.unspent.get_mut(&key(finding.rule, &file, &finding.message));
+    pub(crate) fn consume(&mut self, root: &Root, finding: &Finding) -> bool {
+        let file = root.relative_to(&finding.file, self.folder.as_deref());
+        let left = self.unmatched.get_mut(&key(finding.rule, &file, &finding.message));
         left.filter(|left| **left > 0).map(|left| *left -= 1).is_some()
     }
 }

@@ -1,31 +1,40 @@
 //! Audits skills: rules, score, fixes, reach and budget. Nothing that is audited is ever run.
 
+#![warn(missing_docs)]
+
 mod audit;
 mod baseline;
+mod basis;
 pub mod budget;
 pub mod fix;
+mod level;
 mod library;
 pub mod licence;
 mod options;
 mod overlap;
+mod place;
 pub mod reach;
+mod repair;
 mod report;
+mod root;
 mod rule;
 mod rules;
 mod score;
 mod settings;
 mod subject;
-mod suppression;
 mod text;
 mod verdict;
 
 pub use audit::{Audit, AuditError, audit};
 pub use baseline::{Baseline, BaselineError};
-pub use options::{Options, Root, Shard};
+pub use basis::{Basis, BasisKind};
+pub use level::Level;
+pub use options::{Options, Shard};
 pub use overlap::lookalikes;
 pub use report::{
     ClientNote, Finding, Report, RuleCount, Severity, SkillReport, Summary, TargetReport, Tokens,
 };
-pub use rule::{Basis, BasisKind, Group, Rule, UnknownRule};
-pub use score::Level;
+pub use root::Root;
+pub use rule::{Group, Rule};
+pub use rules::UnknownRule;
 pub use settings::Settings;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use skillspec_contract::Contract;
 use skillspec_parser::{Skill, WalkProblem, tokens};
 
-use crate::rule::{Located, Mark, Place};
+use crate::place::{Located, Place, PlacedSpan};
 use crate::{Root, text};
 
 /// What a client with a 200k-token window gives its listing.
@@ -22,14 +22,14 @@ pub(crate) struct Library<'a> {
 }
 
 impl Library<'_> {
-    pub(crate) fn stray(&self) -> impl Iterator<Item = (Place, &WalkProblem)> {
+    pub(crate) fn walk_problems(&self) -> impl Iterator<Item = (Place, &WalkProblem)> {
         self.problems.iter().map(|(target, problem)| {
             (Place::Collection(*target, self.roots[*target].relative(&problem.path)), problem)
         })
     }
 
     /// A place in the entry file of the skill `index`.
-    pub(crate) fn place(&self, index: usize, mark: Option<Mark>) -> Place {
+    pub(crate) fn place(&self, index: usize, mark: Option<PlacedSpan>) -> Place {
         Place::Member(index, self.members[index].entry.clone(), mark)
     }
 
@@ -51,8 +51,8 @@ pub(crate) struct Member {
     pub(crate) folder: PathBuf,
     /// The name of its entry file.
     pub(crate) entry: String,
-    pub(crate) name: Option<(String, Mark)>,
-    pub(crate) description: Option<(String, Mark)>,
+    pub(crate) name: Option<(String, PlacedSpan)>,
+    pub(crate) description: Option<(String, PlacedSpan)>,
     pub(crate) listed: bool,
     pub(crate) listing: Listing,
     pub(crate) bytes: usize,
@@ -60,7 +60,7 @@ pub(crate) struct Member {
 }
 
 impl Member {
-    pub(crate) fn locate(&self, file: &str, mark: Option<Mark>) -> Located {
+    pub(crate) fn locate(&self, file: &str, mark: Option<PlacedSpan>) -> Located {
         Located {
             target: self.target,
             skill: Some(self.path.clone()),

@@ -79,7 +79,7 @@ impl Reach {
                 .filter_map(|rest| variable(rest.trim_start_matches(['.', '[', '"', '\''])));
             self.variables.extend(names.map(str::to_owned));
         }
-        commands::started(text).for_each(|line| self.run(line));
+        commands::spawned(text).for_each(|line| self.run(line));
         match document.language {
             Language::Shell => self.run(text),
             Language::Markdown => self.read_markdown(document),
@@ -93,8 +93,8 @@ impl Reach {
     fn read_markdown(&mut self, document: &Document) {
         let (text, Some(outline)) = (document.text(), document.outline()) else { return };
         document.shell_blocks().for_each(|block| self.run(&typed_commands(&block.text)));
-        for bang in
-            commands::bangs(text, outline, Span::new(0, text.len())).filter(|b| b.deliberate)
+        for bang in commands::bang_commands(text, outline, Span::new(0, text.len()))
+            .filter(|b| b.deliberate)
         {
             self.run(text[bang.span.range()].trim_matches(['!', '`']));
         }

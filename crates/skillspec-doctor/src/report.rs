@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use skillspec_harness::Harness;
 use skillspec_parser::Span;
 
-use crate::fix::Fix;
-use crate::{Basis, Level};
+use crate::basis::Basis;
+use crate::level::Level;
+use crate::repair::Fix;
 
 /// The result of an audit.
 #[derive(Debug, Clone, Serialize, JsonSchema)]

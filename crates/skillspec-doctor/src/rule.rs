@@ -1,16 +1,15 @@
 //! What a rule is, and how it reports.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use skillspec_parser::{Position, Span, nearest};
+use skillspec_parser::Span;
 
-use crate::fix::Fix;
+use crate::basis::Basis;
 use crate::library::Library;
+pub(crate) use crate::place::{Located, Place};
+use crate::repair::Fix;
+use crate::report::{Finding, Severity};
 use crate::subject::Subject;
-use crate::{Finding, Severity, rules};
 
 #[derive(Debug)]
 pub struct Rule {
@@ -63,73 +62,7 @@ impl Group {
     }
 }
 
-/// Why a rule exists.
-#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
-pub struct Basis {
-    pub kind: BasisKind,
-    pub source: &'static str,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum BasisKind {
-    /// A limit that a specification sets.
-    Specification,
-    /// Something that was measured.
-    Measurement,
-    /// A judgement of skillspec's own.
-    Policy,
-}
-
-impl Basis {
-    pub(crate) const SPECIFICATION: Self = Self::specification("agentskills.io/specification");
-    pub(crate) const CLIENTS: Self = Self::measurement("real clients run against a scripted model");
-    pub(crate) const POLICY: Self = Self::policy("skillspec");
-
-    pub(crate) const fn specification(source: &'static str) -> Self {
-        Self { kind: BasisKind::Specification, source }
-    }
-
-    pub(crate) const fn measurement(source: &'static str) -> Self {
-        Self { kind: BasisKind::Measurement, source }
-    }
-
-    pub(crate) const fn policy(source: &'static str) -> Self {
-        Self { kind: BasisKind::Policy, source }
-    }
-}
-
-impl fmt::Display for Basis {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            BasisKind::Specification => "specification",
-            BasisKind::Measurement => "measurement",
-            BasisKind::Policy => "policy",
-        };
-        write!(f, "{kind} ({})", self.source)
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("there is no rule `{id}`")]
-pub struct UnknownRule {
-    pub id: String,
-    pub nearest: Option<&'static str>,
-}
-
 impl Rule {
-    /// Every rule, group by group.
-    pub fn all() -> &'static [&'static Self] {
-        rules::ALL
-    }
-
-    pub fn find(id: &str) -> Result<&'static Self, UnknownRule> {
-        rules::ALL.iter().copied().find(|rule| rule.id == id).ok_or_else(|| UnknownRule {
-            id: id.to_owned(),
-            nearest: nearest(id, rules::ALL.iter().map(|rule| rule.id)),
-        })
-    }
-
     pub(crate) fn finding(&self, hit: Hit, at: Located) -> Finding {
         Finding {
             rule: self.id,
@@ -148,29 +81,6 @@ impl Rule {
             fix: hit.fix,
         }
     }
-}
-
-/// A [`Place`] as a report spells it.
-pub(crate) struct Located {
-    pub(crate) target: usize,
-    pub(crate) skill: Option<String>,
-    pub(crate) file: String,
-    pub(crate) position: Option<Position>,
-    pub(crate) span: Option<Span>,
-}
-
-/// A span and where it starts, for when its file's text is no longer at hand.
-pub(crate) type Mark = (Span, Position);
-
-pub(crate) enum Place {
-    /// In one of the subject's documents, by index.
-    Text(usize, Span),
-    /// A path from the subject's folder.
-    File(String, Option<Mark>),
-    /// In a file of one of the library's skills, by index.
-    Member(usize, String, Option<Mark>),
-    /// A path from a target, by index, that belongs to no skill.
-    Collection(usize, String),
 }
 
 pub(crate) struct Hit {

@@ -23,7 +23,7 @@ pub struct Settings {
     #[serde(alias = "listing-budget")]
     pub listing_budget: Option<usize>,
     exclude: Vec<Glob>,
-    rules: BTreeMap<RuleId, Choice>,
+    rules: BTreeMap<RuleId, RuleSetting>,
     overrides: Vec<Override>,
     /// Where patterns start from. For a target outside it they start from the target.
     #[serde(skip)]
@@ -34,12 +34,12 @@ pub struct Settings {
 #[serde(deny_unknown_fields)]
 struct Override {
     paths: Vec<Glob>,
-    rules: BTreeMap<RuleId, Choice>,
+    rules: BTreeMap<RuleId, RuleSetting>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Choice {
+enum RuleSetting {
     Off,
     Info,
     Warning,
@@ -81,10 +81,10 @@ impl Settings {
         match by_path.or(self.rules.get(finding.rule)) {
             _ if self.excludes(root, &finding.file) => None,
             None => Some(finding.severity),
-            Some(Choice::Off) => None,
-            Some(Choice::Info) => Some(Severity::Info),
-            Some(Choice::Warning) => Some(Severity::Warning),
-            Some(Choice::Error) => Some(Severity::Error),
+            Some(RuleSetting::Off) => None,
+            Some(RuleSetting::Info) => Some(Severity::Info),
+            Some(RuleSetting::Warning) => Some(Severity::Warning),
+            Some(RuleSetting::Error) => Some(Severity::Error),
         }
     }
 
@@ -92,7 +92,7 @@ impl Settings {
         if patterns.is_empty() {
             return false;
         }
-        let path = root.anchored(file, self.folder.as_deref());
+        let path = root.relative_to(file, self.folder.as_deref());
         patterns.iter().any(|pattern| pattern.covers(&path))
     }
 }

@@ -4,7 +4,7 @@
 use skillspec_parser::Span;
 pub(crate) use skillspec_parser::text::{WordSet, and_more, count, number, series, words};
 
-const REACH: usize = 400;
+const MAX_DISTANCE: usize = 400;
 
 /// Where `phrase` stands in `text` with no letter or digit touching it.
 pub(crate) fn whole_words<'a>(text: &'a str, phrase: &'a str) -> impl Iterator<Item = usize> + 'a {
@@ -21,13 +21,13 @@ pub(crate) fn mentions(text: &str, phrases: &[&str]) -> bool {
 }
 
 pub(crate) fn line_before(text: &str, at: usize) -> &str {
-    let near = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
+    let near = &text[text.floor_char_boundary(at.saturating_sub(MAX_DISTANCE))..at];
     &near[memchr::memrchr(b'\n', near.as_bytes()).map_or(0, |end| end + 1)..]
 }
 
 /// From the start of the sentence, table cell or list item that holds `at`, across wrapped lines.
 pub(crate) fn sentence_before(text: &str, at: usize) -> &str {
-    let near = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
+    let near = &text[text.floor_char_boundary(at.saturating_sub(MAX_DISTANCE))..at];
     let bytes = near.as_bytes();
     let ends_before = |&n: &usize| match (bytes[n - 1], bytes[n]) {
         (b'|', _) => true,
@@ -42,7 +42,7 @@ pub(crate) fn sentence_before(text: &str, at: usize) -> &str {
 }
 
 pub(crate) fn line_after(text: &str, at: usize) -> &str {
-    let near = &text[at..text.floor_char_boundary(at + REACH)];
+    let near = &text[at..text.floor_char_boundary(at + MAX_DISTANCE)];
     &near[..memchr::memchr(b'\n', near.as_bytes()).unwrap_or(near.len())]
 }
 
@@ -52,8 +52,9 @@ pub(crate) fn line_around(text: &str, at: usize) -> &str {
 
 /// A short stretch of what follows each `mark`.
 pub(crate) fn after<'a>(text: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str> {
-    memchr::memmem::find_iter(text.as_bytes(), mark)
-        .map(move |at| &text[at + mark.len()..text.floor_char_boundary(at + mark.len() + REACH)])
+    memchr::memmem::find_iter(text.as_bytes(), mark).map(move |at| {
+        &text[at + mark.len()..text.floor_char_boundary(at + mark.len() + MAX_DISTANCE)]
+    })
 }
 
 /// The place in `text` of `part`, which is a slice of it.

@@ -22,12 +22,12 @@ const MAX_HITS: usize = 50;
 #[derive(Default)]
 pub(crate) struct Draft {
     pub(crate) findings: Vec<Finding>,
-    waivers: Vec<Waiver>,
+    suppressed: Vec<SuppressedRange>,
     body_tokens: usize,
     clients: Vec<ClientNote>,
 }
 
-struct Waiver {
+struct SuppressedRange {
     rule: &'static str,
     file: String,
     lines: RangeInclusive<usize>,
@@ -56,7 +56,7 @@ impl Draft {
         }
         conceal_secrets(&mut findings);
         let (body_tokens, clients) = (subject.body_tokens, subject.clients.clone());
-        Self { findings, waivers: waivers(member, subject), body_tokens, clients }
+        Self { findings, suppressed: suppressed(member, subject), body_tokens, clients }
     }
 
     /// A skill whose entry file could not be read.
@@ -99,19 +99,18 @@ fn cap(hits: &mut Vec<Hit>) {
     }
 }
 
-fn waivers(member: &Member, subject: &Subject) -> Vec<Waiver> {
-    let mut waivers = Vec::new();
+fn suppressed(member: &Member, subject: &Subject) -> Vec<SuppressedRange> {
+    let mut suppressed = Vec::new();
     for comment in &subject.suppressions {
-        let rules = comment.rules.iter().flatten();
-        waivers.extend(rules.filter(|rule| !subject.foreign || rule.group != Group::Trust).map(
-            |rule| Waiver {
-                rule: rule.id,
-                file: text::join(&member.path, &subject.documents[comment.document].path),
-                lines: comment.lines.clone(),
-            },
-        ));
+        let named = comment.ids.iter().flatten().map(|id| Rule::find(id));
+        // One unknown id makes the whole comment invalid.
+        let Ok(rules) = named.collect::<Result<Vec<_>, _>>() else { continue };
+        for rule in rules.iter().filter(|rule| !subject.foreign || rule.group != Group::Trust) {
+            let file = text::join(&member.path, &subject.documents[comment.document].path);
+            suppressed.push(SuppressedRange { rule: rule.id, file, lines: comment.lines.clone() });
+        }
     }
-    waivers
+    suppressed
 }
 
 /// Decides what is reported, and keeps the totals.
@@ -130,15 +129,15 @@ impl<'a> Judge<'a> {
     }
 
     pub(crate) fn collection(&mut self, findings: &mut Vec<Finding>) {
-        self.sift(findings, &[]);
+        self.filter_and_sort(findings, &[]);
         findings.iter_mut().for_each(|finding| finding.penalty = 0);
         self.summary.add(None, findings);
     }
 
     pub(crate) fn skill(&mut self, member: Member, draft: Draft) -> (SkillReport, Vec<Finding>) {
-        let Draft { mut findings, waivers, body_tokens, clients } = draft;
-        self.sift(&mut findings, &waivers);
-        let score = score::settle(&mut findings);
+        let Draft { mut findings, suppressed, body_tokens, clients } = draft;
+        self.filter_and_sort(&mut findings, &suppressed);
+        let score = score::cap_and_sum(&mut findings);
         let loads = |client| !clients.iter().any(|note| note.client == client && !note.loads);
         let skill = SkillReport {
             target: member.target,
@@ -162,7 +161,7 @@ impl<'a> Judge<'a> {
         Summary { listing_tokens: listing.tokens, listing_budget, ..self.summary }
     }
 
-    fn sift(&mut self, findings: &mut Vec<Finding>, waivers: &[Waiver]) {
+    fn filter_and_sort(&mut self, findings: &mut Vec<Finding>, suppressed: &[SuppressedRange]) {
         findings.retain_mut(|finding| {
             let root = &self.roots[finding.target];
             let only = &self.options.only;
@@ -172,15 +171,15 @@ impl<'a> Judge<'a> {
                 return false;
             };
             finding.severity = severity;
-            let waives = |waiver: &Waiver| {
-                (waiver.rule, &waiver.file) == (finding.rule, &finding.file)
-                    && waiver.lines.contains(&finding.line.unwrap_or(0))
+            let suppresses = |range: &SuppressedRange| {
+                (range.rule, &range.file) == (finding.rule, &finding.file)
+                    && range.lines.contains(&finding.line.unwrap_or(0))
             };
-            if waivers.iter().any(waives) {
+            if suppressed.iter().any(suppresses) {
                 self.summary.suppressed += 1;
                 return false;
             }
-            let known = self.baseline.as_mut().is_some_and(|known| known.spend(root, finding));
+            let known = self.baseline.as_mut().is_some_and(|known| known.consume(root, finding));
             self.summary.baselined += usize::from(known);
             !known
         });

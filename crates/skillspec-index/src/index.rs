@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skillspec_harness::Machine;
 
-use crate::store::{self, Changes, Check, Snapshot, Waiting};
+use crate::store::{self, Changes, Check, Snapshot, WhenLocked};
 use crate::{Answer, Entry, Error, Places, Root, rank};
 
 /// The name of the catalogue in a folder that was named in its place.
@@ -104,7 +104,7 @@ impl Index {
     ) -> Result<Self, Error> {
         let roots = location.roots(old)?;
         let (mut snapshot, _) = store::update(roots, machine, old.filter(|_| reuse))?;
-        let file = save(&mut snapshot, location, Waiting::Never).ok();
+        let file = save(&mut snapshot, location, WhenLocked::Skip).ok();
         Ok(Self { location: location.clone(), machine: machine.clone(), snapshot, file })
     }
 
@@ -121,7 +121,7 @@ impl Index {
         if old.is_none() {
             changes.warnings.extend(store::set_aside(&location.files[0])?);
         }
-        let file = Some(save(&mut snapshot, &location, Waiting::ForOthers)?);
+        let file = Some(save(&mut snapshot, &location, WhenLocked::Wait)?);
         Ok((Self { location, machine: machine.clone(), snapshot, file }, changes))
     }
 
@@ -186,10 +186,14 @@ impl Index {
 }
 
 /// Saves to the first place that takes it, and reports the first failure if none does.
-fn save(snapshot: &mut Snapshot, location: &Location, waiting: Waiting) -> Result<PathBuf, Error> {
+fn save(
+    snapshot: &mut Snapshot,
+    location: &Location,
+    when_locked: WhenLocked,
+) -> Result<PathBuf, Error> {
     let mut failure = None;
     for file in &location.files {
-        match snapshot.save(file, waiting) {
+        match snapshot.save(file, when_locked) {
             Ok(()) => {
                 if location.cached {
                     store::prune_beside(file);

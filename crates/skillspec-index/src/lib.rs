@@ -4,6 +4,8 @@
 //! turns a skill into what an agent reads, [`session`] remembers what it has read, and
 //! [`usage`] keeps the long record.
 
+#![warn(missing_docs)]
+
 pub mod activation;
 mod entry;
 mod error;

@@ -35,7 +35,7 @@ pub(crate) fn make_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// The files in `folder` with `extension`, less the `kept` that were written last.
-pub(crate) fn oldest_past(
+pub(crate) fn all_but_newest(
     kept: usize,
     folder: &Path,
     extension: &str,

@@ -41,7 +41,7 @@ pub struct Loaded {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Line {
+struct LogLine {
     version: u32,
     at_ms: u64,
     agent: Option<String>,
@@ -72,10 +72,10 @@ impl Session {
     /// Lines that are torn, or of another version, are passed over.
     pub fn read(places: &Places, id: &str) -> Self {
         let logs = places.each(format!("sessions/{}.jsonl", &files::sha256(id.as_bytes())[..32]));
-        let mut lines: Vec<Line> = Vec::new();
+        let mut lines: Vec<LogLine> = Vec::new();
         for bytes in logs.iter().filter_map(|log| files::read(log, MAX_LOG_BYTES).ok()) {
             let rows = bytes.split(|byte| *byte == b'\n');
-            lines.extend(rows.filter_map(|row| serde_json::from_slice::<Line>(row).ok()));
+            lines.extend(rows.filter_map(|row| serde_json::from_slice::<LogLine>(row).ok()));
         }
         lines.retain(|line| line.version == VERSION);
         lines.sort_by_key(|line| line.at_ms);
@@ -111,7 +111,7 @@ impl Session {
         if !changes {
             return Ok(());
         }
-        let line = Line { version: VERSION, at_ms, agent: agent.map(str::to_owned), note };
+        let line = LogLine { version: VERSION, at_ms, agent: agent.map(str::to_owned), note };
         // A line feed in front parts it from a torn line before it.
         let text = format!("\n{}\n", serde_json::to_string(&line)?);
         self.apply(line);
@@ -120,7 +120,7 @@ impl Session {
         first.or_else(|error| attempts.find(Result::is_ok).unwrap_or(Err(error)))
     }
 
-    fn apply(&mut self, Line { at_ms, agent, note, .. }: Line) {
+    fn apply(&mut self, LogLine { at_ms, agent, note, .. }: LogLine) {
         match note {
             Note::Loaded(loaded) => {
                 let active = Active { agent, at_ms, loaded };
@@ -138,7 +138,7 @@ impl Session {
 fn append(log: &Path, text: &str) -> io::Result<()> {
     if let Some(folder) = log.parent().filter(|_| !log.exists()) {
         make_folder(folder)?;
-        crate::places::oldest_past(MAX_LOGS, folder, "jsonl")
+        crate::places::all_but_newest(MAX_LOGS, folder, "jsonl")
             .for_each(|old| drop(fs::remove_file(old)));
     }
     OpenOptions::new().create(true).append(true).open(log)?.write_all(text.as_bytes())

@@ -1,6 +1,6 @@
 //! Contracts that one input can trigger together, where one needs what the other forbids.
 
-mod stance;
+mod needs;
 mod triggers;
 
 use std::collections::BTreeMap;
@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::load::Contract;
 use crate::model::RuleId;
 use crate::origin::Origins;
-use stance::{Guards, Need, needs};
+use needs::{Need, PhasePolicies, needs};
 use triggers::Triggers;
 
 /// The most contracts that are named as forbidding one need.
@@ -49,28 +49,28 @@ pub fn conflicts(contracts: &[&Contract]) -> Vec<Conflict> {
 }
 
 /// For each of one contract's needs, the contracts that forbid it and an input that shows it.
-type Opposed<'a> = IndexMap<Need<'a>, BTreeMap<usize, &'a str>>;
+type ForbiddenNeeds<'a> = IndexMap<Need<'a>, BTreeMap<usize, &'a str>>;
 
 /// One contract under one decision.
-struct Stance<'a> {
+struct Decided<'a> {
     needs: IndexSet<Need<'a>>,
-    /// A position in [`Search::guards`].
-    guards: usize,
+    /// A position in [`Search::policies`].
+    policies: usize,
 }
 
 #[derive(Default)]
 struct Search<'a> {
     contracts: &'a [&'a Contract],
     /// By contract and matching rules, which together fix a decision.
-    stances: IndexMap<(usize, Vec<RuleId>), Stance<'a>>,
-    guards: IndexMap<String, Guards>,
-    /// Groups of contracts and stances in which every pair has been compared.
+    decided: IndexMap<(usize, Vec<RuleId>), Decided<'a>>,
+    policies: IndexMap<String, PhasePolicies>,
+    /// Groups of contracts and decided in which every pair has been compared.
     settled: FxHashSet<Vec<(usize, usize)>>,
     /// What each need's shell line does.
     reaches: FxHashMap<&'a str, Reach>,
-    /// Whether some guards stop a need.
+    /// Whether some policies stop a need.
     stops: FxHashMap<(usize, Need<'a>), bool>,
-    found: BTreeMap<usize, Opposed<'a>>,
+    found: BTreeMap<usize, ForbiddenNeeds<'a>>,
 }
 
 impl<'a> Search<'a> {
@@ -79,7 +79,7 @@ impl<'a> Search<'a> {
         if fired.len() < 2 {
             return;
         }
-        let all: Vec<_> = fired.iter().map(|&owner| (owner, self.stance(owner, input))).collect();
+        let all: Vec<_> = fired.iter().map(|&owner| (owner, self.decide(owner, input))).collect();
         if self.settled.contains(&all) {
             return;
         }
@@ -87,14 +87,14 @@ impl<'a> Search<'a> {
         let of_sources: Vec<_> =
             all.iter().copied().filter(|(owner, _)| is_source(owner)).collect();
         let mut holders: IndexMap<Need<'a>, Vec<usize>> = IndexMap::new();
-        for &(owner, stance) in &all {
-            for &need in &self.stances[stance].needs {
+        for &(owner, decision) in &all {
+            for &need in &self.decided[decision].needs {
                 holders.entry(need).or_default().push(owner);
             }
         }
         for (need, holders) in holders {
             let others = if holders.iter().any(is_source) { &all } else { &of_sources };
-            let opponents = others.iter().filter(|&&(_, stance)| self.is_stopped(need, stance));
+            let opponents = others.iter().filter(|&&(_, decision)| self.is_stopped(need, decision));
             let opponents: Vec<_> = opponents.map(|&(owner, _)| owner).collect();
             for holder in holders {
                 self.note(holder, need, &opponents, input);
@@ -103,28 +103,28 @@ impl<'a> Search<'a> {
         self.settled.extend(Some(all).filter(|all| all.len() == of_sources.len()));
     }
 
-    fn stance(&mut self, owner: usize, input: &str) -> usize {
+    fn decide(&mut self, owner: usize, input: &str) -> usize {
         let spec = self.contracts[owner].spec();
         let matched = spec.matching(input).into_iter().map(|rule| rule.id.clone()).collect();
-        let entry = self.stances.entry((owner, matched));
+        let entry = self.decided.entry((owner, matched));
         let index = entry.index();
         entry.or_insert_with(|| {
             let decision = spec.decide(input);
-            let guards = Guards::new(spec, &decision);
-            let (guards, _) = self.guards.insert_full(guards.key(), guards);
-            Stance { needs: needs(spec, &decision), guards }
+            let policies = PhasePolicies::new(spec, &decision);
+            let (policies, _) = self.policies.insert_full(policies.key(), policies);
+            Decided { needs: needs(spec, &decision), policies }
         });
         index
     }
 
-    fn is_stopped(&mut self, need: Need<'a>, stance: usize) -> bool {
-        let guards = self.stances[stance].guards;
-        *self.stops.entry((guards, need)).or_insert_with(|| {
+    fn is_stopped(&mut self, need: Need<'a>, decision: usize) -> bool {
+        let policies = self.decided[decision].policies;
+        *self.stops.entry((policies, need)).or_insert_with(|| {
             let reach = need.line.map(|line| {
                 let parse = || Reach::of(None, &[Call::Run(line.to_owned())], &Place::default());
                 &*self.reaches.entry(line).or_insert_with(parse)
             });
-            self.guards[guards].stops(need.name, reach)
+            self.policies[policies].stops(need.name, reach)
         })
     }
 
@@ -140,7 +140,7 @@ impl<'a> Search<'a> {
     }
 }
 
-fn report(contracts: &[&Contract], requiring: usize, found: Opposed<'_>) -> Vec<Conflict> {
+fn report(contracts: &[&Contract], requiring: usize, found: ForbiddenNeeds<'_>) -> Vec<Conflict> {
     let (needy, origins) = (contracts[requiring], Origins::of(contracts[requiring]));
     let mut conflicts = Vec::new();
     for (need, opponents) in found {

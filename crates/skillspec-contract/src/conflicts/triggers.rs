@@ -44,7 +44,7 @@ impl<'a> Triggers<'a> {
                 note(triggers.by_phrase.entry(key(&phrase.to_lowercase()).to_owned()).or_default());
             }
             if keywords(spec).is_empty() {
-                for word in stems(&spec.description.to_lowercase()) {
+                for word in keys_in(&spec.description.to_lowercase()) {
                     note(triggers.by_description.entry(word.to_owned()).or_default());
                 }
             }
@@ -60,7 +60,7 @@ impl<'a> Triggers<'a> {
     /// The contracts that the sample `input` was taken from or triggers, in order.
     pub(super) fn fired_by(&self, input: &str, sources: &[usize]) -> Vec<usize> {
         let words = Words::new(input);
-        let phrased = stems(input).filter_map(|word| self.by_phrase.get(word)).flatten();
+        let phrased = keys_in(input).filter_map(|word| self.by_phrase.get(word)).flatten();
         let described = self.by_description.get(key(input)).into_iter().flatten();
         let mut fired: BTreeSet<_> = sources.iter().collect();
         fired.extend(phrased.filter(|&&index| is_fired(self.contracts[index], &words)));
@@ -83,7 +83,7 @@ fn key(phrase: &str) -> &str {
 }
 
 /// The keys of all the phrases that `text` could have.
-fn stems(text: &str) -> impl Iterator<Item = &str> {
+fn keys_in(text: &str) -> impl Iterator<Item = &str> {
     words(text).flat_map(|word| [Some(word), word.strip_suffix('s')]).flatten().chain([""])
 }
 

@@ -21,12 +21,12 @@ pub(super) fn find(new: &[Skill], installed: &[&Installed]) -> Vec<Collision> {
     let loaded: Vec<_> = skills.par_iter().map(load).collect();
     let (owners, contracts) =
         loaded.iter().enumerate().filter_map(|(n, c)| Some((n, c.as_ref()?))).unzip();
-    let crowd = Crowd { new: new.len(), skills, names, owners, contracts };
-    [crowd.descriptions(), crowd.keywords(), crowd.conflicts()].concat()
+    let compared = Compared { new: new.len(), skills, names, owners, contracts };
+    [compared.descriptions(), compared.keywords(), compared.conflicts()].concat()
 }
 
 /// The new skills, then the installed ones.
-struct Crowd<'a> {
+struct Compared<'a> {
     new: usize,
     skills: Vec<&'a Skill>,
     names: Vec<&'a str>,
@@ -35,7 +35,7 @@ struct Crowd<'a> {
     contracts: Vec<&'a Contract>,
 }
 
-impl Crowd<'_> {
+impl Compared<'_> {
     fn descriptions(&self) -> Vec<Collision> {
         let texts: Vec<_> = self.skills.iter().map(|s| s.description().unwrap_or("")).collect();
         let (new, known) = texts.split_at(self.new);

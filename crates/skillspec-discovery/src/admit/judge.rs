@@ -11,7 +11,7 @@ use skillspec_doctor::{
 use skillspec_harness::{Installed, Inventory, loader};
 use skillspec_parser::{SKILL_FILE, Skill, Source, files, nearest, text};
 
-use super::candidate::{Contents, Payload};
+use super::offer::{FileHashes, SkillFiles};
 use super::{
     Admission, Concern, Judged, Objection, Offer, Plugin, Policy, Register, Standing, Update,
     collisions,
@@ -55,7 +55,7 @@ impl Gate<'_> {
         let examined: Vec<_> = audited.par_iter().map(examine).collect::<Result<_, _>>()?;
         let (mut judged, skills, namesakes): (Vec<_>, Vec<_>, Vec<_>) =
             examined.into_iter().collect();
-        self.check_twins(&mut judged);
+        self.check_duplicate_names(&mut judged);
         let plugins = self.check_plugins(offer, &root, &mut judged);
         self.check_collisions(&skills, &namesakes, &mut judged);
         let budget = self.check_budget(skills, &mut judged);
@@ -91,7 +91,7 @@ impl Gate<'_> {
         // The audit has a finding for an entry file that cannot be read.
         let skill =
             Skill::read(&entry).unwrap_or_else(|_| Skill::parse(entry, Source::from_text("")));
-        let Payload { contents, reach, outward } = Payload::of(&folder)?;
+        let SkillFiles { contents, reach, outward } = SkillFiles::of(&folder)?;
         let licence = licence::find(&folder, offer.root);
         let from_target = |file: &Path| files::slashed(&files::relative(file, &root.folder));
         let mut judged = Judged {
@@ -174,14 +174,14 @@ impl Gate<'_> {
         self.inventory.skills.iter().find(is_named)
     }
 
-    fn check_namesake(&self, skill: &mut Judged, contents: &Contents, other: &Installed) {
+    fn check_namesake(&self, skill: &mut Judged, contents: &FileHashes, other: &Installed) {
         let place = other.path.display();
         if other.command {
             skill.standing = Standing::Namesake;
             return self.object(skill, Concern::Name, format!("the command {place} has its name"));
         }
         skill.replaces = Some(other.folder().to_owned());
-        let Payload { contents: old, reach: old_reach, .. } = Payload::read(other.folder());
+        let SkillFiles { contents: old, reach: old_reach, .. } = SkillFiles::read(other.folder());
         let known = self.register.of(other.folder());
         // A compiled library may have shortened the installed copy, so the record counts too.
         if old == *contents || known.is_some_and(|known| known.hash == skill.hash) {
@@ -208,7 +208,7 @@ impl Gate<'_> {
     }
 
     /// Two different skills on offer cannot have one folder, whatever the policy accepts.
-    fn check_twins(&self, skills: &mut [Judged]) {
+    fn check_duplicate_names(&self, skills: &mut [Judged]) {
         let mut first: BTreeMap<String, (String, String)> = BTreeMap::new();
         for skill in skills {
             let own = || (skill.path.clone(), skill.hash.clone());

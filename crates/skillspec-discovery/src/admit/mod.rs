@@ -1,15 +1,15 @@
 //! Judges skills before they are installed. Nothing of theirs is run, and nothing is written
 //! but the [`Register`].
 
-mod candidate;
 mod collisions;
 mod judge;
+mod offer;
 mod policy;
 mod register;
 mod report;
 
-pub use candidate::Offer;
 pub use judge::{AdmitError, Gate};
+pub use offer::Offer;
 pub use policy::{Concern, Policy};
 pub use register::{Register, RegisterError};
 pub use report::{Admission, Judged, Objection, Plugin, Standing, Update};

@@ -25,7 +25,7 @@ pub(crate) struct Distiller<'a> {
     analyzer: Analyzer,
 }
 
-struct Choice {
+struct PhraseOption {
     phrase: Phrase,
     chosen: bool,
     /// Its characters, with a separator.
@@ -54,7 +54,7 @@ impl<'a> Distiller<'a> {
         while let Some(at) = next {
             (choices[at].chosen, spare) = (true, spare - choices[at].cost);
             choices[at].terms.iter().for_each(|term| _ = worth.remove(term));
-            let density = |choice: &Choice| {
+            let density = |choice: &PhraseOption| {
                 choice.terms.iter().filter_map(|term| worth.get(term)).sum::<f32>()
                     / (choice.cost + FRAGMENT_COST) as f32
             };
@@ -71,7 +71,7 @@ impl<'a> Distiller<'a> {
         }
     }
 
-    fn choices(&mut self, profile: &Profile, longest: usize) -> Vec<Choice> {
+    fn choices(&mut self, profile: &Profile, longest: usize) -> Vec<PhraseOption> {
         let description = clean(profile.description);
         let mut sentences = sentences(&description);
         let wanted = sentences.next().into_iter().chain(sentences.map(without_disclaimer));
@@ -83,14 +83,14 @@ impl<'a> Distiller<'a> {
             terms.sort();
             terms.dedup();
             let cost = phrase.text.chars().count() + SEPARATOR.len();
-            Choice { phrase, cost, terms, chosen: false }
+            PhraseOption { phrase, cost, terms, chosen: false }
         };
         all.into_iter().map(analyse).collect()
     }
 
     /// A term is worth more the rarer it is in the library and the more this skill dwells on it.
     /// The name is listed anyway, so its terms add nothing.
-    fn worth(&mut self, profile: &Profile, choices: &[Choice]) -> FxHashMap<String, f32> {
+    fn worth(&mut self, profile: &Profile, choices: &[PhraseOption]) -> FxHashMap<String, f32> {
         let mut mentions: FxHashMap<String, f32> = FxHashMap::default();
         choices
             .iter()
@@ -109,7 +109,7 @@ impl<'a> Distiller<'a> {
 }
 
 /// The chosen phrases. Neighbours get their own linking words back while `spare` characters last.
-fn joined(choices: &[Choice], mut spare: usize) -> String {
+fn joined(choices: &[PhraseOption], mut spare: usize) -> String {
     let mut text = String::new();
     for (at, choice) in choices.iter().enumerate().filter(|(_, choice)| choice.chosen) {
         let link = choice.phrase.link.as_deref().filter(|_| at > 0 && choices[at - 1].chosen);

@@ -12,7 +12,7 @@ use skillspec_parser::text::Lexicon;
 
 use super::Inputs;
 use super::access::{self, Access};
-use super::layout::{BRIEF, Group, Item, Role, Weight};
+use super::layout::{BRIEF, EntryCost, FacadeGroup, LayoutItem, Role};
 use super::meter::Meter;
 use crate::Request;
 use crate::history::Activity;
@@ -35,11 +35,11 @@ pub(super) struct Candidate<'a> {
     pub(super) by_name: Option<Change>,
     /// When a compile first saw it, in Unix seconds.
     pub(super) since: i64,
-    pub(super) item: Item<'a>,
+    pub(super) item: LayoutItem<'a>,
 }
 
 /// What candidates are read with.
-pub(super) struct Reader<'a> {
+pub(super) struct CandidateReader<'a> {
     pub(super) inputs: &'a Inputs<'a>,
     pub(super) view: &'a View<'a>,
     pub(super) inventory: &'a Inventory,
@@ -47,7 +47,7 @@ pub(super) struct Reader<'a> {
     pub(super) request: Request,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> CandidateReader<'a> {
     /// In the client's order.
     pub(super) fn read(&self) -> (Vec<Candidate<'a>>, Lexicon) {
         let skills: Vec<&Installed> = self.inventory.listed().collect();
@@ -61,8 +61,8 @@ impl<'a> Reader<'a> {
                 self.candidate(skill, profile, domain.map(|domain| domain.name.as_str()), access)
             })
             .collect();
-        self.tell_apart(&mut candidates);
-        self.recall(&mut candidates);
+        self.disambiguate(&mut candidates);
+        self.add_history(&mut candidates);
         (candidates, lexicon)
     }
 
@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
         let may_edit = access == Access::Editable && !is_facade(&skill.skill);
         let mut weight = meter.weigh(&entry);
         if pinned || !may_edit || inventory.describe(skill, "").is_none() {
-            weight = Weight { chars: 0, ..weight };
+            weight = EntryCost { chars: 0, ..weight };
         }
         let (hide, by_name) =
             (inventory.hide(view, skill, may_edit), inventory.list_by_name(view, skill));
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
         };
         let role = if pinned { Role::Fixed } else { self.role(skill, hide.is_some()) };
         let domain = inputs.policy.domain(&skill.id).or(domain).filter(|name| *name != OTHER);
-        let group = Group { in_project: skill.scope == Scope::Project, domain };
+        let group = FacadeGroup { in_project: skill.scope == Scope::Project, domain };
         Candidate {
             editing_hides: !may_edit
                 && inventory
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
             key: skill.id.clone(),
             handle: declared_id(skill),
             since: inputs.history.now,
-            item: Item { role, group, weight, named, heat: 0.0, idle: false },
+            item: LayoutItem { role, group, weight, named, use_score: 0.0, idle: false },
             skill,
             entry,
             profile,
@@ -141,7 +141,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A skill whose name others share is known by its folder.
-    fn tell_apart(&self, candidates: &mut [Candidate]) {
+    fn disambiguate(&self, candidates: &mut [Candidate]) {
         let (mut ids, mut handles) = (HashMap::new(), HashMap::new());
         for skill in &self.inventory.skills {
             *ids.entry(&skill.id).or_insert(0) += usize::from(skill.is_listed());
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A skill that was never used has been idle since a compile first saw it.
-    fn recall(&self, candidates: &mut [Candidate]) {
+    fn add_history(&self, candidates: &mut [Candidate]) {
         let Inputs { state, history, policy, .. } = self.inputs;
         let snapshots: Vec<_> = state.snapshots_here(self.inventory.harness).collect();
         let records = history.by_skill();
@@ -176,10 +176,10 @@ impl<'a> Reader<'a> {
             names.sort();
             names.dedup();
             let known = names.iter().filter_map(|name| records.get(name.as_str()).copied());
-            let Activity { heat, idle_days } = known.fold(Activity::default(), Activity::plus);
+            let Activity { use_score, idle_days } = known.fold(Activity::default(), Activity::plus);
             let idle_for = idle_days.unwrap_or(history.days_since(candidate.since));
-            (candidate.item.heat, candidate.item.idle) =
-                (heat, idle_for >= policy.idle_days().into());
+            (candidate.item.use_score, candidate.item.idle) =
+                (use_score, idle_for >= policy.idle_days().into());
         }
     }
 }

@@ -8,34 +8,34 @@ use skillspec_harness::{Entry, Harness, View, is_facade};
 use skillspec_parser::files::sha256;
 use skillspec_parser::text::Lexicon;
 
-use super::candidate::{Candidate, Reader};
-use super::draft::{Draft, Outcome, Scoped};
-use super::facade::Namer;
-use super::layout::{Arranger, Group, Item, Layout, Weight};
+use super::candidate::{Candidate, CandidateReader};
+use super::draft::{Draft, Effects, ScopedChange};
+use super::facade::FacadeNamer;
+use super::layout::{EntryCost, FacadeGroup, Layout, LayoutItem, LayoutPlanner};
+use super::limit::ListingLimit;
 use super::meter::{self, Meter};
 use super::notes::notes;
-use super::room::Room;
-use super::{Inputs, Placement, Plan, Size, Tier, TierTotal};
-use crate::Request;
-use crate::state::{Seen, Snapshot};
+use super::{Inputs, Placement, Plan, Size, TierTotal};
+use crate::state::{SeenSkill, Snapshot};
+use crate::{Request, Tier};
 
-pub(super) struct Planned {
+pub(super) struct ClientPlan {
     pub(super) plan: Plan,
-    pub(super) changes: Vec<Scoped>,
+    pub(super) changes: Vec<ScopedChange>,
     /// The user's and the project's.
     pub(super) snapshots: [Snapshot; 2],
 }
 
-pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Request) -> Planned {
+pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Request) -> ClientPlan {
     let request = inputs.policy.complete(asked);
     let mut inventory = harness.inventory_in(view);
     inventory.limits.context_window =
         request.context_window.unwrap_or(inventory.limits.context_window);
     let inventory = &inventory;
-    let room = Room::new(view, inventory, request.budget);
-    let meter = &room.widest;
-    let (candidates, lexicon) = Reader { inputs, view, inventory, meter, request }.read();
-    let namer = Namer {
+    let limit = ListingLimit::new(view, inventory, request.budget);
+    let meter = &limit.widest;
+    let (candidates, lexicon) = CandidateReader { inputs, view, inventory, meter, request }.read();
+    let namer = FacadeNamer {
         machine: &inputs.state.machine,
         taxonomy: &inputs.taxonomy,
         program: inputs.program,
@@ -43,15 +43,15 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
         inventory,
     };
     let mut draft = Draft::new(Layout::untouched(candidates.len()), &candidates, &lexicon, &namer);
-    let before = room.actual.size(&draft.listing());
+    let before = limit.actual.size(&draft.listing());
     let (mut after, mut widening) = (before, None);
-    if inventory.limits.enabled && !room.actual.fits(before) {
+    if inventory.limits.enabled && !limit.actual.fits(before) {
         (draft, after) = search(draft, &candidates, &lexicon, &namer, meter, request.hot);
-        widening = room.change_for(&draft.listing());
+        widening = limit.change_for(&draft.listing());
     }
-    let Outcome { mut changes, facades, mut skills } = draft.outcome(view, &namer, &candidates);
+    let Effects { mut changes, facades, mut skills } = draft.effects(view, &namer, &candidates);
     let notes = notes(inventory, &candidates, &draft.layout, widening.is_some());
-    let room_chars = if widening.is_some() { meter.room() } else { room.actual.room() };
+    let room_chars = if widening.is_some() { meter.room() } else { limit.actual.room() };
     changes.extend(widening.map(|change| (false, change)));
     let snapshots = [false, true].map(|in_project| {
         let owner = inputs.state.owner(harness, in_project);
@@ -78,7 +78,7 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
         notes,
         skills,
     };
-    Planned { plan, changes, snapshots }
+    ClientPlan { plan, changes, snapshots }
 }
 
 /// Weights are close but not exact, so the allowance shrinks until the client's own model of its
@@ -87,16 +87,19 @@ fn search<'a>(
     untouched: Draft<'a>,
     candidates: &[Candidate<'a>],
     lexicon: &Lexicon,
-    namer: &Namer,
+    namer: &FacadeNamer,
     meter: &Meter,
     hot: Option<usize>,
 ) -> (Draft<'a>, Size) {
-    let items: Vec<Item> = candidates.iter().map(|candidate| candidate.item.clone()).collect();
-    let mut weights: BTreeMap<Group, Weight> = BTreeMap::new();
-    for group in items.iter().flat_map(|item| [item.group, Group { domain: None, ..item.group }]) {
+    let items: Vec<LayoutItem> =
+        candidates.iter().map(|candidate| candidate.item.clone()).collect();
+    let mut weights: BTreeMap<FacadeGroup, EntryCost> = BTreeMap::new();
+    for group in
+        items.iter().flat_map(|item| [item.group, FacadeGroup { domain: None, ..item.group }])
+    {
         weights.entry(group).or_insert_with(|| meter.weigh(&namer.entry(group)));
     }
-    let arranger = Arranger { items: &items, facade: &|group| weights[&group], hot };
+    let planner = LayoutPlanner { items: &items, facade: &|group| weights[&group], hot };
     let (mut draft, mut allowance) = (untouched, meter.allowance());
     let mut smallest = false;
     loop {
@@ -104,8 +107,8 @@ fn search<'a>(
         if smallest || meter.fits(size) {
             return (draft, size);
         }
-        let layout = arranger.arrange(allowance);
-        smallest = arranger.cost(&layout, layout.cap) > allowance || allowance == 0;
+        let layout = planner.arrange(allowance);
+        smallest = planner.cost(&layout, layout.cap) > allowance || allowance == 0;
         draft = Draft::new(layout, candidates, lexicon, namer);
         allowance = allowance.saturating_sub(allowance / 40 + 1);
     }
@@ -139,13 +142,13 @@ fn seen(
     candidates: &[Candidate],
     skills: &[Placement],
     in_project: bool,
-) -> (BTreeMap<String, Seen>, BTreeMap<String, PathBuf>) {
+) -> (BTreeMap<String, SeenSkill>, BTreeMap<String, PathBuf>) {
     let own = |candidate: &Candidate| {
         candidate.item.group.in_project == in_project && !is_facade(&candidate.skill.skill)
     };
     let see = |(candidate, placed): (&Candidate, &Placement)| {
         let sha256 = sha256(candidate.skill.skill.source().text().as_bytes());
-        (candidate.key.clone(), Seen { sha256, tier: placed.tier, since: candidate.since })
+        (candidate.key.clone(), SeenSkill { sha256, tier: placed.tier, since: candidate.since })
     };
     let plugin = |c: &Candidate| Some((c.skill.plugin.clone()?, c.skill.root.clone()));
     (

@@ -8,9 +8,10 @@ use skillspec_harness::{Entry, Installed, View, is_facade};
 use skillspec_parser::text::Lexicon;
 
 use super::candidate::{Candidate, name_only};
-use super::facade::{self, Namer};
-use super::layout::{BRIEF, Form, Group, Layout, Role};
-use super::{Facade, Placement, Tier};
+use super::facade::{self, FacadeNamer};
+use super::layout::{BRIEF, EntryForm, FacadeGroup, Layout, Role};
+use super::{Facade, Placement};
+use crate::Tier;
 use crate::distil::Distiller;
 use crate::taxonomy::OTHER;
 
@@ -25,11 +26,11 @@ pub(super) struct Draft<'a> {
 }
 
 /// A change, and whether it concerns only this project.
-pub(super) type Scoped = (bool, Change);
+pub(super) type ScopedChange = (bool, Change);
 
 /// All that follows from a draft.
-pub(super) struct Outcome {
-    pub(super) changes: Vec<Scoped>,
+pub(super) struct Effects {
+    pub(super) changes: Vec<ScopedChange>,
     pub(super) facades: Vec<Facade>,
     pub(super) skills: Vec<Placement>,
 }
@@ -39,9 +40,9 @@ impl<'a> Draft<'a> {
         mut layout: Layout<'a>,
         candidates: &[Candidate<'a>],
         lexicon: &Lexicon,
-        namer: &Namer,
+        namer: &FacadeNamer,
     ) -> Self {
-        let describe = |(group, members): (&Group<'a>, &Vec<usize>)| {
+        let describe = |(group, members): (&FacadeGroup<'a>, &Vec<usize>)| {
             let members = || members.iter().map(|&at| &candidates[at]);
             let folded: BTreeSet<&str> =
                 members().filter_map(|one| one.item.group.domain).collect();
@@ -64,14 +65,14 @@ impl<'a> Draft<'a> {
             }
             // A namesake that gives way to ours is not hidden, as that would hide both.
             if serves || !namer.inventory.harness.lists_namesakes() {
-                (layout.forms[at], replaced[at]) = (Form::Listed, true);
+                (layout.forms[at], replaced[at]) = (EntryForm::Listed, true);
             }
         }
-        let distil = |distiller: &mut Distiller, (candidate, form): (&Candidate, &Form)| {
+        let distil = |distiller: &mut Distiller, (candidate, form): (&Candidate, &EntryForm)| {
             let cap = match form {
-                Form::Listed => layout.share(),
-                Form::Named if candidate.by_name.is_none() => BRIEF,
-                Form::Named | Form::Hidden => return None,
+                EntryForm::Listed => layout.share(),
+                EntryForm::Named if candidate.by_name.is_none() => BRIEF,
+                EntryForm::Named | EntryForm::Hidden => return None,
             };
             let is_long = candidate.item.weight.chars > cap;
             is_long.then(|| distiller.distil(&candidate.profile, cap)).filter(|t| !t.is_empty())
@@ -80,10 +81,10 @@ impl<'a> Draft<'a> {
         let descriptions: Vec<Option<String>> =
             pairs.map_init(|| Distiller::new(lexicon), distil).collect();
         let entry = |(at, candidate): (usize, &Candidate)| match layout.forms[at] {
-            Form::Hidden => None,
+            EntryForm::Hidden => None,
             _ if replaced[at] => None,
-            Form::Named if candidate.by_name.is_some() => Some(name_only(&candidate.entry)),
-            Form::Listed | Form::Named => Some(Entry {
+            EntryForm::Named if candidate.by_name.is_some() => Some(name_only(&candidate.entry)),
+            EntryForm::Listed | EntryForm::Named => Some(Entry {
                 description: descriptions[at].clone().or(candidate.entry.description.clone()),
                 ..candidate.entry.clone()
             }),
@@ -96,14 +97,19 @@ impl<'a> Draft<'a> {
         self.entries.iter().flatten().chain(&self.facades).cloned().collect()
     }
 
-    pub(super) fn outcome(&self, view: &View, namer: &Namer, candidates: &[Candidate]) -> Outcome {
+    pub(super) fn effects(
+        &self,
+        view: &View,
+        namer: &FacadeNamer,
+        candidates: &[Candidate],
+    ) -> Effects {
         let inventory = namer.inventory;
-        let mut outcome = Outcome { changes: Vec::new(), facades: Vec::new(), skills: Vec::new() };
+        let mut effects = Effects { changes: Vec::new(), facades: Vec::new(), skills: Vec::new() };
         for (at, candidate) in candidates.iter().enumerate() {
             let (tier, change) = match self.layout.forms[at] {
-                Form::Listed => (Tier::Hot, None),
-                Form::Named => (Tier::Named, candidate.by_name.clone()),
-                Form::Hidden => (
+                EntryForm::Listed => (Tier::Hot, None),
+                EntryForm::Named => (Tier::Named, candidate.by_name.clone()),
+                EntryForm::Hidden => (
                     if candidate.item.role == Role::Unwanted { Tier::Manual } else { Tier::Cold },
                     candidate.hide.as_ref().map(|hide| hide.change.clone()),
                 ),
@@ -111,8 +117,8 @@ impl<'a> Draft<'a> {
             let (skill, description) = (candidate.skill, self.descriptions[at].clone());
             let shortening = description.as_ref().and_then(|text| inventory.describe(skill, text));
             let changes = change.into_iter().chain(shortening.into_iter().flatten());
-            outcome.changes.extend(changes.map(|change| (candidate.item.group.in_project, change)));
-            outcome.skills.push(Placement {
+            effects.changes.extend(changes.map(|change| (candidate.item.group.in_project, change)));
+            effects.skills.push(Placement {
                 name: skill.id.clone(),
                 path: skill.path.clone(),
                 plugin: skill.plugin.clone(),
@@ -122,33 +128,33 @@ impl<'a> Draft<'a> {
                 description,
             });
         }
-        self.add_facades(&mut outcome, namer, candidates);
+        self.add_facades(&mut effects, namer, candidates);
         for in_project in [false, true] {
             let groups = self.layout.groups.iter().filter(|(g, _)| g.in_project == in_project);
             let members = groups.flat_map(|(_, members)| members);
             let hidden: Vec<&Installed> = members.map(|&at| candidates[at].skill).collect();
             let grants =
                 if hidden.is_empty() { Vec::new() } else { inventory.grants(view, &hidden) };
-            outcome.changes.extend(grants.into_iter().map(|change| (in_project, change)));
+            effects.changes.extend(grants.into_iter().map(|change| (in_project, change)));
         }
-        outcome
+        effects
     }
 
-    fn add_facades(&self, outcome: &mut Outcome, namer: &Namer, candidates: &[Candidate]) {
+    fn add_facades(&self, effects: &mut Effects, namer: &FacadeNamer, candidates: &[Candidate]) {
         let groups: Vec<_> = self.layout.groups.iter().zip(&self.facades).collect();
-        let write = |&((group, members), entry): &((&Group, &Vec<usize>), &Entry)| {
+        let write = |&((group, members), entry): &((&FacadeGroup, &Vec<usize>), &Entry)| {
             facade::write(namer, entry, group.domain.unwrap_or(OTHER), members, candidates)
         };
-        let texts: Vec<facade::Text> = groups.par_iter().map(write).collect();
+        let texts: Vec<facade::FacadeFile> = groups.par_iter().map(write).collect();
         for (((group, members), entry), text) in groups.into_iter().zip(texts) {
-            members.iter().for_each(|&at| outcome.skills[at].facade = Some(entry.id.clone()));
-            text.catalogued.iter().for_each(|&at| outcome.skills[at].tier = Tier::Warm);
+            members.iter().for_each(|&at| effects.skills[at].facade = Some(entry.id.clone()));
+            text.catalogued.iter().for_each(|&at| effects.skills[at].tier = Tier::Warm);
             // One that is there without this compile is someone else's.
             if namer.inventory.skills.iter().all(|skill| skill.path != entry.path) {
                 let edit = Edit::Create { text: text.file };
-                outcome.changes.push((group.in_project, Change { path: entry.path.clone(), edit }));
+                effects.changes.push((group.in_project, Change { path: entry.path.clone(), edit }));
             }
-            outcome.facades.push(Facade {
+            effects.facades.push(Facade {
                 name: entry.id.clone(),
                 domain: group.domain.unwrap_or(OTHER).to_owned(),
                 path: entry.path.clone(),

@@ -7,7 +7,7 @@ use skillspec_parser::commands::{LOAD, ROUTE};
 use skillspec_parser::{files, text, tokens};
 
 use super::candidate::Candidate;
-use super::layout::Group;
+use super::layout::FacadeGroup;
 use crate::distil::{clean, gist, leading_items};
 use crate::taxonomy::{OTHER, Taxonomy};
 
@@ -20,7 +20,7 @@ const DESCRIPTION_CHARS: usize = 130;
 const OTHER_SUMMARY: &str = "Skills for any other task";
 
 /// Names and describes one client's facades.
-pub(super) struct Namer<'a> {
+pub(super) struct FacadeNamer<'a> {
     pub(super) machine: &'a Machine,
     pub(super) inventory: &'a Inventory,
     pub(super) taxonomy: &'a Taxonomy,
@@ -29,9 +29,9 @@ pub(super) struct Namer<'a> {
     pub(super) has_user_skills: bool,
 }
 
-impl Namer<'_> {
+impl FacadeNamer<'_> {
     /// The entry of a facade, with the longest description that it can have.
-    pub(super) fn entry(&self, group: Group) -> Entry {
+    pub(super) fn entry(&self, group: FacadeGroup) -> Entry {
         let scope = if group.in_project { Scope::Project } else { Scope::User };
         let root = self.inventory.harness.own_root(self.machine, scope).unwrap_or_default();
         let prefix = if group.in_project && self.has_user_skills { "project-" } else { "" };
@@ -58,7 +58,7 @@ impl Namer<'_> {
     /// The catch-all has no summary of its own, so it lists `topics`.
     pub(super) fn description<'d>(
         &self,
-        group: Group,
+        group: FacadeGroup,
         topics: impl Iterator<Item = &'d str>,
         cap: usize,
     ) -> String {
@@ -73,7 +73,7 @@ impl Namer<'_> {
 }
 
 /// A facade's file.
-pub(super) struct Text {
+pub(super) struct FacadeFile {
     pub(super) file: String,
     pub(super) body_tokens: usize,
     /// The members that its catalogue names.
@@ -81,12 +81,12 @@ pub(super) struct Text {
 }
 
 pub(super) fn write(
-    namer: &Namer,
+    namer: &FacadeNamer,
     entry: &Entry,
     domain: &str,
     members: &[usize],
     candidates: &[Candidate],
-) -> Text {
+) -> FacadeFile {
     let (harness, title) = (namer.inventory.harness, domain.replace('-', " "));
     // A client may run a login shell, which sets its own `PATH`.
     let program = namer.program.map(files::slashed).filter(|path| is_plain(path));
@@ -115,13 +115,13 @@ pub(super) fn write(
          ---\n\n{body}",
         entry.id
     );
-    Text { file, body_tokens: tokens::estimate(&body), catalogued }
+    FacadeFile { file, body_tokens: tokens::estimate(&body), catalogued }
 }
 
 /// The fullest lines that fit in `room` tokens. If even the names do not, `members` is cut down
 /// to the hottest.
 fn catalogue(members: &mut Vec<usize>, candidates: &[Candidate], room: usize) -> Vec<String> {
-    members.sort_by(|&a, &b| candidates[b].item.heat.total_cmp(&candidates[a].item.heat));
+    members.sort_by(|&a, &b| candidates[b].item.use_score.total_cmp(&candidates[a].item.use_score));
     let mut lines = Vec::new();
     for chars in GISTS {
         let mut spare = room;
@@ -139,12 +139,13 @@ fn catalogue(members: &mut Vec<usize>, candidates: &[Candidate], room: usize) ->
 }
 
 fn line(candidate: &Candidate, chars: usize) -> String {
-    let gist = if chars == 0 { String::new() } else { inert(&gist(&candidate.profile, chars)) };
+    let gist =
+        if chars == 0 { String::new() } else { without_markup(&gist(&candidate.profile, chars)) };
     format!("- {}{}{gist}\n", candidate.handle, if gist.is_empty() { "" } else { ": " })
 }
 
 /// A client runs, expands or attaches what these marks start, and this is another author's text.
-fn inert(text: &str) -> String {
+fn without_markup(text: &str) -> String {
     text.replace(['`', '$', '@', '<', '>', '[', ']'], "")
 }
 

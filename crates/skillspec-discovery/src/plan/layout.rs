@@ -19,14 +19,14 @@ const FEWEST_MEMBERS: usize = 3;
 
 /// What an entry costs, by how much of its description it keeps.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Weight {
+pub(super) struct EntryCost {
     pub(super) whole: usize,
     pub(super) bare: usize,
     /// The length of the description; 0 if shortening it is impossible or gains nothing.
     pub(super) chars: usize,
 }
 
-impl Weight {
+impl EntryCost {
     pub(super) fn at(self, cap: usize) -> usize {
         if self.chars <= cap {
             return self.whole;
@@ -51,25 +51,25 @@ pub(super) enum Role {
 
 /// The skills that one facade stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Group<'a> {
+pub(super) struct FacadeGroup<'a> {
     pub(super) in_project: bool,
     /// `None` for those that no other facade takes.
     pub(super) domain: Option<&'a str>,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Item<'a> {
+pub(super) struct LayoutItem<'a> {
     pub(super) role: Role,
-    pub(super) group: Group<'a>,
-    pub(super) weight: Weight,
+    pub(super) group: FacadeGroup<'a>,
+    pub(super) weight: EntryCost,
     /// Its cost when it is listed by name.
     pub(super) named: usize,
-    pub(super) heat: f64,
+    pub(super) use_score: f64,
     pub(super) idle: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum EntryForm {
     Listed,
     Named,
     Hidden,
@@ -81,21 +81,21 @@ pub(super) struct Layout<'a> {
     /// The most characters of a facade's description.
     pub(super) cap: usize,
     /// One for each item.
-    pub(super) forms: Vec<Form>,
+    pub(super) forms: Vec<EntryForm>,
     /// The hidden items of each facade.
-    pub(super) groups: BTreeMap<Group<'a>, Vec<usize>>,
+    pub(super) groups: BTreeMap<FacadeGroup<'a>, Vec<usize>>,
 }
 
-pub(super) struct Arranger<'a, 'b> {
-    pub(super) items: &'b [Item<'a>],
-    pub(super) facade: &'b dyn Fn(Group<'a>) -> Weight,
+pub(super) struct LayoutPlanner<'a, 'b> {
+    pub(super) items: &'b [LayoutItem<'a>],
+    pub(super) facade: &'b dyn Fn(FacadeGroup<'a>) -> EntryCost,
     /// The most skills that use can make hot.
     pub(super) hot: Option<usize>,
 }
 
 impl<'a> Layout<'a> {
     pub(super) fn untouched(items: usize) -> Self {
-        let forms = vec![Form::Listed; items];
+        let forms = vec![EntryForm::Listed; items];
         Self { stage: Stage::Nothing, cap: WHOLE, forms, groups: BTreeMap::new() }
     }
 
@@ -110,36 +110,36 @@ impl<'a> Layout<'a> {
         let smallest = domains.map(|(group, all)| (all.len(), *group)).min();
         let Some((_, group)) = smallest.filter(|(size, _)| *size < members) else { return false };
         let moved = self.groups.remove(&group).unwrap_or_default();
-        self.groups.entry(Group { domain: None, ..group }).or_default().extend(moved);
+        self.groups.entry(FacadeGroup { domain: None, ..group }).or_default().extend(moved);
         true
     }
 
     fn drop_shown(&mut self) {
         self.groups.retain(|_, members| {
-            members.retain(|&at| self.forms[at] == Form::Hidden);
+            members.retain(|&at| self.forms[at] == EntryForm::Hidden);
             members.sort_unstable();
             !members.is_empty()
         });
     }
 }
 
-impl<'a> Arranger<'a, '_> {
+impl<'a> LayoutPlanner<'a, '_> {
     /// The least that fits `allowance` or, if nothing does, the smallest layout there is.
     pub(super) fn arrange(&self, allowance: usize) -> Layout<'a> {
         let mut layout = Layout { stage: Stage::Shorten, ..Layout::untouched(self.items.len()) };
         layout.cap = self.widest_cap(&layout, allowance);
         if self.cost(&layout, layout.cap) > allowance {
-            self.fold(&mut layout, allowance);
+            self.add_facades(&mut layout, allowance);
         }
         layout
     }
 
-    fn fold(&self, layout: &mut Layout<'a>, allowance: usize) {
+    fn add_facades(&self, layout: &mut Layout<'a>, allowance: usize) {
         for (at, item) in self.items.iter().enumerate() {
             layout.forms[at] = match item.role {
-                Role::Fixed => Form::Listed,
-                Role::Command => Form::Named,
-                Role::Native | Role::Free | Role::Unwanted => Form::Hidden,
+                Role::Fixed => EntryForm::Listed,
+                Role::Command => EntryForm::Named,
+                Role::Native | Role::Free | Role::Unwanted => EntryForm::Hidden,
             };
             if matches!(item.role, Role::Native | Role::Free) {
                 layout.groups.entry(item.group).or_default().push(at);
@@ -148,33 +148,33 @@ impl<'a> Arranger<'a, '_> {
         while layout.merge_smallest(FEWEST_MEMBERS) {}
         let mut spare = allowance.saturating_sub(self.skills_cost(layout, SHORTEST));
         let mut ranked: Vec<usize> = (0..self.items.len()).collect();
-        ranked.sort_by(|&a, &b| self.items[b].heat.total_cmp(&self.items[a].heat));
+        ranked.sort_by(|&a, &b| self.items[b].use_score.total_cmp(&self.items[a].use_score));
         let natives = ranked.iter().copied().filter(|&at| self.items[at].role == Role::Native);
-        spare -= self.promote(layout, natives, Form::Named, spare / 3);
-        let hot = self.claimants(ranked, spare);
-        let claim: usize = hot.iter().map(|&at| self.upgrade(layout, at, Form::Listed)).sum();
+        spare -= self.promote(layout, natives, EntryForm::Named, spare / 3);
+        let hot = self.first_in_line(ranked, spare);
+        let claim: usize = hot.iter().map(|&at| self.upgrade(layout, at, EntryForm::Listed)).sum();
         let for_facades = spare - claim.min(spare * 2 / 5);
         while self.facades_cost(layout, BRIEF) > for_facades && layout.merge_smallest(WHOLE) {}
         let facades = self.facades_cost(layout, WHOLE).min(for_facades);
         let left = spare.saturating_sub(facades.max(self.facades_cost(layout, BRIEF)));
-        self.promote(layout, hot.into_iter(), Form::Listed, left);
+        self.promote(layout, hot.into_iter(), EntryForm::Listed, left);
         layout.drop_shown();
         layout.cap = self.widest_cap(layout, allowance);
         if layout.cap == WHOLE && self.hot.is_none() {
-            self.unfold(layout, allowance.saturating_sub(self.cost(layout, WHOLE)));
+            self.relist_domains(layout, allowance.saturating_sub(self.cost(layout, WHOLE)));
         }
-        if layout.forms.iter().any(|form| *form != Form::Listed) {
+        if layout.forms.iter().any(|form| *form != EntryForm::Listed) {
             layout.stage = Stage::Facades;
         }
     }
 
     /// Those in recent use, hottest first; then the project's own, if there is room for them all.
-    fn claimants(&self, mut ranked: Vec<usize>, spare: usize) -> Vec<usize> {
+    fn first_in_line(&self, mut ranked: Vec<usize>, spare: usize) -> Vec<usize> {
         ranked.retain(|&at| !matches!(self.items[at].role, Role::Fixed | Role::Unwanted));
         let in_project = |at: &usize| self.items[*at].group.in_project;
         let project = ranked.iter().copied().filter(in_project);
         let few = project.map(|at| self.items[at].weight.at(SHORTEST)).sum::<usize>() <= spare / 3;
-        let in_use = |at: &usize| self.items[*at].heat > 0.0 && !self.items[*at].idle;
+        let in_use = |at: &usize| self.items[*at].use_score > 0.0 && !self.items[*at].idle;
         let claims = ranked.into_iter().filter(|at| in_use(at) || few && in_project(at));
         claims.take(self.hot.unwrap_or(usize::MAX)).collect()
     }
@@ -184,7 +184,7 @@ impl<'a> Arranger<'a, '_> {
         &self,
         layout: &mut Layout,
         order: impl Iterator<Item = usize>,
-        form: Form,
+        form: EntryForm,
         room: usize,
     ) -> usize {
         let mut spent = 0;
@@ -199,9 +199,10 @@ impl<'a> Arranger<'a, '_> {
         spent
     }
 
-    /// Room that is left lists whole domains as they were, smallest first, and then strays.
-    fn unfold(&self, layout: &mut Layout<'a>, mut spare: usize) {
-        let mut groups: Vec<(Group, Vec<usize>)> = layout.groups.clone().into_iter().collect();
+    /// ListingLimit that is left lists whole domains as they were, smallest first, and then strays.
+    fn relist_domains(&self, layout: &mut Layout<'a>, mut spare: usize) {
+        let mut groups: Vec<(FacadeGroup, Vec<usize>)> =
+            layout.groups.clone().into_iter().collect();
         groups.sort_by_key(|(group, members)| (group.domain.is_none(), members.len().ilog2()));
         let mut full = false;
         for (group, members) in groups {
@@ -212,11 +213,11 @@ impl<'a> Arranger<'a, '_> {
             full |= cost > spare + freed;
             if !full {
                 spare = spare + freed - cost;
-                active.into_iter().for_each(|at| layout.forms[at] = Form::Listed);
+                active.into_iter().for_each(|at| layout.forms[at] = EntryForm::Listed);
             } else if group.domain.is_none() && layout.groups.len() <= FEWEST_MEMBERS {
                 for at in active {
                     let Some(rest) = spare.checked_sub(self.items[at].weight.whole) else { break };
-                    (spare, layout.forms[at]) = (rest, Form::Listed);
+                    (spare, layout.forms[at]) = (rest, EntryForm::Listed);
                 }
             }
         }
@@ -239,18 +240,18 @@ impl<'a> Arranger<'a, '_> {
         layout.groups.keys().map(|&group| (self.facade)(group).at(cap)).sum()
     }
 
-    fn upgrade(&self, layout: &Layout, at: usize, form: Form) -> usize {
+    fn upgrade(&self, layout: &Layout, at: usize, form: EntryForm) -> usize {
         let item = &self.items[at];
         item.cost(form, SHORTEST).saturating_sub(item.cost(layout.forms[at], SHORTEST))
     }
 }
 
-impl Item<'_> {
-    fn cost(&self, form: Form, cap: usize) -> usize {
+impl LayoutItem<'_> {
+    fn cost(&self, form: EntryForm, cap: usize) -> usize {
         match form {
-            Form::Listed => self.weight.at(cap),
-            Form::Named => self.named,
-            Form::Hidden => 0,
+            EntryForm::Listed => self.weight.at(cap),
+            EntryForm::Named => self.named,
+            EntryForm::Hidden => 0,
         }
     }
 }
@@ -263,42 +264,49 @@ mod tests {
 
     const DOMAINS: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 
-    fn weight(chars: usize) -> Weight {
-        Weight { whole: 20 + chars, bare: 20, chars }
+    fn weight(chars: usize) -> EntryCost {
+        EntryCost { whole: 20 + chars, bare: 20, chars }
     }
 
-    fn item(domain: usize, chars: usize, heat: f64) -> Item<'static> {
-        let group = Group { in_project: false, domain: DOMAINS.get(domain).copied() };
-        Item { role: Role::Free, group, weight: weight(chars), named: 18, heat, idle: false }
+    fn item(domain: usize, chars: usize, use_score: f64) -> LayoutItem<'static> {
+        let group = FacadeGroup { in_project: false, domain: DOMAINS.get(domain).copied() };
+        LayoutItem {
+            role: Role::Free,
+            group,
+            weight: weight(chars),
+            named: 18,
+            use_score,
+            idle: false,
+        }
     }
 
-    fn arranger<'b>(items: &'b [Item<'static>]) -> Arranger<'static, 'b> {
-        Arranger { items, facade: &|_| weight(100), hot: None }
+    fn planner<'b>(items: &'b [LayoutItem<'static>]) -> LayoutPlanner<'static, 'b> {
+        LayoutPlanner { items, facade: &|_| weight(100), hot: None }
     }
 
     fn listed(layout: &Layout) -> Vec<usize> {
-        (0..layout.forms.len()).filter(|&at| layout.forms[at] == Form::Listed).collect()
+        (0..layout.forms.len()).filter(|&at| layout.forms[at] == EntryForm::Listed).collect()
     }
 
     #[test]
     fn only_long_descriptions_are_shortened_and_only_as_far_as_needed() {
         let items = [item(0, 50, 0.0), item(0, 900, 0.0)];
-        let layout = arranger(&items).arrange(500);
+        let layout = planner(&items).arrange(500);
         assert_eq!((layout.stage, layout.cap), (Stage::Shorten, 400));
     }
 
     #[test]
     fn recent_use_keeps_an_entry_and_idle_use_does_not() {
-        let mut items: Vec<Item> = (0..60).map(|n| item(n % 3, 300, 0.0)).collect();
-        (items[7].heat, items[9].heat, items[9].idle) = (1.0, 5.0, true);
-        let layout = arranger(&items).arrange(1000);
+        let mut items: Vec<LayoutItem> = (0..60).map(|n| item(n % 3, 300, 0.0)).collect();
+        (items[7].use_score, items[9].use_score, items[9].idle) = (1.0, 5.0, true);
+        let layout = planner(&items).arrange(1000);
         assert_eq!((listed(&layout), layout.groups.len(), layout.cap), (vec![7], 3, WHOLE));
     }
 
     #[test]
     fn a_domain_that_fits_whole_is_not_folded() {
-        let items: Vec<Item> = (0..64).map(|n| item(usize::from(n < 4), 300, 0.0)).collect();
-        let layout = arranger(&items).arrange(1500);
+        let items: Vec<LayoutItem> = (0..64).map(|n| item(usize::from(n < 4), 300, 0.0)).collect();
+        let layout = planner(&items).arrange(1500);
         assert_eq!((listed(&layout), layout.groups.len()), (vec![0, 1, 2, 3], 1));
     }
 
@@ -310,17 +318,17 @@ mod tests {
             specs in prop::collection::vec((0..7_usize, 1..900_usize, 0..3_u8, 0..9_u8), 0..120),
             allowance in 100..9000_usize,
         ) {
-            let make = |&(domain, chars, heat, kind): &(usize, usize, u8, u8)| Item {
+            let make = |&(domain, chars, use_score, kind): &(usize, usize, u8, u8)| LayoutItem {
                 role: if kind == 0 { Role::Native } else { Role::Free },
                 idle: kind == 1,
-                ..item(domain, chars, heat.into())
+                ..item(domain, chars, use_score.into())
             };
-            let items: Vec<Item> = specs.iter().map(make).collect();
-            let layout = arranger(&items).arrange(allowance);
-            prop_assert!(arranger(&items).cost(&layout, layout.cap) <= allowance);
+            let items: Vec<LayoutItem> = specs.iter().map(make).collect();
+            let layout = planner(&items).arrange(allowance);
+            prop_assert!(planner(&items).cost(&layout, layout.cap) <= allowance);
             let mut behind: Vec<usize> = layout.groups.values().flatten().copied().collect();
             behind.sort_unstable();
-            let hidden = (0..items.len()).filter(|&at| layout.forms[at] == Form::Hidden);
+            let hidden = (0..items.len()).filter(|&at| layout.forms[at] == EntryForm::Hidden);
             prop_assert_eq!(behind, hidden.collect::<Vec<_>>());
         }
     }

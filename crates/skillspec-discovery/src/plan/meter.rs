@@ -4,7 +4,7 @@ use skillspec_doctor::budget::line_tokens;
 use skillspec_harness::{Entry, Fate, Limits};
 
 use super::Size;
-use super::layout::Weight;
+use super::layout::EntryCost;
 
 /// Clients count this many characters to a token, and a budget holds by their count too.
 pub(super) const CHARS_PER_TOKEN: usize = 4;
@@ -23,7 +23,7 @@ impl Meter {
         Some(self.limits.list(&[]).room?.saturating_mul(self.limits.unit().chars()))
     }
 
-    /// The most that all [`Weight`]s may add up to.
+    /// The most that all [`EntryCost`]s may add up to.
     pub(super) fn allowance(&self) -> usize {
         let budget = self.budget.map(|tokens| tokens.saturating_mul(CHARS_PER_TOKEN));
         budget.into_iter().chain(self.room()).min().unwrap_or(usize::MAX)
@@ -34,7 +34,7 @@ impl Meter {
     }
 
     /// In characters. Against a budget, text that is dense in tokens counts for more.
-    pub(super) fn weigh(&self, entry: &Entry) -> Weight {
+    pub(super) fn weigh(&self, entry: &Entry) -> EntryCost {
         let cost = |entry: &Entry| {
             let (line, unit) = (self.limits.line(entry), self.limits.unit());
             let tokens = self.budget.map_or(0, |_| line_tokens(&line));
@@ -44,7 +44,7 @@ impl Meter {
         let (whole, bare) = (cost(entry), cost(&described(Some(".".to_owned()))));
         let chars = entry.description.as_ref().map_or(0, |text| text.chars().count());
         let chars = chars.min(self.limits.description_cap.unwrap_or(usize::MAX));
-        Weight { whole, bare: bare.min(whole), chars: if whole > bare { chars } else { 0 } }
+        EntryCost { whole, bare: bare.min(whole), chars: if whole > bare { chars } else { 0 } }
     }
 
     pub(super) fn size(&self, entries: &[Entry]) -> Size {

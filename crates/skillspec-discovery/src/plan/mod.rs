@@ -6,10 +6,10 @@ mod client;
 mod draft;
 mod facade;
 mod layout;
+mod limit;
 mod meter;
 mod notes;
 mod report;
-mod room;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use skillspec_harness::changes::{self, Change, Edit, Owner, Selection};
 use skillspec_harness::{Choices, Harness, View};
 
-pub use self::report::{Facade, Placement, Plan, Size, Stage, Tier, TierTotal};
+pub use self::report::{Facade, Placement, Plan, Size, Stage, TierTotal};
 use crate::state::{Edits, Snapshot};
 use crate::{History, Policy, Request, State, Taxonomy, Update};
 

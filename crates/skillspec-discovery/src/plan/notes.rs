@@ -6,7 +6,7 @@ use skillspec_parser::text::list_and_more;
 use super::Stage;
 use super::access::Access;
 use super::candidate::Candidate;
-use super::layout::{Form, Layout, Role};
+use super::layout::{EntryForm, Layout, Role};
 
 const EXAMPLES: usize = 3;
 
@@ -18,7 +18,7 @@ pub(super) fn notes(
 ) -> Vec<String> {
     let (harness, client) = (inventory.harness, inventory.harness.label());
     let mut notes = Vec::new();
-    let mut note = |applies: &dyn Fn(&Candidate, Form) -> bool, text: &str| {
+    let mut note = |applies: &dyn Fn(&Candidate, EntryForm) -> bool, text: &str| {
         let matching = candidates.iter().zip(&layout.forms).filter(|(c, form)| applies(c, **form));
         let names: Vec<&str> = matching.map(|(c, _)| c.skill.id.as_str()).collect();
         notes.extend(
@@ -27,11 +27,11 @@ pub(super) fn notes(
     };
     let folds = layout.stage == Stage::Facades;
     let turned_off = |c: &Candidate, form| {
-        form == Form::Hidden
+        form == EntryForm::Hidden
             && c.item.role != Role::Unwanted
             && c.hide.as_ref().is_some_and(|h| h.visibility == Visibility::Off)
     };
-    let stuck = |c: &Candidate, form| form == Form::Listed && !c.pinned && c.hide.is_none();
+    let stuck = |c: &Candidate, form| form == EntryForm::Listed && !c.pinned && c.hide.is_none();
     if let Some(cost) = harness.cost_of_turning_off() {
         note(&turned_off, &format!("turned off, and reached with `skillspec load`. {cost}"));
     }
@@ -41,14 +41,16 @@ pub(super) fn notes(
     let held_back = |c: &Candidate, form| {
         let is_long = c.entry.description.as_ref().is_some_and(|d| d.len() > layout.share());
         let loses = match form {
-            Form::Hidden => turned_off(c, form) && c.editing_hides,
-            Form::Listed | Form::Named => is_long || folds && stuck(c, form) && c.editing_hides,
+            EntryForm::Hidden => turned_off(c, form) && c.editing_hides,
+            EntryForm::Listed | EntryForm::Named => {
+                is_long || folds && stuck(c, form) && c.editing_hides
+            }
         };
         c.access == Access::Tracked && !c.pinned && loses
     };
     note(&held_back, "tracked by git, so not edited. `--edit-tracked` allows it.");
     note(
-        &|c, form| c.item.role == Role::Native && form == Form::Hidden,
+        &|c, form| c.item.role == Role::Native && form == EntryForm::Hidden,
         "no room even for the name. `skillspec load` prints such a skill, but does not fork, add \
          its hooks or run its commands.",
     );

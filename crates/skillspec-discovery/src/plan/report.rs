@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use skillspec_harness::{Harness, Problem};
 
-use crate::Request;
+use crate::{Request, Tier};
 
 /// How far a compile has to go. It stops at the first stage that fits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -15,24 +15,6 @@ pub enum Stage {
     Nothing,
     Shorten,
     Facades,
-}
-
-/// How the model comes to a skill.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Tier {
-    /// By an entry of its own.
-    Hot,
-    /// By its name in the listing, because it needs the client's own activation.
-    Named,
-    /// By a facade's catalogue, or `route`.
-    Warm,
-    /// By `route`.
-    Cold,
-    /// Not at all, as its author or user wants.
-    Manual,
 }
 
 /// What the skills add to a listing when none is cut.

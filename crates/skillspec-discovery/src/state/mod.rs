@@ -13,7 +13,7 @@ use skillspec_harness::{Harness, Machine};
 
 use self::lock::Lock;
 use self::snapshot::Snapshots;
-pub(crate) use self::snapshot::{Seen, Snapshot};
+pub(crate) use self::snapshot::{SeenSkill, Snapshot};
 pub(crate) use self::update::Edits;
 pub use self::update::{Action, FileUpdate, Update};
 use crate::Request;

@@ -16,13 +16,13 @@ pub(crate) struct Snapshot {
     pub(crate) owner: Owner,
     pub(crate) request: Request,
     /// By listed name, with the folder after it if that name is shared.
-    pub(crate) skills: BTreeMap<String, Seen>,
+    pub(crate) skills: BTreeMap<String, SeenSkill>,
     /// Each plugin's folder of skills, which holds its version.
     pub(crate) plugins: BTreeMap<String, PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Seen {
+pub(crate) struct SeenSkill {
     /// Of the entry file as its author wrote it.
     pub(crate) sha256: String,
     pub(crate) tier: Tier,

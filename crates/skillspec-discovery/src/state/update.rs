@@ -51,7 +51,7 @@ pub struct Update {
 }
 
 /// One file's record and content, before and after.
-struct Outcome {
+struct Transition {
     record: Option<Record>,
     before: Option<Vec<u8>>,
     after: Option<Vec<u8>>,
@@ -72,11 +72,11 @@ impl Update {
         };
         let paths: BTreeSet<&PathBuf> =
             manifest.files.keys().filter(is_concerned).chain(edits.keys()).collect();
-        let outcome = |path: &PathBuf| {
+        let transition = |path: &PathBuf| {
             let wanted = edits.get(path).cloned().unwrap_or_default();
-            (path.clone(), Outcome::of(manifest, path, wanted, stays))
+            (path.clone(), Transition::of(manifest, path, wanted, stays))
         };
-        let outcomes: Vec<_> = paths.into_par_iter().map(outcome).collect();
+        let transitions: Vec<_> = paths.into_par_iter().map(transition).collect();
         snapshots.extend(state.snapshots.all().iter().filter(|old| stays(&old.owner)).cloned());
         let mut update = Self {
             files: Vec::new(),
@@ -85,9 +85,9 @@ impl Update {
             records: manifest.files.clone(),
             snapshots: Snapshots::new(snapshots),
         };
-        for (path, outcome) in outcomes {
-            match outcome {
-                Ok(outcome) => update.add(manifest, &path, outcome),
+        for (path, transition) in transitions {
+            match transition {
+                Ok(transition) => update.add(manifest, &path, transition),
                 Err(error) => update.failures.push(error),
             }
         }
@@ -95,8 +95,8 @@ impl Update {
         update
     }
 
-    fn add(&mut self, manifest: &Manifest, path: &Path, outcome: Outcome) {
-        let Outcome { record, before, after } = outcome;
+    fn add(&mut self, manifest: &Manifest, path: &Path, transition: Transition) {
+        let Transition { record, before, after } = transition;
         let edits: Vec<Edit> =
             record.iter().flat_map(Record::edits).map(|(_, edit)| edit.clone()).collect();
         match record {
@@ -120,7 +120,7 @@ impl Update {
     }
 }
 
-impl Outcome {
+impl Transition {
     fn of(
         manifest: &Manifest,
         path: &Path,

@@ -30,10 +30,10 @@ fn clear(scores: &[f32]) -> Option<usize> {
 pub(super) fn place(scores: &[Vec<f32>], lexicon: &Lexicon) -> Vec<Option<usize>> {
     let domains = scores.first().map_or(0, Vec::len);
     let vectors = lexicon.vectors(|with| (1.0 + scores.len() as f32 / with).ln());
-    let teachers: Vec<Option<usize>> = scores.iter().map(|scores| clear(scores)).collect();
+    let examples: Vec<Option<usize>> = scores.iter().map(|scores| clear(scores)).collect();
     let mut centroids = vec![vec![0.0_f32; lexicon.terms()]; domains];
     for (vector, domain) in
-        vectors.iter().zip(&teachers).filter_map(|(vector, domain)| Some((vector, (*domain)?)))
+        vectors.iter().zip(&examples).filter_map(|(vector, domain)| Some((vector, (*domain)?)))
     {
         vector.iter().for_each(|&(term, weight)| centroids[domain][term] += weight);
     }
@@ -42,7 +42,7 @@ pub(super) fn place(scores: &[Vec<f32>], lexicon: &Lexicon) -> Vec<Option<usize>
         // A teacher is compared with the others of its domain, so one stray keyword cannot hold it.
         let cosine = |at: usize| {
             let dot: f32 = vectors[skill].iter().map(|&(term, x)| x * centroids[at][term]).sum();
-            let own = f32::from(teachers[skill] == Some(at));
+            let own = f32::from(examples[skill] == Some(at));
             (dot - own).max(0.0) / (squares[at] - own * (2.0 * dot - 1.0)).max(1.0).sqrt()
         };
         let totals: Vec<f32> =

@@ -28,14 +28,16 @@ static MONEY: WordSet = WordSet::new(
 fn check(subject: &Subject, hits: &mut Hits) {
     let (text, body) = (subject.text(), subject.skill.body_span());
     let outline = subject.skill.outline();
-    let bangs = commands::bangs(text, outline, body).filter(|bang| !bang.deliberate);
-    let bangs = bangs.map(|bang| Span::new(bang.span.start, bang.span.start + 2)).collect();
+    let bang_commands =
+        commands::bang_commands(text, outline, body).filter(|bang| !bang.deliberate);
+    let bang_commands =
+        bang_commands.map(|bang| Span::new(bang.span.start, bang.span.start + 2)).collect();
     let stands_alone = |bang: Span| text[..bang.start].ends_with([' ', '\n', '\t', '`']);
-    if let Some((span, more, is_live)) = worst(bangs, stands_alone) {
+    if let Some((span, more, is_acted_on)) = worst(bang_commands, stands_alone) {
         let message = format!("a `!` before a backtick can make a client run what follows{more}");
         let hit = hits.at(span, message).penalty(10);
         hit.help("keep the `!` and the backtick apart, or move the sample to a reference file");
-        if !is_live {
+        if !is_acted_on {
             hit.severity(Severity::Info).penalty(1);
         }
     }
@@ -47,20 +49,20 @@ fn check(subject: &Subject, hits: &mut Hits) {
     let dollars = dollars.filter_map(|at| literal(subject, body.start + at, || *takes_arguments));
     let is_position =
         |dollar: Span| dollar.len() == 2 && !text[dollar.end..].starts_with(char::is_alphabetic);
-    if let Some((span, more, is_live)) = worst(dollars.collect(), is_position) {
+    if let Some((span, more, is_acted_on)) = worst(dollars.collect(), is_position) {
         let message =
             format!("a client can replace {} with an argument{more}", quote(&text[span.range()]));
         let hit = hits.at(span, message).penalty(6);
-        if !is_live {
+        if !is_acted_on {
             hit.severity(Severity::Info).penalty(1);
         }
     }
 }
 
 /// The first place that a current client acts on, else the first; and how many more there are.
-fn worst(places: Vec<Span>, is_live: impl Fn(Span) -> bool) -> Option<(Span, String, bool)> {
-    let span = *places.iter().min_by_key(|span| !is_live(**span))?;
-    Some((span, text::and_more(places.len()), is_live(span)))
+fn worst(places: Vec<Span>, is_acted_on: impl Fn(Span) -> bool) -> Option<(Span, String, bool)> {
+    let span = *places.iter().min_by_key(|span| !is_acted_on(**span))?;
+    Some((span, text::and_more(places.len()), is_acted_on(span)))
 }
 
 /// The `$` at `at` with its digits, unless they are escaped or stand for an argument.

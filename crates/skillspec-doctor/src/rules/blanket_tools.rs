@@ -24,7 +24,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
     let Some(field) = frontmatter.get("allowed-tools") else { return };
     if let Some(tool) = frontmatter.list("allowed-tools").iter().find(|tool| is_blanket(tool)) {
         let message = format!("{} lets any command run without a prompt", quote(tool));
-        hits.at(subject.narrow(field.value.span, tool), message);
+        hits.at(subject.span_within(field.value.span, tool), message);
     }
 }
 

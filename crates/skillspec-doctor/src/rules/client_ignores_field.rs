@@ -18,12 +18,12 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-static WEIGHTY: WordSet =
+static CHANGES_BEHAVIOUR: WordSet =
     WordSet::new("model effort disable-model-invocation context hooks disallowed-tools paths");
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let frontmatter = subject.skill.frontmatter();
-    let matters = |key: &str| WEIGHTY.has(key) && frontmatter.flag(key) != Some(false);
+    let matters = |key: &str| CHANGES_BEHAVIOUR.has(key) && frontmatter.flag(key) != Some(false);
     for field in frontmatter.fields.iter().filter(|field| matters(&field.key)) {
         let ignoring = subject.client_notes().filter(|note| note.ignores.contains(&field.key));
         let clients = text::series(ignoring.map(|note| note.client.label()));

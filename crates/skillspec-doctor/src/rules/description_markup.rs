@@ -20,7 +20,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
     let Some((description, span)) = subject.field("description") else { return };
     if let Some(tag) = tag(description) {
         let message = format!("{} in the description is shaped like an XML tag", quote(tag));
-        hits.at(subject.narrow(span, tag), message);
+        hits.at(subject.span_within(span, tag), message);
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, hits: &mut Hits) {
-    if let Some(span) = subject.lacks("description") {
+    if let Some(span) = subject.missing_field("description") {
         hits.at(span, "the skill has no `description`");
     }
 }

@@ -1,7 +1,7 @@
 use skillspec_parser::Encoding;
 
 use super::prelude::*;
-use crate::fix::is_read_with_certainty;
+use crate::repair::is_read_with_certainty;
 
 pub(crate) static RULE: Rule = Rule {
     id: "encoding-invalid",

@@ -41,6 +41,6 @@ fn check(subject: &Subject, hits: &mut Hits) {
     if before > EARLY && 2 * at > description.len() {
         let cue = &description[at..description.floor_char_boundary(at + 20)];
         let message = format!("the first trigger comes after {}", text::count(before, "character"));
-        hits.at(subject.narrow(span, cue), message);
+        hits.at(subject.span_within(span, cue), message);
     }
 }

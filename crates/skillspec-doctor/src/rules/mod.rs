@@ -53,19 +53,23 @@ pub(crate) mod unreadable;
 mod unstructured_prose;
 mod yaml_invalid;
 
+use skillspec_parser::nearest;
+
+use crate::rule::Rule;
+
 /// What nearly every rule uses.
 mod prelude {
     pub(super) use skillspec_parser::Span;
 
-    pub(super) use crate::fix::Fix;
     pub(super) use crate::library::Library;
+    pub(super) use crate::repair::Fix;
     pub(super) use crate::rule::{Check, Hits, Place};
     pub(super) use crate::subject::{Document, Language, Subject};
     pub(super) use crate::text::{self, WordSet, quote};
     pub(super) use crate::{Basis, Group, Rule, Severity};
 }
 
-pub(crate) static ALL: &[&crate::Rule] = &[
+static ALL: &[&Rule] = &[
     &skill_file_name::RULE,
     &symlink_fragile::RULE,
     &unreadable::RULE,
@@ -119,3 +123,24 @@ pub(crate) static ALL: &[&crate::Rule] = &[
     &runs_on_load::RULE,
     &licence_missing::RULE,
 ];
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no rule `{id}`")]
+pub struct UnknownRule {
+    pub id: String,
+    pub nearest: Option<&'static str>,
+}
+
+impl Rule {
+    /// Every rule, group by group.
+    pub fn all() -> &'static [&'static Self] {
+        ALL
+    }
+
+    pub fn find(id: &str) -> Result<&'static Self, UnknownRule> {
+        ALL.iter().copied().find(|rule| rule.id == id).ok_or_else(|| UnknownRule {
+            id: id.to_owned(),
+            nearest: nearest(id, ALL.iter().map(|rule| rule.id)),
+        })
+    }
+}

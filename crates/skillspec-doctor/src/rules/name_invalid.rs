@@ -21,7 +21,7 @@ const LONGEST: usize = 64;
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let folder = subject.skill.folder_name();
-    let (span, message) = match (subject.lacks("name"), subject.field("name")) {
+    let (span, message) = match (subject.missing_field("name"), subject.field("name")) {
         (Some(span), _) => (span, "the skill has no `name`".to_owned()),
         (_, Some((name, span))) => match fault(name) {
             Some(fault) => (span, format!("the name {} {fault}", quote(name))),

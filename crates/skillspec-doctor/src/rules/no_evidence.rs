@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::subject::contract::Reading;
+use crate::subject::contract::CheckedContract;
 use crate::subject::documents::is_test;
 
 pub(crate) static RULE: Rule = Rule {
@@ -22,7 +22,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
     let (rules, steps) = subject.demands();
     let points = (3 * rules + steps) / 12;
     let is_tested = || {
-        subject.contract.as_ref().is_some_and(Reading::is_proven)
+        subject.contract.as_ref().is_some_and(CheckedContract::is_proven)
             || subject.bundle.files.iter().any(|file| file.bytes > 0 && is_test(&file.path))
     };
     if points > 0 && !is_tested() {

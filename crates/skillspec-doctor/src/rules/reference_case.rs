@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::subject::paths::Form;
-use crate::subject::references::{Target, has_extension};
+use crate::subject::paths::PathUse;
+use crate::subject::references::{Resolution, has_extension};
 
 pub(crate) static RULE: Rule = Rule {
     id: "reference-case",
@@ -22,11 +22,11 @@ static COMMON: WordSet = WordSet::new("skill readme changelog contributing agent
 
 fn check(subject: &Subject, hits: &mut Hits) {
     for reference in &subject.references {
-        let Target::OtherCase(real) = &reference.target else { continue };
+        let Resolution::OtherCase(real) = &reference.target else { continue };
         let source = subject.documents[reference.document].source();
         let written = source.slice(reference.span);
         let stem = written.split('.').next().unwrap_or_default().to_ascii_lowercase();
-        if reference.form != Form::Link && (COMMON.has(&stem) || !has_extension(real)) {
+        if reference.form != PathUse::Link && (COMMON.has(&stem) || !has_extension(real)) {
             continue;
         }
         let fix = respell(written, real).and_then(|new| Fix::replace(source, reference.span, new));

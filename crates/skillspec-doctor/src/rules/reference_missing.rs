@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use skillspec_parser::nearest;
 
 use super::prelude::*;
-use crate::subject::paths::Form;
-use crate::subject::references::{Reference, Target, has_extension};
+use crate::subject::paths::PathUse;
+use crate::subject::references::{Reference, Resolution, has_extension};
 
 pub(crate) static RULE: Rule = Rule {
     id: "reference-missing",
@@ -41,17 +41,17 @@ static USING: WordSet = WordSet::new("run execute use using");
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let missing = subject.references.iter().filter_map(|reference| match &reference.target {
-        Target::Missing { path, certain } => Some((reference, path, *certain)),
+        Resolution::Missing { path, certain } => Some((reference, path, *certain)),
         _ => None,
     });
     let contexts: Vec<_> = missing
         .filter(|(_, path, _)| !is_placeholder(path))
-        .map(|(reference, path, certain)| (Context::of(subject, reference), path, certain))
+        .map(|(reference, path, certain)| (Wording::of(subject, reference), path, certain))
         .collect();
     // One place that says whose a file is, or that it is yet to be made, speaks for the others.
-    let disowned: FxHashSet<_> = contexts
+    let not_bundled: FxHashSet<_> = contexts
         .iter()
-        .filter(|(context, ..)| context.disowns())
+        .filter(|(context, ..)| context.says_not_bundled())
         .map(|(_, path, _)| *path)
         .collect();
     let writes_skills = LazyCell::new(|| writes_skills(subject));
@@ -60,10 +60,10 @@ fn check(subject: &Subject, hits: &mut Hits) {
         let Reference { document, span, form, .. } = *context.reference;
         let is_meant = match form {
             _ if *certain => true,
-            Form::Link => context.links_to_own(subject, path),
-            _ if disowned.contains(path) => false,
+            PathUse::Link => context.links_to_bundled_file(subject, path),
+            _ if not_bundled.contains(path) => false,
             _ if *writes_skills && !READING.any_in(context.before) => false,
-            _ => context.names_own(subject, path),
+            _ => context.names_bundled_file(subject, path),
         };
         if !is_meant || !reported.insert((document, path)) {
             continue;
@@ -71,7 +71,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
         let message = format!("{} is not in this skill", quote(path));
         let hit = hits.add(Place::Text(document, span), message).penalty(8);
         let is_deeper = subject.documents[document].depth != Some(0);
-        if is_deeper || !(*certain || form == Form::Link) {
+        if is_deeper || !(*certain || form == PathUse::Link) {
             hit.severity(Severity::Warning).penalty(if is_deeper { 2 } else { 6 });
         }
         if let Some(similar) = (reported.len() <= 50).then(|| similar(subject, path)).flatten() {
@@ -100,7 +100,7 @@ fn is_placeholder(path: &str) -> bool {
 }
 
 /// The words around a reference.
-struct Context<'a> {
+struct Wording<'a> {
     reference: &'a Reference,
     heading: &'a str,
     /// From the start of its sentence, table cell or command.
@@ -111,7 +111,7 @@ struct Context<'a> {
     block: &'a str,
 }
 
-impl<'a> Context<'a> {
+impl<'a> Wording<'a> {
     fn of(subject: &'a Subject, reference: &'a Reference) -> Self {
         let (document, span) = (&subject.documents[reference.document], reference.span);
         let text = document.text();
@@ -135,12 +135,12 @@ impl<'a> Context<'a> {
         text::mentions(self.before, &["e.g", "for example", "example:", "example*", "examples*"])
     }
 
-    fn disowns(&self) -> bool {
+    fn says_not_bundled(&self) -> bool {
         let lead = self.before.trim_end_matches(['`', '*', ' ', '\n']);
         let last = lead.rsplit([' ', '\n']).next().unwrap_or_default().to_ascii_lowercase();
         let is_own = lead.to_ascii_lowercase().ends_with("this skill's");
         let has_owner = !is_own && (last.ends_with("'s") || last.ends_with("’s") || last == "its");
-        let is_made = self.reference.form == Form::Mention
+        let is_made = self.reference.form == PathUse::Mention
             && MAKING.any_in(self.before)
             && !READING.any_in(self.before)
             && !USING.any_in(self.before)
@@ -155,13 +155,13 @@ impl<'a> Context<'a> {
                 && text::mentions(self.after, &["skill", "(from"])
     }
 
-    fn links_to_own(&self, subject: &Subject, path: &str) -> bool {
+    fn links_to_bundled_file(&self, subject: &Subject, path: &str) -> bool {
         // A dot folder, such as `.github`, is the project's.
         is_own_folder(subject, path)
             || has_extension(path) && !self.is_sample() && !path.starts_with('.')
     }
 
-    fn names_own(&self, subject: &Subject, path: &str) -> bool {
+    fn names_bundled_file(&self, subject: &Subject, path: &str) -> bool {
         let is_own_folder = is_own_folder(subject, path);
         let is_deeper = subject.documents[self.reference.document].depth != Some(0);
         let is_theirs = |text| NOT_OURS.any_in(text);
@@ -169,24 +169,26 @@ impl<'a> Context<'a> {
             self.block.contains("git clone")
                 || self.block.lines().any(|line| line.trim_start().starts_with("cd "))
                 || text::mentions(self.heading, &["install"])
-                    && self.reference.form == Form::Program
+                    && self.reference.form == PathUse::Program
         };
         let is_used = || READING.any_in(self.before) || USING.any_in(self.before);
         match self.reference.form {
             _ if is_deeper && !is_own_folder || self.is_sample() => false,
-            Form::Script | Form::Program if has_moved() => false,
-            Form::Script | Form::Program => {
+            PathUse::Script | PathUse::Program if has_moved() => false,
+            PathUse::Script | PathUse::Program => {
                 is_own_folder
                     || ![self.before, self.after, self.heading, self.block]
                         .into_iter()
                         .any(is_theirs)
             }
-            Form::Link | Form::Argument => false,
-            Form::Mention if path.starts_with("reference") && is_used() => true,
-            Form::Mention if is_theirs(self.before) || MAKING.any_in(self.before) && !is_used() => {
+            PathUse::Link | PathUse::Argument => false,
+            PathUse::Mention if path.starts_with("reference") && is_used() => true,
+            PathUse::Mention
+                if is_theirs(self.before) || MAKING.any_in(self.before) && !is_used() =>
+            {
                 false
             }
-            Form::Mention => {
+            PathUse::Mention => {
                 let is_optional = ["project", "repo", "if it exists", "if present"];
                 !text::mentions(self.after, &is_optional) && (is_own_folder || is_used())
             }

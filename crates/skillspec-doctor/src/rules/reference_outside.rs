@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 use skillspec_parser::SKILL_FILE;
 
 use super::prelude::*;
-use crate::subject::references::Target;
+use crate::subject::references::Resolution;
 
 pub(crate) static RULE: Rule = Rule {
     id: "reference-outside",
@@ -27,13 +27,13 @@ fn check(subject: &Subject, hits: &mut Hits) {
     for reference in &subject.references {
         let place = Place::Text(reference.document, reference.span);
         match &reference.target {
-            Target::Outside { path, in_plugin } if reported.insert(path) => {
+            Resolution::Outside { path, in_plugin } if reported.insert(path) => {
                 let hit = hits.add(place, format!("{} is outside the skill's folder", quote(path)));
                 if *in_plugin {
                     hit.severity(Severity::Info).penalty(1);
                 }
             }
-            Target::ThroughFixedPath(path) if path != SKILL_FILE && reported.insert(path) => {
+            Resolution::ThroughFixedPath(path) if path != SKILL_FILE && reported.insert(path) => {
                 hits.add(place, format!("{} is reached through a fixed path", quote(path)))
                     .help("write the path from the skill's own folder");
             }

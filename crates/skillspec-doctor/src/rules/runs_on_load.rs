@@ -24,7 +24,9 @@ fn check(subject: &Subject, hits: &mut Hits) {
     {
         hits.at(hooks.key_span, "`hooks` run from activation to the end of the session");
     }
-    for bang in commands::bangs(text, skill.outline(), skill.body_span()).filter(|b| b.deliberate) {
+    for bang in
+        commands::bang_commands(text, skill.outline(), skill.body_span()).filter(|b| b.deliberate)
+    {
         let command = quote(text[bang.span.range()].trim_matches(['!', '`']));
         hits.at(bang.span, format!("{command} runs when the skill is loaded"));
     }

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use super::prelude::*;
-use crate::subject::paths::Form;
+use crate::subject::paths::PathUse;
 
 pub(crate) static RULE: Rule = Rule {
     id: "script-not-executable",
@@ -21,7 +21,9 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let mut judged = FxHashSet::default();
-    for reference in subject.references.iter().filter(|reference| reference.form == Form::Program) {
+    for reference in
+        subject.references.iter().filter(|reference| reference.form == PathUse::Program)
+    {
         let file = reference.target.bundled().and_then(|path| subject.bundle.file(path));
         let Some(file) = file.filter(|file| !file.executable) else { continue };
         let (caller, extension) =

@@ -27,7 +27,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
 }
 
 fn check_library(library: &Library, hits: &mut Hits) {
-    for (place, problem) in library.stray() {
+    for (place, problem) in library.walk_problems() {
         if problem.kind == WalkProblemKind::LooseMarkdown {
             let stem = problem.path.file_stem().unwrap_or_default().to_string_lossy();
             hits.add(place, "this skill is a loose file, which no client finds")

@@ -1,5 +1,4 @@
 use super::prelude::*;
-use crate::suppression::Fault;
 
 pub(crate) static RULE: Rule = Rule {
     id: "suppression-invalid",
@@ -18,16 +17,14 @@ pub(crate) static RULE: Rule = Rule {
 fn check(subject: &Subject, hits: &mut Hits) {
     for comment in &subject.suppressions {
         let place = Place::Text(comment.document, comment.span);
-        match &comment.rules {
-            Ok(_) => {}
-            Err(Fault::NoReason) => {
-                hits.add(place, "this suppression gives no reason");
-            }
-            Err(Fault::Unknown(unknown)) => {
-                let hit = hits.add(place, format!("there is no rule {}", quote(&unknown.id)));
-                if let Some(id) = unknown.nearest {
-                    hit.help(format!("did you mean `{id}`?"));
-                }
+        let Some(ids) = &comment.ids else {
+            hits.add(place, "this suppression gives no reason");
+            continue;
+        };
+        if let Some(unknown) = ids.iter().find_map(|id| Rule::find(id).err()) {
+            let hit = hits.add(place, format!("there is no rule {}", quote(&unknown.id)));
+            if let Some(id) = unknown.nearest {
+                hit.help(format!("did you mean `{id}`?"));
             }
         }
     }

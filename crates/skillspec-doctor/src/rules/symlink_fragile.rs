@@ -25,13 +25,13 @@ fn check(subject: &Subject, hits: &mut Hits) {
         hits.add(place, "`SKILL.md` is a link, which some clients skip")
             .help("make it a regular file, and link the skill's folder instead");
     }
-    for (place, problem) in subject.stray() {
+    for (place, problem) in subject.walk_problems() {
         report(place, problem, hits);
     }
 }
 
 fn check_library(library: &Library, hits: &mut Hits) {
-    for (place, problem) in library.stray() {
+    for (place, problem) in library.walk_problems() {
         report(place, problem, hits);
     }
 }

@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 use skillspec_parser::text::typed_commands;
 
 use super::prelude::*;
-use crate::subject::declared::{Declared, is_tool};
+use crate::subject::declared::{DeclaredDependencies, is_tool};
 use crate::subject::{commands, imports};
 
 pub(crate) static RULE: Rule = Rule {
@@ -26,7 +26,11 @@ pub(crate) static RULE: Rule = Rule {
 const MAX_NAMES: usize = 100;
 
 fn check(subject: &Subject, hits: &mut Hits) {
-    let mut search = Search { declared: Declared::new(subject), seen: FxHashSet::default(), hits };
+    let mut search = DependencyCheck {
+        declared: DeclaredDependencies::new(subject),
+        seen: FxHashSet::default(),
+        hits,
+    };
     for (index, document) in subject.documents.iter().enumerate() {
         match document.language {
             Language::Markdown if document.depth == Some(0) => search.blocks(index, document),
@@ -41,26 +45,28 @@ fn check(subject: &Subject, hits: &mut Hits) {
     }
 }
 
-struct Search<'a> {
-    declared: Declared<'a>,
+struct DependencyCheck<'a> {
+    declared: DeclaredDependencies<'a>,
     seen: FxHashSet<String>,
     hits: &'a mut Hits,
 }
 
-impl Search<'_> {
+impl DependencyCheck<'_> {
     /// Each look-up searches the skill's text, so there is an end to them.
-    fn is_open(&self, name: &str) -> bool {
+    fn should_look_up(&self, name: &str) -> bool {
         self.seen.len() < MAX_NAMES && !self.seen.contains(name)
     }
 
     fn needs(&self, program: &str) -> bool {
-        !commands::STANDARD.has(program) && self.is_open(program) && !self.declared.program(program)
+        !commands::STANDARD.has(program)
+            && self.should_look_up(program)
+            && !self.declared.program(program)
     }
 
     fn blocks(&mut self, index: usize, document: &Document) {
         for block in document.shell_blocks() {
             // Parsing is slow, so it only confirms what a glance suspects.
-            if !commands::glance(&block.text).any(|word| is_tool(word) && self.needs(word)) {
+            if !commands::first_words(&block.text).any(|word| is_tool(word) && self.needs(word)) {
                 continue;
             }
             let typed = typed_commands(&block.text);
@@ -78,7 +84,7 @@ impl Search<'_> {
     }
 
     fn script(&mut self, index: usize, document: &Document) {
-        if !commands::glance(document.text()).any(|word| self.needs(word)) {
+        if !commands::first_words(document.text()).any(|word| self.needs(word)) {
             return;
         }
         for (name, command) in commands::external(document.text()) {
@@ -91,7 +97,7 @@ impl Search<'_> {
     fn packages(&mut self, index: usize, document: &Document, modules: Vec<&str>) {
         for module in modules {
             let package = imports::package_of(module).unwrap_or(module);
-            if self.is_open(package) && !self.declared.package(module, package) {
+            if self.should_look_up(package) && !self.declared.package(module, package) {
                 self.report(
                     Place::Text(index, text::span_of(document.text(), module)),
                     "package",
@@ -103,7 +109,7 @@ impl Search<'_> {
     }
 
     fn started(&mut self, index: usize, document: &Document) {
-        for name in commands::started(document.text()).filter_map(|line| line.split(' ').next()) {
+        for name in commands::spawned(document.text()).filter_map(|line| line.split(' ').next()) {
             if is_tool(name) && self.needs(name) {
                 let place = Place::Text(index, text::span_of(document.text(), name));
                 self.report(place, "program", name);

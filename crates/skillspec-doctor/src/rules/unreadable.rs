@@ -30,11 +30,11 @@ fn check(subject: &Subject, hits: &mut Hits) {
     for (path, reason) in &subject.unread {
         report(Place::File(path.clone(), None), reason, hits);
     }
-    subject.stray().for_each(|(place, problem)| report_walk(place, problem, hits));
+    subject.walk_problems().for_each(|(place, problem)| report_walk(place, problem, hits));
 }
 
 fn check_library(library: &Library, hits: &mut Hits) {
-    library.stray().for_each(|(place, problem)| report_walk(place, problem, hits));
+    library.walk_problems().for_each(|(place, problem)| report_walk(place, problem, hits));
 }
 
 pub(crate) fn entry_file(error: &ReadError, hits: &mut Hits) {

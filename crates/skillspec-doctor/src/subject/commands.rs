@@ -36,7 +36,7 @@ const PROCESS_STARTS: [&str; 9] = [
 ];
 
 /// The command lines, or only their programs, that Python or JavaScript code spells out.
-pub(crate) fn started(code: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn spawned(code: &str) -> impl Iterator<Item = &str> {
     const QUOTES: [char; 3] = ['"', '\'', '`'];
     let calls = PROCESS_STARTS.iter().flat_map(|call| text::after(code, call));
     calls.filter_map(|call| {
@@ -46,7 +46,7 @@ pub(crate) fn started(code: &str) -> impl Iterator<Item = &str> {
 
 /// The first word of each command, by a glance that costs far less than parsing. It finds every
 /// program of ordinary lines, and some words that are none.
-pub(crate) fn glance(code: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn first_words(code: &str) -> impl Iterator<Item = &str> {
     let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
     lines.flat_map(|line| line.split(['|', ';', '&', '(', '`'])).filter_map(|command| {
         let opens = |word: &&str| {
@@ -92,18 +92,18 @@ pub(crate) fn locate(file: &str, block: &CodeBlock, typed: &str, at: usize, name
 }
 
 /// A `!` that touches a backtick, which makes a client run what follows when the skill loads.
-pub(crate) struct Bang {
+pub(crate) struct BangCommand {
     /// From the `!` to the next backtick.
     pub(crate) span: Span,
     /// It stands in prose, before a code span of its own.
     pub(crate) deliberate: bool,
 }
 
-pub(crate) fn bangs<'a>(
+pub(crate) fn bang_commands<'a>(
     text: &'a str,
     outline: &'a skillspec_parser::Outline,
     body: Span,
-) -> impl Iterator<Item = Bang> + 'a {
+) -> impl Iterator<Item = BangCommand> + 'a {
     memchr::memmem::find_iter(text[body.range()].as_bytes(), "!`").filter_map(move |at| {
         let at = body.start + at;
         let rest = &text[at + 2..];
@@ -112,6 +112,6 @@ pub(crate) fn bangs<'a>(
         let deliberate = !in_code && !text[..at].ends_with(char::is_alphanumeric);
         let is_escaped = text[..at].ends_with('\\');
         (!is_escaped && !rest.starts_with('`'))
-            .then(|| Bang { span: Span::new(at, end), deliberate })
+            .then(|| BangCommand { span: Span::new(at, end), deliberate })
     })
 }

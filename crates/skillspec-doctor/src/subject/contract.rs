@@ -6,10 +6,10 @@ use skillspec_contract::{Contract, Diagnostic, FILE_NAME, LoadError, TestReport}
 use skillspec_harness::loader::{self, Stale};
 use skillspec_parser::{Bundle, Skill, files};
 
-use crate::rule::Mark;
+use crate::place::PlacedSpan;
 
 #[derive(Default)]
-pub(crate) struct Reading {
+pub(crate) struct CheckedContract {
     /// Unless it has errors.
     pub(crate) contract: Option<Contract>,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -21,7 +21,7 @@ pub(crate) struct Reading {
     pub(crate) prose_file: Option<&'static str>,
 }
 
-impl Reading {
+impl CheckedContract {
     /// Whether it is valid, holds something that steers a run, and passes tests of its own.
     pub(crate) fn is_proven(&self) -> bool {
         let passes = self.tests.as_ref().is_some_and(|tests| tests.ok() && tests.passed() > 0);
@@ -37,9 +37,9 @@ pub(crate) fn steers(contract: &Contract) -> bool {
         || contract.routes.iter().any(|route| !route.phases().is_empty())
 }
 
-pub(crate) fn read(skill: &Skill, bundle: &Bundle, foreign: bool) -> Option<Reading> {
+pub(crate) fn read(skill: &Skill, bundle: &Bundle, foreign: bool) -> Option<CheckedContract> {
     bundle.file(FILE_NAME)?;
-    let mut reading = Reading::default();
+    let mut reading = CheckedContract::default();
     match skillspec_contract::check(&skill.folder().join(FILE_NAME)) {
         Ok(checked) => {
             reading.tests = checked.contract.as_ref().map(skillspec_contract::run_tests);
@@ -69,7 +69,7 @@ pub(crate) fn valid(folder: &Path) -> Option<Contract> {
 }
 
 /// Where a diagnostic is, from the skill's folder.
-pub(crate) fn locate(diagnostic: &Diagnostic, folder: &Path) -> (String, Mark) {
+pub(crate) fn locate(diagnostic: &Diagnostic, folder: &Path) -> (String, PlacedSpan) {
     let file = files::slashed(&files::relative(&diagnostic.file, folder));
     let position = diagnostic.source.position(diagnostic.span.start);
     (file, (diagnostic.span, position))

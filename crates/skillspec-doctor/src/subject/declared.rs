@@ -67,7 +67,7 @@ pub(crate) fn is_tool(program: &str) -> bool {
 }
 
 /// Everything is gathered on first use, which most skills never come to.
-pub(crate) struct Declared<'a> {
+pub(crate) struct DeclaredDependencies<'a> {
     subject: &'a Subject<'a>,
     /// Frontmatter, manifests and lines about set-up, folded.
     setup: OnceCell<String>,
@@ -77,7 +77,7 @@ pub(crate) struct Declared<'a> {
     own: OnceCell<FxHashSet<&'a str>>,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> DeclaredDependencies<'a> {
     pub(crate) fn new(subject: &'a Subject<'a>) -> Self {
         Self { subject, setup: OnceCell::new(), prose: OnceCell::new(), own: OnceCell::new() }
     }

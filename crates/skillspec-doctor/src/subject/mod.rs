@@ -8,15 +8,16 @@ pub(crate) mod documents;
 pub(crate) mod imports;
 pub(crate) mod paths;
 pub(crate) mod references;
+mod suppression;
 
 use skillspec_harness::{Harness, Outcome};
 use skillspec_parser::{Bundle, Obligation, Skill, Span, WalkProblem, files, tokens};
 
 pub(crate) use self::documents::{Document, Language};
 use self::references::Reference;
+use self::suppression::Suppression;
 use crate::licence::{self, Finder};
-use crate::rule::Place;
-use crate::suppression::{self, Comment};
+use crate::place::Place;
 use crate::{ClientNote, Root, text};
 
 pub(crate) struct Surroundings<'a> {
@@ -34,8 +35,8 @@ pub(crate) struct Subject<'a> {
     /// Markdown and scripts that were not read, each with the reason.
     pub(crate) unread: Vec<(String, String)>,
     pub(crate) references: Vec<Reference>,
-    pub(crate) suppressions: Vec<Comment>,
-    pub(crate) contract: Option<contract::Reading>,
+    pub(crate) suppressions: Vec<Suppression>,
+    pub(crate) contract: Option<contract::CheckedContract>,
     pub(crate) clients: Vec<ClientNote>,
     pub(crate) body_tokens: usize,
     pub(crate) entry_is_link: bool,
@@ -97,7 +98,7 @@ impl<'a> Subject<'a> {
 
     /// The place of the field `key`, or of line 1, if the field is surely absent or blank: not
     /// just of the wrong type, or lost to a fault in the frontmatter.
-    pub(crate) fn lacks(&self, key: &str) -> Option<Span> {
+    pub(crate) fn missing_field(&self, key: &str) -> Option<Span> {
         use skillspec_parser::ProblemKind::CutByComment;
         use skillspec_parser::yaml::Kind;
 
@@ -113,13 +114,13 @@ impl<'a> Subject<'a> {
     }
 
     /// The place of `part` within a field's value, or of the value if it is spelled otherwise there.
-    pub(crate) fn narrow(&self, value: Span, part: &str) -> Span {
+    pub(crate) fn span_within(&self, value: Span, part: &str) -> Span {
         let found = self.skill.source().slice(value).find(part);
         found.map_or(value, |at| Span::new(at, at + part.len()).shifted(value.start))
     }
 
     /// What the walk of the skill's folder met.
-    pub(crate) fn stray(&self) -> impl Iterator<Item = (Place, &WalkProblem)> {
+    pub(crate) fn walk_problems(&self) -> impl Iterator<Item = (Place, &WalkProblem)> {
         self.bundle.problems.iter().map(|problem| {
             let path = files::slashed(&files::relative(&problem.path, self.skill.folder()));
             (Place::File(path, None), problem)

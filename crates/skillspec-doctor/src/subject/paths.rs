@@ -13,7 +13,7 @@ static INTERPRETERS: WordSet = WordSet::new(
 );
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum PathUse {
     Link,
     /// The program of a command.
     Program,
@@ -26,7 +26,7 @@ pub(crate) enum Form {
 }
 
 /// Calls `found` with the place and form of each word that has a `/` or an inner `.`.
-pub(crate) fn scan(document: &Document, outline: &Outline, mut found: impl FnMut(Span, Form)) {
+pub(crate) fn scan(document: &Document, outline: &Outline, mut found: impl FnMut(Span, PathUse)) {
     let text = document.text();
     let mut links = outline.links.iter().peekable();
     let mut codes = outline.code_spans.iter().peekable();
@@ -38,7 +38,7 @@ pub(crate) fn scan(document: &Document, outline: &Outline, mut found: impl FnMut
                 return;
             }
             let code = codes.peek().filter(|code| code.span.contains(span.start));
-            found(span, code.map_or(Form::Mention, |code| in_code_span(text, span, code.span)));
+            found(span, code.map_or(PathUse::Mention, |code| in_code_span(text, span, code.span)));
         });
     }
     for block in &outline.code_blocks {
@@ -84,38 +84,38 @@ fn leading_words(before: &str) -> impl DoubleEndedIterator<Item = &str> {
     command.split_whitespace().filter(move |word| !is_noise(word))
 }
 
-fn command_form(before: &str) -> Option<Form> {
+fn command_form(before: &str) -> Option<PathUse> {
     match leading_words(before).rfind(|word| !word.starts_with('-')) {
-        None if leading_words(before).next().is_none() => Some(Form::Program),
-        Some(word) if INTERPRETERS.has(word) => Some(Form::Script),
+        None if leading_words(before).next().is_none() => Some(PathUse::Program),
+        Some(word) if INTERPRETERS.has(word) => Some(PathUse::Script),
         _ => None,
     }
 }
 
-fn in_code_span(text: &str, span: Span, code: Span) -> Form {
+fn in_code_span(text: &str, span: Span, code: Span) -> PathUse {
     let from = text.floor_char_boundary(span.start.saturating_sub(LONGEST)).max(code.start);
     let is_alone = text[span.end..code.end.max(span.end)].trim_start_matches('"').starts_with('`');
     let is_run = || text::line_before(text, code.start).to_ascii_lowercase().ends_with("run ");
     match command_form(&text[from..span.start]) {
-        Some(Form::Program) if is_alone && !is_run() => Form::Mention,
-        form => form.unwrap_or(Form::Mention),
+        Some(PathUse::Program) if is_alone && !is_run() => PathUse::Mention,
+        form => form.unwrap_or(PathUse::Mention),
     }
 }
 
 /// A block with no label may be a tree, a sample or output, so only a plain command counts.
-fn in_block(text: &str, span: Span, labelled: bool) -> Option<Form> {
+fn in_block(text: &str, span: Span, labelled: bool) -> Option<PathUse> {
     let before = text::line_before(text, span.start);
     if before.contains('#') {
         return None;
     }
     let continues = text[..span.start - before.len()].ends_with("\\\n");
-    let form = command_form(before).filter(|form| !continues || *form == Form::Script);
+    let form = command_form(before).filter(|form| !continues || *form == PathUse::Script);
     let is_plain = match form {
-        Some(Form::Script) => {
+        Some(PathUse::Script) => {
             leading_words(before).count() <= 2 && !before.trim_start().starts_with('-')
         }
-        Some(Form::Program) => text[span.range()].starts_with(['.', '$']),
+        Some(PathUse::Program) => text[span.range()].starts_with(['.', '$']),
         _ => false,
     };
-    (labelled || is_plain).then(|| form.unwrap_or(Form::Argument))
+    (labelled || is_plain).then(|| form.unwrap_or(PathUse::Argument))
 }

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use skillspec_parser::{Bundle, Link, Skill, Span, files, git};
 
-use super::paths::{self, Form};
+use super::paths::{self, PathUse};
 use super::{Document, Language};
 use crate::text::{self, WordSet};
 
@@ -20,11 +20,11 @@ const PLACEHOLDER: [char; 7] = ['<', '>', '{', '}', '*', '$', '['];
 pub(crate) struct Reference {
     pub(crate) document: usize,
     pub(crate) span: Span,
-    pub(crate) form: Form,
-    pub(crate) target: Target,
+    pub(crate) form: PathUse,
+    pub(crate) target: Resolution,
 }
 
-pub(crate) enum Target {
+pub(crate) enum Resolution {
     /// A bundled file or folder, by its path.
     Found(String),
     /// The same, written in another letter case.
@@ -38,7 +38,7 @@ pub(crate) enum Target {
     Outside { path: String, in_plugin: bool },
 }
 
-impl Target {
+impl Resolution {
     pub(crate) fn bundled(&self) -> Option<&str> {
         match self {
             Self::Found(path) | Self::OtherCase(path) | Self::ThroughFixedPath(path) => Some(path),
@@ -104,17 +104,17 @@ impl Resolver<'_> {
             }));
         };
         for (path, span) in outline.links.iter().filter_map(|link| local_path(text, link)) {
-            add(&percent_decode_str(path).decode_utf8_lossy(), span, Form::Link);
+            add(&percent_decode_str(path).decode_utf8_lossy(), span, PathUse::Link);
         }
         paths::scan(document, outline, |span, form| add(&text[span.range()], span, form));
         references[first..].sort_by_key(|reference| reference.span);
     }
 
-    fn resolve(&self, written: &str, base: &str, form: Form) -> Option<Target> {
+    fn resolve(&self, written: &str, base: &str, form: PathUse) -> Option<Resolution> {
         let (path, certain) = match written.split_once('/') {
             Some((first, rest)) if is_own_folder_variable(first) => (rest, true),
             // Most words with a dot are no path at all, and a skill of one file has no others.
-            None if form != Form::Link && self.bundle.files.len() == 1 => return None,
+            None if form != PathUse::Link && self.bundle.files.len() == 1 => return None,
             _ => (written, false),
         };
         let Some(from_top) = self.normalize("", path) else {
@@ -125,19 +125,20 @@ impl Resolver<'_> {
             return Some(target);
         }
         let path = match from_here {
-            Some(path) if form == Form::Link || written.starts_with("../") => path,
+            Some(path) if form == PathUse::Link || written.starts_with("../") => path,
             _ => from_top,
         };
         if path == ".." || path.starts_with("../") {
-            let is_meant = form == Form::Link || certain || self.is_beside(&path);
-            return is_meant.then(|| Target::Outside { in_plugin: self.is_in_plugin(&path), path });
+            let is_meant = form == PathUse::Link || certain || self.is_beside(&path);
+            return is_meant
+                .then(|| Resolution::Outside { in_plugin: self.is_in_plugin(&path), path });
         }
         let folder = path.split_once('/').map_or("", |(folder, _)| folder);
         let could_be_own = OWN_FOLDERS.has(folder) || self.bundle.has_folder(folder);
         match self.through_own_name(written) {
-            None if form == Form::Link || certain => Some(Target::Missing { path, certain }),
+            None if form == PathUse::Link || certain => Some(Resolution::Missing { path, certain }),
             None if could_be_own && has_extension(&path) && !self.is_in_repository(&path) => {
-                Some(Target::Missing { path, certain })
+                Some(Resolution::Missing { path, certain })
             }
             other => other,
         }
@@ -154,19 +155,19 @@ impl Resolver<'_> {
         Some(files::slashed(&files::normalize(&Path::new(base).join(path))))
     }
 
-    fn find(&self, path: &str) -> Option<Target> {
+    fn find(&self, path: &str) -> Option<Resolution> {
         if path == "." || self.bundle.file(path).is_some() || self.bundle.has_folder(path) {
-            return Some(Target::Found(path.to_owned()));
+            return Some(Resolution::Found(path.to_owned()));
         }
         let lower_case = self.lower_case.get_or_init(|| {
             let paths = self.bundle.files.iter().map(|file| &file.path).chain(&self.bundle.folders);
             paths.map(|path| (path.to_lowercase(), path.as_str())).collect()
         });
-        lower_case.get(&path.to_lowercase()).map(|real| Target::OtherCase((*real).to_owned()))
+        lower_case.get(&path.to_lowercase()).map(|real| Resolution::OtherCase((*real).to_owned()))
     }
 
     /// For a path such as `~/skills/NAME/scripts/run.sh`, where `NAME` is this skill's.
-    fn through_own_name(&self, written: &str) -> Option<Target> {
+    fn through_own_name(&self, written: &str) -> Option<Resolution> {
         let names = [self.skill.folder_name(), self.skill.name()];
         let mut cuts =
             written.match_indices('/').map(|(at, _)| (&written[..at], &written[at + 1..]));
@@ -177,7 +178,8 @@ impl Resolver<'_> {
             || place.starts_with('$') && place.contains("HOME")
             || place.contains("skills/") && !place.contains(PLACEHOLDER);
         let is_sample = place.contains("path/to") || place.contains("...");
-        let target = if is_fixed && !is_sample { Target::ThroughFixedPath } else { Target::Found };
+        let target =
+            if is_fixed && !is_sample { Resolution::ThroughFixedPath } else { Resolution::Found };
         Some(target(inside.to_owned()))
     }
 
@@ -203,12 +205,12 @@ impl Resolver<'_> {
 }
 
 /// A link or a script in one person's home folder, which no other machine has.
-fn in_a_home(path: &str, form: Form) -> Option<Target> {
+fn in_a_home(path: &str, form: PathUse) -> Option<Resolution> {
     let user = ["/Users/", "/home/"].iter().find_map(|homes| path.strip_prefix(homes))?;
     let is_sample =
         path.contains(PLACEHOLDER) || user.starts_with("user") || user.starts_with("you");
-    let is_used = matches!(form, Form::Link | Form::Script) && has_extension(path);
-    (is_used && !is_sample).then(|| Target::Outside { path: path.to_owned(), in_plugin: false })
+    let is_used = matches!(form, PathUse::Link | PathUse::Script) && has_extension(path);
+    (is_used && !is_sample).then(|| Resolution::Outside { path: path.to_owned(), in_plugin: false })
 }
 
 /// The path of a link to a local file, and where it is written.

@@ -1,21 +1,22 @@
 //! Which skill a prompt asks for: one, a few, or none.
 
 mod fitted;
+mod mentions;
 mod model;
-mod naming;
 mod paste;
 mod phrases;
 mod prior;
 mod prompt;
 mod relatives;
 mod signals;
+mod term;
 
 use fitted::MODEL;
 use model::{Context, Match, RIVALS, SHORTLIST, probability};
 use prompt::Prompt;
-use signals::Tally;
+use signals::MatchTable;
 
-use crate::store::{Row, Snapshot, Stamp};
+use crate::store::{SkillRow, Snapshot, Stamp};
 use crate::{Entry, Error};
 
 /// How many skills are looked up for each place among the candidates, in case they are twins.
@@ -94,15 +95,15 @@ impl Candidate {
 }
 
 struct Scored {
-    row: Row,
+    row: SkillRow,
     found: Match,
     score: f32,
     twin: bool,
 }
 
 impl Scored {
-    fn new(row: Row, tally: &Tally<'_>) -> Self {
-        let found = tally.found(row.doc);
+    fn new(row: SkillRow, table: &MatchTable<'_>) -> Self {
+        let found = table.found(row.doc);
         Self { row, found, score: MODEL.score(&found), twin: false }
     }
 
@@ -112,19 +113,19 @@ impl Scored {
 }
 
 pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answer, Error> {
-    let text = paste::uncoloured(text);
+    let text = paste::without_colour_codes(text);
     let prompt = Prompt::read(&text);
-    let tally = Tally::of(&snapshot.postings, &prompt)?;
-    let mut ranked = best(snapshot, &tally, top.max(RIVALS))?;
-    add_phrases(snapshot, &prompt, &tally, &mut ranked)?;
-    let named = named(snapshot, &prompt, &tally)?;
+    let table = MatchTable::of(&snapshot.postings, &prompt)?;
+    let mut ranked = best(snapshot, &table, top.max(RIVALS))?;
+    add_phrases(snapshot, &prompt, &table, &mut ranked)?;
+    let named = named(snapshot, &prompt, &table)?;
 
     let (reason, (offered, directive), confidence) = if named.is_empty() {
         let rivals: Vec<Match> = ranked.iter().filter(|s| !s.twin).map(|s| s.found).collect();
-        let features = (!rivals.is_empty()).then(|| MODEL.features(&tally.context, &rivals));
+        let features = (!rivals.is_empty()).then(|| MODEL.features(&table.context, &rivals));
         let confidence = features.map_or(0.0, |features| probability(&MODEL.right, &features));
         let reason = if rivals.is_empty() { Reason::NoMatch } else { Reason::Matched };
-        (reason, MODEL.decide(&tally.context, &rivals), confidence)
+        (reason, MODEL.decide(&table.context, &rivals), confidence)
     } else {
         let rivals: Vec<Match> = named.iter().filter(|s| !s.twin).map(|s| s.found).collect();
         let share = MODEL.shares(&rivals)[0];
@@ -145,16 +146,16 @@ pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answe
         band,
         reason,
         confidence,
-        candidates: candidates(ranked, &tally),
-        context: tally.context,
+        candidates: candidates(ranked, &table),
+        context: table.context,
         offered,
     })
 }
 
 /// The best `count` skills that differ from each other, followed by their twins.
-fn best(snapshot: &Snapshot, tally: &Tally<'_>, count: usize) -> Result<Vec<Scored>, Error> {
-    let score = |doc| MODEL.score(&tally.found(doc));
-    let mut docs: Vec<(f32, u32)> = tally.matching().map(|doc| (score(doc), doc)).collect();
+fn best(snapshot: &Snapshot, table: &MatchTable<'_>, count: usize) -> Result<Vec<Scored>, Error> {
+    let score = |doc| MODEL.score(&table.found(doc));
+    let mut docs: Vec<(f32, u32)> = table.matching().map(|doc| (score(doc), doc)).collect();
     let by_score = |a: &(f32, u32), b: &(f32, u32)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
     let limit = count.saturating_mul(TWINS_PER_PLACE);
     if docs.len() > limit {
@@ -168,7 +169,7 @@ fn best(snapshot: &Snapshot, tally: &Tally<'_>, count: usize) -> Result<Vec<Scor
         if distinct >= count && ranked.last().is_some_and(|last| last.score > score) {
             break;
         }
-        let next = Scored::new(snapshot.catalogue.skill(doc)?, tally);
+        let next = Scored::new(snapshot.catalogue.skill(doc)?, table);
         distinct += usize::from(!ranked.iter().any(|s| s.row.sketch.is_twin_of(&next.row.sketch)));
         ranked.push(next);
     }
@@ -179,7 +180,7 @@ fn best(snapshot: &Snapshot, tally: &Tally<'_>, count: usize) -> Result<Vec<Scor
 fn add_phrases(
     snapshot: &Snapshot,
     prompt: &Prompt<'_>,
-    tally: &Tally<'_>,
+    table: &MatchTable<'_>,
     ranked: &mut [Scored],
 ) -> Result<(), Error> {
     let count = ranked.iter().take(RIVALS).take_while(|skill| !skill.twin).count();
@@ -188,7 +189,7 @@ fn add_phrases(
     let docs: Vec<u32> = rivals.iter().map(|skill| skill.row.doc).collect();
     let scores = phrases::score(&snapshot.postings, prompt, &docs)?;
     for (skill, phrases) in rivals.iter_mut().zip(scores) {
-        skill.found.phrases = phrases / tally.context.scale();
+        skill.found.phrases = phrases / table.context.scale();
         skill.score = MODEL.score(&skill.found);
     }
     rivals.sort_by(Scored::order);
@@ -199,10 +200,10 @@ fn add_phrases(
 fn named(
     snapshot: &Snapshot,
     prompt: &Prompt<'_>,
-    tally: &Tally<'_>,
+    table: &MatchTable<'_>,
 ) -> Result<Vec<Scored>, Error> {
-    let mut found: Vec<(String, Row)> = Vec::new();
-    for mention in naming::mentions(&prompt.prose) {
+    let mut found: Vec<(String, SkillRow)> = Vec::new();
+    for mention in mentions::find(&prompt.prose) {
         // "The code review skill" does not also name `review`.
         let is_tail = found.iter().any(|(longer, _)| longer.ends_with(&format!("-{mention}")));
         for row in snapshot.catalogue.named(&mention)? {
@@ -212,7 +213,7 @@ fn named(
             }
         }
     }
-    Ok(in_order(found.into_iter().map(|(_, row)| Scored::new(row, tally)).collect()))
+    Ok(in_order(found.into_iter().map(|(_, row)| Scored::new(row, table)).collect()))
 }
 
 /// Sorts by score, and moves each twin of a better skill to the end.
@@ -226,8 +227,8 @@ fn in_order(mut skills: Vec<Scored>) -> Vec<Scored> {
     skills
 }
 
-fn candidates(ranked: Vec<Scored>, tally: &Tally<'_>) -> Vec<Candidate> {
-    let words = tally.words(&ranked.iter().map(|scored| scored.row.doc).collect::<Vec<_>>());
+fn candidates(ranked: Vec<Scored>, table: &MatchTable<'_>) -> Vec<Candidate> {
+    let words = table.words(&ranked.iter().map(|scored| scored.row.doc).collect::<Vec<_>>());
     let candidate = |(Scored { row, found, score, twin }, mut terms): (Scored, Vec<String>)| {
         terms.truncate(MAX_TERMS_SHOWN);
         Candidate { entry: row.entry, score, terms, twin, found, stamp: row.stamp }

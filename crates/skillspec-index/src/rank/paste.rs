@@ -21,7 +21,7 @@ pub(super) struct Line<'a> {
 }
 
 /// `text` without the colour codes that come along from a terminal.
-pub(super) fn uncoloured(text: &str) -> Cow<'_, str> {
+pub(super) fn without_colour_codes(text: &str) -> Cow<'_, str> {
     let Some((start, rest)) = text.split_once("\u{1b}[") else { return text.into() };
     let is_parameter = |c: char| c.is_ascii_digit() || c == ';';
     let pieces = rest.split("\u{1b}[").map(|piece| piece.trim_start_matches(is_parameter));

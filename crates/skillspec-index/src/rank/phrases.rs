@@ -30,7 +30,7 @@ pub(super) fn score(
         for (pair, counts) in prompt.pairs.iter().zip(&mut counts) {
             for (n, count) in counts.iter_mut().enumerate() {
                 let worth = if field == Field::Prose {
-                    postings.worth(field, docs[n] as usize)
+                    postings.length_factor(field, docs[n] as usize)
                 } else {
                     1.0
                 };

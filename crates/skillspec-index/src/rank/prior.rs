@@ -17,7 +17,7 @@ pub(super) fn rarity(holders: usize, skills: usize, expected: f32) -> f32 {
 
 /// The share of all skills that one would expect to hold `term`.
 pub(super) fn expected_share(term: &str) -> f32 {
-    match thousands(term) {
+    match rank_in_thousands(term) {
         Some(rank) => (0.7 / rank).min(0.5),
         None if term.len() <= 3 && term.bytes().all(|b| b.is_ascii_digit()) => 0.3,
         None if term.starts_with(is_unspaced) => 0.01,
@@ -25,7 +25,7 @@ pub(super) fn expected_share(term: &str) -> f32 {
     }
 }
 
-fn thousands(term: &str) -> Option<f32> {
+fn rank_in_thousands(term: &str) -> Option<f32> {
     let mut rest = COMMON;
     while !rest.is_empty() {
         let before = &rest.as_bytes()[..rest.len() / 2];
@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn every_listed_term_is_found() {
         for (term, rank) in COMMON.lines().filter_map(|line| line.split_once(' ')) {
-            assert_eq!(thousands(term), rank.parse().ok(), "{term}");
+            assert_eq!(rank_in_thousands(term), rank.parse().ok(), "{term}");
         }
         assert!(expected_share("file") > 10.0 * expected_share("terraform"));
     }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::paste::{self, Line};
 use super::relatives;
+use super::term::Term;
 use skillspec_parser::text::{Analyzer, is_unspaced};
 
 /// Only the heaviest terms and pairs are looked up, which bounds the cost of any prompt.
@@ -30,17 +31,6 @@ const SMALL_EDIT: [&str; 38] = [
     "sentence", "space", "spelling", "string", "swap", "top", "typo", "value", "variable", "word",
 ];
 
-pub(super) struct Term<'a> {
-    pub(super) text: String,
-    pub(super) weight: f32,
-    /// As the user first wrote it.
-    pub(super) written: &'a str,
-    /// It stands only in pasted lines.
-    pub(super) pasted: bool,
-    /// Other terms that stand for it, each with its closeness.
-    pub(super) relatives: Vec<(String, f32)>,
-}
-
 /// Two neighbours, by their places among the terms.
 pub(super) struct Pair {
     pub(super) first: usize,
@@ -62,7 +52,7 @@ impl<'a> Prompt<'a> {
         let prose: Vec<&str> = lines.iter().filter(|l| !l.pasted).map(|l| l.text).collect();
         let paste = PASTED_WEIGHT / (1.0 + (lines.len() - prose.len()) as f32 / LONG_PASTE_LINES);
         let any_asks = prose.iter().flat_map(|line| sentences(line)).any(asks);
-        let (mut analyzer, mut reader) = (Analyzer::default(), Reader::default());
+        let (mut analyzer, mut reader) = (Analyzer::default(), TermCollector::default());
         for Line { text, pasted } in lines {
             if pasted {
                 analyzer.each(text, |term, at| reader.add(term, &text[at], paste, true));
@@ -128,7 +118,7 @@ impl Quotes {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct TermCollector<'a> {
     terms: Vec<Term<'a>>,
     places: FxHashMap<String, usize>,
     pairs: FxHashMap<(usize, usize), f32>,
@@ -137,7 +127,7 @@ struct Reader<'a> {
     previous: Option<(usize, f32)>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TermCollector<'a> {
     fn add(&mut self, text: &str, written: &'a str, weight: f32, pasted: bool) {
         if pasted && text.starts_with(|c: char| c.is_ascii_digit()) {
             return;

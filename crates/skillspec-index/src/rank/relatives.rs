@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::prompt::Term;
+use super::term::Term;
 use skillspec_parser::text::Analyzer;
 
 const TABLE: &str = include_str!("relatives.txt");

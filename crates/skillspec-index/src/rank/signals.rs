@@ -2,7 +2,8 @@
 
 use super::model::{Context, Match};
 use super::prior::{expected_share, rarity};
-use super::prompt::{Prompt, Term};
+use super::prompt::Prompt;
+use super::term::Term;
 use crate::Error;
 use crate::store::{Field, Postings};
 use skillspec_parser::text::is_unspaced;
@@ -30,7 +31,7 @@ pub(super) fn saturate(frequency: f32, k1: f32) -> f32 {
 
 /// One term in one skill.
 #[derive(Clone, Copy, Default)]
-struct Held {
+struct Occurrences {
     /// Over all fields, by their weight.
     frequency: f32,
     in_description: f32,
@@ -38,14 +39,14 @@ struct Held {
     in_name: f32,
 }
 
-impl Held {
+impl Occurrences {
     fn is_advertised(&self) -> bool {
         self.in_name + self.in_description > 0.0
     }
 }
 
 /// How every skill matches one prompt, phrases apart.
-pub(super) struct Tally<'a> {
+pub(super) struct MatchTable<'a> {
     postings: &'a Postings,
     pub(super) context: Context,
     /// By document, not yet scaled.
@@ -54,22 +55,22 @@ pub(super) struct Tally<'a> {
     gains: Vec<(&'a str, Vec<(u32, f32)>)>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> MatchTable<'a> {
     pub(super) fn of(postings: &'a Postings, prompt: &Prompt<'a>) -> Result<Self, Error> {
         let (skills, small_edit) = (postings.skills as f32, prompt.small_edit_words() as f32);
         let context = Context { skills, small_edit, ..Context::default() };
         let sums = vec![Match::default(); postings.lengths.len()];
-        let mut tally = Self { postings, context, sums, gains: Vec::new() };
-        let mut held = vec![Held::default(); postings.lengths.len()];
+        let mut table = Self { postings, context, sums, gains: Vec::new() };
+        let mut held = vec![Occurrences::default(); postings.lengths.len()];
         for term in &prompt.terms {
             let holders = gather(postings, term, &mut held)?;
-            tally.add(term, &holders, &mut held);
+            table.add(term, &holders, &mut held);
         }
-        Ok(tally)
+        Ok(table)
     }
 
     /// Takes the entries of `holders` out of `held`.
-    fn add(&mut self, term: &Term<'a>, holders: &[usize], held: &mut [Held]) {
+    fn add(&mut self, term: &Term<'a>, holders: &[usize], held: &mut [Occurrences]) {
         let expected = expected_share(&term.text);
         let (rarity, jargon) =
             (rarity(holders.len(), self.postings.skills, expected), -expected.ln());
@@ -148,7 +149,11 @@ impl<'a> Tally<'a> {
 }
 
 /// Notes in `held` how each skill holds `term` or its relatives, and returns those that do.
-fn gather(postings: &Postings, term: &Term<'_>, held: &mut [Held]) -> Result<Vec<usize>, Error> {
+fn gather(
+    postings: &Postings,
+    term: &Term<'_>,
+    held: &mut [Occurrences],
+) -> Result<Vec<usize>, Error> {
     let mut holders = Vec::new();
     let relatives = term.relatives.iter().map(|(text, closeness)| (text, *closeness));
     for (text, closeness) in [(&term.text, 1.0)].into_iter().chain(relatives) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, OpenFlags, Params, params};
 use serde::{Deserialize, Serialize};
 
-use super::postings::PartFile;
+use super::postings::SegmentFile;
 use super::sketch::Sketch;
 use super::watch::{self, Stamp, Tier, Watched};
 use crate::error::Stored;
@@ -26,18 +26,18 @@ const TABLES: &str = "
     CREATE TABLE watched (chunk INTEGER PRIMARY KEY, paths BLOB);";
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Head {
+pub(super) struct Header {
     pub(super) roots: Vec<Root>,
     /// Of the clients' settings, which decide what may be suggested.
     pub(super) settings: Stamp,
-    pub(super) parts: Vec<PartFile>,
+    pub(super) parts: Vec<SegmentFile>,
     /// The number of chunks in each tier of watched paths.
     pub(super) chunks: [u32; 3],
 }
 
 /// A skill.
 #[derive(Debug, Clone)]
-pub(crate) struct Row {
+pub(crate) struct SkillRow {
     /// Its number in the postings.
     pub(crate) doc: u32,
     /// Its place in the order of the roots.
@@ -65,7 +65,7 @@ fn chunk_key(tier: Tier, chunk: u32) -> i64 {
 
 impl Catalogue {
     /// Gives the head, and which documents are live.
-    pub(super) fn open(file: &Path) -> Result<(Self, Head, Vec<u8>), Error> {
+    pub(super) fn open(file: &Path) -> Result<(Self, Header, Vec<u8>), Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let db = Connection::open_with_flags(file, flags).stored()?;
         db.busy_timeout(std::time::Duration::ZERO).stored()?;
@@ -90,7 +90,7 @@ impl Catalogue {
     }
 
     /// Writes a catalogue that [`Catalogue::create`] made to a new file.
-    pub(super) fn write(&self, file: &Path, head: &Head, live: &[u8]) -> Result<(), Error> {
+    pub(super) fn write(&self, file: &Path, head: &Header, live: &[u8]) -> Result<(), Error> {
         self.run("DELETE FROM head", [])?;
         self.run("INSERT INTO head VALUES (?, ?)", (serde_json::to_string(head).stored()?, live))?;
         self.run("VACUUM INTO ?", [file.to_string_lossy()])
@@ -100,8 +100,8 @@ impl Catalogue {
         self.0.prepare_cached(sql).and_then(|mut query| query.execute(values)).map(drop).stored()
     }
 
-    pub(super) fn add_skill(&self, row: &Row) -> Result<(), Error> {
-        let Row { doc, place, identity, stamp, sketch, entry } = row;
+    pub(super) fn add_skill(&self, row: &SkillRow) -> Result<(), Error> {
+        let SkillRow { doc, place, identity, stamp, sketch, entry } = row;
         let Entry { id, name, plugin, path, description, has_contract, routable } = entry;
         let (stamp, sketch, path) = (stamp.0, sketch.bytes(), path.to_string_lossy());
         #[rustfmt::skip]
@@ -143,17 +143,17 @@ impl Catalogue {
         rows.and_then(Iterator::collect).stored()
     }
 
-    pub(crate) fn skills(&self) -> Result<Vec<Row>, Error> {
+    pub(crate) fn skills(&self) -> Result<Vec<SkillRow>, Error> {
         self.select("SELECT * FROM skills ORDER BY place", [])
     }
 
-    pub(crate) fn skill(&self, doc: u32) -> Result<Row, Error> {
+    pub(crate) fn skill(&self, doc: u32) -> Result<SkillRow, Error> {
         let row = self.select("SELECT * FROM skills WHERE doc = ?", [doc])?.pop();
         row.ok_or_else(|| Error::Storage("the postings name an unknown skill".into()))
     }
 
     /// The skill whose id is `name`, else all that go by it. Case and accents make no difference.
-    pub(crate) fn named(&self, name: &str) -> Result<Vec<Row>, Error> {
+    pub(crate) fn named(&self, name: &str) -> Result<Vec<SkillRow>, Error> {
         let sql = "SELECT skills.* FROM names JOIN skills USING (doc) WHERE names.name = ?";
         let folded = fold(name);
         let mut rows = self.select(sql, [&folded])?;
@@ -164,15 +164,15 @@ impl Catalogue {
         Ok(rows)
     }
 
-    pub(crate) fn skill_of_file(&self, path: &Path) -> Result<Option<Row>, Error> {
+    pub(crate) fn skill_of_file(&self, path: &Path) -> Result<Option<SkillRow>, Error> {
         let sql = "SELECT skills.* FROM files JOIN skills USING (doc) WHERE files.path = ?";
         Ok(self.select(sql, [path.to_string_lossy()])?.pop())
     }
 
-    fn select(&self, sql: &str, values: impl Params) -> Result<Vec<Row>, Error> {
+    fn select(&self, sql: &str, values: impl Params) -> Result<Vec<SkillRow>, Error> {
         let mut query = self.0.prepare_cached(sql).stored()?;
         let rows = query.query_map(values, |row| {
-            Ok(Row {
+            Ok(SkillRow {
                 doc: row.get(0)?,
                 place: row.get(1)?,
                 identity: row.get(2)?,

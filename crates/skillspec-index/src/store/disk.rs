@@ -8,10 +8,10 @@ use skillspec_parser::files;
 
 use super::Snapshot;
 use super::catalogue::Catalogue;
-use super::postings::{Part, Postings};
+use super::postings::{Postings, Segment};
 use super::watch::Stamp;
 use crate::error::Stored;
-use crate::places::{make_folder, oldest_past};
+use crate::places::{all_but_newest, make_folder};
 use crate::{Error, Root};
 
 /// Added to the catalogue's name, it names the folder of segments.
@@ -29,10 +29,10 @@ struct RootsFile {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Waiting {
+pub(crate) enum WhenLocked {
     /// Leave the saving to a process that is already at it.
-    Never,
-    ForOthers,
+    Skip,
+    Wait,
 }
 
 fn with_suffix(file: &Path, suffix: &str) -> PathBuf {
@@ -53,25 +53,25 @@ impl Snapshot {
         if !file.is_file() {
             return None;
         }
-        let (catalogue, head, live) = Catalogue::open(file).ok()?;
-        let parts = head.parts.iter().map(|part| Part::open(&folder, part));
+        let (catalogue, header, live) = Catalogue::open(file).ok()?;
+        let parts = header.parts.iter().map(|part| Segment::open(&folder, part));
         let postings = Postings::new(parts.collect::<Result<_, _>>().ok()?, live).ok()?;
-        Some(Self { head, catalogue, postings })
+        Some(Self { header, catalogue, postings })
     }
 
     /// Publishes a snapshot that `update` made. Segments go first and the catalogue last, so a
     /// reader sees the old index or the new one.
-    pub(crate) fn save(&mut self, file: &Path, waiting: Waiting) -> Result<(), Error> {
+    pub(crate) fn save(&mut self, file: &Path, when_locked: WhenLocked) -> Result<(), Error> {
         let folder = with_suffix(file, POSTINGS_SUFFIX);
         make_folder(&folder).map_err(Error::writing(file))?;
         let lock = File::create(folder.join(LOCK)).map_err(Error::writing(file))?;
         // A file system without locks refuses them, and the rename is atomic all the same.
-        match waiting {
-            Waiting::Never if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) => {
+        match when_locked {
+            WhenLocked::Skip if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) => {
                 return Ok(());
             }
-            Waiting::Never => {}
-            Waiting::ForOthers => drop(lock.lock()),
+            WhenLocked::Skip => {}
+            WhenLocked::Wait => drop(lock.lock()),
         }
         for part in &mut self.postings.parts {
             let path = folder.join(&part.file.name);
@@ -80,14 +80,14 @@ impl Snapshot {
                 part.file.stamp = Stamp::of(&path);
             }
         }
-        self.head.parts = self.postings.parts.iter().map(|part| part.file.clone()).collect();
-        let roots = RootsFile { version: 1, roots: self.head.roots.clone() };
+        self.header.parts = self.postings.parts.iter().map(|part| part.file.clone()).collect();
+        let roots = RootsFile { version: 1, roots: self.header.roots.clone() };
         let roots = serde_json::to_vec(&roots).stored()?;
         files::write_derived(&folder.join(ROOTS), &roots).map_err(Error::writing(file))?;
 
         let staged = folder.join(STAGED);
         let _ = fs::remove_file(&staged);
-        self.catalogue.write(&staged, &self.head, &self.postings.live)?;
+        self.catalogue.write(&staged, &self.header, &self.postings.live)?;
         fs::rename(&staged, file).map_err(Error::writing(file))?;
         self.sweep(&folder);
         Ok(())
@@ -98,7 +98,7 @@ impl Snapshot {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let ours = name.ends_with(".segment") || name.starts_with(files::STAGING_PREFIX);
-            if ours && !self.head.parts.iter().any(|part| part.name == name) {
+            if ours && !self.header.parts.iter().any(|part| part.name == name) {
                 let _ = fs::remove_file(entry.path());
             }
         }
@@ -107,8 +107,8 @@ impl Snapshot {
 
 /// The roots of an index that cannot be loaded, from whichever half of it survives.
 pub(crate) fn recorded_roots(file: &Path) -> Option<Vec<Root>> {
-    if let Some((_, head, _)) = file.is_file().then(|| Catalogue::open(file).ok()).flatten() {
-        return Some(head.roots);
+    if let Some((_, header, _)) = file.is_file().then(|| Catalogue::open(file).ok()).flatten() {
+        return Some(header.roots);
     }
     let bytes = files::read(&with_suffix(file, POSTINGS_SUFFIX).join(ROOTS), 16 << 20).ok()?;
     serde_json::from_slice::<RootsFile>(&bytes).ok().map(|file| file.roots)
@@ -138,5 +138,6 @@ pub(crate) fn remove(file: &Path) {
 
 /// Keeps only the most recently written of the cached indexes in the folder of `file`.
 pub(crate) fn prune_beside(file: &Path) {
-    oldest_past(MAX_CACHED, file.parent().unwrap_or(file), "sqlite").for_each(|old| remove(&old));
+    all_but_newest(MAX_CACHED, file.parent().unwrap_or(file), "sqlite")
+        .for_each(|old| remove(&old));
 }

@@ -39,7 +39,7 @@ impl Field {
 }
 
 /// The text of a skill that the index depends on.
-pub(super) struct Draft<'a> {
+pub(super) struct SkillText<'a> {
     skill: &'a Skill,
     description: &'a str,
     triggers: Vec<String>,
@@ -51,7 +51,7 @@ pub(super) struct Document {
     pub(super) sketch: Sketch,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> SkillText<'a> {
     /// `original` is the author's description, where the file now holds a shortened one.
     pub(super) fn new(skill: &'a Skill, original: Option<&'a str>, has_contract: bool) -> Self {
         let frontmatter = skill.frontmatter();
@@ -89,7 +89,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn analyse(&self, analyzer: &mut Analyzer) -> Document {
-        let mut writer = Writer { analyzer, fields: Default::default() };
+        let mut writer = FieldWriter { analyzer, fields: Default::default() };
         writer.add(Field::Name, self.skill.name());
         for sentence in self.description.split_inclusive(". ").flat_map(str::lines) {
             let (claim, disclaimer) = sentence.split_at(disclaimer_start(sentence));
@@ -104,12 +104,12 @@ impl<'a> Draft<'a> {
     }
 }
 
-struct Writer<'a> {
+struct FieldWriter<'a> {
     analyzer: &'a mut Analyzer,
     fields: [String; Field::ALL.len()],
 }
 
-impl Writer<'_> {
+impl FieldWriter<'_> {
     fn add(&mut self, field: Field, text: &str) {
         let terms = &mut self.fields[field as usize];
         self.analyzer.each(text, |term, _| terms.extend([term, " "]));

@@ -6,7 +6,7 @@
 mod catalogue;
 mod disk;
 mod document;
-mod identity;
+mod ids;
 mod packed;
 mod postings;
 mod scan;
@@ -19,9 +19,9 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 use skillspec_harness::Machine;
 
-pub(crate) use catalogue::Row;
-use catalogue::{Catalogue, Head};
-pub(crate) use disk::{Waiting, prune_beside, recorded_roots, remove, set_aside};
+pub(crate) use catalogue::SkillRow;
+use catalogue::{Catalogue, Header};
+pub(crate) use disk::{WhenLocked, prune_beside, recorded_roots, remove, set_aside};
 pub(crate) use document::Field;
 pub(crate) use postings::Postings;
 pub use update::Changes;
@@ -32,20 +32,20 @@ use crate::Root;
 
 /// One state of an index.
 pub(crate) struct Snapshot {
-    head: Head,
+    header: Header,
     pub(crate) catalogue: Catalogue,
     pub(crate) postings: Postings,
 }
 
 impl Snapshot {
     pub(crate) fn roots(&self) -> &[Root] {
-        &self.head.roots
+        &self.header.roots
     }
 
     pub(crate) fn is_current(&self, machine: &Machine, check: Check) -> bool {
-        self.postings.parts.iter().map(|part| &part.file).eq(&self.head.parts)
-            && self.head.settings == update::settings_stamp(machine)
-            && watch::holds(&self.catalogue, self.head.chunks, check)
+        self.postings.parts.iter().map(|part| &part.file).eq(&self.header.parts)
+            && self.header.settings == update::settings_stamp(machine)
+            && watch::holds(&self.catalogue, self.header.chunks, check)
     }
 }
 

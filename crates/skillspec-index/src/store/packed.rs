@@ -15,7 +15,7 @@ use crate::Error;
 use crate::error::Stored;
 
 #[derive(Debug, Clone)]
-pub(super) struct Packed(Arc<HashMap<PathBuf, OwnedBytes>>);
+pub(super) struct PackedDirectory(Arc<HashMap<PathBuf, OwnedBytes>>);
 
 pub(super) fn pack(from: &dyn Directory, names: Vec<PathBuf>) -> Result<Vec<u8>, Error> {
     let mut files = Vec::new();
@@ -32,7 +32,7 @@ pub(super) fn pack(from: &dyn Directory, names: Vec<PathBuf>) -> Result<Vec<u8>,
     Ok(packed)
 }
 
-impl Packed {
+impl PackedDirectory {
     pub(super) fn open(bytes: &OwnedBytes) -> Option<Self> {
         let (length, rest) = bytes.split_first_chunk::<4>()?;
         let table = rest.get(..u32::from_le_bytes(*length) as usize)?;
@@ -55,7 +55,7 @@ fn read_only() -> io::Error {
     io::ErrorKind::ReadOnlyFilesystem.into()
 }
 
-impl Directory for Packed {
+impl Directory for PackedDirectory {
     fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
         Ok(Arc::new(self.file(path)?.clone()))
     }

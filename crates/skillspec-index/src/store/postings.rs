@@ -16,7 +16,7 @@ use tantivy::{
 };
 
 use super::document::{Document, Field};
-use super::packed::{Packed, pack};
+use super::packed::{PackedDirectory, pack};
 use super::watch::Stamp;
 use crate::Error;
 use crate::error::Stored;
@@ -27,7 +27,7 @@ const LENGTH_DAMPING: [f32; 3] = [0.5, 0.5, 0.9];
 
 /// A part as the catalogue names it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct PartFile {
+pub(super) struct SegmentFile {
     /// Made from the hash of its bytes.
     pub(super) name: String,
     /// Of the file when it was last known to be sound.
@@ -36,8 +36,8 @@ pub(super) struct PartFile {
 
 /// One segment.
 #[derive(Clone)]
-pub(super) struct Part {
-    pub(super) file: PartFile,
+pub(super) struct Segment {
+    pub(super) file: SegmentFile,
     pub(super) bytes: OwnedBytes,
     segment: SegmentReader,
     fields: Vec<Arc<InvertedIndexReader>>,
@@ -66,21 +66,22 @@ fn name_for(bytes: &[u8]) -> String {
     format!("{}.segment", &files::sha256(bytes)[..24])
 }
 
-impl Part {
+impl Segment {
     /// A file that has been touched since it was written is checked against its name.
-    pub(super) fn open(folder: &Path, known: &PartFile) -> Result<Self, Error> {
+    pub(super) fn open(folder: &Path, known: &SegmentFile) -> Result<Self, Error> {
         let stamp = Stamp::of(&folder.join(&known.name));
         let file = MmapDirectory::open(folder).stored()?.open_read(known.name.as_ref()).stored()?;
         let bytes = file.read_bytes().stored()?;
         if stamp != known.stamp && name_for(&bytes) != known.name {
             return Err(Error::Storage(format!("{} is damaged", known.name)));
         }
-        Self::new(PartFile { name: known.name.clone(), stamp }, bytes)
+        Self::new(SegmentFile { name: known.name.clone(), stamp }, bytes)
     }
 
-    fn new(file: PartFile, bytes: OwnedBytes) -> Result<Self, Error> {
+    fn new(file: SegmentFile, bytes: OwnedBytes) -> Result<Self, Error> {
         let damaged = || Error::Storage(format!("{} is damaged", file.name));
-        let index = tantivy::Index::open(Packed::open(&bytes).ok_or_else(damaged)?).stored()?;
+        let index =
+            tantivy::Index::open(PackedDirectory::open(&bytes).ok_or_else(damaged)?).stored()?;
         let segment = index.searchable_segments().stored()?.pop();
         let segment = segment.filter(|_| index.schema() == schema()).ok_or_else(damaged)?;
         let segment = SegmentReader::open(&segment).stored()?;
@@ -93,12 +94,12 @@ impl Part {
     }
 }
 
-pub(super) struct PartWriter {
+pub(super) struct SegmentWriter {
     directory: RamDirectory,
     writer: SingleSegmentIndexWriter,
 }
 
-impl PartWriter {
+impl SegmentWriter {
     pub(super) fn new() -> Result<Self, Error> {
         let settings =
             IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
@@ -117,17 +118,17 @@ impl PartWriter {
         self.writer.add_document(fields).stored()
     }
 
-    pub(super) fn finish(self) -> Result<Part, Error> {
+    pub(super) fn finish(self) -> Result<Segment, Error> {
         let index = self.writer.finalize().stored()?;
         let bytes =
             pack(&self.directory, index.directory().list_managed_files().into_iter().collect())?;
-        let file = PartFile { name: name_for(&bytes), stamp: Stamp::default() };
-        Part::new(file, OwnedBytes::new(bytes))
+        let file = SegmentFile { name: name_for(&bytes), stamp: Stamp::default() };
+        Segment::new(file, OwnedBytes::new(bytes))
     }
 }
 
 pub(crate) struct Postings {
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<Segment>,
     /// For each document, 1 if it is a current skill that may be suggested, else 0.
     pub(super) live: Vec<u8>,
     /// The number of such documents.
@@ -138,7 +139,7 @@ pub(crate) struct Postings {
 }
 
 impl Postings {
-    pub(super) fn new(parts: Vec<Part>, live: Vec<u8>) -> Result<Self, Error> {
+    pub(super) fn new(parts: Vec<Segment>, live: Vec<u8>) -> Result<Self, Error> {
         let mut lengths = vec![[0.0; 3]; live.len()];
         if parts.iter().map(|part| part.documents() as usize).sum::<usize>() != live.len() {
             return Err(Error::Storage("the catalogue does not match the postings".into()));
@@ -162,7 +163,7 @@ impl Postings {
     }
 
     /// What one occurrence in a document's `field` counts for: less in a long one.
-    pub(crate) fn worth(&self, field: Field, doc: usize) -> f32 {
+    pub(crate) fn length_factor(&self, field: Field, doc: usize) -> f32 {
         let (group, damping) = (field.group(), LENGTH_DAMPING[field.group()]);
         1.0 / (1.0 - damping + damping * self.lengths[doc][group] / self.mean_lengths[group])
     }
@@ -186,7 +187,7 @@ impl Postings {
                     for (doc, count) in block.docs().iter().zip(block.freqs()) {
                         let doc = first + *doc as usize;
                         if self.live.get(doc) == Some(&1) {
-                            visit(doc, *count as f32 * self.worth(field, doc));
+                            visit(doc, *count as f32 * self.length_factor(field, doc));
                         }
                     }
                     block.advance();

@@ -8,10 +8,10 @@ use skillspec_harness::{Choices, Machine, is_facade};
 use skillspec_parser::Skill;
 
 use super::Snapshot;
-use super::catalogue::{Catalogue, FileRow, Head, Row};
-use super::document::{Document, Draft};
-use super::identity::assign_ids;
-use super::postings::{Part, PartWriter, Postings};
+use super::catalogue::{Catalogue, FileRow, Header, SkillRow};
+use super::document::{Document, SkillText};
+use super::ids::assign_ids;
+use super::postings::{Postings, Segment, SegmentWriter};
 use super::scan::{Found, Scan};
 use super::sketch::Sketch;
 use super::watch::{Stamp, Tier};
@@ -41,7 +41,7 @@ pub struct Changes {
 
 /// What the postings and the catalogue hold for one identity.
 #[derive(Clone)]
-struct Indexed {
+struct IndexedSkill {
     doc: u32,
     name: String,
     description: String,
@@ -50,9 +50,9 @@ struct Indexed {
 
 /// The parts of an old snapshot that an update can use.
 #[derive(Default)]
-struct Previous<'a> {
-    parts: &'a [Part],
-    skills: Vec<Row>,
+struct Reusable<'a> {
+    parts: &'a [Segment],
+    skills: Vec<SkillRow>,
     files: HashMap<PathBuf, FileRow>,
 }
 
@@ -68,7 +68,7 @@ pub(crate) fn update(
 ) -> Result<(Snapshot, Changes), Error> {
     let settings = settings_stamp(machine);
     let choices = Choices::read(machine);
-    let previous = old.and_then(|old| Previous::of(old, settings).ok()).unwrap_or_default();
+    let previous = old.and_then(|old| Reusable::of(old, settings).ok()).unwrap_or_default();
     let Scan { skills, watched, mut warnings, .. } = Scan::of(&roots);
     let copies = identify(&skills, &previous, &choices, &mut warnings);
 
@@ -78,7 +78,7 @@ pub(crate) fn update(
     let is_new = |file: &&(_, FileRow)| !indexed.contains_key(&file.1.identity);
     let new: Vec<_> =
         copies.iter().filter(is_new).filter(|(_, f)| seen.insert(&f.identity)).collect();
-    let first = parts.iter().map(Part::documents).sum();
+    let first = parts.iter().map(Segment::documents).sum();
     parts.extend(index(&new, first, &choices, &mut indexed)?);
 
     let rows = rows(&copies, &indexed);
@@ -92,40 +92,43 @@ pub(crate) fn update(
         fill(catalogue, &rows, &copies, &indexed)
     })?;
     let changes = Changes { warnings, ..compare(&previous.skills, &rows, copies.len()) };
-    let head =
-        Head { roots, settings, parts: parts.iter().map(|p| p.file.clone()).collect(), chunks };
-    Ok((Snapshot { head, catalogue, postings: Postings::new(parts, live)? }, changes))
+    let header =
+        Header { roots, settings, parts: parts.iter().map(|p| p.file.clone()).collect(), chunks };
+    Ok((Snapshot { header, catalogue, postings: Postings::new(parts, live)? }, changes))
 }
 
-impl<'a> Previous<'a> {
+impl<'a> Reusable<'a> {
     fn of(old: &'a Snapshot, settings: Stamp) -> Result<Self, Error> {
         // Under other settings any file may have become routable, or ceased to be.
         let files =
-            if old.head.settings == settings { old.catalogue.files()? } else { HashMap::new() };
+            if old.header.settings == settings { old.catalogue.files()? } else { HashMap::new() };
         Ok(Self { parts: &old.postings.parts, skills: old.catalogue.skills()?, files })
     }
 
     /// The parts that are worth keeping, and the skills in them under their new numbers.
     /// A part goes once half of it is dead, and the small ones go when there are too many.
-    fn keep(&self, wanted: &HashSet<&str>) -> (Vec<Part>, HashMap<String, Indexed>) {
+    fn keep(&self, wanted: &HashSet<&str>) -> (Vec<Segment>, HashMap<String, IndexedSkill>) {
         let (mut parts, mut indexed) = (Vec::new(), HashMap::new());
         let (mut old_first, mut new_first) = (0, 0);
-        let largest = self.parts.iter().map(Part::documents).max().unwrap_or(0);
+        let largest = self.parts.iter().map(Segment::documents).max().unwrap_or(0);
         for part in self.parts {
             let range = old_first..old_first + part.documents();
             old_first = range.end;
-            let alive = |row: &&Row| range.contains(&row.doc) && wanted.contains(&*row.identity);
-            let rows: Vec<&Row> = self.skills.iter().filter(alive).collect();
+            let alive =
+                |row: &&SkillRow| range.contains(&row.doc) && wanted.contains(&*row.identity);
+            let rows: Vec<&SkillRow> = self.skills.iter().filter(alive).collect();
             let crowded =
                 self.parts.len() >= MAX_PARTS && (part.documents() < largest || !parts.is_empty());
             if crowded || rows.len() * 2 <= range.len() {
                 continue;
             }
-            for Row { doc, identity, sketch, entry, .. } in rows {
+            for SkillRow { doc, identity, sketch, entry, .. } in rows {
                 let (name, description) = (entry.name.clone(), entry.description.clone());
                 let doc = doc - range.start + new_first;
-                indexed
-                    .insert(identity.clone(), Indexed { doc, name, description, sketch: *sketch });
+                indexed.insert(
+                    identity.clone(),
+                    IndexedSkill { doc, name, description, sketch: *sketch },
+                );
             }
             new_first += part.documents();
             parts.push(part.clone());
@@ -135,19 +138,19 @@ impl<'a> Previous<'a> {
 }
 
 /// A file, and which skill it is a copy of.
-type Sighting<'a> = (&'a Found, FileRow);
+type SkillCopy<'a> = (&'a Found, FileRow);
 
-fn draft<'a>(skill: &'a Skill, found: &Found, choices: &'a Choices) -> Draft<'a> {
-    Draft::new(skill, choices.description(&found.path), found.has_contract)
+fn skill_text<'a>(skill: &'a Skill, found: &Found, choices: &'a Choices) -> SkillText<'a> {
+    SkillText::new(skill, choices.description(&found.path), found.has_contract)
 }
 
 /// Which skill each file is. Facades are left out, and so are files that cannot be read.
 fn identify<'a>(
     found: &'a [Found],
-    previous: &Previous<'_>,
+    previous: &Reusable<'_>,
     choices: &Choices,
     warnings: &mut Vec<String>,
-) -> Vec<Sighting<'a>> {
+) -> Vec<SkillCopy<'a>> {
     let files = &previous.files;
     let read = |found: &'a Found| {
         let stamp = found.whole_stamp;
@@ -155,7 +158,7 @@ fn identify<'a>(
             return Some(Ok((found, known.clone())));
         }
         let file = Skill::read(&found.path).map(|skill| {
-            let identity = draft(&skill, found, choices).identity();
+            let identity = skill_text(&skill, found, choices).identity();
             let routable = choices.routable(&found.path, &skill);
             (!is_facade(&skill)).then_some((found, FileRow { stamp, identity, routable }))
         });
@@ -169,20 +172,20 @@ fn identify<'a>(
 
 /// Makes a part of `copies`, numbered from `first`.
 fn index(
-    copies: &[&Sighting<'_>],
+    copies: &[&SkillCopy<'_>],
     first: u32,
     choices: &Choices,
-    indexed: &mut HashMap<String, Indexed>,
-) -> Result<Option<Part>, Error> {
+    indexed: &mut HashMap<String, IndexedSkill>,
+) -> Result<Option<Segment>, Error> {
     if copies.is_empty() {
         return Ok(None);
     }
     let analyse = |analyzer: &mut Analyzer, found: &Found| -> Option<(String, String, Document)> {
         let skill = Skill::read(&found.path).ok()?;
-        let draft = draft(&skill, found, choices);
-        Some((draft.name(), draft.description(), draft.analyse(analyzer)))
+        let skill_text = skill_text(&skill, found, choices);
+        Some((skill_text.name(), skill_text.description(), skill_text.analyse(analyzer)))
     };
-    let (mut writer, mut doc) = (PartWriter::new()?, first);
+    let (mut writer, mut doc) = (SegmentWriter::new()?, first);
     for batch in copies.chunks(BATCH) {
         let share = batch.len().div_ceil(rayon::current_num_threads());
         let analysed = batch.par_iter().with_min_len(share.max(32) / 2);
@@ -191,7 +194,7 @@ fn index(
             let Some((name, description, document)) = analysed else { continue };
             writer.add(&document)?;
             let sketch = document.sketch;
-            indexed.insert(file.identity.clone(), Indexed { doc, name, description, sketch });
+            indexed.insert(file.identity.clone(), IndexedSkill { doc, name, description, sketch });
             doc += 1;
         }
     }
@@ -199,13 +202,13 @@ fn index(
 }
 
 /// One row for each identity, from its first copy. A skill that is off anywhere is off.
-fn rows(copies: &[Sighting<'_>], indexed: &HashMap<String, Indexed>) -> Vec<Row> {
+fn rows(copies: &[SkillCopy<'_>], indexed: &HashMap<String, IndexedSkill>) -> Vec<SkillRow> {
     let off: HashSet<_> = copies.iter().filter(|c| !c.1.routable).map(|c| &c.1.identity).collect();
     let mut seen = HashSet::new();
     let mut rows = Vec::new();
     for (found, FileRow { identity, .. }) in copies {
         let Some(skill) = indexed.get(identity).filter(|_| seen.insert(identity)) else { continue };
-        let Indexed { doc, name, description, sketch } = skill.clone();
+        let IndexedSkill { doc, name, description, sketch } = skill.clone();
         let entry = Entry {
             id: String::new(),
             name,
@@ -216,7 +219,7 @@ fn rows(copies: &[Sighting<'_>], indexed: &HashMap<String, Indexed>) -> Vec<Row>
             routable: !off.contains(identity),
         };
         let (place, identity) = (rows.len() as u32, identity.clone());
-        rows.push(Row { doc, place, identity, stamp: found.stamp, sketch, entry });
+        rows.push(SkillRow { doc, place, identity, stamp: found.stamp, sketch, entry });
     }
     assign_ids(&mut rows);
     rows
@@ -224,16 +227,16 @@ fn rows(copies: &[Sighting<'_>], indexed: &HashMap<String, Indexed>) -> Vec<Row>
 
 fn fill(
     catalogue: &Catalogue,
-    rows: &[Row],
-    copies: &[Sighting<'_>],
-    indexed: &HashMap<String, Indexed>,
+    rows: &[SkillRow],
+    copies: &[SkillCopy<'_>],
+    indexed: &HashMap<String, IndexedSkill>,
 ) -> Result<(), Error> {
     for row in rows {
         catalogue.add_skill(row)?;
         catalogue.add_name(&row.entry.id, row.doc)?;
     }
     for (found, file) in copies {
-        let Some(Indexed { doc, name, .. }) = indexed.get(&file.identity) else { continue };
+        let Some(IndexedSkill { doc, name, .. }) = indexed.get(&file.identity) else { continue };
         catalogue.add_file(&found.path, file, *doc)?;
         let folder = found.path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
         for name in
@@ -248,7 +251,7 @@ fn fill(
     Ok(())
 }
 
-fn compare(before: &[Row], after: &[Row], files: usize) -> Changes {
+fn compare(before: &[SkillRow], after: &[SkillRow], files: usize) -> Changes {
     let old: HashMap<_, _> = before.iter().map(|row| (&row.entry.path, &row.identity)).collect();
     let kept = after.iter().filter_map(|row| Some(*old.get(&row.entry.path)? == &row.identity));
     Changes {

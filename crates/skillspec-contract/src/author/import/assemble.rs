@@ -3,35 +3,36 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillspec_parser::Span;
 
-use super::Reader;
-use super::bind::Force;
-use super::draft::{Findings, Forbid, Note, OPEN_ROUTE, Phase, Requirement, Route};
+use super::Importer;
+use super::bind::Enforcement;
+use super::content::{Content, Forbid, OPEN_ROUTE, Phase, Requirement, Route};
+use super::note::ReviewNote;
 use super::procedures::Step;
-use super::words::{FILLER, Names, Token, among, tokens};
-use super::workflows::{Place, Workflow};
+use super::words::{FILLER, IdGenerator, Token, among, tokens};
+use super::workflows::{Scope, Workflow};
 
 /// Words of a workflow's heading that no user would say to choose it.
 const GENERIC: &str = "workflow workflows mode process steps instructions pipeline recommended";
 
-impl Reader<'_> {
-    pub(super) fn add_routes(&self, findings: &mut Findings) {
-        let mut names = Names::default();
+impl Importer<'_> {
+    pub(super) fn add_routes(&self, content: &mut Content) {
+        let mut names = IdGenerator::default();
         names.claim(OPEN_ROUTE);
         let mut phrases = FxHashSet::default();
         for workflow in &self.workflows {
-            let mut route = self.route(workflow, &findings.prose);
+            let mut route = self.route(workflow, &content.prose);
             if workflow.section.is_some() {
                 let name = own_name(&workflow.label);
                 route.id = names.make(name, "workflow");
                 route.phrase = phrase(name).filter(|p| phrases.insert(p.clone()));
             }
-            findings.routes.push(route);
+            content.routes.push(route);
         }
     }
 
     fn route(&self, workflow: &Workflow, prose: &str) -> Route {
         let reference = |anchor: &String| format!("{prose}#{anchor}");
-        let mut names = Names::default();
+        let mut names = IdGenerator::default();
         let phase = |(step, n): (&Step, usize)| Phase {
             id: names.make(&step.title, &format!("step_{n}")),
             description: step.title.clone(),
@@ -78,26 +79,26 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn add_requirements(&self, findings: &mut Findings, all: Vec<Requirement>) {
-        let mut names = Names::default();
+    pub(super) fn add_requirements(&self, content: &mut Content, all: Vec<Requirement>) {
+        let mut names = IdGenerator::default();
         for mut requirement in all {
             let subject = requirement.description.split(": `").next().unwrap_or_default();
             requirement.name = names.make(subject, "requirement");
-            let routes = match requirement.place {
-                Place::Everywhere => 0..self.workflows.len(),
-                Place::Workflow(index) | Place::Step(index, _) => index..index + 1,
+            let routes = match requirement.scope {
+                Scope::Everywhere => 0..self.workflows.len(),
+                Scope::Workflow(index) | Scope::Step(index, _) => index..index + 1,
             };
             for index in routes {
-                let phase = self.phase_for(requirement.span, index, &mut findings.routes[index]);
+                let phase = self.phase_for(requirement.span, index, &mut content.routes[index]);
                 phase.requires.push(requirement.name.clone());
             }
             if let Some(check) = &requirement.check {
                 let name = &requirement.name;
                 let text =
                     format!("if `{check}` proves {name} in every project, uncomment its check");
-                findings.notes.push(Note::new(requirement.line, text));
+                content.notes.push(ReviewNote::new(requirement.line, text));
             }
-            findings.requirements.push(requirement);
+            content.requirements.push(requirement);
         }
     }
 
@@ -113,8 +114,8 @@ impl Reader<'_> {
         let above = self.sections.path(heading.checked_sub(1)).next().unwrap_or_default();
         let precedes =
             self.workflows[index].steps.first().is_some_and(|s| span.end <= s.span.start);
-        let at = match Place::of(span.start, &self.workflows) {
-            Place::Step(_, step) => step,
+        let at = match Scope::of(span.start, &self.workflows) {
+            Scope::Step(_, step) => step,
             _ if precedes && super::words::mentions(above, "prerequisites before") => 0,
             _ => route.phases.len() - 1,
         };
@@ -122,28 +123,29 @@ impl Reader<'_> {
     }
 }
 
-pub(super) fn add_forbids(findings: &mut Findings, all: Vec<Forbid>) {
-    let mut names = Names::default();
+pub(super) fn add_forbids(content: &mut Content, all: Vec<Forbid>) {
+    let mut names = IdGenerator::default();
     let mut seen = FxHashSet::default();
     for mut forbid in all {
         let advice = if forbid.is_bound() { String::new() } else { forbid.description.clone() };
-        if !seen.insert((forbid.place, forbid.calls.clone(), advice)) {
+        if !seen.insert((forbid.scope, forbid.calls.clone(), advice)) {
             continue;
         }
         forbid.name = names.make(&forbid.subject, "prohibition");
-        let limits = match forbid.place {
-            Place::Everywhere => &mut findings.limits,
-            Place::Workflow(index) => &mut findings.routes[index].limits,
-            Place::Step(index, step) => &mut findings.routes[index].phases[step].limits,
+        let limits = match forbid.scope {
+            Scope::Everywhere => &mut content.limits,
+            Scope::Workflow(index) => &mut content.routes[index].limits,
+            Scope::Step(index, step) => &mut content.routes[index].phases[step].limits,
         };
-        let list = if forbid.force == Force::Ask { &mut limits.ask } else { &mut limits.forbid };
+        let list =
+            if forbid.force == Enforcement::Ask { &mut limits.ask } else { &mut limits.forbid };
         list.push(forbid.name.clone());
-        if forbid.force == Force::Proposed {
+        if forbid.force == Enforcement::Proposed {
             let text =
                 format!("{} {}; to enforce it, uncomment its patterns", forbid.name, forbid.doubt);
-            findings.notes.push(Note::new(forbid.line, text));
+            content.notes.push(ReviewNote::new(forbid.line, text));
         }
-        findings.forbids.push(forbid);
+        content.forbids.push(forbid);
     }
 }
 

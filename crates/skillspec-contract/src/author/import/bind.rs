@@ -32,7 +32,7 @@ const CONSENT: &str = "asking asked asks approval approves permission confirmati
     confirms consent go-ahead requested requests request instructed told";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Force {
+pub(super) enum Enforcement {
     Forbid,
     /// The prohibition gives way to the user's word.
     Ask,
@@ -43,7 +43,7 @@ pub(super) enum Force {
 #[derive(Debug, PartialEq)]
 pub(super) struct Binding {
     pub(super) calls: Calls,
-    pub(super) force: Force,
+    pub(super) force: Enforcement,
     /// The words that name the calls.
     pub(super) subject: String,
 }
@@ -58,7 +58,7 @@ pub(super) fn bindings(sentence: &str, in_step: bool, commands: &Commands) -> Ve
         let mut clause = Clause { rest: &from[length..], commands, is_local, doubtful: !firm };
         let (calls, subject) = clause.calls()?;
         let limited = clause.doubtful || before.iter().any(|token| token.is(LIMITS_BEFORE));
-        let force = if limited { Force::Proposed } else { force_of(clause.rest) };
+        let force = if limited { Enforcement::Proposed } else { enforcement_of(clause.rest) };
         Some(Binding { calls, force, subject })
     };
     (0..tokens.len()).filter_map(bind).collect()
@@ -87,7 +87,7 @@ fn negation(before: &[Token], from: &[Token]) -> Option<(usize, bool)> {
 }
 
 /// What the words after the object make of the prohibition.
-fn force_of(tail: &[Token]) -> Force {
+fn enforcement_of(tail: &[Token]) -> Enforcement {
     let ends_clause = |token: &Token| token.is_mark(".;:!-–—") || token.is("because since");
     let tail = &tail[tail.iter().take_while(|token| token.is(AFTER_OBJECT)).count()..];
     let clause = &tail[..tail.iter().position(ends_clause).unwrap_or(tail.len())];
@@ -95,7 +95,7 @@ fn force_of(tail: &[Token]) -> Force {
     let opens = |list: &str| words.first().is_some_and(|word| word.is(list));
     let second_way_out = words.iter().any(|word| word.is("or"));
     if opens("without unless") && words.iter().any(|word| word.is(CONSENT)) && !second_way_out {
-        return Force::Ask;
+        return Enforcement::Ask;
     }
     // "`git clean`, a blind reset, or a mass rename" names more of the same.
     let is_series = clause.first().is_some_and(|next| next.is_mark(","))
@@ -108,7 +108,7 @@ fn force_of(tail: &[Token]) -> Force {
         || gives_reason;
     let limited = words.iter().any(|token| token.is(LIMITS_AFTER) || token.is("on for"))
         || tail.iter().any(|token| token.is("unless except without until"));
-    if goes_on && !limited { Force::Forbid } else { Force::Proposed }
+    if goes_on && !limited { Enforcement::Forbid } else { Enforcement::Proposed }
 }
 
 /// The words after a negation, read from the left.

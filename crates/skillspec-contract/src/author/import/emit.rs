@@ -3,17 +3,17 @@
 use skillspec_parser::commands::IMPORT_SKILL;
 use skillspec_parser::text::truncate_words;
 
-use super::bind::Force;
-use super::draft::{Findings, Forbid, Limits, OPEN_ROUTE, Phase, Route};
-use super::words::Names;
-use super::workflows::Place;
+use super::bind::Enforcement;
+use super::content::{Content, Forbid, Limits, OPEN_ROUTE, Phase, Route};
+use super::words::IdGenerator;
+use super::workflows::Scope;
 use crate::author::quote::{flow_list, flow_scalar, yaml_scalar};
 
 /// How many of a description's triggers become tests.
 const TESTED_TRIGGERS: usize = 2;
 
-pub(super) fn yaml(findings: &Findings) -> String {
-    let mut writer = Writer { findings, out: String::new() };
+pub(super) fn yaml(content: &Content) -> String {
+    let mut writer = Writer { content, out: String::new() };
     writer.head();
     writer.review();
     writer.routes();
@@ -26,7 +26,7 @@ pub(super) fn yaml(findings: &Findings) -> String {
 }
 
 struct Writer<'a> {
-    findings: &'a Findings,
+    content: &'a Content,
     out: String,
 }
 
@@ -41,7 +41,7 @@ macro_rules! put {
 
 impl Writer<'_> {
     fn head(&mut self) {
-        let Findings { id, name, title, description, description_line: line, .. } = self.findings;
+        let Content { id, name, title, description, description_line: line, .. } = self.content;
         put!(self, 0, "# Drafted by `{IMPORT_SKILL}`. Settle `review_required`, then compile.");
         put!(
             self,
@@ -52,31 +52,31 @@ impl Writer<'_> {
         put!(self, 0, "title: {}", yaml_scalar(title));
         put!(self, 0, "description: {}  # line {line}", yaml_scalar(description));
         put!(self, 0, "metadata: {{ name: {} }}", flow_scalar(name));
-        if !self.findings.triggers.is_empty() {
+        if !self.content.triggers.is_empty() {
             put!(self, 0, "activation:  # line {line}\n  summary: {}", yaml_scalar(title));
-            put!(self, 2, "keywords: {}", flow_list(&self.findings.triggers));
+            put!(self, 2, "keywords: {}", flow_list(&self.content.triggers));
         }
     }
 
     fn review(&mut self) {
-        if !self.findings.notes.is_empty() {
+        if !self.content.notes.is_empty() {
             put!(self, 0, "\nreview_required:  # delete each line once it is settled");
         }
-        for note in &self.findings.notes {
+        for note in &self.content.notes {
             put!(self, 2, "- {}", yaml_scalar(&format!("Line {}: {}.", note.line, note.text)));
         }
     }
 
     fn routes(&mut self) {
-        let findings = self.findings;
+        let content = self.content;
         put!(self, 0, "\nentry:");
-        put!(self, 2, "read: {}  # serves what no phase reads", yaml_scalar(&findings.prose));
-        self.boundary(2, &findings.limits);
+        put!(self, 2, "read: {}  # serves what no phase reads", yaml_scalar(&content.prose));
+        self.boundary(2, &content.limits);
         put!(self, 0, "\nroutes:");
-        if findings.routes.len() > 1 {
+        if content.routes.len() > 1 {
             put!(self, 2, "- {{ id: {OPEN_ROUTE}, label: Choose a workflow }}  # the default");
         }
-        for route in &findings.routes {
+        for route in &content.routes {
             put!(self, 2, "- id: {}  # line {}", yaml_scalar(&route.id), route.line);
             put!(self, 4, "label: {}", yaml_scalar(&route.label));
             self.read(4, &route.read);
@@ -131,7 +131,7 @@ impl Writer<'_> {
 
     /// The rules that pick a workflow, and the question for when none does.
     fn choice(&mut self) {
-        let routes = &self.findings.routes;
+        let routes = &self.content.routes;
         if routes.len() < 2 {
             return;
         }
@@ -154,14 +154,14 @@ impl Writer<'_> {
     }
 
     fn tools(&mut self) {
-        if !self.findings.forbids.is_empty() {
+        if !self.content.forbids.is_empty() {
             put!(
                 self,
                 0,
                 "\ntools:  # one with patterns is enforced by hooks; one without is advice"
             );
         }
-        for forbid in &self.findings.forbids {
+        for forbid in &self.content.forbids {
             let prefix = if forbid.is_bound() { "" } else { "# " };
             let patterns = forbid.calls.lines().map(|line| format!("{prefix}{line}"));
             self.item(&forbid.name, &forbid.description, forbid.line, patterns.collect());
@@ -169,10 +169,10 @@ impl Writer<'_> {
     }
 
     fn requirements(&mut self) {
-        if !self.findings.requirements.is_empty() {
+        if !self.content.requirements.is_empty() {
             put!(self, 0, "\nrequirements:  # with `check`, `exists` or `changed` it is verified");
         }
-        for item in &self.findings.requirements {
+        for item in &self.content.requirements {
             let check = item.check.iter().map(|check| format!("# check: {}", yaml_scalar(check)));
             self.item(&item.name, &item.description, item.line, check.collect());
         }
@@ -185,11 +185,11 @@ impl Writer<'_> {
     }
 
     fn dependencies(&mut self) {
-        if !self.findings.dependencies.is_empty() {
+        if !self.content.dependencies.is_empty() {
             put!(self, 0, "\ndependencies:");
         }
-        let mut names = Names::default();
-        for (program, line) in &self.findings.dependencies {
+        let mut names = IdGenerator::default();
+        for (program, line) in &self.content.dependencies {
             let (id, command) = (names.claim(&program.to_lowercase()), flow_scalar(program));
             put!(
                 self,
@@ -201,18 +201,17 @@ impl Writer<'_> {
     }
 
     fn tests(&mut self) {
-        let findings = self.findings;
-        let line = findings.description_line;
-        let fallback = [format!("use {}", findings.name)];
-        let requests =
-            if findings.triggers.is_empty() { &fallback[..] } else { &findings.triggers };
+        let content = self.content;
+        let line = content.description_line;
+        let fallback = [format!("use {}", content.name)];
+        let requests = if content.triggers.is_empty() { &fallback[..] } else { &content.triggers };
         let requests = requests.iter().take(TESTED_TRIGGERS).map(|input| (input, line));
-        let phrases = findings.routes.iter().filter_map(|r| Some((r.phrase.as_ref()?, r.line)));
+        let phrases = content.routes.iter().filter_map(|r| Some((r.phrase.as_ref()?, r.line)));
         let mut inputs = rustc_hash::FxHashSet::default();
         let mut detailed = rustc_hash::FxHashSet::default();
         put!(self, 0, "\ntests:");
         for (input, line) in requests.chain(phrases).filter(|(input, _)| inputs.insert(*input)) {
-            let route = findings.route_for(input);
+            let route = content.route_for(input);
             let id = route.map_or(OPEN_ROUTE, |route| &route.id);
             let name = format!("{} takes {id}", truncate_words(input, 60));
             put!(self, 2, "- name: {}  # line {line}", yaml_scalar(&name));
@@ -229,12 +228,12 @@ impl Writer<'_> {
         let phases: Vec<_> = route.phases.iter().map(|phase| phase.id.clone()).collect();
         self.list(6, "plan_phases", &phases);
         let mut denies: Vec<Vec<String>> = vec![Vec::new(); phases.len()];
-        let is_denied = |forbid: &&Forbid| forbid.is_bound() && forbid.force == Force::Forbid;
-        for forbid in self.findings.forbids.iter().filter(is_denied) {
-            let at = match forbid.place {
-                Place::Everywhere => 0,
-                Place::Workflow(index) if self.findings.routes[index].id == route.id => 0,
-                Place::Step(index, step) if self.findings.routes[index].id == route.id => step,
+        let is_denied = |forbid: &&Forbid| forbid.is_bound() && forbid.force == Enforcement::Forbid;
+        for forbid in self.content.forbids.iter().filter(is_denied) {
+            let at = match forbid.scope {
+                Scope::Everywhere => 0,
+                Scope::Workflow(index) if self.content.routes[index].id == route.id => 0,
+                Scope::Step(index, step) if self.content.routes[index].id == route.id => step,
                 _ => continue,
             };
             denies[at].extend(forbid.calls.run.first().map(|run| run.replace(" * ", " origin ")));

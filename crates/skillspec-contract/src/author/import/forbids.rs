@@ -4,13 +4,13 @@ use skillspec_parser::obligations::{Kind, sentences};
 use skillspec_parser::text::truncate_words;
 use skillspec_parser::{Block, BlockKind, Span};
 
-use super::Reader;
-use super::bind::{Binding, Force, bindings};
-use super::draft::Forbid;
+use super::Importer;
+use super::bind::{Binding, Enforcement, bindings};
+use super::content::Forbid;
 use super::patterns::Calls;
 use super::wording::as_order;
 use super::words::{Token, mentions, opens_with, plain, tokens};
-use super::workflows::Place;
+use super::workflows::Scope;
 
 const CONDITIONS: &str = "if when whenever while otherwise unless once after before for on";
 /// Headings over text that is not addressed to the agent that is doing the task.
@@ -31,7 +31,7 @@ pub(super) struct Prohibition {
     hard: bool,
 }
 
-impl Reader<'_> {
+impl Importer<'_> {
     /// The prohibitions that the parser finds, calls that are said to be forbidden, and the items of lists under "Never:".
     pub(super) fn prohibitions(&self) -> Vec<Prohibition> {
         let (text, blocks) = (self.text(), &self.skill.outline().blocks);
@@ -81,27 +81,27 @@ impl Reader<'_> {
         };
         let mut path = self.sections.path(block.heading);
         let aside = |heading| mentions(heading, ASIDES) || is_about_activation(heading);
-        let in_step = matches!(Place::of(block.span.start, &self.workflows), Place::Step(..));
+        let in_step = matches!(Scope::of(block.span.start, &self.workflows), Scope::Step(..));
         block.kind == BlockKind::Cell || (!in_step && path.any(aside))
     }
 
     /// One forbid for each binding of a prohibition, or else one that is advice.
     pub(super) fn forbids(&self, prohibition: &Prohibition) -> Vec<Forbid> {
-        let place = Place::of(prohibition.span.start, &self.workflows);
+        let scope = Scope::of(prohibition.span.start, &self.workflows);
         let advice = Forbid {
             subject: subject(&prohibition.text).to_owned(),
             description: self.describe(prohibition),
             line: self.line(prohibition.span),
-            place,
+            scope,
             calls: Calls::default(),
-            force: Force::Forbid,
+            force: Enforcement::Forbid,
             doubt: String::new(),
             name: String::new(),
         };
         let (sentence, in_step) = (
             as_order(&prohibition.text)
                 .unwrap_or_else(|| prohibition.text.replacen("Never: ", "Never ", 1)),
-            matches!(place, Place::Step(..)),
+            matches!(scope, Scope::Step(..)),
         );
         let is_sentence = sentence.len() <= MAX_SENTENCE;
         let bound =
@@ -114,8 +114,8 @@ impl Reader<'_> {
                 .collect();
         }
         let with = |binding: Binding| {
-            let doubt = self.doubt(prohibition, &binding, place);
-            let force = if doubt.is_some() { Force::Proposed } else { binding.force };
+            let doubt = self.doubt(prohibition, &binding, scope);
+            let force = if doubt.is_some() { Enforcement::Proposed } else { binding.force };
             let (calls, subject, doubt) =
                 (binding.calls, binding.subject, doubt.unwrap_or_default());
             Forbid { calls, subject, force, doubt, ..advice.clone() }
@@ -145,7 +145,7 @@ impl Reader<'_> {
     }
 
     /// Why a binding should wait for a person.
-    fn doubt(&self, prohibition: &Prohibition, binding: &Binding, place: Place) -> Option<String> {
+    fn doubt(&self, prohibition: &Prohibition, binding: &Binding, scope: Scope) -> Option<String> {
         let block = self.skill.outline().blocks[prohibition.block].span;
         let next = sentences(self.text(), Span::new(prohibition.span.end, block.end)).next();
         let makes_exception = next.is_some_and(|next| {
@@ -153,14 +153,14 @@ impl Reader<'_> {
             opens_with(next, "only except unless")
                 || (mentions(next, "exception") && !mentions(next, "no without"))
         });
-        if binding.force == Force::Proposed
+        if binding.force == Enforcement::Proposed
             || makes_exception
             || self.condition(prohibition).is_some()
         {
             return Some("may hold only in some cases".to_owned());
         }
-        let within = place.span(&self.workflows);
-        let run = binding.calls.run.iter().filter(|_| binding.force == Force::Forbid);
+        let within = scope.span(&self.workflows);
+        let run = binding.calls.run.iter().filter(|_| binding.force == Enforcement::Forbid);
         let line = run.filter_map(|pattern| self.commands.first_match(pattern, within)).min()?;
         Some(format!("would stop the command on line {line}"))
     }

@@ -2,10 +2,11 @@
 
 mod assemble;
 mod bind;
-mod draft;
+mod content;
 mod emit;
 mod forbids;
 mod labels;
+mod note;
 mod patterns;
 mod procedures;
 mod requirements;
@@ -20,7 +21,8 @@ use serde::Serialize;
 use skillspec_parser::text::{list_and_more, truncate_words};
 use skillspec_parser::{BlockKind, Skill, Span};
 
-use self::draft::{Findings, Note};
+use self::content::Content;
+use self::note::ReviewNote;
 use self::procedures::Sections;
 use self::words::plain;
 use self::workflows::Workflow;
@@ -58,42 +60,42 @@ pub fn draft(skill: &Skill, prose: &str) -> Draft {
     let title = title.filter(|title| !title.is_empty()).unwrap_or(skill.name()).to_owned();
     let (workflows, notes) = workflows::find(&sections, &title);
     let commands = shell::Commands::of(skill);
-    let reader = Reader { skill, lead_ins: lead_ins(skill), sections, workflows, commands };
-    let mut findings = Findings { title, prose: prose.to_owned(), notes, ..Findings::default() };
-    reader.add_identity(&mut findings);
-    reader.add_routes(&mut findings);
+    let importer = Importer { skill, lead_ins: lead_ins(skill), sections, workflows, commands };
+    let mut content = Content { title, prose: prose.to_owned(), notes, ..Content::default() };
+    importer.add_identity(&mut content);
+    importer.add_routes(&mut content);
 
     let (mut captured, mut forbids) = (Vec::new(), Vec::new());
-    for prohibition in reader.prohibitions() {
-        let made = reader.forbids(&prohibition);
+    for prohibition in importer.prohibitions() {
+        let made = importer.forbids(&prohibition);
         captured.extend(made.first().map(|_| prohibition.span));
         forbids.extend(made);
     }
-    assemble::add_forbids(&mut findings, forbids);
-    let requirements = reader.requirements();
+    assemble::add_forbids(&mut content, forbids);
+    let requirements = importer.requirements();
     captured.extend(requirements.iter().map(|requirement| requirement.span));
-    reader.add_requirements(&mut findings, requirements);
-    findings.dependencies = reader.commands.dependencies();
-    let (obligations_captured, left) = reader.coverage(captured);
-    findings.notes.extend(left_in_prose(&left));
-    findings.notes.sort_by_key(|note| note.line);
+    importer.add_requirements(&mut content, requirements);
+    content.dependencies = importer.commands.dependencies();
+    let (obligations_captured, left) = importer.coverage(captured);
+    content.notes.extend(left_in_prose(&left));
+    content.notes.sort_by_key(|note| note.line);
 
     let summary = DraftSummary {
-        routes: findings.routes.len() + usize::from(findings.routes.len() > 1),
-        phases: findings.routes.iter().map(|route| route.phases.len()).sum(),
-        requirements: findings.requirements.len(),
-        forbids: findings.forbids.len(),
-        bound_forbids: findings.forbids.iter().filter(|forbid| forbid.is_bound()).count(),
-        dependencies: findings.dependencies.len(),
+        routes: content.routes.len() + usize::from(content.routes.len() > 1),
+        phases: content.routes.iter().map(|route| route.phases.len()).sum(),
+        requirements: content.requirements.len(),
+        forbids: content.forbids.len(),
+        bound_forbids: content.forbids.iter().filter(|forbid| forbid.is_bound()).count(),
+        dependencies: content.dependencies.len(),
         obligations: obligations_captured + left.len(),
         obligations_captured,
-        review_required: findings.notes.len(),
+        review_required: content.notes.len(),
     };
-    Draft { yaml: emit::yaml(&findings), summary }
+    Draft { yaml: emit::yaml(&content), summary }
 }
 
 /// A skill, with what every part of the importer needs to know about it.
-struct Reader<'a> {
+struct Importer<'a> {
     skill: &'a Skill,
     sections: Sections<'a>,
     workflows: Vec<Workflow>,
@@ -102,7 +104,7 @@ struct Reader<'a> {
     lead_ins: Vec<Option<Span>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Importer<'a> {
     fn text(&self) -> &'a str {
         self.skill.source().text()
     }
@@ -120,26 +122,26 @@ impl<'a> Reader<'a> {
         self.lead_ins[block].map(|span| &self.text()[span.range()])
     }
 
-    fn add_identity(&self, findings: &mut Findings) {
+    fn add_identity(&self, content: &mut Content) {
         let skill = self.skill;
-        findings.name = skill.name().to_owned();
-        findings.id = identifier(skill.name());
+        content.name = skill.name().to_owned();
+        content.id = identifier(skill.name());
         let field =
             skill.frontmatter().get("description").filter(|_| skill.description().is_some());
-        findings.description_line = self.line(field.map_or(self.opening(), |f| f.key_span));
-        findings.description = skill.description().map(str::to_owned).unwrap_or_else(|| {
+        content.description_line = self.line(field.map_or(self.opening(), |f| f.key_span));
+        content.description = skill.description().map(str::to_owned).unwrap_or_else(|| {
             let text = "the skill has no description; say what it does and when to use it";
-            findings.notes.push(Note::new(findings.description_line, text));
+            content.notes.push(ReviewNote::new(content.description_line, text));
             let first = skill.outline().blocks.first().map(|b| plain(&self.text()[b.span.range()]));
             truncate_words(
-                &first.filter(|text| !text.is_empty()).unwrap_or(findings.title.clone()),
+                &first.filter(|text| !text.is_empty()).unwrap_or(content.title.clone()),
                 200,
             )
         });
         let when = skill.frontmatter().text("when_to_use").unwrap_or_default();
-        findings.triggers = triggers::triggers(&format!("{}. {when}", findings.description));
-        if findings.triggers.is_empty() {
-            findings.triggers = triggers::subject(skill.name(), &findings.description);
+        content.triggers = triggers::triggers(&format!("{}. {when}", content.description));
+        if content.triggers.is_empty() {
+            content.triggers = triggers::subject(skill.name(), &content.description);
         }
     }
 
@@ -161,7 +163,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn left_in_prose(lines: &[usize]) -> Option<Note> {
+fn left_in_prose(lines: &[usize]) -> Option<ReviewNote> {
     const LISTED: usize = 12;
     let mut lines = lines.to_vec();
     lines.dedup();
@@ -169,7 +171,7 @@ fn left_in_prose(lines: &[usize]) -> Option<Note> {
     let listed = list_and_more(others.iter().map(usize::to_string), LISTED);
     let also = if others.is_empty() { String::new() } else { format!(" (also at {listed})") };
     let advice = "make it a requirement or a forbid if it matters";
-    Some(Note::new(*first, format!("a rule is served only as prose{also}; {advice}")))
+    Some(ReviewNote::new(*first, format!("a rule is served only as prose{also}; {advice}")))
 }
 
 /// For each block, the last sentence of the block or the heading that its list follows.

@@ -13,7 +13,7 @@ const PROGRAMS: &str = "git gh glab hg svn jj npm npx pnpm yarn bun bunx deno no
     composer make cmake bazel docker docker-compose podman kubectl helm terraform pulumi aws gcloud
     az brew apt apt-get dnf yum sudo su rm mv cp chmod chown dd kill killall pkill curl wget ssh scp
     rsync sed awk grep find cat ls psql mysql systemctl";
-/// Names of those that are also functions or keywords, when they stand alone.
+/// IdGenerator of those that are also functions or keywords, when they stand alone.
 const AMBIGUOUS: &str = "go make find node bundle";
 const EXTENSIONS: &str = "md txt json jsonl yaml yml toml lock lockb sum mod xml ini cfg conf env
     pem key csv sql db sh py js mjs cjs jsx ts tsx go rs rb java kt cs c h cpp swift php html css

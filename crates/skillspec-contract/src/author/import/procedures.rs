@@ -18,7 +18,7 @@ pub(super) struct Step {
 
 /// How plainly the prose says that something is a procedure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Sign {
+pub(super) enum Certainty {
     /// A numbered list of orders under any heading.
     Orders,
     /// A numbered list under a heading such as "Workflow".
@@ -29,7 +29,7 @@ pub(super) enum Sign {
 }
 
 pub(super) struct Procedure {
-    pub(super) sign: Sign,
+    pub(super) certainty: Certainty,
     /// The index of the heading that it stands under.
     pub(super) parent: Option<usize>,
     /// At least two.
@@ -125,15 +125,15 @@ impl<'a> Sections<'a> {
         let parent = self.parents[run[0].0];
         let above = self.path(parent).next().unwrap_or_default();
         let orders = |percent| labels::are_orders(run.iter().map(|(_, l)| &*l.title), percent);
-        let sign = match run[0].1.is_step() {
-            true => Sign::StepHeadings,
-            false if labels::announces_procedure(above) => Sign::NumberedHeadings,
-            false if !labels::announces_advice(above) && orders(60) => Sign::NumberedHeadings,
+        let certainty = match run[0].1.is_step() {
+            true => Certainty::StepHeadings,
+            false if labels::announces_procedure(above) => Certainty::NumberedHeadings,
+            false if !labels::announces_advice(above) && orders(60) => Certainty::NumberedHeadings,
             false => return None,
         };
         let nexts = run.iter().skip(1).map(|(index, _)| *index).chain([0]);
         let steps = run.iter().zip(nexts).map(|((at, label), next)| self.step(*at, label, next));
-        Some(Procedure { sign, parent, steps: steps.collect() })
+        Some(Procedure { certainty, parent, steps: steps.collect() })
     }
 
     /// A step takes in the unnumbered sections beside it, up to the heading `next`.
@@ -173,7 +173,7 @@ impl<'a> Sections<'a> {
         let steps: Vec<_> = items.iter().zip(spans).zip(1..).map(step).collect();
         let before = blocks.iter().take_while(|block| block.span.start < starts[0]).last();
         let lead_in = before.map_or("", |block| &text[block.span.range()]);
-        Some(Procedure { sign: self.list_sign(parent, lead_in, &steps)?, parent, steps })
+        Some(Procedure { certainty: self.list_certainty(parent, lead_in, &steps)?, parent, steps })
     }
 
     /// Items numbered from 1, or else paragraphs that open with "Step 1", each with its title.
@@ -202,7 +202,12 @@ impl<'a> Sections<'a> {
         in_order.map(|((block, _, title), _)| (block, title)).collect()
     }
 
-    fn list_sign(&self, parent: Option<usize>, lead_in: &str, steps: &[Step]) -> Option<Sign> {
+    fn list_certainty(
+        &self,
+        parent: Option<usize>,
+        lead_in: &str,
+        steps: &[Step],
+    ) -> Option<Certainty> {
         let heading = self.path(parent).next();
         let orders = |percent| labels::are_orders(steps.iter().map(|s| &*s.title), percent);
         let last_words = lead_in.rsplit(". ").next().unwrap_or_default();
@@ -210,8 +215,8 @@ impl<'a> Sections<'a> {
             || (heading.is_none() && (orders(60) || labels::announces_procedure(last_words)));
         let is_aside = self.path(parent).skip(1).any(labels::announces_advice);
         match announced && !is_aside && orders(25) {
-            true => Some(Sign::List),
-            false => orders(60).then_some(Sign::Orders),
+            true => Some(Certainty::List),
+            false => orders(60).then_some(Certainty::Orders),
         }
     }
 }

@@ -4,11 +4,11 @@ use skillspec_parser::obligations::{Kind, sentences};
 use skillspec_parser::text::truncate_words;
 use skillspec_parser::{Block, BlockKind, Span};
 
-use super::Reader;
-use super::draft::Requirement;
+use super::Importer;
+use super::content::Requirement;
 use super::patterns::names_program;
 use super::words::{Token, mentions, opens_with, plain, tokens};
-use super::workflows::Place;
+use super::workflows::Scope;
 
 const VERIFY: &str = "verify confirm ensure validate double-check";
 /// Headings over the checks of a task as a whole.
@@ -17,7 +17,7 @@ const FINAL_CHECKS: &str =
     final completion self-check self-review prerequisites before";
 const OUTCOMES: &str = "pass passes passing succeed succeeds succeeded green clean cleanly verify";
 
-impl Reader<'_> {
+impl Importer<'_> {
     pub(super) fn requirements(&self) -> Vec<Requirement> {
         let blocks = self.skill.outline().blocks.iter().enumerate();
         let addressed = blocks.filter(|(_, block)| !self.is_aside(block));
@@ -25,13 +25,13 @@ impl Reader<'_> {
     }
 
     fn requirements_in(&self, index: usize, block: &Block) -> Vec<Requirement> {
-        let place = Place::of(block.span.start, &self.workflows);
+        let scope = Scope::of(block.span.start, &self.workflows);
         let is_checkbox = matches!(block.kind, BlockKind::Item { checkbox: true, .. });
         let mut headings = self.sections.path(block.heading).take(2);
-        let applies = match place {
-            Place::Everywhere if is_checkbox => headings.any(|h| mentions(h, FINAL_CHECKS)),
-            Place::Everywhere => headings.next().is_some_and(|h| opens_with(h, FINAL_CHECKS)),
-            Place::Workflow(_) | Place::Step(..) => true,
+        let applies = match scope {
+            Scope::Everywhere if is_checkbox => headings.any(|h| mentions(h, FINAL_CHECKS)),
+            Scope::Everywhere => headings.next().is_some_and(|h| opens_with(h, FINAL_CHECKS)),
+            Scope::Workflow(_) | Scope::Step(..) => true,
         };
         let is_listed_check = matches!(block.kind, BlockKind::Item { .. })
             && self.lead_in(index).is_some_and(|text| text.contains(':') && says_verify(text));
@@ -44,7 +44,7 @@ impl Reader<'_> {
             let description = truncate_words(&plain(&self.text()[span.range()]), 240);
             let check = self.proposed_check(&description);
             let line = self.line(span);
-            Requirement { name: String::new(), description, check, line, span, place }
+            Requirement { name: String::new(), description, check, line, span, scope }
         };
         let is_statement =
             |r: &Requirement| !r.description.ends_with(':') && r.description.contains(' ');

@@ -111,9 +111,9 @@ pub(super) const FILLER: &str = "a an the this that these those it its is are wa
 
 /// Hands out identifiers, each once.
 #[derive(Default)]
-pub(super) struct Names(FxHashMap<String, usize>);
+pub(super) struct IdGenerator(FxHashMap<String, usize>);
 
-impl Names {
+impl IdGenerator {
     /// An identifier from the first few telling words of `text`.
     pub(super) fn make(&mut self, text: &str, fallback: &str) -> String {
         let lower = text.to_lowercase().replace(['\'', '’'], "");
@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn names_are_identifiers_and_never_repeat() {
-        let mut names = Names::default();
+        let mut names = IdGenerator::default();
         let made = ["Run the tests", "Run tests", "run_tests_2", "3 公開", "2. Don't ship"];
         let made = made.map(|text| names.make(text, "step"));
         assert_eq!(made, ["run_tests", "run_tests_2", "run_tests_2_2", "step", "dont_ship"]);

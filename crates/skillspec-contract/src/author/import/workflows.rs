@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use skillspec_parser::Span;
 
-use super::draft::Note;
 use super::labels::{self, Label};
-use super::procedures::{Procedure, Sections, Sign, Step};
+use super::note::ReviewNote;
+use super::procedures::{Certainty, Procedure, Sections, Step};
 
 const MAX_WORKFLOWS: usize = 30;
 
@@ -23,7 +23,7 @@ pub(super) struct Section {
 }
 
 /// At least one workflow, in file order, with what a person should confirm about them.
-pub(super) fn find(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<Note>) {
+pub(super) fn find(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<ReviewNote>) {
     let (workflows, notes) = candidates(sections, title);
     if workflows.len() <= MAX_WORKFLOWS {
         return (workflows, notes);
@@ -33,10 +33,10 @@ pub(super) fn find(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<
         workflows.len()
     );
     let whole = Workflow { label: title.to_owned(), section: None, steps: Vec::new() };
-    (vec![whole], notes.iter().map(|note| Note::new(note.line, &text)).collect())
+    (vec![whole], notes.iter().map(|note| ReviewNote::new(note.line, &text)).collect())
 }
 
-fn candidates(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<Note>) {
+fn candidates(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<ReviewNote>) {
     let mut procedures = sections.procedures();
     let line = |offset| sections.skill.source().line(offset);
     let alternatives = alternatives(sections);
@@ -45,30 +45,35 @@ fn candidates(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<Note>
         let next = alternatives.partition_point(|&a| sections.headings[a].section.end <= start);
         alternatives.get(next).is_some_and(|&a| sections.headings[a].section.contains(start))
     };
-    let common = procedures.iter().filter(|p| p.sign > Sign::Orders && !home(p));
-    let sign = common.map(|procedure| procedure.sign).max();
-    let sign = sign.or_else(|| is_mostly_one_list(sections, &procedures).then_some(Sign::Orders));
-    let has_steps_inside = procedures.iter().any(|p| p.sign == Sign::StepHeadings && home(p));
-    let common_wins = sign == Some(Sign::StepHeadings)
-        || (sign == Some(Sign::NumberedHeadings) && !has_steps_inside);
+    let common = procedures.iter().filter(|p| p.certainty > Certainty::Orders && !home(p));
+    let certainty = common.map(|procedure| procedure.certainty).max();
+    let certainty = certainty
+        .or_else(|| is_mostly_one_list(sections, &procedures).then_some(Certainty::Orders));
+    let has_steps_inside =
+        procedures.iter().any(|p| p.certainty == Certainty::StepHeadings && home(p));
+    let common_wins = certainty == Some(Certainty::StepHeadings)
+        || (certainty == Some(Certainty::NumberedHeadings) && !has_steps_inside);
     if alternatives.len() > 1 && !common_wins {
         let first = line(sections.headings[alternatives[0]].span.start);
-        return (routed(sections, &alternatives, procedures), vec![several(first)]);
+        return (workflows_of(sections, &alternatives, procedures), vec![several(first)]);
     }
-    procedures.retain(|p| Some(p.sign) == sign && !(alternatives.len() > 1 && home(p)));
+    procedures.retain(|p| Some(p.certainty) == certainty && !(alternatives.len() > 1 && home(p)));
     let is_main =
         |p: &Procedure| sections.path(p.parent).next().is_some_and(labels::names_the_procedure);
-    if sign != Some(Sign::StepHeadings) && procedures.iter().filter(|p| is_main(p)).count() == 1 {
+    if certainty != Some(Certainty::StepHeadings)
+        && procedures.iter().filter(|p| is_main(p)).count() == 1
+    {
         procedures.retain(is_main);
     }
     let first = procedures.first().map(|procedure| line(procedure.span().start));
     if let (Some(first), true) = (first, procedures.len() > 1) {
-        let workflows = procedures.into_iter().map(|p| side_by_side(sections, p));
+        let workflows = procedures.into_iter().map(|p| own_workflow(sections, p));
         return (workflows.collect(), vec![several(first)]);
     }
-    let unlabelled = first.filter(|_| sign != Some(Sign::StepHeadings));
-    let note =
-        |line| Note::new(line, "the numbered points became phases; confirm that they are steps");
+    let unlabelled = first.filter(|_| certainty != Some(Certainty::StepHeadings));
+    let note = |line| {
+        ReviewNote::new(line, "the numbered points became phases; confirm that they are steps")
+    };
     let steps = procedures.pop().map(|procedure| procedure.steps).unwrap_or_default();
     let workflow = Workflow { label: title.to_owned(), section: None, steps };
     (vec![workflow], unlabelled.map(note).into_iter().collect())
@@ -81,10 +86,10 @@ fn is_mostly_one_list(sections: &Sections<'_>, procedures: &[Procedure]) -> bool
     !is_advice && only.span().len() * 4 >= sections.skill.body().len()
 }
 
-fn several(line: usize) -> Note {
+fn several(line: usize) -> ReviewNote {
     let text = "the workflows became routes; confirm that they are alternatives, and give each \
                 rule the words that users would say";
-    Note::new(line, text)
+    ReviewNote::new(line, text)
 }
 
 /// The headings of sections that are each a way to use the skill. None is inside another.
@@ -122,7 +127,11 @@ fn alternatives(sections: &Sections<'_>) -> Vec<usize> {
     found
 }
 
-fn routed(sections: &Sections<'_>, alternatives: &[usize], all: Vec<Procedure>) -> Vec<Workflow> {
+fn workflows_of(
+    sections: &Sections<'_>,
+    alternatives: &[usize],
+    all: Vec<Procedure>,
+) -> Vec<Workflow> {
     let mut procedures = all.into_iter().peekable();
     let workflow = |&index: &usize| {
         let heading = &sections.headings[index];
@@ -130,8 +139,8 @@ fn routed(sections: &Sections<'_>, alternatives: &[usize], all: Vec<Procedure>) 
         let up_to_end = std::iter::from_fn(|| procedures.next_if(|p| p.span().start < span.end));
         let inside =
             up_to_end.filter(|p| span.contains(p.span().start) && p.span().end <= span.end);
-        let own = inside.filter(|p| p.sign > Sign::Orders || p.parent == Some(index));
-        let best = own.min_by_key(|procedure| std::cmp::Reverse(procedure.sign));
+        let own = inside.filter(|p| p.certainty > Certainty::Orders || p.parent == Some(index));
+        let best = own.min_by_key(|procedure| std::cmp::Reverse(procedure.certainty));
         Workflow {
             label: Label::parse(&heading.text).map_or_else(|| heading.text.clone(), |l| l.title),
             section: Some(Section { span, anchor: Some(sections.anchor(index)) }),
@@ -141,7 +150,7 @@ fn routed(sections: &Sections<'_>, alternatives: &[usize], all: Vec<Procedure>) 
     alternatives.iter().map(workflow).collect()
 }
 
-fn side_by_side(sections: &Sections<'_>, procedure: Procedure) -> Workflow {
+fn own_workflow(sections: &Sections<'_>, procedure: Procedure) -> Workflow {
     let label = sections.path(procedure.parent).next().unwrap_or(&procedure.steps[0].title);
     Workflow {
         label: label.to_owned(),
@@ -152,13 +161,13 @@ fn side_by_side(sections: &Sections<'_>, procedure: Procedure) -> Workflow {
 
 /// The part of a skill that an offset belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Place {
+pub(super) enum Scope {
     Everywhere,
     Workflow(usize),
     Step(usize, usize),
 }
 
-impl Place {
+impl Scope {
     pub(super) fn of(offset: usize, workflows: &[Workflow]) -> Self {
         let ends_before = |w: &Workflow| w.section.as_ref().is_some_and(|s| s.span.end <= offset);
         let index = workflows.partition_point(ends_before);

@@ -35,14 +35,14 @@ impl Offer<'_> {
 }
 
 /// The files of one skill as they would be installed.
-pub(super) struct Payload {
-    pub(super) contents: Contents,
+pub(super) struct SkillFiles {
+    pub(super) contents: FileHashes,
     pub(super) reach: Reach,
     /// Links that would still lead out of the installed folder.
     pub(super) outward: Vec<String>,
 }
 
-impl Payload {
+impl SkillFiles {
     /// Installing copies in what a link to a neighbour leads to, so such a skill is judged by a copy.
     pub(super) fn of(folder: &Path) -> Result<Self, loader::Error> {
         let own = Self::read(folder);
@@ -66,16 +66,16 @@ impl Payload {
             let hash = files::hash_file(&folder.join(&file.path)).unwrap_or_default();
             (file.path, (hash, file.executable))
         });
-        let contents = Contents(hashed.collect());
+        let contents = FileHashes(hashed.collect());
         Self { contents, reach: reach::of(folder), outward: outward.collect() }
     }
 }
 
 /// The hash and run bit of each file of a skill, by path.
 #[derive(PartialEq, Eq)]
-pub(super) struct Contents(BTreeMap<String, (String, bool)>);
+pub(super) struct FileHashes(BTreeMap<String, (String, bool)>);
 
-impl Contents {
+impl FileHashes {
     pub(super) fn hash(&self) -> String {
         let line = |(path, (hash, runs)): (&String, &(String, bool))| {
             format!("{hash} {} {path}\0", if *runs { 'x' } else { '-' })

@@ -2,21 +2,10 @@
 
 use skillspec_parser::Span;
 
-use super::bind::Force;
+use super::bind::Enforcement;
+use super::note::ReviewNote;
 use super::patterns::Calls;
-use super::workflows::Place;
-
-/// Something for a person to decide.
-pub(super) struct Note {
-    pub(super) line: usize,
-    pub(super) text: String,
-}
-
-impl Note {
-    pub(super) fn new(line: usize, text: impl Into<String>) -> Self {
-        Self { line, text: text.into() }
-    }
-}
+use super::workflows::Scope;
 
 #[derive(Clone)]
 pub(super) struct Forbid {
@@ -25,17 +14,17 @@ pub(super) struct Forbid {
     pub(super) subject: String,
     pub(super) description: String,
     pub(super) line: usize,
-    pub(super) place: Place,
+    pub(super) scope: Scope,
     /// Empty if it is only advice.
     pub(super) calls: Calls,
-    pub(super) force: Force,
+    pub(super) force: Enforcement,
     /// Why a binding is only proposed.
     pub(super) doubt: String,
 }
 
 impl Forbid {
     pub(super) fn is_bound(&self) -> bool {
-        !self.calls.is_empty() && self.force != Force::Proposed
+        !self.calls.is_empty() && self.force != Enforcement::Proposed
     }
 }
 
@@ -46,7 +35,7 @@ pub(super) struct Requirement {
     pub(super) check: Option<String>,
     pub(super) line: usize,
     pub(super) span: Span,
-    pub(super) place: Place,
+    pub(super) scope: Scope,
 }
 
 /// The names that a part of the contract forbids, or allows only with permission.
@@ -84,7 +73,7 @@ pub(super) struct Route {
 pub(super) const OPEN_ROUTE: &str = "general";
 
 #[derive(Default)]
-pub(super) struct Findings {
+pub(super) struct Content {
     pub(super) id: String,
     pub(super) name: String,
     pub(super) title: String,
@@ -98,10 +87,10 @@ pub(super) struct Findings {
     pub(super) limits: Limits,
     pub(super) routes: Vec<Route>,
     pub(super) dependencies: Vec<(String, usize)>,
-    pub(super) notes: Vec<Note>,
+    pub(super) notes: Vec<ReviewNote>,
 }
 
-impl Findings {
+impl Content {
     /// The route that a request takes: as in a decision, the last phrase that matches wins.
     pub(super) fn route_for(&self, input: &str) -> Option<&Route> {
         let matches = |phrase: &String| crate::phrase::phrase_matches(phrase, input);

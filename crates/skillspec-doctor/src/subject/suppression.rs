@@ -5,24 +5,20 @@ use std::ops::RangeInclusive;
 use memchr::memmem;
 use skillspec_parser::Span;
 
-use crate::subject::Document;
-use crate::{Rule, UnknownRule, text};
+use super::Document;
+use crate::text;
 
 const KEYWORD: &str = "skillspec-ignore";
 
-pub(crate) struct Comment {
+pub(crate) struct Suppression {
     pub(crate) document: usize,
     pub(crate) span: Span,
     pub(crate) lines: RangeInclusive<usize>,
-    pub(crate) rules: Result<Vec<&'static Rule>, Fault>,
+    /// The rule ids as written, or `None` if the comment gives no reason.
+    pub(crate) ids: Option<Vec<String>>,
 }
 
-pub(crate) enum Fault {
-    NoReason,
-    Unknown(UnknownRule),
-}
-
-pub(crate) fn find(documents: &[Document]) -> Vec<Comment> {
+pub(crate) fn find(documents: &[Document]) -> Vec<Suppression> {
     let finder = memmem::Finder::new(KEYWORD);
     let mut comments = Vec::new();
     for (index, document) in documents.iter().enumerate() {
@@ -32,7 +28,7 @@ pub(crate) fn find(documents: &[Document]) -> Vec<Comment> {
     comments
 }
 
-fn read(document: &Document, index: usize, at: usize) -> Option<Comment> {
+fn read(document: &Document, index: usize, at: usize) -> Option<Suppression> {
     let text = document.text();
     let opener = text::line_before(text, at).trim_end();
     let is_comment = ["<!--", "#", "//"].iter().any(|mark| opener.ends_with(mark));
@@ -45,13 +41,9 @@ fn read(document: &Document, index: usize, at: usize) -> Option<Comment> {
         Some(rest) => (rest, 0..=usize::MAX),
         None => (&whole[KEYWORD.len()..], scope(document, span)),
     };
-    let rules = match rest.split_once(':').filter(|(_, reason)| !reason.trim().is_empty()) {
-        None => Err(Fault::NoReason),
-        Some((ids, _)) => {
-            ids.split(',').map(|id| Rule::find(id.trim()).map_err(Fault::Unknown)).collect()
-        }
-    };
-    Some(Comment { document: index, span, lines, rules })
+    let justified = rest.split_once(':').filter(|(_, reason)| !reason.trim().is_empty());
+    let ids = justified.map(|(ids, _)| ids.split(',').map(|id| id.trim().to_owned()).collect());
+    Some(Suppression { document: index, span, lines, ids })
 }
 
 /// The comment's line and, if it stands alone, the next line with text or the code block that

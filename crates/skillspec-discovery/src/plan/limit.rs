@@ -7,7 +7,7 @@ use skillspec_harness::{Entry, Inventory, View};
 
 use super::meter::{CHARS_PER_TOKEN, Meter};
 
-pub(super) struct Room<'a> {
+pub(super) struct ListingLimit<'a> {
     view: &'a View<'a>,
     inventory: &'a Inventory,
     /// Under the client's settings as they are.
@@ -17,7 +17,7 @@ pub(super) struct Room<'a> {
     widening: Option<Change>,
 }
 
-impl<'a> Room<'a> {
+impl<'a> ListingLimit<'a> {
     pub(super) fn new(view: &'a View<'a>, inventory: &'a Inventory, budget: Option<usize>) -> Self {
         let wanted = budget.map(|tokens| tokens.saturating_mul(CHARS_PER_TOKEN));
         let mut less = successors(wanted, |chars| Some(chars / 4 * 3).filter(|chars| *chars > 0));

@@ -10,7 +10,7 @@ const NEGATIONS: [&str; 7] = ["not", "don't", "don’t", "dont", "never", "witho
 
 /// A name of one plain word counts only where the prompt marks it as a name: `$pdf`, `/pdf`,
 /// "the pdf skill", "use pdf to…", or nothing else in the prompt.
-pub(super) fn mentions(prose: &[&str]) -> Vec<String> {
+pub(super) fn find(prose: &[&str]) -> Vec<String> {
     let mut found = Vec::new();
     for line in prose {
         let tokens =
@@ -50,7 +50,7 @@ fn mentions_at(words: &[String], at: usize) -> Vec<String> {
 
 #[test]
 fn only_marked_words_are_names() {
-    let names = |text: &str, name: &str| mentions(&[text]).iter().any(|found| found == name);
+    let names = |text: &str, name: &str| find(&[text]).iter().any(|found| found == name);
     for text in ["pdf", "$pdf it", "/pdf x", "try the `pdf` skill", "Use PDF to read it"] {
         assert!(names(text, "pdf"), "{text}");
     }

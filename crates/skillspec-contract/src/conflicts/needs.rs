@@ -18,9 +18,9 @@ pub(super) struct Need<'a> {
 }
 
 /// For each phase, its policy and the forbidden names that are bound to no calls.
-pub(super) struct Guards(Vec<(Policy, Vec<ToolName>)>);
+pub(super) struct PhasePolicies(Vec<(Policy, Vec<ToolName>)>);
 
-impl Guards {
+impl PhasePolicies {
     pub(super) fn new(spec: &Spec, decision: &Decision) -> Self {
         let gate = |phase: Option<&Phase>| {
             let mut advice = effective_boundary(spec, decision, phase).forbid;
@@ -33,7 +33,7 @@ impl Guards {
         Self(gates.collect())
     }
 
-    /// Text that is equal for equal guards, as contracts made from one template have.
+    /// Text that is equal for equal policies, as contracts made from one template have.
     pub(super) fn key(&self) -> String {
         serde_json::to_string(&self.0).expect("a policy has string keys")
     }

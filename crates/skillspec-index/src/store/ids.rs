@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::Row;
+use super::SkillRow;
 use skillspec_parser::text::fold;
 
 /// Gives each skill its listed name or, if that is shared, `folder/name` with the nearest folder
 /// that only its path has. Where there is none, the id is the skill's whole path.
-pub(super) fn assign_ids(rows: &mut [Row]) {
+pub(super) fn assign_ids(rows: &mut [SkillRow]) {
     let mut by_name = HashMap::<String, Vec<usize>>::new();
     for (n, row) in rows.iter_mut().enumerate() {
         row.entry.id = row.entry.listed_name();

@@ -1,0 +1,40 @@
+//! The names for ranges of the risk score.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// A band of scores.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// 0 to 14.
+    Low,
+    /// 15 to 34.
+    Moderate,
+    /// 35 to 59.
+    High,
+    /// 60 to 100.
+    Critical,
+}
+
+impl Level {
+    pub const ALL: [Self; 4] = [Self::Low, Self::Moderate, Self::High, Self::Critical];
+
+    pub const fn of(score: u32) -> Self {
+        match score {
+            0..15 => Self::Low,
+            15..35 => Self::Moderate,
+            35..60 => Self::High,
+            _ => Self::Critical,
+        }
+    }
+
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Moderate => "moderate",
+            Self::High => "high",
+            Self::Critical => "critical",
+        }
+    }
+}

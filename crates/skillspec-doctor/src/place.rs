@@ -1,0 +1,26 @@
+//! Where a rule found something.
+
+use skillspec_parser::{Position, Span};
+
+/// A [`Place`] as a report spells it.
+pub(crate) struct Located {
+    pub(crate) target: usize,
+    pub(crate) skill: Option<String>,
+    pub(crate) file: String,
+    pub(crate) position: Option<Position>,
+    pub(crate) span: Option<Span>,
+}
+
+/// A span and where it starts, for when its file's text is no longer at hand.
+pub(crate) type PlacedSpan = (Span, Position);
+
+pub(crate) enum Place {
+    /// In one of the subject's documents, by index.
+    Text(usize, Span),
+    /// A path from the subject's folder.
+    File(String, Option<PlacedSpan>),
+    /// In a file of one of the library's skills, by index.
+    Member(usize, String, Option<PlacedSpan>),
+    /// A path from a target, by index, that belongs to no skill.
+    Collection(usize, String),
+}

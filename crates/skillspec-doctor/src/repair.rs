@@ -1,0 +1,59 @@
+//! The repair that a rule attaches to a finding, for `--fix` to carry out.
+
+use skillspec_parser::{Encoding, Frontmatter, Source, Span};
+
+#[derive(Debug, Clone)]
+pub(crate) enum Fix {
+    Replace {
+        span: Span,
+        old: String,
+        new: String,
+    },
+    /// Save the file as UTF-8 with no byte order mark.
+    Utf8,
+    /// Set the run bit of the file at this path from the skill's folder.
+    RunBit(String),
+}
+
+impl Fix {
+    /// `None` if the file is in an encoding that cannot be written back.
+    pub(crate) fn replace(source: &Source, span: Span, new: String) -> Option<Self> {
+        let old = source.slice(span).to_owned();
+        is_read_with_certainty(source).then_some(Self::Replace { span, old, new })
+    }
+
+    /// Puts the value of `key` at `span` in quotes, if it then reads as `meant`.
+    pub(crate) fn quote(source: &Source, key: &str, span: Span, meant: &str) -> Option<Self> {
+        let reads_right = |quoted: &String| {
+            let probe = Frontmatter::parse(&format!("---\n{key}: {quoted}\n---\n"));
+            probe.problems.is_empty() && probe.text(key) == Some(meant)
+        };
+        let in_quotes = |text: &str| match text.contains(['"', '\\']) {
+            true => format!("'{}'", text.replace('\'', "''")),
+            false => format!("\"{text}\""),
+        };
+        let quoted = [source.slice(span), meant].into_iter().map(in_quotes).find(reads_right)?;
+        Self::replace(source, span, quoted)
+    }
+}
+
+/// Whether the decoded text is surely what the author wrote. A legacy file is decoded as
+/// Windows-1252, which is trusted only if the result looks like a Western European language.
+pub(crate) fn is_read_with_certainty(source: &Source) -> bool {
+    let text = source.text();
+    let is_western = |c: char| {
+        matches!(c, 'À'..='ÿ' | 'œ' | 'Œ') && !"ÐðÝýÞþ".contains(c)
+            || "‘’“”–—…•€£°©®™«»¿¡\u{a0}".contains(c)
+    };
+    let is_plausible = |run: &str| {
+        let span = crate::text::span_of(text, run);
+        let in_word = text[..span.start].ends_with(|c: char| c.is_ascii_alphabetic())
+            || text[span.end..].starts_with(|c: char| c.is_ascii_alphabetic());
+        run.chars().all(is_western) && run.chars().count() <= 1 + usize::from(in_word)
+    };
+    match source.encoding() {
+        Encoding::Utf8 | Encoding::Utf8Bom => true,
+        Encoding::Utf16 { .. } => !text.contains(['\u{fffd}', '\0']),
+        Encoding::Legacy { .. } => text.split(|c: char| c.is_ascii()).all(is_plausible),
+    }
+}

@@ -93,7 +93,7 @@ fn lower(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// How one condition of a predicate fared on an input.
+/// Whether one condition of a predicate holds for an input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Outcome<'a> {
     /// The field of `when` that states the condition.
@@ -117,7 +117,7 @@ impl Predicate {
         self.holds(&Words::new(input))
     }
 
-    /// How each condition fares on `input`, and which phrase met it.
+    /// Whether each condition holds for `input`, and which phrase met it.
     pub fn explain(&self, input: &str) -> Vec<Outcome<'_>> {
         self.outcomes(&Words::new(input)).collect()
     }

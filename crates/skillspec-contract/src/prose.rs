@@ -17,7 +17,7 @@ use skillspec_parser::{Block, BlockKind, Heading, Skill, Source, Span, slug};
 /// The size of the largest file of prose that is read.
 pub const MAX_BYTES: u64 = 4 << 20;
 
-/// A run of whole lines.
+/// The lines of prose that a reference names.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Section {
     /// The file, from the contract's folder.

@@ -4,17 +4,18 @@ use rustc_hash::FxHashMap;
 use skillspec_index::usage::SkillUse;
 
 const DAY_SECONDS: i64 = 24 * 60 * 60;
-/// Long enough that a favourite outlasts a quiet week, and short enough to follow a change of work.
+/// The days after which a use counts half. A favourite skill outlasts a quiet week, and a change of
+/// work still shows soon.
 const HALF_LIFE_DAYS: f64 = 30.0;
 
-/// The record of use that a compile goes by.
+/// The past use of skills, which a compile ranks them by.
 #[derive(Debug, Clone, Default)]
 pub struct History {
-    /// In every project.
+    /// The use in all projects.
     pub everywhere: Vec<SkillUse>,
-    /// The part of that in this project, which so counts twice.
+    /// The use in this project. It is in `everywhere` too, and so counts twice.
     pub here: Vec<SkillUse>,
-    /// Unix seconds.
+    /// The present time, in Unix seconds.
     pub now: i64,
 }
 
@@ -22,7 +23,7 @@ pub struct History {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Activity {
     pub(crate) use_score: f64,
-    /// Since the latest use or miss.
+    /// The days since the latest use or miss.
     pub(crate) idle_days: Option<i64>,
 }
 
@@ -45,7 +46,8 @@ impl History {
         skills
     }
 
-    /// Uses and misses, fading at one rate, so that the order of skills changes only with use.
+    /// Sums the uses and misses, with older ones counting less. All decay at the same rate, so the
+    /// mere passing of time never reorders skills.
     fn use_score(&self, record: &SkillUse) -> f64 {
         let days = |at: i64| self.now.saturating_sub(at).max(0) as f64 / DAY_SECONDS as f64;
         let faded = |&at: &i64| (-days(at) / HALF_LIFE_DAYS).exp2();

@@ -1,4 +1,4 @@
-//! Fits a skill library into a listing budget, and puts it back.
+//! Fits a skill library into a client's listing budget, and undoes those changes on request.
 //!
 //! [`compile`] works out a [`Plan`] for each client from the files as they were before any
 //! compile, and the [`Update`] that leads there from the files as they are. [`State::commit`] is

@@ -48,7 +48,7 @@ impl TryFrom<Table> for Policy {
 }
 
 impl Policy {
-    /// `request`, with the settings in place of what it leaves open.
+    /// Fills in from the settings whatever `request` leaves unset.
     pub(crate) fn complete(&self, request: Request) -> Request {
         Request {
             budget: request.budget.or(self.0.budget.map(usize::from)),
@@ -85,9 +85,9 @@ impl Policy {
 pub struct Request {
     /// The most tokens that the skills may add to the listing; null for all that the client leaves.
     pub budget: Option<usize>,
-    /// Null for that of the client's model.
+    /// The model's context window in tokens; null for that of the client's model.
     pub context_window: Option<usize>,
-    /// The most skills that keep an entry beside the facades, pins aside.
+    /// The most skills that keep an entry beside the facades, not counting pinned ones.
     pub hot: Option<usize>,
     /// Whether skills that git tracks may be changed.
     pub edit_tracked: bool,

@@ -1,4 +1,4 @@
-//! What a skill says about itself, and how rare each of its words is in the library.
+//! The text in which a skill says what it is for.
 
 use rayon::prelude::*;
 use skillspec_contract::{Contract, FILE_NAME};
@@ -12,7 +12,7 @@ const OPENING_BYTES: usize = 1_200;
 /// Clients list far less than this of a description.
 const MAX_DESCRIPTION_BYTES: usize = 4_096;
 
-/// The text from which a skill is placed and distilled.
+/// The text from which a skill's domain is chosen and its description is shortened.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Profile<'a> {
     pub(crate) name: String,

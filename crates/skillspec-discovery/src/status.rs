@@ -11,9 +11,10 @@ use skillspec_harness::{Fate, Harness};
 use crate::state::{SeenSkill, Snapshot};
 use crate::{Context, Request, State, StateError, Tier, compile};
 
-/// One client, now.
+/// The present state of one client's library.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ClientStatus {
+    /// The client.
     pub harness: Harness,
     /// The options of the compile in force; null if there is none.
     pub compiled: Option<Request>,
@@ -25,29 +26,39 @@ pub struct ClientStatus {
     pub up_to_date: bool,
     /// The number of skills that the compile put in each tier.
     pub tiers: BTreeMap<Tier, usize>,
+    /// The skills that have changed since the compile.
     pub skills: Drift,
-    /// A plugin has changed if its version or one of its skills has.
+    /// The plugins that have changed since the compile, in their version or in one of their skills.
     pub plugins: Drift,
-    /// Files in which an edit of the compile no longer stands.
+    /// Files in which an edit of the compile has been overwritten.
     pub overwritten: Vec<PathBuf>,
     /// The skills that compiling again would move to another tier.
     pub moves: Vec<Move>,
 }
 
+/// The names that differ between the compile and now.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Drift {
+    /// Installed since the compile.
     pub new: Vec<String>,
+    /// Present both times, with different content.
     pub changed: Vec<String>,
+    /// No longer listed.
     pub removed: Vec<String>,
 }
 
+/// A skill that another compile would put in a different tier.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Move {
+    /// The name under which the client lists it.
     pub name: String,
+    /// Its tier under the compile in force.
     pub from: Tier,
+    /// Its tier after compiling again.
     pub to: Tier,
 }
 
+/// Compares one client's library with the compile in force. Nothing is written.
 pub fn status(
     state: &State,
     harness: Harness,
@@ -129,7 +140,7 @@ fn overwritten(state: &State, harness: Harness) -> Vec<PathBuf> {
     let here = state.here(harness);
     let is_overwritten = |path: &PathBuf, record: &changes::Record| match changes::content(path) {
         Ok(Some(bytes)) => !record.stands(path, &bytes),
-        // A file that went with its skill is reported as that skill.
+        // If the whole skill was removed, that is reported instead of this file.
         Ok(None) => path.parent().is_some_and(|folder| folder.exists()),
         Err(_) => true,
     };

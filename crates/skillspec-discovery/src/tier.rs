@@ -3,20 +3,20 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// How the model comes to a skill.
+/// How the model can find a skill.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
-    /// By an entry of its own.
+    /// It has an entry of its own in the listing.
     Hot,
-    /// By its name in the listing, because it needs the client's own activation.
+    /// Only its name is listed, because it needs the client's own activation.
     Named,
-    /// By a facade's catalogue, or `route`.
+    /// A facade's catalogue names it, and `route` finds it.
     Warm,
-    /// By `route`.
+    /// Only `route` finds it.
     Cold,
-    /// Not at all, as its author or user wants.
+    /// The model cannot find it, as its author or user wants.
     Manual,
 }

@@ -14,16 +14,26 @@ const SCHEMA: &str = "skillspec.doctor-baseline/v1";
 const REPORT_SCHEMA: &str = "skillspec.doctor/v1";
 const MAX_BYTES: u64 = 256 << 20;
 
+/// Why a baseline could not be loaded.
 #[derive(Debug, thiserror::Error)]
 pub enum BaselineError {
+    /// The file could not be read.
     #[error(transparent)]
     Unreadable(#[from] ReadError),
+    /// The file is neither a baseline nor a JSON report.
     #[error("{} is not a baseline: {cause}", path.display())]
-    Invalid { path: PathBuf, cause: String },
+    Invalid {
+        /// The file that was given as the baseline.
+        path: PathBuf,
+        /// What is wrong with its content.
+        cause: String,
+    },
 }
 
-/// A finding is known by its rule, its file and the first thing that its message quotes. Lines
-/// and figures are left out, so an edit elsewhere does not make it new.
+/// Findings that were accepted earlier.
+///
+/// A finding is identified by its rule, its file and the first thing that its message quotes. Line
+/// numbers and figures are left out, so an edit elsewhere does not make it new.
 #[derive(Debug, Clone)]
 pub struct Baseline {
     folder: Option<PathBuf>,
@@ -78,7 +88,8 @@ impl Baseline {
         serde_json::to_string_pretty(&stored).unwrap_or_default() + "\n"
     }
 
-    /// Whether the finding is known. Each entry answers for one finding.
+    /// Whether the finding is in the baseline. Each entry matches only one finding, and is used up
+    /// by it.
     pub(crate) fn consume(&mut self, root: &Root, finding: &Finding) -> bool {
         let file = root.relative_to(&finding.file, self.folder.as_deref());
         let left = self.unmatched.get_mut(&key(finding.rule, &file, &finding.message));

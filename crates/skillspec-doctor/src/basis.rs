@@ -8,10 +8,13 @@ use serde::Serialize;
 /// Why a rule exists.
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 pub struct Basis {
+    /// The kind of evidence.
     pub kind: BasisKind,
+    /// The document or measurement behind it.
     pub source: &'static str,
 }
 
+/// The kind of evidence behind a rule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum BasisKind {

@@ -1,4 +1,5 @@
-//! Safe repairs. They change only the bytes at fault, and a second pass finds nothing to do.
+//! Plans and applies the repairs of `--fix`. They change only the bytes at fault, and a second pass
+//! finds nothing to do.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -13,14 +14,17 @@ use crate::{Finding, Report, Root};
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Change {
+    /// The file on disk, with links resolved.
     pub path: PathBuf,
-    /// The index of its target, and its path from there.
+    /// The index of its target in the report.
     pub target: usize,
+    /// Its path relative to that target.
     pub file: String,
     /// The rules whose findings it repairs, one for each finding.
     pub rules: Vec<&'static str>,
     /// The file's bytes before and after, if they change.
     pub bytes: Option<(Vec<u8>, Vec<u8>)>,
+    /// Whether the file is made executable.
     pub sets_run_bit: bool,
 }
 
@@ -34,7 +38,8 @@ pub fn plan(report: &Report, roots: &[Root]) -> Vec<Change> {
             (None, _) => continue,
         };
         let root = &roots[finding.target];
-        // A link may lead to any file of the user's, which is not ours to repair.
+        // A link can point to any of the user's files. Only files inside the target or the skill
+        // are repaired.
         let is_in_reach = |real: &PathBuf| {
             let homes = [".", finding.skill.as_deref().unwrap_or(".")];
             homes
@@ -80,7 +85,8 @@ fn rewrite(before: Vec<u8>, fixes: &[&Fix]) -> Option<(Vec<u8>, Vec<u8>)> {
 }
 
 impl Change {
-    /// Replaces the file whole or not at all.
+    /// Writes the new bytes atomically, and makes the file executable if that is part of the
+    /// repair.
     pub fn apply(&self) -> io::Result<()> {
         if let Some((_, after)) = &self.bytes {
             files::write_atomic(&self.path, after)?;

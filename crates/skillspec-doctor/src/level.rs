@@ -18,8 +18,10 @@ pub enum Level {
 }
 
 impl Level {
+    /// Every level, from the lowest risk to the highest.
     pub const ALL: [Self; 4] = [Self::Low, Self::Moderate, Self::High, Self::Critical];
 
+    /// The level that a risk score falls in.
     pub const fn of(score: u32) -> Self {
         match score {
             0..15 => Self::Low,
@@ -29,6 +31,7 @@ impl Level {
         }
     }
 
+    /// The level's name in reports and JSON.
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::Low => "low",

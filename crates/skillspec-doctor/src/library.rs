@@ -1,4 +1,4 @@
-//! What the rules about a whole collection see: a few facts for each skill, and no text.
+//! What the rules about a whole library see: a few facts about each skill, without its text.
 
 use std::path::PathBuf;
 
@@ -8,14 +8,14 @@ use skillspec_parser::{Skill, WalkProblem, tokens};
 use crate::place::{Located, Place, PlacedSpan};
 use crate::{Root, text};
 
-/// What a client with a 200k-token window gives its listing.
+/// The characters that a client with a 200k-token window allows for its listing.
 pub(crate) const DEFAULT_LISTING_CHARS: usize = 8_000;
 
 pub(crate) struct Library<'a> {
     pub(crate) roots: &'a [Root],
     /// Every skill, also those that the audit does not report on.
     pub(crate) members: &'a [Member],
-    /// What the walk met outside any skill, with the index of the root.
+    /// The problems that the walk found outside any skill, each with the index of its root.
     pub(crate) problems: &'a [(usize, WalkProblem)],
     pub(crate) listing: Listing,
     pub(crate) listing_budget: Option<usize>,
@@ -33,7 +33,7 @@ impl Library<'_> {
         Place::Member(index, self.members[index].entry.clone(), mark)
     }
 
-    /// How to tell a reader which skill `index` is.
+    /// The path of the skill `index`, preceded by its target if there are several.
     pub(crate) fn label(&self, index: usize) -> String {
         let member = &self.members[index];
         match self.roots.len() {
@@ -43,6 +43,7 @@ impl Library<'_> {
     }
 }
 
+/// One skill of the library.
 #[derive(Default)]
 pub(crate) struct Member {
     pub(crate) target: usize,
@@ -70,6 +71,7 @@ impl Member {
         }
     }
 
+    /// Fills in what the entry file says.
     pub(crate) fn learn(&mut self, skill: &Skill) {
         let field = |key| {
             let span = skill.frontmatter().get(key)?.value.span;
@@ -102,7 +104,7 @@ pub(crate) fn listed_text(skill: &Skill) -> String {
 /// The size of listing entries.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Listing {
-    /// Of names and descriptions alone.
+    /// The characters of the names and descriptions, without the client's formatting.
     pub(crate) chars: usize,
     pub(crate) tokens: usize,
 }

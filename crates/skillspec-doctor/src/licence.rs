@@ -1,4 +1,5 @@
-//! Licence files. A skill's `license` field is a claim; the file is the grant.
+//! Finds and identifies licence files. A skill's `license` field is not enough, because only the
+//! file grants any rights.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -10,16 +11,18 @@ use crate::text;
 
 const MAX_BYTES: u64 = 256 << 10;
 
+/// A licence file that covers a skill.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Licence {
+    /// Where it is on disk.
     pub file: PathBuf,
-    /// `None` if the text is not that of a well-known open licence.
+    /// Its SPDX id, or `None` if the text is not that of a well-known open licence.
     pub spdx: Option<&'static str>,
 }
 
-/// Each licence with phrases that its text has, in lower case and without punctuation. One
-/// whose text holds another's phrases stands first.
+/// Each licence with phrases from its text, in lower case and without punctuation. The first match
+/// wins, so a licence whose text contains another's phrases is listed before it.
 const KNOWN: &[(&str, &[&str])] = &[
     ("MPL-2.0", &["mozilla public license version 2 0"]),
     ("AGPL-3.0", &["gnu affero general public license version 3 19 november 2007"]),
@@ -51,7 +54,7 @@ const KNOWN: &[(&str, &[&str])] = &[
     ("CC-BY-4.0", &["attribution 4 0 international"]),
 ];
 
-/// Terms that quote an open licence and then take part of it back, now or for some years.
+/// Licences that quote an open licence but add restrictions to it.
 const RESTRICTED: [&str; 3] =
     ["commons clause", "business source license", "functional source license"];
 
@@ -84,8 +87,8 @@ fn file_in(folder: &Path) -> Option<PathBuf> {
     named.map(|entry| entry.path()).filter(|path| path.is_file()).min()
 }
 
-/// Says whether a folder above a skill has a licence file, listing each folder once: it keeps
-/// whether the folder has one, and whether it is the top of a repository.
+/// Looks for licence files above skills. For each folder it caches whether it has one, and whether
+/// it is the top of a repository.
 #[derive(Default)]
 pub(crate) struct Finder(Mutex<FxHashMap<PathBuf, (bool, bool)>>);
 

@@ -1,16 +1,17 @@
 //! Finds, for each text, the most similar other one, in time linear in their number.
 //!
-//! Similarity is the cosine of TF-IDF vectors. Only texts that share one of their few heaviest
-//! words are compared, and only with a fixed number of neighbours under each word.
+//! Similarity is the cosine of TF-IDF vectors over the router's terms. To stay linear, a text is
+//! compared only with texts that share one of its heaviest terms, and only with a fixed number of
+//! those for each term.
 
 use rayon::prelude::*;
 use skillspec_parser::text::{Analyzer, FILLER, Lexicon, TermVector};
 
 /// The cosine from which two descriptions count as alike.
 pub(crate) const ALIKE: f32 = 0.6;
-/// How many of a text's heaviest words it is filed under.
+/// How many of a text's heaviest terms are used to find candidates.
 const SIGNATURE: usize = 10;
-/// How many texts before and after it under one word are candidates.
+/// Among the texts that share such a term, how many before and after it are candidates.
 const WINDOW: usize = 12;
 /// How many candidates are compared in full.
 const FINALISTS: usize = 6;
@@ -20,8 +21,8 @@ const MAX_BYTES: usize = 4096;
 /// texts share.
 const PRIOR_TEXTS: f32 = 50.0;
 
-/// For each of the `new` descriptions, the most alike of the `known` ones, with their likeness
-/// from 0 to 1; `None` if a model could tell it from them all.
+/// For each of the `new` descriptions, the index of the most similar `known` one and their
+/// similarity from 0 to 1. It is `None` if no known one is similar enough to be confused with it.
 pub fn lookalikes(new: &[&str], known: &[&str]) -> Vec<Option<(usize, f32)>> {
     let found = nearest(&[new, known].concat(), |own, other| own < new.len() && other >= new.len());
     let alike = |(other, cosine)| (cosine >= ALIKE).then(|| (other - new.len(), cosine));

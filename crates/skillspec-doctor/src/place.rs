@@ -2,7 +2,7 @@
 
 use skillspec_parser::{Position, Span};
 
-/// A [`Place`] as a report spells it.
+/// A [`Place`] resolved to the target, file and position that a report shows.
 pub(crate) struct Located {
     pub(crate) target: usize,
     pub(crate) skill: Option<String>,
@@ -11,9 +11,10 @@ pub(crate) struct Located {
     pub(crate) span: Option<Span>,
 }
 
-/// A span and where it starts, for when its file's text is no longer at hand.
+/// A span with its line and column, for use after the file's text has been dropped.
 pub(crate) type PlacedSpan = (Span, Position);
 
+/// Where a rule found something.
 pub(crate) enum Place {
     /// In one of the subject's documents, by index.
     Text(usize, Span),

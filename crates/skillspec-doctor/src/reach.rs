@@ -1,5 +1,5 @@
-//! What a skill or plugin touches, as far as its text shows. Names that a script computes are
-//! not seen, so this is evidence for a reviewer and no sandbox.
+//! The programs, hosts, paths and variables that a skill or plugin names. Names that a script
+//! computes are not seen, so this helps a reviewer and does not confine the skill.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -25,6 +25,7 @@ static SYSTEM_FOLDERS: WordSet = WordSet::new(
 const ENVIRONMENT_READS: [&str; 7] =
     ["environ[", "environ.get(", "getenv(", "Getenv(", "process.env", "env.get(", "$env:"];
 
+/// What a skill or plugin touches, as far as its text shows.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reach {
     /// Programs that its commands, scripts, hooks and servers start.
@@ -65,6 +66,7 @@ impl Reach {
         }
     }
 
+    /// Whether it names no program, host, path or variable.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -123,6 +125,7 @@ impl Reach {
         }
     }
 
+    /// Adds the programs and variables of some shell code.
     fn run(&mut self, code: &str) {
         if code.is_empty() {
             return;
@@ -162,6 +165,7 @@ fn is_in_path(c: char) -> bool {
     c.is_alphanumeric() || "._-/~${}".contains(c)
 }
 
+/// `word`, if it is a path in the home folder or in a system folder.
 fn outer_path(word: &str) -> Option<String> {
     let word = word.trim_end_matches(['.', '/']);
     if let Some(rest) = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| word.strip_prefix(home))

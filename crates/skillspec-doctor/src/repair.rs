@@ -11,18 +11,20 @@ pub(crate) enum Fix {
     },
     /// Save the file as UTF-8 with no byte order mark.
     Utf8,
-    /// Set the run bit of the file at this path from the skill's folder.
+    /// Make a file executable. The path is relative to the skill's folder.
     RunBit(String),
 }
 
 impl Fix {
-    /// `None` if the file is in an encoding that cannot be written back.
+    /// Replaces the text at `span`. Returns `None` if the file's encoding is uncertain, as it could
+    /// not be written back safely.
     pub(crate) fn replace(source: &Source, span: Span, new: String) -> Option<Self> {
         let old = source.slice(span).to_owned();
         is_read_with_certainty(source).then_some(Self::Replace { span, old, new })
     }
 
-    /// Puts the value of `key` at `span` in quotes, if it then reads as `meant`.
+    /// Puts the value of `key` at `span` in quotes. Returns `None` unless the quoted value parses
+    /// as the text `meant`.
     pub(crate) fn quote(source: &Source, key: &str, span: Span, meant: &str) -> Option<Self> {
         let reads_right = |quoted: &String| {
             let probe = Frontmatter::parse(&format!("---\n{key}: {quoted}\n---\n"));

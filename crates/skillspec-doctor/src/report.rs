@@ -15,14 +15,17 @@ use crate::repair::Fix;
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
+    /// What was audited, in the order given.
     pub targets: Vec<TargetReport>,
-    /// In the order of their paths.
+    /// The audited skills, in the order of their paths.
     pub skills: Vec<SkillReport>,
-    /// Those about the whole collection first, then skill by skill, the most severe first.
+    /// The findings about the whole collection, then each skill's with the most severe first.
     pub findings: Vec<Finding>,
+    /// Totals over all skills and findings.
     pub summary: Summary,
 }
 
+/// One folder, file or repository that was audited.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TargetReport {
@@ -32,6 +35,7 @@ pub struct TargetReport {
     pub commit: Option<String>,
 }
 
+/// One skill's score, size and support by clients.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SkillReport {
@@ -41,10 +45,13 @@ pub struct SkillReport {
     pub path: String,
     /// The name that the frontmatter declares.
     pub name: Option<String>,
+    /// The description that the frontmatter declares.
     pub description: Option<String>,
     /// Risk from 0 to 100: the sum of the penalties of the skill's findings.
     pub score: u32,
+    /// The band that the score falls in.
     pub level: Level,
+    /// What the skill costs in context.
     pub tokens: Tokens,
     /// Whether a model may choose the skill, so that it takes room in the listing.
     pub listed: bool,
@@ -71,10 +78,13 @@ pub struct Tokens {
     pub body: usize,
 }
 
+/// How one client falls short with a skill.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ClientNote {
+    /// The client that the note is about.
     pub client: Harness,
+    /// False if the client skips the skill.
     pub loads: bool,
     /// Why the client skips the skill or, if it loads, misreads it.
     pub reason: Option<&'static str>,
@@ -82,6 +92,7 @@ pub struct ClientNote {
     pub ignores: Vec<String>,
 }
 
+/// How serious a finding is.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -96,6 +107,7 @@ pub enum Severity {
 }
 
 impl Severity {
+    /// The severity's name in reports, settings and JSON.
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::Info => "info",
@@ -105,10 +117,13 @@ impl Severity {
     }
 }
 
+/// One problem that a rule found.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
+    /// The id of the rule.
     pub rule: &'static str,
+    /// The severity after the settings are applied.
     pub severity: Severity,
     /// The index of its target.
     pub target: usize,
@@ -120,10 +135,13 @@ pub struct Finding {
     pub line: Option<usize>,
     /// From 1, in characters.
     pub column: Option<usize>,
+    /// What is wrong.
     pub message: String,
+    /// How to fix it.
     pub help: String,
     /// What it adds to its skill's score.
     pub penalty: u32,
+    /// The evidence that the rule rests on.
     pub basis: Basis,
     /// Whether `--fix` repairs it.
     pub fixable: bool,
@@ -134,12 +152,17 @@ pub struct Finding {
     pub(crate) fix: Option<Fix>,
 }
 
+/// The totals of an audit.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Summary {
+    /// The number of skills reported on.
     pub skills: usize,
+    /// The number of findings that are errors.
     pub errors: usize,
+    /// The number of findings that are warnings.
     pub warnings: usize,
+    /// The number of findings that are only information.
     pub infos: usize,
     /// Findings that `--fix` repairs.
     pub fixable: usize,
@@ -153,17 +176,22 @@ pub struct Summary {
     pub skipped: BTreeMap<&'static str, usize>,
     /// Estimated o200k tokens of the entries of the listed skills.
     pub listing_tokens: usize,
-    /// The budget that was set or, in tokens of this listing, the default 8,000 characters.
+    /// The listing budget in tokens: the one that was set, or else 8,000 characters converted at
+    /// this listing's own rate.
     pub listing_budget: usize,
+    /// The totals of each rule that found something, by id.
     pub rules: BTreeMap<&'static str, RuleCount>,
 }
 
+/// How often one rule found something.
 #[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RuleCount {
     /// The highest among its findings.
     pub severity: Severity,
+    /// The number of its findings.
     pub findings: usize,
+    /// The number of skills with at least one of them.
     pub skills: usize,
 }
 

@@ -16,14 +16,16 @@ pub struct Root {
     pub folder: PathBuf,
     /// How the report names it.
     pub source: String,
+    /// The commit that is checked out, if the target was cloned.
     pub commit: Option<String>,
-    /// Someone else made it: its comments cannot hide a finding about trust.
+    /// Whether the target is untrusted. Its comments then cannot hide the findings of trust rules.
     pub foreign: bool,
     /// If set, only the skills that hold one of these absolute paths are reported.
     pub changed: Option<Vec<PathBuf>>,
 }
 
 impl Root {
+    /// A trusted target at `path`, which may be relative to the current folder.
     pub fn new(path: &Path) -> Self {
         let source = files::slashed(path);
         let path = files::normalize(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
@@ -31,7 +33,7 @@ impl Root {
         Self { path, folder, source, commit: None, foreign: false, changed: None }
     }
 
-    /// A path of the report, on disk.
+    /// The absolute path of a file that the report names.
     pub fn join(&self, file: &str) -> PathBuf {
         files::normalize(&self.folder.join(file))
     }
@@ -44,7 +46,8 @@ impl Root {
         files::slashed(path.strip_prefix(&self.folder).unwrap_or(path))
     }
 
-    /// `file` from the folder `base` if it lies below it, else as the report spells it.
+    /// The path of `file` relative to `base` if it lies below it, and otherwise as the report
+    /// writes it.
     pub(crate) fn relative_to(&self, file: &str, base: Option<&Path>) -> String {
         let path = self.join(file);
         let inside = base.filter(|_| !self.foreign).and_then(|base| path.strip_prefix(base).ok());

@@ -11,16 +11,22 @@ use crate::repair::Fix;
 use crate::report::{Finding, Severity};
 use crate::subject::Subject;
 
+/// One check of the audit, with its documentation.
 #[derive(Debug)]
 pub struct Rule {
+    /// The name in reports, settings and suppression comments, such as `reference-missing`.
     pub id: &'static str,
+    /// The heading under which it is listed.
     pub group: Group,
-    /// The usual one. The explanation says when a finding gets another.
+    /// The usual severity of its findings. The explanation says when one gets another.
     pub severity: Severity,
+    /// What it finds, in one sentence.
     pub summary: &'static str,
+    /// Why that matters, and exactly when it is reported.
     pub explanation: &'static str,
-    /// How to fix it, where a finding has nothing more exact to say.
+    /// How to fix a finding that has no more specific advice of its own.
     pub help: &'static str,
+    /// The evidence that the rule rests on.
     pub basis: Basis,
     /// What a finding adds to the score; `None` if that grows with what it measures.
     pub penalty: Option<u32>,
@@ -31,6 +37,7 @@ pub struct Rule {
     pub(crate) check: Check,
 }
 
+/// What a rule looks at: each skill, the whole library, or both.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Check {
     Skill(fn(&Subject, &mut Hits)),
@@ -38,18 +45,26 @@ pub(crate) enum Check {
     Both(fn(&Subject, &mut Hits), fn(&Library, &mut Hits)),
 }
 
+/// The subject of a rule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Group {
+    /// Whether clients can read the skill at all.
     Loading,
+    /// Whether a model will choose it from the listing.
     Discovery,
+    /// Whether the files and programs that it needs are there.
     Files,
+    /// Whether a model will keep to its instructions.
     FollowThrough,
+    /// Whether it has a valid, tested contract.
     Contract,
+    /// Whether it is safe and permitted to install.
     Trust,
 }
 
 impl Group {
+    /// The group's heading in reports.
     pub const fn title(self) -> &'static str {
         match self {
             Self::Loading => "Loading",
@@ -83,6 +98,7 @@ impl Rule {
     }
 }
 
+/// A finding as a rule reports it. What it leaves unset comes from the [`Rule`].
 pub(crate) struct Hit {
     pub(crate) place: Place,
     pub(crate) message: String,

@@ -4,8 +4,9 @@ use crate::{Finding, Rule};
 
 const WORST: u32 = 100;
 
-/// Clips the penalties, in order, to each rule's ceiling and to 100 in all, and returns their
-/// sum. That is `min(100, Σ min(ceiling, Σ penalties))`, which no removal can raise.
+/// Lowers the penalties, in order, so that no rule passes its ceiling and the total stays within
+/// 100. Returns the total, `min(100, Σ min(ceiling, Σ penalties))`. Removing a finding can never
+/// raise it.
 pub(crate) fn cap_and_sum(findings: &mut [Finding]) -> u32 {
     let mut room: Vec<(&str, u32)> = Vec::new();
     let mut score = 0;

@@ -9,6 +9,7 @@ use skillspec_parser::glob::Glob;
 
 use crate::{Finding, Root, Rule, Severity};
 
+/// The user's settings for the audit: which rules and files count, and when it fails.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -16,8 +17,9 @@ pub struct Settings {
     /// The severity from which a finding fails the audit.
     #[serde(alias = "fail-on")]
     pub fail_on: Option<Severity>,
+    /// If set, loading is judged for this client alone.
     pub harness: Option<Harness>,
-    /// Relative to [`Settings::folder`].
+    /// The baseline file, relative to [`Settings::folder`].
     pub baseline: Option<PathBuf>,
     /// The most tokens that the listing may take.
     #[serde(alias = "listing-budget")]
@@ -25,7 +27,8 @@ pub struct Settings {
     exclude: Vec<Glob>,
     rules: BTreeMap<RuleId, RuleSetting>,
     overrides: Vec<Override>,
-    /// Where patterns start from. For a target outside it they start from the target.
+    /// The folder that path patterns are relative to. For a target outside it, they are relative to
+    /// the target.
     #[serde(skip)]
     pub folder: Option<PathBuf>,
 }

@@ -1,5 +1,5 @@
-//! Small tools for looking at text. None looks further than a fixed distance, so that a file
-//! made of one huge line costs no more than any other.
+//! Helpers that look at the text around an offset. None looks further than a fixed distance, so a
+//! file made of one huge line costs no more than any other.
 
 use skillspec_parser::Span;
 pub(crate) use skillspec_parser::text::{WordSet, and_more, count, number, series, words};
@@ -20,6 +20,7 @@ pub(crate) fn mentions(text: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|phrase| text.contains(phrase))
 }
 
+/// The part of the line before `at`.
 pub(crate) fn line_before(text: &str, at: usize) -> &str {
     let near = &text[text.floor_char_boundary(at.saturating_sub(MAX_DISTANCE))..at];
     &near[memchr::memrchr(b'\n', near.as_bytes()).map_or(0, |end| end + 1)..]
@@ -41,11 +42,13 @@ pub(crate) fn sentence_before(text: &str, at: usize) -> &str {
     &near[(1..near.len()).rfind(ends_before).unwrap_or(0)..]
 }
 
+/// The rest of the line from `at`.
 pub(crate) fn line_after(text: &str, at: usize) -> &str {
     let near = &text[at..text.floor_char_boundary(at + MAX_DISTANCE)];
     &near[..memchr::memchr(b'\n', near.as_bytes()).unwrap_or(near.len())]
 }
 
+/// The line that holds `at`.
 pub(crate) fn line_around(text: &str, at: usize) -> &str {
     &text[at - line_before(text, at).len()..at + line_after(text, at).len()]
 }
@@ -63,7 +66,8 @@ pub(crate) fn span_of(text: &str, part: &str) -> Span {
     Span::new(start, start + part.len())
 }
 
-/// A user's text for a message: short, on one line and in backticks.
+/// A user's text for a message: short, on one line and in backticks. Baselines identify a finding
+/// by this text, so the way it is cut must not change.
 pub(crate) fn quote(text: &str) -> String {
     const LONGEST: usize = 80;
     let plain = |c| if matches!(c, '\n' | '`') { ' ' } else { c };
@@ -81,7 +85,7 @@ pub(crate) fn extension(path: &str) -> &str {
     file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
-/// `path` from the top of the folder that `folder` is in; both may be `.`.
+/// Joins two relative paths with `/`. Either may be `.`.
 pub(crate) fn join(folder: &str, path: &str) -> String {
     match (folder, path) {
         ("." | "", path) | (path, "." | "") => path.to_owned(),

@@ -1,5 +1,5 @@
-//! From what the rules found in a skill to what is reported: settings, suppression, baseline
-//! and score.
+//! Turns what the rules found in a skill into its report, by applying the settings, suppression
+//! comments, the baseline and the score.
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
@@ -27,6 +27,7 @@ pub(crate) struct Draft {
     clients: Vec<ClientNote>,
 }
 
+/// Lines on which a comment hides the findings of one rule.
 struct SuppressedRange {
     rule: &'static str,
     file: String,
@@ -75,7 +76,8 @@ impl Draft {
     }
 }
 
-/// No snippet may show a secret: not that of its own finding, nor that of one nearby.
+/// Removes the excerpt of every finding on or near a line with a secret, so that no report prints
+/// one.
 fn conceal_secrets(findings: &mut [Finding]) {
     let secrets = findings.iter().filter(|finding| finding.rule == rules::secret::RULE.id);
     let places: Vec<_> = secrets.filter_map(|f| Some((f.file.clone(), f.line?))).collect();
@@ -87,6 +89,7 @@ fn conceal_secrets(findings: &mut [Finding]) {
     }
 }
 
+/// Keeps the first [`MAX_HITS`] and all that can be fixed, and says how many were left out.
 fn cap(hits: &mut Vec<Hit>) {
     let (found, mut kept) = (hits.len(), 0);
     hits.retain(|hit| {

@@ -7,17 +7,17 @@ use skillspec_harness::Machine;
 use crate::store::{self, Changes, Check, Snapshot, WhenLocked};
 use crate::{Answer, Entry, Error, Places, Root, rank};
 
-/// The name of the catalogue in a folder that was named in its place.
+/// The catalogue's file name, when the user gives a folder.
 const DEFAULT_FILE: &str = "skill-index.sqlite";
 
 /// Where an index is kept, and what it covers.
 #[derive(Debug, Clone)]
 pub struct Location {
-    /// The first that can be written is used.
+    /// Where the catalogue may be kept. The first that can be written is used.
     files: Vec<PathBuf>,
     /// `None` stands for the roots that the index was built from.
     roots: Option<Vec<Root>>,
-    /// One of several in a state folder, which are removed when there are too many.
+    /// Whether it is one of the cached indexes in a state folder, the oldest of which are removed.
     cached: bool,
 }
 
@@ -28,7 +28,7 @@ impl Location {
         Self { files: vec![file], roots, cached: false }
     }
 
-    /// An index in the state folders. Those with the same `key` take each other's place.
+    /// A cached index in the state folders. An index replaces any earlier one with the same `key`.
     pub fn cached(places: &Places, key: &impl std::hash::Hash, roots: Vec<Root>) -> Self {
         let files = places.each(format!("index/{:016x}.sqlite", store::hash(key)));
         Self { files, roots: Some(roots), cached: true }
@@ -41,10 +41,12 @@ impl Location {
         Self { files, roots, cached: false }
     }
 
+    /// Whether there is a file at this location, valid or not.
     pub fn exists(&self) -> bool {
         self.files.iter().any(|file| file.exists())
     }
 
+    /// Deletes the index, ignoring any error.
     pub fn remove(&self) {
         self.files.iter().for_each(|file| store::remove(file));
     }
@@ -59,6 +61,7 @@ impl Location {
     }
 }
 
+/// A searchable catalogue of the skills below some roots.
 pub struct Index {
     location: Location,
     machine: Machine,
@@ -71,13 +74,14 @@ impl Index {
     /// Opens the index, building or refreshing it if need be. It never waits for another
     /// process, and works in memory if it cannot save.
     ///
-    /// The check costs about as much for any library. It sees every skill that was added or
-    /// removed, and looks for edits in a thousand files, which it picks by `turn`: pass the time.
+    /// The check for changes costs about the same for any library. It sees every skill that was
+    /// added or removed, and looks for edits in a thousand files. `turn` picks which thousand, so
+    /// pass a value that varies, such as the time.
     pub fn open(location: Location, machine: &Machine, turn: u64) -> Result<Self, Error> {
         Self::checked(location, machine, Check::Quick { turn })
     }
 
-    /// Like [`Index::open`], with a look at every file.
+    /// Like [`Index::open`], but checks every file for edits.
     pub fn open_exact(location: Location, machine: &Machine) -> Result<Self, Error> {
         Self::checked(location, machine, Check::Everything)
     }
@@ -125,7 +129,8 @@ impl Index {
         Ok((Self { location, machine: machine.clone(), snapshot, file }, changes))
     }
 
-    /// Catches up with the disk, for a process that lives long.
+    /// Updates the index if any skill has changed. A long-running process calls this before each
+    /// use.
     pub fn refresh(&mut self) -> Result<(), Error> {
         if self.snapshot.is_current(&self.machine, Check::Everything) {
             return Ok(());
@@ -146,18 +151,22 @@ impl Index {
         })
     }
 
+    /// The file that the index was read from or saved to; `None` if it is only in memory.
     pub fn file(&self) -> Option<&Path> {
         self.file.as_deref()
     }
 
+    /// The folders that the index covers.
     pub fn roots(&self) -> &[Root] {
         self.snapshot.roots()
     }
 
-    /// Which skill `prompt` asks for, with the best `top` candidates and at least those to offer.
+    /// Decides which skill `prompt` asks for. The answer lists the best `top` candidates, or more
+    /// if more are offered.
     pub fn route(&mut self, prompt: &str, top: usize) -> Result<Answer, Error> {
         let answer = self.read(|snapshot| rank::route(snapshot, prompt, top))?;
-        // A quick check may have passed over these, and they must not be offered out of date.
+        // The quick check may have skipped these skills, and an out-of-date one must not be
+        // offered.
         if answer.offered().iter().all(|candidate| candidate.is_unchanged()) {
             return Ok(answer);
         }
@@ -179,7 +188,7 @@ impl Index {
         })
     }
 
-    /// The skill of which the file `path` is a copy.
+    /// The skill whose entry file, or a copy of it, is at `path`.
     pub fn find_file(&mut self, path: &Path) -> Result<Option<Entry>, Error> {
         self.read(|snapshot| Ok(snapshot.catalogue.skill_of_file(path)?.map(|row| row.entry)))
     }

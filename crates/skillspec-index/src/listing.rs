@@ -1,7 +1,7 @@
 //! A list of skills for a system prompt, cut to a budget.
 //!
-//! The order is alphabetical and nothing depends on time or use, so the same library gives the
-//! same bytes, and a prompt cache holds.
+//! The order is alphabetical and nothing depends on time or use, so the same library gives the same
+//! bytes, and the provider's prompt cache stays valid.
 
 use skillspec_parser::{text, tokens};
 
@@ -12,7 +12,7 @@ const SHORTEST: usize = 24;
 /// The share of a budget that is held back, because the count is an estimate.
 const MARGIN_PERCENT: usize = 6;
 
-/// What to print.
+/// The skills to print, already cut to size.
 #[derive(Debug, Clone, Default)]
 pub struct Listing<'a> {
     /// Each skill with as much of its description as fits, which may be none.
@@ -23,8 +23,8 @@ pub struct Listing<'a> {
 
 /// The routable skills among `entries`, as `render` prints them, within `budget` tokens.
 ///
-/// The longest descriptions are shortened first, then all go, and then the skills of the last
-/// roots. `None` if even a listing of nothing is over the budget.
+/// The longest descriptions are shortened first. Then all descriptions are dropped, and then the
+/// skills of the last roots. Returns `None` if even an empty listing is over the budget.
 pub fn fit(
     entries: &[Entry],
     budget: Option<usize>,
@@ -48,7 +48,8 @@ pub fn fit(
         .or_else(|| largest(0, entries.len(), |count| attempt(count, 0)))
 }
 
-/// The result of the largest number from `low` up to `high` that gives one.
+/// Searches `low..high` by bisection for the largest number at which `attempt` succeeds, and
+/// returns that result.
 fn largest(
     mut low: usize,
     mut high: usize,

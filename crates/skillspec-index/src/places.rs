@@ -5,6 +5,7 @@ use std::{fs, io};
 
 const PROJECT_STATE: &str = ".skillspec";
 
+/// The two folders in which state can be kept.
 #[derive(Debug, Clone)]
 pub struct Places {
     /// The user's state folder. It may be missing or read-only.
@@ -14,7 +15,7 @@ pub struct Places {
 }
 
 impl Places {
-    /// The places of a user who may have no home folder.
+    /// Without a `user` folder, everything is kept in the project's `.skillspec`.
     pub fn new(user: Option<PathBuf>, project: PathBuf) -> Self {
         Self { user: user.unwrap_or_else(|| project.join(PROJECT_STATE)), project }
     }
@@ -27,14 +28,15 @@ impl Places {
     }
 }
 
-/// Makes a folder. A `.skillspec` folder that this creates ignores itself in git.
+/// Makes a folder and its parents. A new `.skillspec` folder among them gets a `.gitignore` that
+/// hides it from git.
 pub(crate) fn make_folder(folder: &Path) -> io::Result<()> {
     let new_state = folder.ancestors().find(|f| f.ends_with(PROJECT_STATE) && !f.exists());
     fs::create_dir_all(folder)?;
     new_state.map_or(Ok(()), |state| fs::write(state.join(".gitignore"), "*\n"))
 }
 
-/// The files in `folder` with `extension`, less the `kept` that were written last.
+/// The files in `folder` with `extension`, except the `kept` newest.
 pub(crate) fn all_but_newest(
     kept: usize,
     folder: &Path,

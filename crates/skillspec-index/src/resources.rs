@@ -15,10 +15,13 @@ pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
 const SCHEME: &str = "skill://";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
+/// Why a file of a skill was not read.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
+    /// The path, or a link on it, leads out of the skill's folder.
     #[error("`{0}` is outside the skill's folder")]
     Outside(String),
+    /// The file is missing, too large or unreadable.
     #[error(transparent)]
     Read(#[from] ReadError),
 }
@@ -32,7 +35,8 @@ pub fn read(skill: &Entry, path: &str) -> Result<Vec<u8>, FileError> {
     let real = |path: PathBuf| path.canonicalize().map_err(|cause| ReadError::Io { path, cause });
     let outside = || FileError::Outside(path.to_owned());
     let wanted = files::normalize(&skill.folder().join(path));
-    // Judged before the disk is asked, so that the answer says nothing of what exists outside.
+    // This is checked before the disk is touched, so that the error does not reveal which files
+    // exist outside.
     if !wanted.starts_with(skill.folder()) {
         return Err(outside());
     }
@@ -50,10 +54,12 @@ pub fn bundled(skill: &Entry) -> Vec<String> {
     files.filter(|path| !path.eq_ignore_ascii_case(SKILL_FILE)).collect()
 }
 
-/// A file's bytes as JSON can carry them.
+/// A file's bytes in a form that JSON can carry.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Content {
+    /// The file is valid UTF-8.
     Text(String),
+    /// Any other file, in standard Base64.
     Base64(String),
 }
 
@@ -76,7 +82,7 @@ pub fn uri(skill: &Entry, path: &str) -> String {
     format!("{SCHEME}{}", utf8_percent_encode(&(prefix(skill) + path), ESCAPED))
 }
 
-/// The skill and the path that [`uri`] made `uri` from.
+/// The inverse of [`uri`]: the skill and the path that a URI names.
 pub fn locate<'a>(skills: &'a [Entry], uri: &str) -> Option<(&'a Entry, String)> {
     let decoded = percent_decode_str(uri.strip_prefix(SCHEME)?).decode_utf8().ok()?;
     let inside = |skill| Some((skill, decoded.strip_prefix(&prefix(skill))?.to_owned()));

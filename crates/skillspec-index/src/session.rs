@@ -22,14 +22,18 @@ const MAX_LOGS: usize = 200;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Note {
+    /// A skill's instructions entered the context.
     Loaded(Loaded),
-    /// The agent that is about to run `load`, whose shell cannot tell.
+    /// This agent is about to run `load`. The hook records that, because `load` cannot tell from
+    /// its shell which agent runs it.
     Caller,
-    /// The user has spoken, which ends every restriction.
+    /// The user sent a prompt, which lifts every `disallowed-tools` restriction.
     Prompt,
+    /// The agent's context was compacted, so its skills no longer count as loaded.
     Compacted,
 }
 
+/// A skill that was given to an agent.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Loaded {
     /// Its id in the index.
@@ -52,13 +56,16 @@ struct LogLine {
 /// A skill in the context of one agent.
 #[derive(Debug, Clone)]
 pub struct Active {
-    /// `None` is the main agent.
+    /// The subagent's id, or `None` for the main agent.
     pub agent: Option<String>,
+    /// When the skill was loaded, in Unix milliseconds.
     pub at_ms: u64,
+    /// Which skill it is, and how it was loaded.
     pub loaded: Loaded,
 }
 
-/// The default is a session without an id, which keeps nothing.
+/// The skills that one session's agents have loaded. The default is a session without an id, which
+/// saves nothing.
 #[derive(Debug, Default)]
 pub struct Session {
     logs: Vec<PathBuf>,
@@ -69,7 +76,8 @@ pub struct Session {
 }
 
 impl Session {
-    /// Lines that are torn, or of another version, are passed over.
+    /// Reads the logs of the session `id`. Incomplete lines and lines of another version are
+    /// skipped.
     pub fn read(places: &Places, id: &str) -> Self {
         let logs = places.each(format!("sessions/{}.jsonl", &files::sha256(id.as_bytes())[..32]));
         let mut lines: Vec<LogLine> = Vec::new();
@@ -89,7 +97,8 @@ impl Session {
         self.active.iter().filter(move |active| active.agent.as_deref() == agent)
     }
 
-    /// The loaded skills whose `disallowed-tools` bind `agent`. The main agent's bind them all.
+    /// The loaded skills whose `disallowed-tools` apply to `agent`. Those of the main agent apply
+    /// to every agent.
     pub fn restricting(&self, agent: Option<&str>) -> impl Iterator<Item = &Loaded> {
         let binds = move |by: &&Active| by.agent.is_none() || by.agent.as_deref() == agent;
         self.restricting.iter().filter(binds).map(|active| &active.loaded)
@@ -112,7 +121,7 @@ impl Session {
             return Ok(());
         }
         let line = LogLine { version: VERSION, at_ms, agent: agent.map(str::to_owned), note };
-        // A line feed in front parts it from a torn line before it.
+        // The leading line feed separates this from any incomplete line that a killed writer left.
         let text = format!("\n{}\n", serde_json::to_string(&line)?);
         self.apply(line);
         let mut attempts = self.logs.iter().map(|log| append(log, &text));

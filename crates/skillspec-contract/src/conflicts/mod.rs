@@ -51,7 +51,7 @@ pub fn conflicts(contracts: &[&Contract]) -> Vec<Conflict> {
 /// For each of one contract's needs, the contracts that forbid it and an input that shows it.
 type ForbiddenNeeds<'a> = IndexMap<Need<'a>, BTreeMap<usize, &'a str>>;
 
-/// One contract under one decision.
+/// What one contract needs and forbids under one decision.
 struct Decided<'a> {
     needs: IndexSet<Need<'a>>,
     /// A position in [`Search::policies`].
@@ -64,11 +64,11 @@ struct Search<'a> {
     /// By contract and matching rules, which together fix a decision.
     decided: IndexMap<(usize, Vec<RuleId>), Decided<'a>>,
     policies: IndexMap<String, PhasePolicies>,
-    /// Groups of contracts and decided in which every pair has been compared.
+    /// Groups of contracts, each with its decision, in which every pair has been compared.
     settled: FxHashSet<Vec<(usize, usize)>>,
     /// What each need's shell line does.
     reaches: FxHashMap<&'a str, Reach>,
-    /// Whether some policies stop a need.
+    /// Caches whether the policies at a position forbid a need.
     stops: FxHashMap<(usize, Need<'a>), bool>,
     found: BTreeMap<usize, ForbiddenNeeds<'a>>,
 }

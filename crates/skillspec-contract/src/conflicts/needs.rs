@@ -27,18 +27,20 @@ impl PhasePolicies {
             advice.retain(|name| !spec.binds(name));
             (Policy::new(spec, decision, phase.map(|phase| phase.id.as_str())), advice)
         };
-        // A later phase forbids the least, as a rule, so it is the quickest to say no.
+        // Later phases usually forbid less. They come first, so that `stops` can return early.
         let phases = decision.phases().iter().rev().map(Some);
         let gates = phases.chain(decision.phases().is_empty().then_some(None)).map(gate);
         Self(gates.collect())
     }
 
-    /// Text that is equal for equal policies, as contracts made from one template have.
+    /// A key that is the same for equal policies, so that contracts made from one template share
+    /// the work.
     pub(super) fn key(&self) -> String {
         serde_json::to_string(&self.0).expect("a policy has string keys")
     }
 
-    /// Whether every phase forbids the need called `name`, whose shell line does `reach`.
+    /// Whether every phase forbids the need called `name`. `reach` is what its shell line does, if
+    /// it has one.
     pub(super) fn stops(&self, name: &str, reach: Option<&Reach>) -> bool {
         self.0.iter().all(|(policy, advice)| {
             let is_denied =

@@ -16,7 +16,8 @@ pub(super) struct Triggers<'a> {
     contracts: &'a [&'a Contract],
     /// Each input with the contracts that it was taken from, shortest first.
     samples: IndexMap<String, Vec<usize>>,
-    /// The contracts by the longest word of each phrase, without which no input has the phrase.
+    /// The contracts by the longest word of each of their phrases. An input without that word
+    /// cannot have the phrase.
     by_phrase: FxHashMap<String, Vec<usize>>,
     /// The contracts without keywords, by each word of their descriptions.
     by_description: FxHashMap<String, Vec<usize>>,
@@ -82,7 +83,8 @@ fn key(phrase: &str) -> &str {
     words(phrase).max_by_key(|word| word.len()).unwrap_or_default()
 }
 
-/// The keys of all the phrases that `text` could have.
+/// The keys of all the phrases that `text` could have. These are not stems: they follow the exact
+/// rule by which a contract's phrases match.
 fn keys_in(text: &str) -> impl Iterator<Item = &str> {
     words(text).flat_map(|word| [Some(word), word.strip_suffix('s')]).flatten().chain([""])
 }

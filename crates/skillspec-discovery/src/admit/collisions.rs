@@ -1,4 +1,4 @@
-//! Where new skills and installed ones get in each other's way.
+//! Finds the descriptions, keywords and contracts of new skills that clash with installed ones.
 
 use rayon::prelude::*;
 use skillspec_contract::{Contract, FILE_NAME, conflicts};
@@ -11,7 +11,7 @@ use super::Concern;
 /// The index of a new skill, and an objection to it.
 pub(super) type Collision = (usize, Concern, String);
 
-/// The installed skills that a new one replaces are left out by the caller.
+/// Finds every collision. `installed` must leave out the skills that the new ones replace.
 pub(super) fn find(new: &[Skill], installed: &[&Installed]) -> Vec<Collision> {
     let others: Vec<_> = installed.iter().filter(|other| !is_facade(&other.skill)).collect();
     let skills: Vec<&Skill> = new.iter().chain(others.iter().map(|o| &o.skill)).collect();

@@ -1,4 +1,4 @@
-//! Gathers the objections to each offered skill, and lets the policy weigh them.
+//! Gathers the objections to each offered skill, and asks the policy which of them refuse it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,29 +17,45 @@ use super::{
     collisions,
 };
 
+/// Why an offer could not be judged.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AdmitError {
+    /// The target could not be read.
     #[error(transparent)]
     Audit(#[from] AuditError),
+    /// A temporary copy of a skill with outward links could not be made.
     #[error(transparent)]
     Copy(#[from] loader::Error),
+    /// The target, named here, holds no skill.
     #[error("`{0}` holds no skill")]
     Empty(String),
+    /// A skill that was asked for is not in the target.
     #[error("the target has no skill `{name}`")]
-    UnknownSkill { name: String, nearest: Option<String> },
+    UnknownSkill {
+        /// The name that was asked for.
+        name: String,
+        /// A similar name that the target has.
+        nearest: Option<String>,
+    },
 }
 
-/// The library that an offer would join, and its rules.
+/// The library that an offer would join, and the rules for joining it.
 pub struct Gate<'a> {
+    /// The skills that the client has installed.
     pub inventory: &'a Inventory,
+    /// Where the skills that were admitted earlier came from.
     pub register: &'a Register,
+    /// Which objections refuse a skill.
     pub policy: &'a Policy,
-    /// The library is compiled again after an installation, which keeps its budget.
+    /// Whether the library is compiled. It is then compiled again after an installation, so a full
+    /// listing is no objection.
     pub compiled: bool,
 }
 
 impl Gate<'_> {
+    /// Audits the offered skills, compares them with the installed ones, and decides on each.
+    /// Nothing is installed.
     pub fn judge(&self, offer: &Offer) -> Result<Admission, AdmitError> {
         let mut root = Root::new(offer.path);
         root.foreign = true;
@@ -207,7 +223,8 @@ impl Gate<'_> {
         });
     }
 
-    /// Two different skills on offer cannot have one folder, whatever the policy accepts.
+    /// Refuses a skill that has the name of a different one on offer. They would need the same
+    /// folder, so no policy can accept this.
     fn check_duplicate_names(&self, skills: &mut [Judged]) {
         let mut first: BTreeMap<String, (String, String)> = BTreeMap::new();
         for skill in skills {
@@ -224,7 +241,8 @@ impl Gate<'_> {
     fn check_plugins(&self, offer: &Offer, root: &Root, skills: &mut [Judged]) -> Vec<Plugin> {
         let mut members: BTreeMap<(String, PathBuf), Vec<&mut Judged>> = BTreeMap::new();
         for skill in skills {
-            // A skill that is taken out of its plugin brings nothing else of it.
+            // If only the skill is offered, and not the plugin around it, the rest of the plugin is
+            // not installed and does not count.
             let offered = |(_, folder): &(_, PathBuf)| folder.starts_with(&root.folder);
             if let Some(plugin) = offer.plugin_of(&skill.folder).filter(offered) {
                 members.entry(plugin).or_default().push(skill);

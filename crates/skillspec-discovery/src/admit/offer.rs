@@ -16,7 +16,7 @@ pub struct Offer<'a> {
     pub root: &'a Path,
     /// The target as it was written.
     pub source: &'a str,
-    /// The address of a cloned repository, spelled one way, and the commit.
+    /// For a cloned repository, its address in a canonical spelling, and the commit.
     pub clone: Option<(&'a str, &'a str)>,
     /// Judge only the skills of these names. Empty means all.
     pub only: &'a [String],
@@ -43,7 +43,8 @@ pub(super) struct SkillFiles {
 }
 
 impl SkillFiles {
-    /// Installing copies in what a link to a neighbour leads to, so such a skill is judged by a copy.
+    /// Reads a skill as it would be installed. Installing replaces a link to a neighbouring file
+    /// with that file, so a skill with such links is read from a temporary copy.
     pub(super) fn of(folder: &Path) -> Result<Self, loader::Error> {
         let own = Self::read(folder);
         if own.outward.is_empty() {

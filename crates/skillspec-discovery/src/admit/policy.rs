@@ -41,6 +41,7 @@ pub enum Concern {
 }
 
 impl Concern {
+    /// Every concern.
     pub const ALL: &[Self] = &[
         Self::Broken,
         Self::Risk,
@@ -79,6 +80,8 @@ impl fmt::Display for Concern {
     }
 }
 
+/// The user's rules for admitting skills. By default every concern refuses a skill except `budget`,
+/// `trigger`, `unlicensed` and `new-reach`.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
@@ -87,9 +90,9 @@ pub struct Policy {
     #[serde(alias = "licenses")]
     pub(super) licences: Vec<String>,
     deny: Denied,
-    /// Refused besides the defaults.
+    /// Concerns that refuse a skill, in addition to the default ones.
     refuse: BTreeSet<Concern>,
-    /// Shown, and never refused.
+    /// Concerns that are shown, but never refuse a skill.
     accept: BTreeSet<Concern>,
 }
 

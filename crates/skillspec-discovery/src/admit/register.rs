@@ -15,17 +15,37 @@ const FILE: &str = "admitted.json";
 const FORMAT: &str = "skillspec.admitted/v1";
 const MAX_BYTES: u64 = 64 << 20;
 
+/// Why the register could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RegisterError {
+    /// The file exists, but could not be read.
     #[error(transparent)]
     Read(#[from] ReadError),
+    /// The file is not valid JSON of the expected shape.
     #[error("{}:{}:{}: {}", path.display(), cause.line(), cause.column(), without_place(cause))]
-    Invalid { path: PathBuf, cause: serde_json::Error },
+    Invalid {
+        /// The register's file.
+        path: PathBuf,
+        /// The parser's error, with its line and column.
+        cause: serde_json::Error,
+    },
+    /// The file has a format that this version does not know.
     #[error("{} has the format `{found}`, and this version reads `{FORMAT}`", path.display())]
-    Format { path: PathBuf, found: String },
+    Format {
+        /// The register's file.
+        path: PathBuf,
+        /// The value of its `schema` key.
+        found: String,
+    },
+    /// The file or its lock could not be written.
     #[error("cannot write {}: {cause}", path.display())]
-    Write { path: PathBuf, cause: io::Error },
+    Write {
+        /// The register's file.
+        path: PathBuf,
+        /// The system's error.
+        cause: io::Error,
+    },
 }
 
 fn without_place(error: &serde_json::Error) -> String {
@@ -33,6 +53,7 @@ fn without_place(error: &serde_json::Error) -> String {
     text.rsplit_once(" at line ").map_or(&*text, |(what, _)| what).to_owned()
 }
 
+/// The source, commit and hash of each skill that `admit` has installed.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Register {
     schema: String,

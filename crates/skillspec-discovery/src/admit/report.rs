@@ -11,7 +11,7 @@ use skillspec_harness::Harness;
 
 use super::Concern;
 
-/// What would come in, and whether it may.
+/// The decision on each offered skill, with the reasons.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Admission {
@@ -19,20 +19,25 @@ pub struct Admission {
     pub source: String,
     /// The commit that was judged, if the target was cloned.
     pub commit: Option<String>,
+    /// The client whose library the skills would join.
     pub harness: Harness,
-    /// Every skill passed.
+    /// Whether every skill passed.
     pub admitted: bool,
-    /// What the skills that nothing else refuses would do to the listing.
+    /// What the skills that pass every other check would do to the listing.
     pub budget: Fit,
     /// The library is compiled, so installing compiles it again to keep its budget.
     pub compiled: bool,
+    /// The plugins that the offered skills belong to.
     pub plugins: Vec<Plugin>,
+    /// The offered skills, in the order of their paths.
     pub skills: Vec<Judged>,
 }
 
+/// A plugin in the target.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Plugin {
+    /// The name in its manifest.
     pub name: String,
     /// Relative to the target.
     pub path: String,
@@ -40,17 +45,23 @@ pub struct Plugin {
     pub reach: Reach,
 }
 
+/// The decision on one offered skill.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Judged {
+    /// The skill's name, which is also that of the folder it would be installed in.
     pub name: String,
     /// Relative to the target.
     pub path: String,
+    /// The name of the plugin that it is offered in.
     pub plugin: Option<String>,
+    /// Whether no objection refuses it.
     pub admitted: bool,
+    /// How it relates to the installed skill of its name.
     pub standing: Standing,
     /// The audit's risk score, from 0 to 100.
     pub score: u32,
+    /// The band that the score falls in.
     pub level: Level,
     /// The SPDX id of its licence file; null if there is none, or the text is not a known one.
     pub licence: Option<&'static str>,
@@ -58,9 +69,11 @@ pub struct Judged {
     pub licence_file: Option<String>,
     /// SHA-256 over the paths, run bits and contents of its files.
     pub hash: String,
+    /// The programs, hosts, paths and variables that it names.
     pub reach: Reach,
     /// How it differs from the installed skill of its name.
     pub update: Option<Update>,
+    /// Everything that speaks against it, whether or not that refuses it.
     pub objections: Vec<Objection>,
     /// The audit's findings.
     pub findings: Vec<Finding>,
@@ -70,6 +83,7 @@ pub struct Judged {
     pub installed: Option<PathBuf>,
     /// Where the skill that it replaced was put.
     pub backup: Option<PathBuf>,
+    /// Its folder in the target, on disk.
     #[serde(skip)]
     pub folder: PathBuf,
     /// Where it comes from, spelled the same for every commit.
@@ -81,7 +95,9 @@ pub struct Judged {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
+    /// No installed skill has its name.
     New,
+    /// The installed one has the same files.
     Unchanged,
     /// The installed one was admitted from the same source.
     Update,
@@ -89,23 +105,30 @@ pub enum Standing {
     Namesake,
 }
 
+/// How an offered skill differs from the installed one of its name.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Update {
     /// The commit that the installed version was admitted at.
     pub from_commit: Option<String>,
+    /// The files that only the offered version has.
     pub added: Vec<String>,
+    /// The files whose content or executable bit differs.
     pub changed: Vec<String>,
+    /// The files that only the installed version has.
     pub removed: Vec<String>,
     /// What it touches and the installed version does not.
     pub new_reach: Reach,
 }
 
+/// One reason not to install a skill.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Objection {
+    /// Its kind, which the policy can refuse or accept.
     pub concern: Concern,
     /// Whether the policy refuses the skill for it.
     pub refuses: bool,
+    /// The facts, in words.
     pub message: String,
 }

@@ -1,7 +1,7 @@
-//! Shortens a description to its most telling phrases.
+//! Shortens a description to its most informative phrases.
 //!
-//! The opening phrase stays, as it says what the skill does. The others compete on the rare terms
-//! that they add for their length, and the winners keep their order.
+//! The opening phrase is always kept, as it says what the skill does. The others are ranked by the
+//! rare terms that they add for their length, and the chosen ones keep their order.
 
 mod phrases;
 
@@ -14,9 +14,10 @@ use self::phrases::{Phrase, phrases};
 use crate::profile::Profile;
 
 const SEPARATOR: &str = ", ";
-/// Charged to each phrase, in characters, so that a few whole ones beat a heap of single words.
+/// Added to each phrase's length in ranking, so that a few whole phrases rank above many single
+/// words.
 const FRAGMENT_COST: usize = 10;
-/// How much of a body is read for the terms that it dwells on.
+/// How much of a body is read to count how often it uses each term.
 const BODY_BYTES: usize = 8_000;
 
 /// Distils the descriptions of one library.
@@ -88,8 +89,8 @@ impl<'a> Distiller<'a> {
         all.into_iter().map(analyse).collect()
     }
 
-    /// A term is worth more the rarer it is in the library and the more this skill dwells on it.
-    /// The name is listed anyway, so its terms add nothing.
+    /// The value of each term: higher the rarer it is in the library and the more often this skill
+    /// uses it. The name is listed anyway, so its terms are worth nothing.
     fn worth(&mut self, profile: &Profile, choices: &[PhraseOption]) -> FxHashMap<String, f32> {
         let mut mentions: FxHashMap<String, f32> = FxHashMap::default();
         choices
@@ -108,7 +109,8 @@ impl<'a> Distiller<'a> {
     }
 }
 
-/// The chosen phrases. Neighbours get their own linking words back while `spare` characters last.
+/// Joins the chosen phrases. Two that were adjacent get their original linking words back, as long
+/// as `spare` characters remain.
 fn joined(choices: &[PhraseOption], mut spare: usize) -> String {
     let mut text = String::new();
     for (at, choice) in choices.iter().enumerate().filter(|(_, choice)| choice.chosen) {

@@ -13,7 +13,8 @@ pub(super) enum Access {
     ReadOnly,
 }
 
-/// For each entry file, with its links resolved. Git is asked once for each repository.
+/// The access to each entry file, whose links must be resolved. Git is run once for each
+/// repository.
 pub(super) fn of<'a>(files: impl Iterator<Item = &'a Path>, edit_tracked: bool) -> Vec<Access> {
     let mut is_repository = HashMap::new();
     let mut tracked = HashMap::new();

@@ -22,7 +22,7 @@ use crate::taxonomy::OTHER;
 pub(super) struct Candidate<'a> {
     pub(super) skill: &'a Installed,
     pub(super) entry: Entry,
-    /// Tells it from its namesakes, and stays the same when its plugin is updated.
+    /// Identifies it among skills of the same name, and stays the same when its plugin is updated.
     pub(super) key: String,
     /// What `skillspec load` finds it by.
     pub(super) handle: String,
@@ -30,7 +30,8 @@ pub(super) struct Candidate<'a> {
     pub(super) access: Access,
     pub(super) pinned: bool,
     pub(super) hide: Option<Concealment>,
-    /// An edit that is not allowed would hide it and keep it for the user.
+    /// Whether editing its file, which is not allowed, would hide it from the model and still let
+    /// the user invoke it.
     pub(super) editing_hides: bool,
     pub(super) by_name: Option<Change>,
     /// When a compile first saw it, in Unix seconds.
@@ -38,7 +39,7 @@ pub(super) struct Candidate<'a> {
     pub(super) item: LayoutItem<'a>,
 }
 
-/// What candidates are read with.
+/// Builds the candidates for one client.
 pub(super) struct CandidateReader<'a> {
     pub(super) inputs: &'a Inputs<'a>,
     pub(super) view: &'a View<'a>,
@@ -48,7 +49,7 @@ pub(super) struct CandidateReader<'a> {
 }
 
 impl<'a> CandidateReader<'a> {
-    /// In the client's order.
+    /// The candidates in the client's order, and the terms of their names and descriptions.
     pub(super) fn read(&self) -> (Vec<Candidate<'a>>, Lexicon) {
         let skills: Vec<&Installed> = self.inventory.listed().collect();
         let profiles: Vec<Profile> = skills.par_iter().map(|skill| self.profile(skill)).collect();
@@ -140,7 +141,7 @@ impl<'a> CandidateReader<'a> {
         }
     }
 
-    /// A skill whose name others share is known by its folder.
+    /// Identifies each skill by its folder if other skills share its name.
     fn disambiguate(&self, candidates: &mut [Candidate]) {
         let (mut ids, mut handles) = (HashMap::new(), HashMap::new());
         for skill in &self.inventory.skills {
@@ -158,7 +159,8 @@ impl<'a> CandidateReader<'a> {
         }
     }
 
-    /// A skill that was never used has been idle since a compile first saw it.
+    /// Sets each skill's use score and whether it is idle. One that was never used counts as idle
+    /// since a compile first saw it.
     fn add_history(&self, candidates: &mut [Candidate]) {
         let Inputs { state, history, policy, .. } = self.inputs;
         let snapshots: Vec<_> = state.snapshots_here(self.inventory.harness).collect();

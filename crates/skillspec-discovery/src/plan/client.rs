@@ -1,4 +1,4 @@
-//! One client's plan: the least that makes its listing fit.
+//! Plans the smallest change that makes one client's listing fit.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ use crate::{Request, Tier};
 pub(super) struct ClientPlan {
     pub(super) plan: Plan,
     pub(super) changes: Vec<ScopedChange>,
-    /// The user's and the project's.
+    /// The snapshot of the user's skills, and that of the project's.
     pub(super) snapshots: [Snapshot; 2],
 }
 
@@ -81,8 +81,8 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
     ClientPlan { plan, changes, snapshots }
 }
 
-/// Weights are close but not exact, so the allowance shrinks until the client's own model of its
-/// listing agrees.
+/// Finds a layout that fits. The costs of entries are only estimates, so the allowance shrinks step
+/// by step until the model of the client's listing confirms the fit.
 fn search<'a>(
     untouched: Draft<'a>,
     candidates: &[Candidate<'a>],

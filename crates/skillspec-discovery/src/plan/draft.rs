@@ -1,4 +1,5 @@
-//! A layout made real: the words of each entry, and then the changes that put them in the listing.
+//! Turns a layout into the text of each entry, and then into the file changes that put those
+//! entries in the listing.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +29,7 @@ pub(super) struct Draft<'a> {
 /// A change, and whether it concerns only this project.
 pub(super) type ScopedChange = (bool, Change);
 
-/// All that follows from a draft.
+/// The file changes that a draft needs, and where it leaves each skill.
 pub(super) struct Effects {
     pub(super) changes: Vec<ScopedChange>,
     pub(super) facades: Vec<Facade>,
@@ -58,12 +59,14 @@ impl<'a> Draft<'a> {
             let Some(ours) = facades.iter_mut().find(|ours| ours.id == other.skill.id) else {
                 continue;
             };
-            // The user has edited it, or another client with the same root has made it.
+            // A facade is already at our path, because the user edited it or another client with
+            // the same root made it. It is used as it is.
             let serves = identity(&ours.path) == other.skill.real;
             if serves {
                 *ours = other.entry.clone();
             }
-            // A namesake that gives way to ours is not hidden, as that would hide both.
+            // A facade of the same name that ours shadows is not hidden, as hiding that name would
+            // hide both.
             if serves || !namer.inventory.harness.lists_namesakes() {
                 (layout.forms[at], replaced[at]) = (EntryForm::Listed, true);
             }
@@ -149,7 +152,8 @@ impl<'a> Draft<'a> {
         for (((group, members), entry), text) in groups.into_iter().zip(texts) {
             members.iter().for_each(|&at| effects.skills[at].facade = Some(entry.id.clone()));
             text.catalogued.iter().for_each(|&at| effects.skills[at].tier = Tier::Warm);
-            // One that is there without this compile is someone else's.
+            // A file that would be there without this compile belongs to someone else, and is not
+            // overwritten.
             if namer.inventory.skills.iter().all(|skill| skill.path != entry.path) {
                 let edit = Edit::Create { text: text.file };
                 effects.changes.push((group.in_project, Change { path: entry.path.clone(), edit }));

@@ -11,7 +11,7 @@ use super::layout::FacadeGroup;
 use crate::distil::{clean, gist, leading_items};
 use crate::taxonomy::{OTHER, Taxonomy};
 
-/// By estimate, which leaves the true count under 1,500.
+/// The most estimated tokens in a facade's body, which keeps the true count under 1,500.
 const BODY_TOKENS: usize = 1_400;
 /// The characters of each skill's line in a catalogue, tried in turn until all of them fit.
 const GISTS: [usize; 4] = [90, 60, 36, 0];
@@ -55,7 +55,8 @@ impl FacadeNamer<'_> {
                 .any(|one| (one.id == name || one.folder() == folder) && !is_facade(&one.skill))
     }
 
-    /// The catch-all has no summary of its own, so it lists `topics`.
+    /// A facade's description, in at most `cap` characters. The facade for unplaced skills has no
+    /// summary of its own, so it lists `topics`.
     pub(super) fn description<'d>(
         &self,
         group: FacadeGroup,
@@ -118,8 +119,8 @@ pub(super) fn write(
     FacadeFile { file, body_tokens: tokens::estimate(&body), catalogued }
 }
 
-/// The fullest lines that fit in `room` tokens. If even the names do not, `members` is cut down
-/// to the hottest.
+/// The most detailed lines that fit in `room` tokens. If even the names do not fit, `members` is
+/// cut down to the most used.
 fn catalogue(members: &mut Vec<usize>, candidates: &[Candidate], room: usize) -> Vec<String> {
     members.sort_by(|&a, &b| candidates[b].item.use_score.total_cmp(&candidates[a].item.use_score));
     let mut lines = Vec::new();
@@ -144,7 +145,8 @@ fn line(candidate: &Candidate, chars: usize) -> String {
     format!("- {}{}{gist}\n", candidate.handle, if gist.is_empty() { "" } else { ": " })
 }
 
-/// A client runs, expands or attaches what these marks start, and this is another author's text.
+/// Removes the characters that make a client run a command, expand a variable or attach a file,
+/// since this text comes from another author.
 fn without_markup(text: &str) -> String {
     text.replace(['`', '$', '@', '<', '>', '[', ']'], "")
 }

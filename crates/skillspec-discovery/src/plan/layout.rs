@@ -1,6 +1,8 @@
-//! Shares an allowance among skills and facades. It is arithmetic, and knows no client or file.
+//! Divides an allowance of characters among skills and facades. This is only arithmetic, and knows
+//! no client or file.
 //!
-//! Lengths move in steps and ties go by name, so that one more skill seldom moves another.
+//! Lengths change in fixed steps and ties are broken by name, so adding one skill seldom changes
+//! the others.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +14,7 @@ const CAPS: [usize; 19] =
 pub(super) const WHOLE: usize = usize::MAX;
 /// Below this a description no longer tells a skill from its neighbours, and facades do better.
 const SHORTEST: usize = 80;
-/// Enough to go with a name that says the rest.
+/// The length of a description that only supplements the name.
 pub(super) const BRIEF: usize = 32;
 /// Fewer skills than this are not worth a facade of their own.
 const FEWEST_MEMBERS: usize = 3;
@@ -44,6 +46,7 @@ pub(super) enum Role {
     Command,
     /// It needs the client's own activation. Its name stays as long as there is room.
     Native,
+    /// It may be shortened or hidden.
     Free,
     /// It is listed, though the model is not meant to use it.
     Unwanted,
@@ -57,6 +60,7 @@ pub(super) struct FacadeGroup<'a> {
     pub(super) domain: Option<&'a str>,
 }
 
+/// What the layout needs to know about one skill.
 #[derive(Debug, Clone)]
 pub(super) struct LayoutItem<'a> {
     pub(super) role: Role,
@@ -64,10 +68,13 @@ pub(super) struct LayoutItem<'a> {
     pub(super) weight: EntryCost,
     /// Its cost when it is listed by name.
     pub(super) named: usize,
+    /// How much it has been used lately.
     pub(super) use_score: f64,
+    /// Whether it has gone unused for longer than the user's `idle_days`.
     pub(super) idle: bool,
 }
 
+/// How a skill appears in the listing: with a description, by name only, or not at all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum EntryForm {
     Listed,
@@ -89,7 +96,7 @@ pub(super) struct Layout<'a> {
 pub(super) struct LayoutPlanner<'a, 'b> {
     pub(super) items: &'b [LayoutItem<'a>],
     pub(super) facade: &'b dyn Fn(FacadeGroup<'a>) -> EntryCost,
-    /// The most skills that use can make hot.
+    /// The most skills that may keep an entry because they are in use.
     pub(super) hot: Option<usize>,
 }
 
@@ -104,7 +111,8 @@ impl<'a> Layout<'a> {
         self.cap.max(SHORTEST)
     }
 
-    /// Folds the smallest domain into its scope's catch-all; false if none is left below `members`.
+    /// Merges the smallest domain into the catch-all facade of its scope. Returns false if no
+    /// domain has fewer than `members` skills.
     fn merge_smallest(&mut self, members: usize) -> bool {
         let domains = self.groups.iter().filter(|(group, _)| group.domain.is_some());
         let smallest = domains.map(|(group, all)| (all.len(), *group)).min();
@@ -124,7 +132,8 @@ impl<'a> Layout<'a> {
 }
 
 impl<'a> LayoutPlanner<'a, '_> {
-    /// The least that fits `allowance` or, if nothing does, the smallest layout there is.
+    /// The layout with the least change that fits `allowance` or, if none fits, the smallest layout
+    /// there is.
     pub(super) fn arrange(&self, allowance: usize) -> Layout<'a> {
         let mut layout = Layout { stage: Stage::Shorten, ..Layout::untouched(self.items.len()) };
         layout.cap = self.widest_cap(&layout, allowance);
@@ -134,6 +143,8 @@ impl<'a> LayoutPlanner<'a, '_> {
         layout
     }
 
+    /// Hides every skill that may be hidden behind a facade, then gives entries back as far as the
+    /// allowance goes.
     fn add_facades(&self, layout: &mut Layout<'a>, allowance: usize) {
         for (at, item) in self.items.iter().enumerate() {
             layout.forms[at] = match item.role {
@@ -168,7 +179,8 @@ impl<'a> LayoutPlanner<'a, '_> {
         }
     }
 
-    /// Those in recent use, hottest first; then the project's own, if there is room for them all.
+    /// The skills with the best claim to an entry: those in recent use, the most used first, and
+    /// then the project's own if there is room for them all.
     fn first_in_line(&self, mut ranked: Vec<usize>, spare: usize) -> Vec<usize> {
         ranked.retain(|&at| !matches!(self.items[at].role, Role::Fixed | Role::Unwanted));
         let in_project = |at: &usize| self.items[*at].group.in_project;
@@ -199,7 +211,8 @@ impl<'a> LayoutPlanner<'a, '_> {
         spent
     }
 
-    /// ListingLimit that is left lists whole domains as they were, smallest first, and then strays.
+    /// Spends the `spare` room on listing whole domains again, the smallest first, and then single
+    /// skills that have no domain.
     fn relist_domains(&self, layout: &mut Layout<'a>, mut spare: usize) {
         let mut groups: Vec<(FacadeGroup, Vec<usize>)> =
             layout.groups.clone().into_iter().collect();

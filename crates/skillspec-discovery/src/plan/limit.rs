@@ -1,4 +1,5 @@
-//! A budget that the user names is theirs to spend, also where the client would leave less.
+//! The limit that a listing must fit. If the user asks for a larger budget than the client allows,
+//! the client's setting is raised where it has one.
 
 use std::iter::successors;
 
@@ -7,13 +8,15 @@ use skillspec_harness::{Entry, Inventory, View};
 
 use super::meter::{CHARS_PER_TOKEN, Meter};
 
+/// One client's limit, as it is and as far as it can be raised.
 pub(super) struct ListingLimit<'a> {
     view: &'a View<'a>,
     inventory: &'a Inventory,
-    /// Under the client's settings as they are.
+    /// Measures against the client's present settings.
     pub(super) actual: Meter,
-    /// With as much of the budget as a setting can make room for.
+    /// Measures against the settings after raising them as near to the budget as they go.
     pub(super) widest: Meter,
+    /// The change of settings that gives `widest`.
     widening: Option<Change>,
 }
 
@@ -27,8 +30,8 @@ impl<'a> ListingLimit<'a> {
         Self { view, inventory, actual, widest, widening }
     }
 
-    /// The least change of settings that lets the client send these entries whole, if it can be
-    /// on its smallest models too.
+    /// The smallest change of settings that lets the client send these entries whole, even on its
+    /// smallest models if that is possible.
     pub(super) fn change_for(&self, entries: &[Entry]) -> Option<Change> {
         let widening = self.widening.as_ref()?;
         let demand = entries.iter().map(|entry| self.actual.weigh(entry).whole).sum();

@@ -6,14 +6,15 @@ use skillspec_harness::{Entry, Fate, Limits};
 use super::Size;
 use super::layout::EntryCost;
 
-/// Clients count this many characters to a token, and a budget holds by their count too.
+/// Clients assume this many characters to a token. A listing must fit the budget by that count too.
 pub(super) const CHARS_PER_TOKEN: usize = 4;
 /// Added to an estimate of tokens, in percent, so that the true count is within the budget.
 const MARGIN: usize = 2;
 
+/// Measures listings against one client's limits and the user's budget.
 pub(super) struct Meter {
     pub(super) limits: Limits,
-    /// In tokens.
+    /// The user's budget, in tokens.
     pub(super) budget: Option<usize>,
 }
 
@@ -33,7 +34,8 @@ impl Meter {
         line_tokens(&self.limits.line(entry))
     }
 
-    /// In characters. Against a budget, text that is dense in tokens counts for more.
+    /// What an entry costs, in characters. If there is a token budget, text with unusually many
+    /// tokens for its length costs more.
     pub(super) fn weigh(&self, entry: &Entry) -> EntryCost {
         let cost = |entry: &Entry| {
             let (line, unit) = (self.limits.line(entry), self.limits.unit());
@@ -52,7 +54,8 @@ impl Meter {
         let lines = || listing.lines.iter();
         let length = |line: &str| if line.is_empty() { 0 } else { line.chars().count() + 1 };
         let sent: usize = lines().map(|line| length(&line.sent)).sum();
-        // What the entries bring with them: a table of their roots, which is mostly paths.
+        // Some clients add a table of the entries' root folders. It is mostly paths, which take
+        // about one token for two characters.
         let frame = listing.chars.saturating_sub(self.limits.list(&[]).chars + sent);
         Size {
             entries: entries.len(),

@@ -22,10 +22,12 @@ pub use self::report::{Facade, Placement, Plan, Size, Stage, TierTotal};
 use crate::state::{Edits, Snapshot};
 use crate::{History, Policy, Request, State, Taxonomy, Update};
 
-/// What a compile goes by, beside the skills themselves.
+/// What a compile depends on, besides the skills themselves.
 #[derive(Debug, Clone, Default)]
 pub struct Context {
+    /// The user's settings.
     pub policy: Policy,
+    /// The past use of skills, which decides which keep an entry.
     pub history: History,
     /// Where the `skillspec` program is, for an agent whose shell does not find it.
     pub program: Option<PathBuf>,
@@ -44,12 +46,16 @@ struct Inputs<'a> {
 /// The plans for some clients, and the changes that carry them out.
 #[derive(Debug)]
 pub struct Compilation {
+    /// One plan for each client that was asked for.
     pub plans: Vec<Plan>,
+    /// The file changes for all of them, to pass to [`State::commit`].
     pub update: Update,
     /// What the plans saw, for the user and for this project.
     pub(crate) seen: Vec<Snapshot>,
 }
 
+/// Plans a compile for each client in `requests`. Nothing is written.
+///
 /// Each plan starts from the files as they would be without any compile, so the same library,
 /// settings and history give the same plan whatever was applied before.
 pub fn compile(

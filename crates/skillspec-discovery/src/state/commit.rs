@@ -1,4 +1,4 @@
-//! Carries an update out so that a kill at any moment can be undone.
+//! Applies an update in such a way that it can be undone even if the process is killed part-way.
 //!
 //! The manifest is saved first, as pending, with the old and the new record of each file. Each
 //! file is then replaced atomically, so it matches one of the two. Last, the old records go.
@@ -55,7 +55,8 @@ impl State {
 
     fn finish(&self, mut manifest: Manifest, snapshots: &Snapshots) -> Result<(), StateError> {
         let needed: HashSet<&Path> = manifest.files.keys().flat_map(|f| f.ancestors()).collect();
-        // Deepest first. One that is not empty holds someone else's files, and stays.
+        // Folders are removed deepest first. One that is not empty holds someone else's files, and
+        // stays.
         let unneeded = manifest.folders.iter().rev().filter(|f| !needed.contains(f.as_path()));
         unneeded.for_each(|folder| _ = fs::remove_dir(folder));
         manifest.folders.retain(|folder| needed.contains(folder.as_path()));
@@ -114,7 +115,8 @@ fn put_back(file: &FileUpdate) -> Result<(), StateError> {
     replace(&file.path, true, file.before.as_deref())
 }
 
-/// Only a file that holds a user's bytes is worth a flush to disk.
+/// Writes or removes a file. `flush` is for a file with the user's own content, which must survive
+/// a power cut.
 fn replace(path: &Path, flush: bool, content: Option<&[u8]>) -> Result<(), StateError> {
     let write = if flush { files::write_atomic } else { files::write_derived };
     content

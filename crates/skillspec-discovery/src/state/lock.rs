@@ -1,4 +1,5 @@
-//! One writer at a time, and no trace of it once nothing is compiled.
+//! The lock that admits one writer at a time. Its file is removed when nothing is compiled any
+//! more.
 
 use std::fs::{self, DirBuilder, File};
 use std::io;
@@ -6,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::StateError;
 
-/// Another writer's clean-up can remove the folder between two steps here, but not for ever.
+/// How often to try again if another writer's clean-up removes the lock's folder while it is being
+/// opened.
 const ATTEMPTS: usize = 100;
 
 pub(super) struct Lock {

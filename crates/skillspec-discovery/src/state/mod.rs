@@ -18,15 +18,25 @@ pub(crate) use self::update::Edits;
 pub use self::update::{Action, FileUpdate, Update};
 use crate::Request;
 
+/// Why the compiles in force could not be read or changed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StateError {
+    /// The machine has no home folder.
     #[error("there is no home folder to keep the manifest in")]
     NoHome,
+    /// The manifest or a file that it records could not be read or edited.
     #[error(transparent)]
     Change(#[from] ChangeError),
+    /// A file could not be written or removed.
     #[error("cannot write {}: {cause}", path.display())]
-    Write { path: PathBuf, cause: io::Error },
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The system's error.
+        cause: io::Error,
+    },
+    /// This file changed between planning and applying, and was left as it is.
     #[error("another program changed {} after it was read", .0.display())]
     Raced(PathBuf),
 }
@@ -75,13 +85,13 @@ impl State {
         self.snapshots_here(harness).last().map(|snapshot| snapshot.request)
     }
 
-    /// The user's, then this project's.
+    /// The snapshots of this client's compiles: the user's, then this project's.
     pub(crate) fn snapshots_here(&self, harness: Harness) -> impl Iterator<Item = &Snapshot> {
         let here = self.here(harness);
         self.snapshots.all().iter().filter(move |snapshot| here.includes(&snapshot.owner))
     }
 
-    /// The edits that a compile of this client, run here, takes the place of.
+    /// Selects the edits that a new compile of this client, run in this project, would replace.
     pub(crate) fn here(&self, harness: Harness) -> Selection {
         Selection::Here(self.owner(harness, true))
     }

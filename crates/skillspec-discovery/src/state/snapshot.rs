@@ -17,13 +17,13 @@ pub(crate) struct Snapshot {
     pub(crate) request: Request,
     /// By listed name, with the folder after it if that name is shared.
     pub(crate) skills: BTreeMap<String, SeenSkill>,
-    /// Each plugin's folder of skills, which holds its version.
+    /// Each plugin's folder of skills. The path includes the plugin's version.
     pub(crate) plugins: BTreeMap<String, PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SeenSkill {
-    /// Of the entry file as its author wrote it.
+    /// The hash of the entry file as its author wrote it.
     pub(crate) sha256: String,
     pub(crate) tier: Tier,
     /// When a compile first saw it, in Unix seconds.
@@ -46,7 +46,7 @@ impl Snapshots {
         manifest.with_file_name("compiles.json")
     }
 
-    /// No file is restored from this one, so damage to it must not stand in the way of that.
+    /// A damaged file reads as empty. Restoring does not need it, and must not be blocked by it.
     pub(super) fn read(path: &Path) -> Result<Self, ChangeError> {
         let parse = |bytes: Vec<u8>| serde_json::from_slice::<Self>(&bytes).ok();
         let stored = changes::content(path)?.and_then(parse);

@@ -1,4 +1,4 @@
-//! The way from the files as they are to the files as some set of edits leaves them.
+//! Works out the file changes that lead from the present state to a wanted set of edits.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,29 +11,37 @@ use skillspec_harness::changes::{self, ChangeError, Edit, Manifest, Owner, Recor
 
 use super::{Snapshot, Snapshots, State};
 
-/// By path, with links resolved.
+/// The edits to each file and their owners, by path with links resolved.
 pub(crate) type Edits = BTreeMap<PathBuf, Vec<(Owner, Edit)>>;
 
-/// What happens to a file. Files are written in this order, so that no skill is hidden before
-/// its facade is there, and no facade goes while its skills are hidden.
+/// What happens to a file. Files are written in this order, so that no skill is hidden before its
+/// facade is there, and no facade goes while its skills are hidden.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
+    /// The file did not exist.
     Create,
+    /// The file is changed, and some edit is in force afterwards.
     Edit,
     /// Every edit is taken back.
     Restore,
+    /// A file that a compile created is removed.
     Delete,
 }
 
+/// The change to one file.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct FileUpdate {
+    /// The file, with links resolved.
     pub path: PathBuf,
+    /// What happens to it.
     pub action: Action,
     /// All that is in force in the file afterwards.
     pub edits: Vec<Edit>,
+    /// Its content now; `None` if it does not exist.
     #[serde(skip)]
     pub before: Option<Vec<u8>>,
+    /// Its content afterwards; `None` if it is deleted.
     #[serde(skip)]
     pub after: Option<Vec<u8>>,
 }
@@ -41,8 +49,10 @@ pub struct FileUpdate {
 /// Changes that are worked out, and not yet made.
 #[derive(Debug)]
 pub struct Update {
+    /// The files that change, in the order in which they are written.
     pub files: Vec<FileUpdate>,
-    /// Files that a compile made and someone has edited since. They stay, and are theirs now.
+    /// Files that a compile created and someone has edited since. They are left in place, and no
+    /// longer recorded.
     pub kept: Vec<PathBuf>,
     /// The files that are left as they are because they cannot be read or edited.
     pub failures: Vec<ChangeError>,

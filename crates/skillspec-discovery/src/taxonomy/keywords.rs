@@ -1,7 +1,8 @@
 //! Scores text against each domain's words.
 //!
-//! A stemmer would merge words that tell domains apart (`marketing` and `market`, `executive`
-//! and `execute`), so a keyword matches only itself and its regular inflections.
+//! The shared stemmer is not used here, because it merges keywords of different domains (`product`
+//! and `productivity`, `account` and `accounting`). A keyword matches only itself and its regular
+//! inflections.
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +10,7 @@ use super::Domain;
 
 const KEYWORD: f32 = 3.0;
 const HINT: f32 = 1.0;
-/// What each further mention of a keyword adds, against its strongest.
+/// What each further mention of a keyword adds, as a share of its weight.
 const REPEAT: f32 = 0.25;
 
 struct Keyword {
@@ -101,6 +102,7 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
+/// `word` with its regular plural, `-ing` and `-ed` forms.
 fn forms(word: &str) -> Vec<String> {
     let mut forms = vec![word.to_owned()];
     match word.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {

@@ -1,7 +1,7 @@
 //! Capability domains, and which one each skill belongs to.
 //!
-//! Keywords place most skills. The skills that they place clearly then teach each domain the
-//! library's own vocabulary, which settles the rest.
+//! Keywords place most skills. The clear cases then serve as examples of each domain, and the
+//! remaining skills go to the domain whose examples they most resemble.
 
 mod keywords;
 mod refine;
@@ -24,13 +24,13 @@ const MAX_NAME: usize = 48;
 pub(crate) struct Domain {
     #[serde(deserialize_with = "name")]
     pub(crate) name: String,
-    /// The facade's description: a list, most telling item first.
+    /// The facade's description: a list with the most important item first.
     #[serde(default)]
     pub(crate) summary: String,
-    /// Words and phrases that name the domain almost by themselves.
+    /// Words and phrases that are strong evidence for the domain.
     #[serde(default, deserialize_with = "words")]
     pub(crate) keywords: Vec<String>,
-    /// Words and phrases that only lean towards it.
+    /// Words and phrases that are weak evidence for it.
     #[serde(default, deserialize_with = "words")]
     pub(crate) hints: Vec<String>,
 }
@@ -68,6 +68,7 @@ pub struct Taxonomy {
 }
 
 impl Taxonomy {
+    /// The domains that come with skillspec, without any of the user's.
     pub fn builtin() -> Self {
         Self::extended(&[])
     }

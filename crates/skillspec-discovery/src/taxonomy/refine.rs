@@ -1,11 +1,13 @@
-//! Adds to the keyword scores how much each skill resembles those that a domain clearly holds.
+//! Chooses each skill's domain from its keyword scores and from its similarity to the skills that
+//! clearly belong to each domain.
 
 use rayon::prelude::*;
 use skillspec_parser::text::Lexicon;
 
 /// The least that places a skill by keywords: one hint in its name, or one keyword anywhere.
 pub(super) const MIN_KEYWORD_SCORE: f32 = 2.0;
-/// A skill teaches its domain if it scores this much, and `CLEAR_MARGIN` times the runner-up.
+/// A skill is an example of its domain if it scores this much, and `CLEAR_MARGIN` times the
+/// runner-up.
 const CLEAR_SCORE: f32 = 6.0;
 const CLEAR_MARGIN: f32 = 1.5;
 /// What a cosine of 1 is worth in keyword points.
@@ -39,7 +41,8 @@ pub(super) fn place(scores: &[Vec<f32>], lexicon: &Lexicon) -> Vec<Option<usize>
     }
     let squares: Vec<f32> = centroids.iter().map(|sum| sum.iter().map(|x| x * x).sum()).collect();
     let settle = |(skill, scores): (usize, &Vec<f32>)| {
-        // A teacher is compared with the others of its domain, so one stray keyword cannot hold it.
+        // An example is compared with its domain without itself, so that one misleading keyword
+        // cannot keep it there.
         let cosine = |at: usize| {
             let dot: f32 = vectors[skill].iter().map(|&(term, x)| x * centroids[at][term]).sum();
             let own = f32::from(examples[skill] == Some(at));

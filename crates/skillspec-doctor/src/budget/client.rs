@@ -12,9 +12,11 @@ use super::line_tokens;
 /// What one client lists on this machine. Token counts are o200k estimates.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct ClientBudget {
+    /// The client.
     pub harness: Harness,
     /// The version whose behaviour was measured; null if it is taken from documentation.
     pub measured: Option<&'static str>,
+    /// The model's context window, in tokens.
     pub context_window: usize,
     /// Whether the client sends a listing at all.
     pub enabled: bool,
@@ -24,57 +26,77 @@ pub struct ClientBudget {
     pub unit: Unit,
     /// The whole listing's budget; null if there is no known limit.
     pub budget: Option<usize>,
-    /// Q: what the client's own skills leave of the budget.
+    /// The part of the budget that the client's built-in skills leave.
     pub room: Option<usize>,
     /// What the entries need when none is cut.
     pub demand: usize,
+    /// The same in tokens, whatever the client's unit.
     pub demand_tokens: usize,
-    /// φ = min(1, room / demand).
+    /// The share of the demand that fits: min(1, room / demand).
     pub visible_share: f64,
+    /// Whether every entry is listed in full.
     pub fits: bool,
     /// The length of the listing that is sent, the client's own skills included.
     pub listing_chars: usize,
     /// The tokens sent for `skills`.
     pub listing_tokens: usize,
-    /// The skills that ask for a place, in the client's order.
+    /// The skills that the client tries to list, in its order.
     pub skills: Vec<EntryCost>,
-    /// The same by plugin or root, dearest first.
+    /// The same skills totalled by plugin or root, the most expensive first.
     pub sources: Vec<SourceCost>,
-    /// Installed skills that take no place.
+    /// Installed skills that are not in the listing.
     pub unlisted: Vec<Unlisted>,
+    /// What went wrong in reading the client's skills and settings.
     pub problems: Vec<Problem>,
 }
 
+/// What one skill's entry costs in the listing.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct EntryCost {
+    /// The name under which the client lists it.
     pub name: String,
+    /// Its entry file.
     pub path: PathBuf,
+    /// The plugin that it came with.
     pub plugin: Option<String>,
-    /// Of the whole entry.
+    /// The tokens of the entry when it is not cut.
     pub tokens: usize,
+    /// How much of the entry the client sends.
     pub fate: Fate,
 }
 
+/// What the skills of one plugin or root cost together.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SourceCost {
+    /// The plugin's name; null for a plain folder of skills.
     pub plugin: Option<String>,
+    /// Whose skills they are, such as the user's or the project's.
     pub scope: Scope,
+    /// The folder that holds them.
     pub root: PathBuf,
+    /// The number of its skills that the client tries to list.
     pub skills: usize,
+    /// The tokens of their entries when none is cut.
     pub tokens: usize,
     /// How many of its skills are shortened, lose their description or are dropped.
     pub cut: usize,
 }
 
+/// An installed skill that is not in the listing.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Unlisted {
+    /// The name that the client knows it by.
     pub name: String,
+    /// Its entry file.
     pub path: PathBuf,
+    /// False if the client cannot load it at all.
     pub loads: bool,
+    /// Why it is not listed.
     pub reason: &'static str,
 }
 
 impl ClientBudget {
+    /// Measures the listing of the client that `inventory` describes.
     pub fn of(inventory: &Inventory) -> Self {
         let (listing, limits) = (inventory.listing(), &inventory.limits);
         let mut sources = BTreeMap::new();

@@ -20,7 +20,8 @@ pub struct Fit {
     pub pushed_out: Vec<String>,
 }
 
-/// A new skill replaces an installed one of the same name.
+/// Works out how the listing would change if `new` were installed. A new skill replaces an
+/// installed one of the same name.
 pub fn fit(inventory: &Inventory, new: &[Skill]) -> Fit {
     let before = inventory.listing();
     let added: Vec<Entry> = new.iter().filter_map(|skill| inventory.newcomer(skill)).collect();

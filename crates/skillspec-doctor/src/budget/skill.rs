@@ -10,7 +10,9 @@ use super::line_tokens;
 /// One skill's costs in one client, in estimated o200k tokens.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct SkillCost {
+    /// The client.
     pub harness: Harness,
+    /// The model's context window, in tokens.
     pub context_window: usize,
     /// Why the client skips it; null if it loads.
     pub skipped: Option<&'static str>,

@@ -59,7 +59,8 @@ fn check(subject: &Subject, hits: &mut Hits) {
     }
 }
 
-/// The first place that a current client acts on, else the first; and how many more there are.
+/// Picks the place to report: the first that a current client acts on, or else the first. Also
+/// returns a note on how many others there are, and whether a client acts on it.
 fn worst(places: Vec<Span>, is_acted_on: impl Fn(Span) -> bool) -> Option<(Span, String, bool)> {
     let span = *places.iter().min_by_key(|span| !is_acted_on(**span))?;
     Some((span, text::and_more(places.len()), is_acted_on(span)))

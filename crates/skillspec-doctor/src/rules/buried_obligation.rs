@@ -101,7 +101,7 @@ fn is_stressed(text: &str, rule: &Obligation) -> bool {
     let (before, marker) = (&text[rule.span.start..rule.marker.start], &text[rule.marker.range()]);
     let is_shouted = marker.split(' ').any(|word| !word.contains(char::is_lowercase));
     let after = &text[rule.marker.end..];
-    // "MUST, ALWAYS or NEVER" talks about the words.
+    // A list such as "MUST, ALWAYS or NEVER" discusses the words, and gives no rule.
     if after.starts_with([',', '/']) {
         return false;
     }

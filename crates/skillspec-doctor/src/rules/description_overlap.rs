@@ -25,7 +25,7 @@ fn check(library: &Library, hits: &mut Hits) {
         listed.filter_map(|(n, m)| Some((n, m.description.as_ref()?))).collect();
     let texts: Vec<_> = described.iter().map(|(_, (text, _))| text.as_str()).collect();
     let name = |n: usize| library.members[described[n].0].name.as_ref().map(|(name, _)| name);
-    // Skills that share a name have a finding for that.
+    // Skills that share a name are reported by `duplicate-name` instead.
     let nearest = overlap::nearest(&texts, |a, b| name(a).is_none() || name(a) != name(b));
     for (own, found) in nearest.into_iter().enumerate() {
         let Some((other, cosine)) = found.filter(|(_, cosine)| *cosine >= ALIKE) else { continue };

@@ -28,7 +28,8 @@ fn check(subject: &Subject, hits: &mut Hits) {
     }
 }
 
-/// No fix where the rest may be a real comment, or would bring a fault of its own.
+/// The fix that quotes the whole line. There is none if the rest may be a real comment, or if
+/// keeping it would break another rule.
 fn quoted(subject: &Subject, lost: Span) -> Option<Fix> {
     let (kept, value) = subject.field("description")?;
     let source = subject.skill.source();

@@ -75,8 +75,8 @@ fn fault(description: &str, name: &str) -> Option<&'static str> {
     let names_task =
         words.first().is_some_and(|verb| TASKS.has(verb) || TASKS.has(verb.trim_end_matches('s')));
     let names_occasion = words.iter().any(|word| OCCASIONS.has(word));
-    // A label such as "PDF tools". The generic word shows that it is English, so that the want
-    // of a known verb means something.
+    // A label is a description such as "PDF tools". It must have a generic English word, because
+    // the lack of a known verb means nothing in another language.
     let is_label = || {
         let specific = concrete.iter().filter(|word| !MATERIAL.has(word));
         let acts = concrete.iter().any(|word| word.ends_with("ing") || TASKS.has(word));

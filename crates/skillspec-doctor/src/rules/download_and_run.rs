@@ -78,7 +78,8 @@ fn runs_download(line: &str) -> bool {
             &["iwr ", "irm ", "invoke-webrequest", "invoke-restmethod", "downloadstring"],
         );
     }
-    // What stands before a pipeline may be prose, a prompt or a key.
+    // The line may open with prose, a prompt or a YAML key, so it is also parsed from the
+    // downloader on.
     let piped = DOWNLOADERS.iter().filter_map(|word| line.find(word)).min().map(|at| &line[at..]);
     let readings = [Some(line.trim_start_matches("$ ")), piped].into_iter().flatten();
     text::words(line).any(|word| INTERPRETERS.has(word))

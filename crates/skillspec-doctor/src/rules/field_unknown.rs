@@ -25,7 +25,8 @@ fn check(subject: &Subject, hits: &mut Hits) {
         let hit = hits.at(field.key_span, format!("no client reads the key {}", quote(&field.key)));
         let absent = fields::ALL.iter().map(|known| known.key);
         let meant = nearest(&field.key, absent).filter(|key| frontmatter.get(key).is_none());
-        // A list under `agents` is not a slip for the text field `agent`.
+        // Suggest a key only if the value fits it: a list under `agents` is not a typo for the text
+        // field `agent`.
         let fits =
             |key: &&str| fields::known(key).is_some_and(|known| known.shape.accepts(&field.value));
         match meant.filter(fits) {

@@ -1,4 +1,4 @@
-//! The rules, one to a file. A new one needs a line in [`ALL`] and a file in `fixtures/rules/`.
+//! The rules, one to a file. A new one needs a line in `ALL` and a file in `fixtures/rules/`.
 
 mod accidental_expansion;
 mod blanket_tools;
@@ -124,10 +124,13 @@ static ALL: &[&Rule] = &[
     &licence_missing::RULE,
 ];
 
+/// An id that names no rule.
 #[derive(Debug, thiserror::Error)]
 #[error("there is no rule `{id}`")]
 pub struct UnknownRule {
+    /// The id as it was written.
     pub id: String,
+    /// A rule with a similar id, if there is one.
     pub nearest: Option<&'static str>,
 }
 
@@ -137,6 +140,7 @@ impl Rule {
         ALL
     }
 
+    /// The rule with exactly this id.
     pub fn find(id: &str) -> Result<&'static Self, UnknownRule> {
         ALL.iter().copied().find(|rule| rule.id == id).ok_or_else(|| UnknownRule {
             id: id.to_owned(),

@@ -48,7 +48,8 @@ fn check(subject: &Subject, hits: &mut Hits) {
         .filter(|(_, path, _)| !is_placeholder(path))
         .map(|(reference, path, certain)| (Wording::of(subject, reference), path, certain))
         .collect();
-    // One place that says whose a file is, or that it is yet to be made, speaks for the others.
+    // If any mention says that a file belongs elsewhere or is yet to be made, that holds for all
+    // its mentions.
     let not_bundled: FxHashSet<_> = contexts
         .iter()
         .filter(|(context, ..)| context.says_not_bundled())
@@ -80,7 +81,8 @@ fn check(subject: &Subject, hits: &mut Hits) {
     }
 }
 
-/// A skill about writing skills names the files of those that it writes.
+/// Whether the skill is about writing skills. The paths in such a skill are often those of the
+/// skills that it writes.
 fn writes_skills(subject: &Subject) -> bool {
     let in_name = text::words(subject.skill.name()).any(|word| matches!(word, "skill" | "skills"));
     let body = subject.skill.body();

@@ -52,7 +52,8 @@ struct DependencyCheck<'a> {
 }
 
 impl DependencyCheck<'_> {
-    /// Each look-up searches the skill's text, so there is an end to them.
+    /// Whether `name` has not been reported yet. Each look-up searches the skill's text, so they
+    /// stop after [`MAX_NAMES`] reports.
     fn should_look_up(&self, name: &str) -> bool {
         self.seen.len() < MAX_NAMES && !self.seen.contains(name)
     }
@@ -65,7 +66,7 @@ impl DependencyCheck<'_> {
 
     fn blocks(&mut self, index: usize, document: &Document) {
         for block in document.shell_blocks() {
-            // Parsing is slow, so it only confirms what a glance suspects.
+            // Parsing is slow, so a block is parsed only if a quick scan finds a likely program.
             if !commands::first_words(&block.text).any(|word| is_tool(word) && self.needs(word)) {
                 continue;
             }

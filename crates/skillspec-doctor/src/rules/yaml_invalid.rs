@@ -45,7 +45,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
     }
 }
 
-/// The two commonest slips, for which the parser's own words help no one.
+/// A clearer message for the two commonest mistakes than the YAML parser gives.
 fn in_plain_words(subject: &Subject, problem: &Problem) -> Option<(Span, String)> {
     let key = quote(&field_of(subject, problem)?.key);
     let written = subject.skill.source().slice(problem.span);

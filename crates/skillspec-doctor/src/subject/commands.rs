@@ -44,8 +44,8 @@ pub(crate) fn spawned(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The first word of each command, by a glance that costs far less than parsing. It finds every
-/// program of ordinary lines, and some words that are none.
+/// The first word of each command, found by splitting, which costs far less than parsing. It finds
+/// every program on ordinary lines, and also some words that are not programs.
 pub(crate) fn first_words(code: &str) -> impl Iterator<Item = &str> {
     let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
     lines.flat_map(|line| line.split(['|', ';', '&', '(', '`'])).filter_map(|command| {
@@ -95,7 +95,7 @@ pub(crate) fn locate(file: &str, block: &CodeBlock, typed: &str, at: usize, name
 pub(crate) struct BangCommand {
     /// From the `!` to the next backtick.
     pub(crate) span: Span,
-    /// It stands in prose, before a code span of its own.
+    /// Whether it looks intended: it is in prose, directly before a code span.
     pub(crate) deliberate: bool,
 }
 

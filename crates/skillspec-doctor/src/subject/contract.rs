@@ -8,9 +8,10 @@ use skillspec_parser::{Bundle, Skill, files};
 
 use crate::place::PlacedSpan;
 
+/// The result of validating and testing a skill's contract.
 #[derive(Default)]
 pub(crate) struct CheckedContract {
-    /// Unless it has errors.
+    /// `None` if the contract has errors.
     pub(crate) contract: Option<Contract>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// Why it could not be checked at all.
@@ -29,7 +30,8 @@ impl CheckedContract {
     }
 }
 
-/// Routes with only a label decide nothing that the prose did not.
+/// Whether the contract has a rule, a phase or a tool boundary. Routes with only a label add
+/// nothing to the prose.
 pub(crate) fn steers(contract: &Contract) -> bool {
     let has_boundary = contract.entry.as_ref().is_some_and(|entry| entry.tool_boundary.is_some());
     has_boundary
@@ -48,7 +50,8 @@ pub(crate) fn read(skill: &Skill, bundle: &Bundle, foreign: bool) -> Option<Chec
         Err(LoadError::Invalid { diagnostics, .. }) => reading.diagnostics = diagnostics,
         Err(error) => reading.failure = Some(error.to_string()),
     }
-    // A stranger's `extends` can name any file, whose text the diagnostics would then quote.
+    // The `extends` of an untrusted contract can name any file, whose text the diagnostics would
+    // then quote.
     let is_elsewhere = |d: &Diagnostic| !files::normalize(&d.file).starts_with(skill.folder());
     if foreign && reading.diagnostics.iter().any(is_elsewhere) {
         reading.diagnostics.retain(|diagnostic| !is_elsewhere(diagnostic));

@@ -45,7 +45,7 @@ const ALSO_KNOWN_AS: &[(&str, &[&str])] = &[
     ("uvx", &["uv"]),
 ];
 
-/// Names that are also everyday words, so that prose which has them declares nothing.
+/// Names that are also everyday words. A mention of one in prose does not declare it.
 static EVERYDAY: WordSet = WordSet::new(
     "arrow bat click convert dot google http magic markdown regex requests rich schedule sharp tree",
 );
@@ -66,12 +66,13 @@ pub(crate) fn is_tool(program: &str) -> bool {
     TOOLS.has(program)
 }
 
-/// Everything is gathered on first use, which most skills never come to.
+/// The text in which a skill may declare its dependencies. It is gathered on first use, because
+/// most skills never need it.
 pub(crate) struct DeclaredDependencies<'a> {
     subject: &'a Subject<'a>,
-    /// Frontmatter, manifests and lines about set-up, folded.
+    /// The frontmatter, manifests and lines about set-up, passed through [`fold`].
     setup: OnceCell<String>,
-    /// All prose, folded.
+    /// All the prose, passed through [`fold`].
     prose: OnceCell<String>,
     /// The names of the skill's own modules, scripts and shell functions.
     own: OnceCell<FxHashSet<&'a str>>,
@@ -124,6 +125,7 @@ impl<'a> DeclaredDependencies<'a> {
     }
 }
 
+/// Lower-cases `text` and writes `_` as `-`, since package names vary in both.
 fn fold(text: &str) -> String {
     text.to_ascii_lowercase().replace('_', "-")
 }

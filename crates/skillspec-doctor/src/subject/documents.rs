@@ -37,7 +37,7 @@ pub(crate) struct Document<'a> {
     /// How many references lead to it from the entry file, if any do.
     pub(crate) depth: Option<usize>,
     source: Cow<'a, Source>,
-    /// The entry file's outline is the skill's own.
+    /// The skill's own outline, which the entry file borrows so that it is not parsed twice.
     lent_outline: Option<&'a Outline>,
     outline: OnceCell<Outline>,
 }
@@ -89,7 +89,8 @@ impl<'a> Document<'a> {
         blocks.filter(|block| SHELL_LANGUAGES.has(&block.language))
     }
 
-    /// Whether it is generated or is material for the user's project, and says nothing about the skill itself.
+    /// Whether it is a test, a generated file or material for the user's project. Such a file says
+    /// nothing about the skill itself.
     pub(crate) fn is_sample(&self) -> bool {
         SAMPLES.any_in(&self.path) || is_test(&self.path) || self.path == RENDERING_FILE
     }

@@ -20,6 +20,7 @@ use crate::licence::{self, Finder};
 use crate::place::Place;
 use crate::{ClientNote, Root, text};
 
+/// What loading a skill needs to know about the audit.
 pub(crate) struct Surroundings<'a> {
     pub(crate) root: &'a Root,
     pub(crate) confine: bool,
@@ -27,6 +28,7 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) licences: &'a Finder,
 }
 
+/// The skill under audit.
 pub(crate) struct Subject<'a> {
     pub(crate) skill: &'a Skill,
     pub(crate) bundle: Bundle,
@@ -96,8 +98,8 @@ impl<'a> Subject<'a> {
         Some((frontmatter.text(key)?, frontmatter.get(key)?.value.span))
     }
 
-    /// The place of the field `key`, or of line 1, if the field is surely absent or blank: not
-    /// just of the wrong type, or lost to a fault in the frontmatter.
+    /// If the field `key` is certainly absent or blank, the span to report: its key, or else line
+    /// 1. A field of the wrong type, or one lost to a syntax error, does not count.
     pub(crate) fn missing_field(&self, key: &str) -> Option<Span> {
         use skillspec_parser::ProblemKind::CutByComment;
         use skillspec_parser::yaml::Kind;
@@ -113,13 +115,14 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The place of `part` within a field's value, or of the value if it is spelled otherwise there.
+    /// The span of `part` within a field's value. If the file writes it differently, as with
+    /// escapes, this is the whole value.
     pub(crate) fn span_within(&self, value: Span, part: &str) -> Span {
         let found = self.skill.source().slice(value).find(part);
         found.map_or(value, |at| Span::new(at, at + part.len()).shifted(value.start))
     }
 
-    /// What the walk of the skill's folder met.
+    /// The problems found in listing the skill's folder, such as dangling links.
     pub(crate) fn walk_problems(&self) -> impl Iterator<Item = (Place, &WalkProblem)> {
         self.bundle.problems.iter().map(|problem| {
             let path = files::slashed(&files::relative(&problem.path, self.skill.folder()));
@@ -136,7 +139,7 @@ impl<'a> Subject<'a> {
         self.skill.obligations().iter().filter(|obligation| obligation.hard)
     }
 
-    /// How much the body asks of a model: its hard rules, and the steps that it numbers.
+    /// The number of hard rules in the body, and the number of its numbered steps.
     pub(crate) fn demands(&self) -> (usize, usize) {
         use skillspec_parser::BlockKind::Item;
 

@@ -12,8 +12,10 @@ static INTERPRETERS: WordSet = WordSet::new(
     "sh bash zsh source . python python3 py node bun deno tsx ts-node ruby perl pwsh Rscript run",
 );
 
+/// How a document uses a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum PathUse {
+    /// The target of a Markdown link.
     Link,
     /// The program of a command.
     Program,
@@ -102,7 +104,8 @@ fn in_code_span(text: &str, span: Span, code: Span) -> PathUse {
     }
 }
 
-/// A block with no label may be a tree, a sample or output, so only a plain command counts.
+/// How a code block uses the path at `span`. A block without a language may be a file tree, a
+/// sample or output, so there only an unmistakable command counts.
 fn in_block(text: &str, span: Span, labelled: bool) -> Option<PathUse> {
     let before = text::line_before(text, span.start);
     if before.contains('#') {

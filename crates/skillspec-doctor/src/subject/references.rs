@@ -24,12 +24,13 @@ pub(crate) struct Reference {
     pub(crate) target: Resolution,
 }
 
+/// What a path in a document refers to.
 pub(crate) enum Resolution {
     /// A bundled file or folder, by its path.
     Found(String),
-    /// The same, written in another letter case.
+    /// A bundled file whose path is written in another letter case.
     OtherCase(String),
-    /// The same, written through the place where its author keeps the skill.
+    /// A bundled file that is named through the folder where its author keeps the skill.
     ThroughFixedPath(String),
     /// Nothing is at this path of the skill. It is `certain` that the skill's own file is meant
     /// if the path starts with the variable for the skill's folder.
@@ -113,7 +114,8 @@ impl Resolver<'_> {
     fn resolve(&self, written: &str, base: &str, form: PathUse) -> Option<Resolution> {
         let (path, certain) = match written.split_once('/') {
             Some((first, rest)) if is_own_folder_variable(first) => (rest, true),
-            // Most words with a dot are no path at all, and a skill of one file has no others.
+            // Most words with a dot are not paths, and a skill of one file has no other file to
+            // name.
             None if form != PathUse::Link && self.bundle.files.len() == 1 => return None,
             _ => (written, false),
         };
@@ -144,7 +146,8 @@ impl Resolver<'_> {
         }
     }
 
-    /// `None` for an absolute path, a glob or a placeholder.
+    /// `path` relative to the skill's folder, if it is written in the folder `base`. Returns `None`
+    /// for an absolute path, a glob or a placeholder.
     fn normalize(&self, base: &str, path: &str) -> Option<String> {
         if path.starts_with(['/', '~']) || path.contains(PLACEHOLDER) || path.contains("...") {
             return None;
@@ -166,7 +169,7 @@ impl Resolver<'_> {
         lower_case.get(&path.to_lowercase()).map(|real| Resolution::OtherCase((*real).to_owned()))
     }
 
-    /// For a path such as `~/skills/NAME/scripts/run.sh`, where `NAME` is this skill's.
+    /// Resolves a path such as `~/skills/NAME/scripts/run.sh`, where `NAME` is this skill's name.
     fn through_own_name(&self, written: &str) -> Option<Resolution> {
         let names = [self.skill.folder_name(), self.skill.name()];
         let mut cuts =
@@ -183,7 +186,8 @@ impl Resolver<'_> {
         Some(target(inside.to_owned()))
     }
 
-    /// Whether a path above the skill is that of a neighbour, and not one in the user's project.
+    /// Whether a path outside the skill names a file of a neighbouring skill, and not one of the
+    /// user's project.
     fn is_beside(&self, path: &str) -> bool {
         let names_skill_file =
             path.split('/').any(|part| matches!(part, "SKILL.md" | "references"));
@@ -196,7 +200,8 @@ impl Resolver<'_> {
         file.exists() && above.any(skillspec_harness::is_plugin)
     }
 
-    /// A skill that is kept in a project may name that project's files.
+    /// Whether `path` exists in the repository around the skill, whose files the skill may well
+    /// name.
     fn is_in_repository(&self, path: &str) -> bool {
         let find = || git::repository_of(self.skill.folder());
         !path.starts_with("reference")
@@ -204,7 +209,7 @@ impl Resolver<'_> {
     }
 }
 
-/// A link or a script in one person's home folder, which no other machine has.
+/// Recognises a link or a script in one person's home folder, which no other machine has.
 fn in_a_home(path: &str, form: PathUse) -> Option<Resolution> {
     let user = ["/Users/", "/home/"].iter().find_map(|homes| path.strip_prefix(homes))?;
     let is_sample =

@@ -10,9 +10,12 @@ use crate::text;
 
 const KEYWORD: &str = "skillspec-ignore";
 
+/// One such comment.
 pub(crate) struct Suppression {
+    /// The index of the document that holds it.
     pub(crate) document: usize,
     pub(crate) span: Span,
+    /// The lines on which it hides findings.
     pub(crate) lines: RangeInclusive<usize>,
     /// The rule ids as written, or `None` if the comment gives no reason.
     pub(crate) ids: Option<Vec<String>>,

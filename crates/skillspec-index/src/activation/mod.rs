@@ -1,4 +1,5 @@
-//! A skill as an agent gets it from `load`, where no client does the activating.
+//! Prepares a skill's text for `skillspec load`, doing what a client would do when it activates the
+//! skill.
 
 mod restriction;
 mod substitute;
@@ -7,20 +8,27 @@ use skillspec_parser::Skill;
 
 pub use restriction::{denying_rule, loads_in};
 
+/// A skill's instructions and settings, ready to give to an agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Activation {
-    /// With arguments and variables filled in.
+    /// The body, with arguments and variables filled in.
     pub body: String,
+    /// The tools that the skill approves in advance.
     pub allowed_tools: Vec<String>,
+    /// The tools that the agent must not use while the skill is active.
     pub disallowed_tools: Vec<String>,
+    /// The model that the skill asks for.
     pub model: Option<String>,
+    /// The `context` field: `fork` asks for a subagent.
     pub context: Option<String>,
-    /// The body holds `` !`command` ``, which a client would have run. It stands as written.
+    /// Whether the body holds `` !`command` ``, which a client would have run. It is left as
+    /// written.
     pub has_commands: bool,
 }
 
 impl Activation {
-    /// `variables` gives the value of each `${NAME}` to fill in.
+    /// Activates `skill` with `arguments`. `variables` gives the value of each `${NAME}` to fill
+    /// in.
     pub fn new(skill: &Skill, arguments: &[String], variables: &[(&str, String)]) -> Self {
         let frontmatter = skill.frontmatter();
         let body = skill.body().trim_start_matches('\n').trim_end();

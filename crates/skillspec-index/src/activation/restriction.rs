@@ -1,4 +1,5 @@
-//! `disallowed-tools`: a tool's name, or `Tool(pattern)` for some of its calls.
+//! Matches tool calls against `disallowed-tools`. A rule is a tool's name, or `Tool(pattern)` for
+//! some of its calls.
 
 use skillspec_harness::hooks::{Action, ToolCall};
 use skillspec_parser::commands::{LOAD, PROGRAM};
@@ -31,7 +32,7 @@ fn covers(rule: &str, call: &ToolCall) -> bool {
     };
     let server = call.name.strip_prefix(tool).is_some_and(|rest| rest.starts_with("__"));
     let named = matches_stars(tool, &call.name) || server;
-    // Clients have their own names for these tools, so the call's effect stands for its name.
+    // Each client has its own names for these tools, so a call is also matched by what it does.
     let of_tool = |action: &&Action| {
         named
             || match action {
@@ -53,7 +54,7 @@ fn covers(rule: &str, call: &ToolCall) -> bool {
 
 fn matches(pattern: &str, action: &Action) -> bool {
     match action {
-        // A line that is too large to read could hold anything.
+        // A line that is too large to parse could run anything, so it counts as a match.
         Action::Shell(line) => shell::parse(line)
             .map_or(true, |script| script.commands.iter().any(|command| runs(pattern, command))),
         Action::Read(path) | Action::Write(path) => {

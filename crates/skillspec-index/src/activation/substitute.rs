@@ -1,8 +1,9 @@
 //! The placeholders that a client fills in when it activates a skill.
 
 /// Fills in `$ARGUMENTS`, `$ARGUMENTS[N]`, `$N`, the declared `names` and `${VARIABLE}`, in one
-/// pass, so that nothing in a value is expanded again. A numbered placeholder without an
-/// argument stays, as it may be a price or a shell's. Arguments that have no place are appended.
+/// pass, so that nothing in a value is expanded again. A `$N` without an argument is left alone, as
+/// it may be a price or a shell parameter. If the body has no placeholder for the arguments, they
+/// are appended.
 pub(super) fn fill(
     body: &str,
     arguments: &[String],

@@ -1,4 +1,5 @@
-//! The places where a prompt may be naming a skill. The catalogue says whether it is.
+//! Finds the words in a prompt that may be a skill's name. The caller looks them up in the
+//! catalogue.
 
 use skillspec_parser::text::is_unspaced;
 

@@ -19,19 +19,23 @@ use signals::MatchTable;
 use crate::store::{SkillRow, Snapshot, Stamp};
 use crate::{Entry, Error};
 
-/// How many skills are looked up for each place among the candidates, in case they are twins.
+/// How many skills are looked up for each candidate wanted, since some may be twins: near copies of
+/// a better skill.
 const TWINS_PER_PLACE: usize = 12;
 const MAX_TERMS_SHOWN: usize = 8;
 
+/// How strongly the router recommends its candidates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Band {
     /// Use this one skill.
     Directive,
     /// One of up to three may fit.
     Hint,
+    /// No skill fits well enough to mention.
     Silence,
 }
 
+/// What decided the band.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
     /// The prompt names the skills that are offered.
@@ -42,13 +46,16 @@ pub enum Reason {
     NoMatch,
 }
 
+/// The router's answer to one prompt.
 #[derive(Debug, Clone)]
 pub struct Answer {
+    /// Whether to use one skill, consider a few, or say nothing.
     pub band: Band,
+    /// What decided the band.
     pub reason: Reason,
     /// The estimated probability that the first candidate is right.
     pub confidence: f32,
-    /// Best first, in every band.
+    /// The best matches, best first. They are listed even when the band is silence.
     pub candidates: Vec<Candidate>,
     context: Context,
     offered: usize,
@@ -71,13 +78,16 @@ impl Answer {
     }
 }
 
+/// A skill that matches the prompt.
 #[derive(Debug, Clone)]
 pub struct Candidate {
+    /// The skill, as the catalogue has it.
     pub entry: Entry,
+    /// Higher is better. Scores compare only within one answer.
     pub score: f32,
-    /// The prompt's words that it holds, the most telling first.
+    /// The prompt's words that the skill has, the most significant first.
     pub terms: Vec<String>,
-    /// It says nearly the same as a better candidate, and so was no rival to it.
+    /// Whether it is a near copy of a better candidate. Such a copy does not lower the confidence.
     pub twin: bool,
     found: Match,
     stamp: Stamp,
@@ -165,7 +175,8 @@ fn best(snapshot: &Snapshot, table: &MatchTable<'_>, count: usize) -> Result<Vec
     docs.sort_unstable_by(by_score);
     let (mut ranked, mut distinct) = (Vec::<Scored>::new(), 0);
     for (score, doc) in docs {
-        // Ties are taken whole, so that the order of the roots decides them.
+        // All skills with an equal score are kept, so that the order of the roots can decide
+        // between them.
         if distinct >= count && ranked.last().is_some_and(|last| last.score > score) {
             break;
         }
@@ -176,7 +187,7 @@ fn best(snapshot: &Snapshot, table: &MatchTable<'_>, count: usize) -> Result<Vec
     Ok(in_order(ranked))
 }
 
-/// Searches the rivals at the head of `ranked` for the prompt's phrases, and orders them again.
+/// Adds a score for the prompt's phrases to the leading skills of `ranked`, and sorts those again.
 fn add_phrases(
     snapshot: &Snapshot,
     prompt: &Prompt<'_>,

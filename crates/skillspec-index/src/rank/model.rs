@@ -1,5 +1,5 @@
-//! From the evidence of the postings to an order and a band. Plain arithmetic, which the
-//! benchmark compiles too, so that it fits and scores exactly what ships.
+//! Turns the measurements of each match into a score and a band. The benchmark compiles this file
+//! too, so that it fits and scores exactly the code that ships.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ pub(crate) const FEATURES: usize = 16;
 pub(crate) const RIVALS: usize = 16;
 /// The most skills in a hint.
 pub(crate) const SHORTLIST: usize = 3;
-/// A skill with a smaller share is not worth a place in a hint.
+/// The least share of the probability that a skill needs to be named in a hint.
 const LEAST_SHARE: f32 = 0.004;
 
 #[derive(Debug, Clone)]
@@ -27,7 +27,7 @@ pub(crate) struct Model {
     pub(crate) directive_from: f32,
 }
 
-/// What is known apart from any one skill.
+/// The measurements of the prompt and the library that do not depend on any one skill.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Context {
     pub(crate) skills: f32,
@@ -35,9 +35,10 @@ pub(crate) struct Context {
     pub(crate) weight: f32,
     /// The part of that which the user wrote and did not paste.
     pub(crate) written: f32,
-    /// The terms by weight times rarity.
+    /// The sum over the terms of weight times rarity.
     pub(crate) rarity: f32,
-    /// The terms by how often a skill that holds one has it in its name or description.
+    /// The sum over the terms of weight times the share of the skills with the term that have it in
+    /// their name or description.
     pub(crate) topical: f32,
     /// The number of words like "rename" and "typo", which ask for a small edit.
     pub(crate) small_edit: f32,
@@ -73,7 +74,7 @@ pub(crate) struct Match {
     pub(crate) phrases: f32,
     /// The share of its name's terms that the prompt has.
     pub(crate) name: f32,
-    /// The terms in its body. A skill that says little can match little.
+    /// The number of terms in its body. A short skill has fewer chances to match.
     pub(crate) length: f32,
 }
 
@@ -97,7 +98,8 @@ impl Model {
         dot(&self.rank, &found.signals())
     }
 
-    /// Each match's share among the rivals. `matches` is in order, best first.
+    /// Each match's share of the probability, by a softmax over the scores. `matches` is in order,
+    /// best first.
     pub(crate) fn shares(&self, matches: &[Match]) -> Vec<f32> {
         let scores = matches.iter().map(|found| self.score(found));
         let best = scores.clone().next().unwrap_or(0.0);
@@ -106,7 +108,7 @@ impl Model {
         odds.into_iter().map(|odds| odds / total).collect()
     }
 
-    /// `matches` is in order, best first, and not empty.
+    /// The inputs of the two confidence models. `matches` is in order, best first, and not empty.
     pub(crate) fn features(&self, context: &Context, matches: &[Match]) -> [f32; FEATURES] {
         let (best, shares) = (&matches[0], self.shares(matches));
         let score = self.score(best).max(0.0);
@@ -142,7 +144,8 @@ impl Model {
             return (0, false);
         }
         let shares = self.shares(matches);
-        // However good the best is, a rival that is nearly as good makes it a choice.
+        // A directive also needs a clear lead. If another skill is nearly as good, both are offered
+        // as a hint.
         if probability(&self.right, &features) >= self.directive_from && shares[0] > 0.6 {
             return (1, true);
         }

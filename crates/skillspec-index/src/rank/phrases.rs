@@ -1,4 +1,4 @@
-//! Neighbours in the prompt that stand close together in a skill too.
+//! Scores the pairs of adjacent prompt terms that are also close together in a skill.
 //!
 //! Positions cost more to read than frequencies, so only the best few skills are searched.
 
@@ -12,8 +12,8 @@ use crate::store::{Field, Postings};
 const OFFSETS: [(i32, f32); 6] = [(1, 1.0), (-1, 0.5), (2, 0.5), (-2, 0.3), (3, 0.3), (-3, 0.3)];
 const SATURATION: f32 = 6.0;
 
-/// BM25 over the prompt's pairs, for each of `docs`, which ascend. A pair is rare if few of
-/// those hold it.
+/// BM25 over the prompt's pairs, for each of `docs`, which must be sorted. A pair's rarity is
+/// measured among those documents only.
 pub(super) fn score(
     postings: &Postings,
     prompt: &Prompt<'_>,

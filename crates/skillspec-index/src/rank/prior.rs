@@ -1,4 +1,4 @@
-//! How common a term is in text at large, for libraries too small to tell.
+//! How common a term is in general text. A small library has too few skills to measure that.
 //!
 //! `common.txt` comes from the o200k vocabulary, which numbers its words by frequency.
 
@@ -9,8 +9,8 @@ const COMMON: &str = include_str!("common.txt");
 /// The prior counts for as much as a library of this many skills.
 const PRIOR_SKILLS: f32 = 100.0;
 
-/// The information in a term that `holders` of `skills` skills hold, and `expected` of all
-/// skills would.
+/// The inverse document frequency of a term that `holders` of `skills` skills have, smoothed
+/// towards the `expected` share.
 pub(super) fn rarity(holders: usize, skills: usize, expected: f32) -> f32 {
     ((skills as f32 + PRIOR_SKILLS + 1.0) / (holders as f32 + PRIOR_SKILLS * expected)).ln()
 }

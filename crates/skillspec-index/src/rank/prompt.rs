@@ -1,4 +1,4 @@
-//! A prompt as weighted terms. Nothing in it is syntax.
+//! Reads a prompt as weighted terms. It is plain text, with no query syntax.
 //!
 //! People say what they want first, so weight falls with position. Quotations, pasted code and
 //! logs count for less, and a paste does not push back the request that follows it.
@@ -15,14 +15,15 @@ const MAX_TERMS: usize = 64;
 /// The position at which a term counts half, in what was written and in what was pasted.
 const HALF_WEIGHT_AT: [f32; 2] = [40.0, 10.0];
 const PASTED_WEIGHT: f32 = 0.4;
-/// In a paste of this many lines, a term counts half of that.
+/// In a paste of this many lines, a term counts half of [`PASTED_WEIGHT`].
 const LONG_PASTE_LINES: f32 = 20.0;
 const QUOTED_WEIGHT: f32 = 0.8;
-/// For the sentences that give background, where another asks.
+/// The weight of a sentence that gives background, when another sentence makes the request.
 const BACKGROUND_WEIGHT: f32 = 0.85;
-/// A word in a script without spaces gives more than one term.
+/// A word in a script without spaces gives several terms, so each counts for less.
 const UNSPACED_WEIGHT: f32 = 0.8;
 const ASKING: [&str; 4] = ["need", "want", "help", "please"];
+/// Words that suggest a small edit, for which no skill is needed.
 #[rustfmt::skip]
 const SMALL_EDIT: [&str; 38] = [
     "argument", "blank", "bottom", "called", "change", "character", "comma", "comment", "delete",
@@ -31,7 +32,7 @@ const SMALL_EDIT: [&str; 38] = [
     "sentence", "space", "spelling", "string", "swap", "top", "typo", "value", "variable", "word",
 ];
 
-/// Two neighbours, by their places among the terms.
+/// Two terms that are next to each other in the prompt, as indexes into its terms.
 pub(super) struct Pair {
     pub(super) first: usize,
     pub(super) second: usize,
@@ -83,6 +84,7 @@ impl<'a> Prompt<'a> {
     }
 }
 
+/// A cruder split than the shared one, but the one that the weights were fitted with.
 fn sentences(line: &str) -> impl Iterator<Item = &str> {
     line.split_inclusive(". ").flat_map(|part| part.split_inclusive("? "))
 }

@@ -14,7 +14,8 @@ const RELATED: f32 = 0.3;
 
 /// Gives each written term its relatives, other than those that the prompt has itself.
 pub(super) fn attach(terms: &mut [Term<'_>], analyzer: &mut Analyzer) {
-    // A stem starts as its word does, which spares stemming most of the table.
+    // A stem has the same first letters as its word, so most of the table can be skipped without
+    // stemming it.
     let start = |word: &str| word.bytes().take(3).fold(0, |all, byte| all << 8 | u32::from(byte));
     let starts: FxHashSet<u32> = terms.iter().map(|term| start(&term.text)).collect();
     let may_apply = |word: &str| [start(word), start(word) >> 8].iter().any(|s| starts.contains(s));

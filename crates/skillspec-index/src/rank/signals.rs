@@ -1,4 +1,4 @@
-//! BM25F over the postings, kept apart as the signals that the model weighs.
+//! Computes BM25F over the postings, keeping its parts as separate signals for the model to weigh.
 
 use super::model::{Context, Match};
 use super::prior::{expected_share, rarity};
@@ -8,7 +8,8 @@ use crate::Error;
 use crate::store::{Field, Postings};
 use skillspec_parser::text::is_unspaced;
 
-/// BM25's `k1`. A skill repeats its subject, so repeats go on counting for long.
+/// BM25's `k1`. It is high because a skill repeats its subject often, so further repeats still
+/// carry information.
 const SATURATION: f32 = 8.0;
 const DESCRIPTION_SATURATION: f32 = 1.2;
 /// Added to a term's highest frequency, so that no skill dominates it by one passing mention.
@@ -45,7 +46,7 @@ impl Occurrences {
     }
 }
 
-/// How every skill matches one prompt, phrases apart.
+/// How every skill matches the terms of one prompt. Phrases are scored later.
 pub(super) struct MatchTable<'a> {
     postings: &'a Postings,
     pub(super) context: Context,
@@ -69,7 +70,7 @@ impl<'a> MatchTable<'a> {
         Ok(table)
     }
 
-    /// Takes the entries of `holders` out of `held`.
+    /// Adds one term to the sums of the skills in `holders`, and resets their entries in `held`.
     fn add(&mut self, term: &Term<'a>, holders: &[usize], held: &mut [Occurrences]) {
         let expected = expected_share(&term.text);
         let (rarity, jargon) =

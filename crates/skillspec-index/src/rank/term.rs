@@ -1,12 +1,13 @@
 //! One term of a prompt.
 
+/// A term with its weight in the prompt.
 pub(super) struct Term<'a> {
     pub(super) text: String,
     pub(super) weight: f32,
     /// As the user first wrote it.
     pub(super) written: &'a str,
-    /// It stands only in pasted lines.
+    /// Whether it occurs only in pasted lines.
     pub(super) pasted: bool,
-    /// Other terms that stand for it, each with its closeness.
+    /// Synonyms and related terms, each with what an occurrence of it counts for.
     pub(super) relatives: Vec<(String, f32)>,
 }

@@ -25,10 +25,11 @@ const TABLES: &str = "
     CREATE TABLE files (path, stamp, identity, routable, doc);
     CREATE TABLE watched (chunk INTEGER PRIMARY KEY, paths BLOB);";
 
+/// What the catalogue records about the index as a whole.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Header {
     pub(super) roots: Vec<Root>,
-    /// Of the clients' settings, which decide what may be suggested.
+    /// The stamp of the clients' settings files, which decide what may be suggested.
     pub(super) settings: Stamp,
     pub(super) parts: Vec<SegmentFile>,
     /// The number of chunks in each tier of watched paths.
@@ -43,7 +44,7 @@ pub(crate) struct SkillRow {
     /// Its place in the order of the roots.
     pub(crate) place: u32,
     pub(super) identity: String,
-    /// Of the entry file.
+    /// The stamp of the entry file.
     pub(crate) stamp: Stamp,
     pub(crate) sketch: Sketch,
     pub(crate) entry: Entry,
@@ -64,7 +65,7 @@ fn chunk_key(tier: Tier, chunk: u32) -> i64 {
 }
 
 impl Catalogue {
-    /// Gives the head, and which documents are live.
+    /// Opens a catalogue for reading. Also returns its header, and which documents are live.
     pub(super) fn open(file: &Path) -> Result<(Self, Header, Vec<u8>), Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let db = Connection::open_with_flags(file, flags).stored()?;
@@ -119,7 +120,7 @@ impl Catalogue {
         self.run("INSERT INTO files VALUES (?, ?, ?, ?, ?)", values)
     }
 
-    /// Returns the number of chunks.
+    /// Stores the paths to watch in one tier, and returns the number of chunks that they take.
     pub(super) fn add_watched(&self, tier: Tier, watched: &[Watched]) -> Result<u32, Error> {
         watch::chunks(watched).try_fold(0, |n, chunk| {
             self.run("INSERT INTO watched VALUES (?, ?)", (chunk_key(tier, n), chunk))?;
@@ -152,7 +153,8 @@ impl Catalogue {
         row.ok_or_else(|| Error::Storage("the postings name an unknown skill".into()))
     }
 
-    /// The skill whose id is `name`, else all that go by it. Case and accents make no difference.
+    /// The skill whose id is `name`, or else all the skills with that name. Case and accents make
+    /// no difference.
     pub(crate) fn named(&self, name: &str) -> Result<Vec<SkillRow>, Error> {
         let sql = "SELECT skills.* FROM names JOIN skills USING (doc) WHERE names.name = ?";
         let folded = fold(name);

@@ -28,10 +28,12 @@ struct RootsFile {
     roots: Vec<Root>,
 }
 
+/// What to do if another process is saving the same index.
 #[derive(Clone, Copy)]
 pub(crate) enum WhenLocked {
-    /// Leave the saving to a process that is already at it.
+    /// Leave the saving to that process.
     Skip,
+    /// Wait for it to finish, then save.
     Wait,
 }
 
@@ -44,7 +46,8 @@ fn with_suffix(file: &Path, suffix: &str) -> PathBuf {
 impl Snapshot {
     /// `None` if there is no catalogue of this version in `file`, or it or a segment is damaged.
     pub(crate) fn load(file: &Path) -> Option<Self> {
-        // A writer may sweep the segments between the opening of the catalogue and of them.
+        // A writer may delete the old segments just after the catalogue was opened, so a failure is
+        // tried once more.
         Self::load_once(file).or_else(|| Self::load_once(file))
     }
 
@@ -65,7 +68,8 @@ impl Snapshot {
         let folder = with_suffix(file, POSTINGS_SUFFIX);
         make_folder(&folder).map_err(Error::writing(file))?;
         let lock = File::create(folder.join(LOCK)).map_err(Error::writing(file))?;
-        // A file system without locks refuses them, and the rename is atomic all the same.
+        // Some file systems have no locks. That error is ignored, because the rename is atomic
+        // anyway.
         match when_locked {
             WhenLocked::Skip if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) => {
                 return Ok(());
@@ -105,7 +109,8 @@ impl Snapshot {
     }
 }
 
-/// The roots of an index that cannot be loaded, from whichever half of it survives.
+/// The roots of an index that cannot be loaded, from its catalogue or else from the copy beside its
+/// segments.
 pub(crate) fn recorded_roots(file: &Path) -> Option<Vec<Root>> {
     if let Some((_, header, _)) = file.is_file().then(|| Catalogue::open(file).ok()).flatten() {
         return Some(header.roots);
@@ -114,7 +119,8 @@ pub(crate) fn recorded_roots(file: &Path) -> Option<Vec<Root>> {
     serde_json::from_slice::<RootsFile>(&bytes).ok().map(|file| file.roots)
 }
 
-/// Moves away a file that is about to be replaced and never was an index, and says so.
+/// Renames a file that is about to be replaced but is not an index, and returns a warning that says
+/// so.
 pub(crate) fn set_aside(file: &Path) -> Result<Option<String>, Error> {
     let Some(found) = fs::metadata(file).ok().filter(|_| recorded_roots(file).is_none()) else {
         return Ok(None);

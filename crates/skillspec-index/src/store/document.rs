@@ -9,7 +9,7 @@ use skillspec_parser::{Skill, Source, files, yaml};
 use super::sketch::Sketch;
 use skillspec_parser::text::{Analyzer, disclaimer_start, one_line, truncate};
 
-/// The opening of a body says what the skill is for.
+/// How much of a body counts as its opening, which usually says what the skill is for.
 const LEAD_BYTES: usize = 800;
 const MAX_NAME_CHARS: usize = 128;
 const MAX_DESCRIPTION_CHARS: usize = 4096;

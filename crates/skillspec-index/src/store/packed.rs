@@ -1,4 +1,5 @@
-//! A tantivy directory in one read-only file: one `mmap` to open, one rename to publish.
+//! A tantivy directory in one read-only file, so that one `mmap` opens it and one rename publishes
+//! it.
 //!
 //! The file is the length of its table, the table (names and lengths, as JSON), and the contents.
 

@@ -1,6 +1,6 @@
 //! Which skills hold a term, and how often: tantivy segments, read without tantivy's scorer.
 //!
-//! Documents are numbered through all the parts, in order.
+//! Document numbers run on from one segment to the next.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -25,12 +25,12 @@ const WRITER_BYTES: usize = 32 << 20;
 /// BM25F's `b` for the name, the description and the body.
 const LENGTH_DAMPING: [f32; 3] = [0.5, 0.5, 0.9];
 
-/// A part as the catalogue names it.
+/// A segment's file, as the catalogue records it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct SegmentFile {
     /// Made from the hash of its bytes.
     pub(super) name: String,
-    /// Of the file when it was last known to be sound.
+    /// The file's stamp when its content was last verified.
     pub(super) stamp: Stamp,
 }
 
@@ -67,7 +67,8 @@ fn name_for(bytes: &[u8]) -> String {
 }
 
 impl Segment {
-    /// A file that has been touched since it was written is checked against its name.
+    /// Opens a segment. If the file has changed since it was written, its content is checked
+    /// against the hash in its name.
     pub(super) fn open(folder: &Path, known: &SegmentFile) -> Result<Self, Error> {
         let stamp = Stamp::of(&folder.join(&known.name));
         let file = MmapDirectory::open(folder).stored()?.open_read(known.name.as_ref()).stored()?;

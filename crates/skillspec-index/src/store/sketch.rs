@@ -1,4 +1,4 @@
-//! A few bytes that tell whether two skills say nearly the same: one-permutation MinHash.
+//! Detects near copies of a skill, with a 32-byte one-permutation MinHash.
 
 use super::hash;
 

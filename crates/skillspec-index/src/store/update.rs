@@ -1,4 +1,4 @@
-//! From an old snapshot and the disk to a new snapshot, reading only what has changed.
+//! Builds a new snapshot from an old one and the disk, reading only the skills that have changed.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ use crate::entry::listed_name;
 use crate::{Entry, Error, Root};
 use skillspec_parser::text::Analyzer;
 
-/// Every part adds to the cost of a query.
+/// The most segments in an index. Each one adds to the cost of a query.
 const MAX_PARTS: usize = 4;
 /// Skills are analysed this many at a time, which bounds memory.
 const BATCH: usize = 1024;
@@ -33,9 +33,13 @@ pub struct Changes {
     pub unroutable: usize,
     /// Files that repeat one of them.
     pub copies: usize,
+    /// Skills whose entry file was not in the old index.
     pub added: usize,
+    /// Skills whose indexed text has changed.
     pub updated: usize,
+    /// Skills of the old index that are gone.
     pub removed: usize,
+    /// Messages about files and folders that were skipped or moved.
     pub warnings: Vec<String>,
 }
 
@@ -105,8 +109,9 @@ impl<'a> Reusable<'a> {
         Ok(Self { parts: &old.postings.parts, skills: old.catalogue.skills()?, files })
     }
 
-    /// The parts that are worth keeping, and the skills in them under their new numbers.
-    /// A part goes once half of it is dead, and the small ones go when there are too many.
+    /// The segments to keep, and the skills in them under their new document numbers. A segment is
+    /// dropped once half of its skills are gone. If there are too many segments, only the largest
+    /// is kept.
     fn keep(&self, wanted: &HashSet<&str>) -> (Vec<Segment>, HashMap<String, IndexedSkill>) {
         let (mut parts, mut indexed) = (Vec::new(), HashMap::new());
         let (mut old_first, mut new_first) = (0, 0);
@@ -170,7 +175,7 @@ fn identify<'a>(
     results.into_iter().filter_map(noted).collect()
 }
 
-/// Makes a part of `copies`, numbered from `first`.
+/// Makes a segment of `copies`, with document numbers starting at `first`.
 fn index(
     copies: &[&SkillCopy<'_>],
     first: u32,

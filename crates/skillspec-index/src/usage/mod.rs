@@ -25,46 +25,65 @@ use crate::{Error, Places};
 
 const FILE: &str = "usage.sqlite";
 
+/// What happened to a skill.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    /// An agent was given the skill's instructions.
     Loaded,
     /// The router named this one skill. If it is not loaded in that session, it is a miss.
     Suggested,
 }
 
-/// Who saw it.
+/// What reported an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Source {
+    /// The `skillspec load` command.
     Load,
+    /// A hook that the client called.
     Hook,
+    /// A run of the skill's contract.
     Run,
+    /// The client's record of a past session.
     Transcript,
+    /// The router.
     Route,
 }
 
 /// The verdict on a run of the skill's contract.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
+    /// The evidence shows that the contract was followed.
     Pass,
+    /// The evidence shows that it was broken.
     Fail,
+    /// The evidence shows neither.
     Unproven,
 }
 
+/// One use or suggestion of a skill.
 #[derive(Debug, Clone)]
 pub struct Event {
     /// As the client lists it: `name` or `plugin:name`.
     pub skill: String,
+    /// Whether the skill was loaded or only suggested.
     pub kind: Kind,
+    /// What reported it.
     pub source: Source,
-    /// Unix seconds.
+    /// When it happened, in Unix seconds.
     pub at: i64,
+    /// The client's id for the agent session. Events of one skill and kind in one session are
+    /// merged.
     pub session: Option<String>,
+    /// The model that the agent ran on.
     pub model: Option<String>,
+    /// The domain of the facade that the skill is behind.
     pub domain: Option<String>,
+    /// The verdict, if this event ends a run.
     pub outcome: Option<Outcome>,
 }
 
 impl Event {
+    /// An event with no session, model, domain or outcome.
     pub fn new(skill: impl Into<String>, kind: Kind, source: Source, at: i64) -> Self {
         let skill = skill.into();
         Self { skill, kind, source, at, session: None, model: None, domain: None, outcome: None }
@@ -89,8 +108,9 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// The user's store, which takes over what this project kept while the home was read-only.
-    /// If it cannot be written now, this is [`Usage::preview`].
+    /// Opens the user's store, and moves into it any events that were kept in this project while
+    /// the home folder was read-only. If the store cannot be written, this is the same as
+    /// [`Usage::preview`].
     pub fn open(places: &Places) -> Result<Self, Error> {
         let files = places.each(FILE);
         let db = match schema::open(&files[0]).and_then(schema::writable) {
@@ -111,7 +131,7 @@ impl Usage {
         Ok(Self { db })
     }
 
-    /// A copy in memory. Nothing on disk is created or changed.
+    /// Reads the stores into memory. Nothing on disk is created or changed.
     pub fn preview(places: &Places) -> Result<Self, Error> {
         let db = schema::in_memory()?;
         for file in places.each(FILE).iter().filter(|file| file.exists()) {
@@ -123,6 +143,7 @@ impl Usage {
         Ok(Self { db })
     }
 
+    /// Adds one event that happened in `project`.
     pub fn record(&mut self, project: &Path, event: &Event) -> Result<(), Error> {
         insert(&self.db, project, event)
     }

@@ -23,7 +23,7 @@ const TABLES: &str = "
     PRAGMA user_version = 1;
     COMMIT;";
 
-/// How a second report of one skill in one session joins the first.
+/// The SQL that merges a second event for one skill and session into the first.
 pub(super) const MERGE: &str = "ON CONFLICT DO UPDATE SET
     at = max(at, excluded.at), model = coalesce(excluded.model, model),
     domain = coalesce(excluded.domain, domain), passed = passed + excluded.passed,

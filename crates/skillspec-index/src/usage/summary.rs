@@ -10,7 +10,7 @@ use super::Usage;
 use crate::Error;
 use crate::error::Stored;
 
-/// The default takes everything.
+/// Which events to count. The default counts them all.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     /// Only use in this folder or below it.
@@ -19,8 +19,10 @@ pub struct Filter {
     pub since: Option<i64>,
 }
 
+/// The totals of one skill's events.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct SkillUse {
+    /// The name under which the client lists it.
     pub skill: String,
     /// When it was used, in Unix seconds, oldest first.
     pub uses: Vec<i64>,
@@ -30,14 +32,19 @@ pub struct SkillUse {
     pub suggested: usize,
     /// Uses by model, where the model is known.
     pub models: BTreeMap<String, usize>,
+    /// The latest domain that was recorded for it.
     pub domain: Option<String>,
+    /// The number of runs of its contract that passed.
     pub passed: usize,
+    /// The number of runs that failed.
     pub failed: usize,
+    /// The number of runs that ended without enough evidence.
     pub unproven: usize,
 }
 
-/// A suggestion was followed by a load in its session or, where the shell knows no session,
-/// by one in its project within the hour.
+/// Selects the events, and for each whether it was followed. A suggestion is followed if the skill
+/// is loaded in the same session or, where either has no session id, in the same project within an
+/// hour.
 const EVENTS: &str = "
     SELECT skill, kind = 'loaded', at, model, domain, passed, failed, unproven,
         kind = 'loaded'

@@ -56,7 +56,7 @@ impl Importer<'_> {
         }
     }
 
-    /// "Go back to step 2" and "return to phase 1".
+    /// Adds a jump for each phrase such as "go back to step 2" or "return to phase 1".
     fn add_jumps(&self, steps: &[Step], phases: &mut [Phase]) {
         let blocks = &self.skill.outline().blocks;
         let mut earlier: FxHashMap<&str, String> = FxHashMap::default();
@@ -102,8 +102,8 @@ impl Importer<'_> {
         }
     }
 
-    /// The phase that holds `span`. Checks that stand outside the steps close the last one,
-    /// but for prerequisites; a route with no steps gets a phase to hold them.
+    /// The phase for a requirement at `span`. One outside the steps goes to the last phase, or to
+    /// the first if it is a prerequisite. A route with no steps gets a phase to hold it.
     fn phase_for<'r>(&self, span: Span, index: usize, route: &'r mut Route) -> &'r mut Phase {
         if route.phases.is_empty() {
             let (description, read) = (route.label.clone(), std::mem::take(&mut route.read));

@@ -1,8 +1,9 @@
 //! Finds the calls that a prohibition forbids.
 //!
-//! Only one shape of sentence binds: a negation, a verb of running, writing or reading, and then
-//! at once the command or path. So "never skip `npm test`" binds nothing. Any further word may
-//! narrow the prohibition, and makes the binding a proposal.
+//! To bind a prohibition is to give it patterns that a hook can enforce. Only one shape of sentence
+//! is bound: a negation, a verb of running, writing or reading, and directly after it the command
+//! or path. So "never skip `npm test`" is not. Any further word may narrow the prohibition, so the
+//! patterns are then only proposed.
 
 use super::patterns::{self, Calls};
 use super::shell::Commands;
@@ -12,7 +13,7 @@ use super::words::{Token, among, tokens};
 const RUN: &str = "run execute use call invoke issue pass";
 const WRITE: &str =
     "edit hand-edit modify change touch write overwrite alter update delete remove create";
-/// The verbs that leave no way to write to a path.
+/// The verbs that forbid every kind of write to a path.
 const EDIT: &str = "edit hand-edit modify change touch write alter update";
 const BRANCHES: &str = "main master trunk develop";
 const READ: &str = "read open cat print view inspect access";
@@ -31,12 +32,14 @@ const LIMITS_AFTER: &str = "unless except without until if when while during bef
 const CONSENT: &str = "asking asked asks approval approves permission confirmation confirming
     confirms consent go-ahead requested requests request instructed told";
 
+/// How the calls of a prohibition are treated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Enforcement {
+    /// They are denied.
     Forbid,
-    /// The prohibition gives way to the user's word.
+    /// They are allowed if the user agrees.
     Ask,
-    /// It may hold only some of the time.
+    /// The prohibition may hold only some of the time, so its patterns are written as comments.
     Proposed,
 }
 
@@ -86,7 +89,7 @@ fn negation(before: &[Token], from: &[Token]) -> Option<(usize, bool)> {
     (addressed && !quoted).then_some((length, firm))
 }
 
-/// What the words after the object make of the prohibition.
+/// The enforcement that the words after the object call for.
 fn enforcement_of(tail: &[Token]) -> Enforcement {
     let ends_clause = |token: &Token| token.is_mark(".;:!-–—") || token.is("because since");
     let tail = &tail[tail.iter().take_while(|token| token.is(AFTER_OBJECT)).count()..];
@@ -183,7 +186,7 @@ impl<'a> Clause<'a> {
         self.rest = &self.rest[self.rest.iter().take_while(|token| token.is(words)).count()..];
     }
 
-    /// Passes over a "to git" or "to the remote", which the verb says already.
+    /// Skips a "to git" or "to the remote", which adds nothing to the verb.
     fn skip_destination(&mut self, places: &str) {
         let lead = self.rest.iter().take_while(|word| word.is("to into a an the any")).count();
         if lead > 0
@@ -195,7 +198,8 @@ impl<'a> Clause<'a> {
         }
     }
 
-    /// Items that commas, slashes, "or" and "and" join. `item` gives one and its length.
+    /// Reads a list joined by commas, slashes, "or" and "and". `item` reads one item, and returns
+    /// it with its length in tokens.
     fn series<T>(&mut self, item: impl Fn(&'a [Token]) -> Option<(T, usize)>) -> Vec<T> {
         let mut items = Vec::new();
         let mut next = self.rest;

@@ -69,7 +69,7 @@ pub(super) struct Route {
     pub(super) phrase: Option<String>,
 }
 
-/// The route of a skill with several workflows on which the right one is still to be chosen.
+/// The default route of a skill with several workflows. It asks which of them to take.
 pub(super) const OPEN_ROUTE: &str = "general";
 
 #[derive(Default)]

@@ -118,7 +118,7 @@ impl Writer<'_> {
         }
     }
 
-    /// On one line if that is short.
+    /// Writes a list, on one line if that is short enough.
     fn list(&mut self, indent: usize, key: &str, items: &[String]) {
         let flow = flow_list(items);
         if indent + key.len() + flow.len() > 100 {

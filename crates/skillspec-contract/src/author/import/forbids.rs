@@ -1,4 +1,4 @@
-//! Prohibitions as forbids.
+//! Finds the prohibitions in a skill's prose, and turns them into forbids.
 
 use skillspec_parser::obligations::{Kind, sentences};
 use skillspec_parser::text::truncate_words;
@@ -32,7 +32,8 @@ pub(super) struct Prohibition {
 }
 
 impl Importer<'_> {
-    /// The prohibitions that the parser finds, calls that are said to be forbidden, and the items of lists under "Never:".
+    /// Collects the prohibitions that the parser finds, the calls that are said to be forbidden,
+    /// and the items of lists under "Never:".
     pub(super) fn prohibitions(&self) -> Vec<Prohibition> {
         let (text, blocks) = (self.text(), &self.skill.outline().blocks);
         let stated = self.skill.obligations().iter().filter(|o| o.kind == Kind::Prohibition);
@@ -73,7 +74,8 @@ impl Importer<'_> {
             && !opens_with(&self.text()[block.span.range()], "no not")
     }
 
-    /// Table cells, examples, and the list of requests that the skill is not for.
+    /// Whether a block gives the agent no instruction: a table cell, an example, or the list of
+    /// requests that the skill is not for.
     pub(super) fn is_aside(&self, block: &Block) -> bool {
         let is_about_activation = |heading: &str| {
             let lower = heading.to_lowercase();
@@ -144,7 +146,7 @@ impl Importer<'_> {
         earlier.or_else(|| above.find(|text| opens_with(text, CONDITIONS))).map(plain)
     }
 
-    /// Why a binding should wait for a person.
+    /// Why a person should review a binding before it is enforced, if there is a reason.
     fn doubt(&self, prohibition: &Prohibition, binding: &Binding, scope: Scope) -> Option<String> {
         let block = self.skill.outline().blocks[prohibition.block].span;
         let next = sentences(self.text(), Span::new(prohibition.span.end, block.end)).next();
@@ -166,7 +168,7 @@ impl Importer<'_> {
     }
 }
 
-/// "Never:", "You must not:", "Don'ts", "What not to do".
+/// Whether `text` introduces a list of prohibitions, as "Never:", "Don'ts" and "What not to do" do.
 fn heads_forbidden_list(text: &str) -> bool {
     let words = tokens(text).into_iter().filter_map(|token| match token {
         Token::Word(word) => Some(word),

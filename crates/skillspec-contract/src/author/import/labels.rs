@@ -87,13 +87,14 @@ pub(super) fn announces_procedure(heading: &str) -> bool {
     (says_how || mentions(heading, PROCEDURE_WORDS)) && !is_follow_up && !announces_advice(heading)
 }
 
-/// Whether a heading is no more than "Workflow" or the like, and so is over the skill's main steps.
+/// Whether a heading says only "Workflow" or the like, and so introduces the skill's main steps.
 pub(super) fn names_the_procedure(heading: &str) -> bool {
     let is_bare = |word: &Token| word.is(PROCEDURE_WORDS) || word.is("the core main");
     announces_procedure(heading) && tokens(heading).iter().all(is_bare)
 }
 
-/// Whether a heading announces points that stand side by side, however they are numbered.
+/// Whether a heading introduces independent points, such as tips, which are not steps even if they
+/// are numbered.
 pub(super) fn announces_advice(heading: &str) -> bool {
     mentions(heading, ADVICE_WORDS) || opens_with(heading, "when")
 }

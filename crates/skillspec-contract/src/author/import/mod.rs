@@ -32,6 +32,7 @@ use self::workflows::Workflow;
 pub struct Draft {
     /// The text of `skill.spec.yml`.
     pub yaml: String,
+    /// Counts of what it holds.
     pub summary: DraftSummary,
 }
 
@@ -39,17 +40,23 @@ pub struct Draft {
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct DraftSummary {
+    /// The number of routes. With several workflows, this includes the one that asks which to take.
     pub routes: usize,
+    /// The number of phases in all routes.
     pub phases: usize,
+    /// The number of checks that a phase must meet.
     pub requirements: usize,
+    /// The number of prohibitions, enforceable or not.
     pub forbids: usize,
-    /// The forbids that name real calls.
+    /// The forbids that name real calls, and so can be enforced.
     pub bound_forbids: usize,
+    /// The number of programs that the skill's commands need.
     pub dependencies: usize,
     /// The sentences and checklist items of the prose that demand or forbid something.
     pub obligations: usize,
     /// Those of them that became a requirement or a forbid. The others are served as prose.
     pub obligations_captured: usize,
+    /// The number of points that a person should settle.
     pub review_required: usize,
 }
 
@@ -145,7 +152,8 @@ impl<'a> Importer<'a> {
         }
     }
 
-    /// How many obligations lie in `captured` or are one of them, and the lines of the others.
+    /// Returns the number of distinct spans in `captured`, and the lines of the obligations that
+    /// none of them overlaps.
     fn coverage(&self, mut captured: Vec<Span>) -> (usize, Vec<usize>) {
         captured.sort();
         captured.dedup_by(|later, earlier| later.start < earlier.end);

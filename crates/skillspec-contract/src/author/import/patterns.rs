@@ -13,7 +13,7 @@ const PROGRAMS: &str = "git gh glab hg svn jj npm npx pnpm yarn bun bunx deno no
     composer make cmake bazel docker docker-compose podman kubectl helm terraform pulumi aws gcloud
     az brew apt apt-get dnf yum sudo su rm mv cp chmod chown dd kill killall pkill curl wget ssh scp
     rsync sed awk grep find cat ls psql mysql systemctl";
-/// IdGenerator of those that are also functions or keywords, when they stand alone.
+/// Program names that, standing alone, may also be functions or keywords.
 const AMBIGUOUS: &str = "go make find node bundle";
 const EXTENSIONS: &str = "md txt json jsonl yaml yml toml lock lockb sum mod xml ini cfg conf env
     pem key csv sql db sh py js mjs cjs jsx ts tsx go rs rb java kt cs c h cpp swift php html css
@@ -113,7 +113,7 @@ pub(super) fn host(code: &str) -> Option<String> {
     is_name.then(|| host.to_owned())
 }
 
-/// A `run` pattern, if it is valid and stops the very command that it spells.
+/// `pattern`, if it is a valid `run` pattern that matches its own text as a command.
 fn usable(pattern: String) -> Option<String> {
     let works = check_pattern(PatternKind::Run, &pattern).is_ok()
         && run_pattern_matches(&pattern, &pattern);

@@ -1,4 +1,4 @@
-//! The runs of steps in a skill: numbered headings, and numbered lists.
+//! Finds the sequences of steps in a skill: numbered headings and numbered lists.
 
 use skillspec_parser::obligations::sentences;
 use skillspec_parser::text::truncate_words;
@@ -9,7 +9,7 @@ use super::words::plain;
 
 pub(super) struct Step {
     pub(super) title: String,
-    /// As the prose counts it.
+    /// The step's number as the prose writes it, such as `2b`.
     pub(super) number: String,
     pub(super) span: Span,
     /// What follows `#` in each `read` reference.
@@ -72,7 +72,7 @@ impl<'a> Sections<'a> {
         index == 0 && self.headings[0].level == 1
     }
 
-    /// What `read` calls a section.
+    /// The anchor by which a `read` reference names a section.
     pub(super) fn anchor(&self, index: usize) -> String {
         let heading = &self.headings[index];
         if heading.slug.is_empty() { self.lines(heading.section) } else { heading.slug.clone() }
@@ -84,8 +84,8 @@ impl<'a> Sections<'a> {
         format!("L{}-L{}", source.line(span.start), source.line(end))
     }
 
-    /// What `read` calls a list's item: its number if that names the same lines, since a number
-    /// outlasts edits to the prose above it.
+    /// The anchor by which a `read` reference names a list item. Its number is preferred to a line
+    /// range if both name the same lines, because a number survives edits to the prose above it.
     fn item_anchor(&self, parent: Option<usize>, number: usize, span: Span) -> String {
         // Each look-up scans the skill's blocks.
         const MAX_BLOCKS: usize = 4_000;
@@ -136,7 +136,8 @@ impl<'a> Sections<'a> {
         Some(Procedure { certainty, parent, steps: steps.collect() })
     }
 
-    /// A step takes in the unnumbered sections beside it, up to the heading `next`.
+    /// The step under the heading `index`. It includes the unnumbered sections of the same level
+    /// that follow it, up to the heading `next`.
     fn step(&self, index: usize, label: &Label, next: usize) -> Step {
         let mut span = self.headings[index].section;
         let mut anchors = vec![self.anchor(index)];

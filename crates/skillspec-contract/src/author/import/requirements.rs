@@ -1,4 +1,4 @@
-//! Checklists and "verify" lines as requirements.
+//! Turns checklists and "verify" lines into requirements.
 
 use skillspec_parser::obligations::{Kind, sentences};
 use skillspec_parser::text::truncate_words;

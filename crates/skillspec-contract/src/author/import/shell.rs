@@ -7,7 +7,7 @@ use skillspec_parser::{Skill, Span, shell};
 use super::words::among;
 use crate::boundary::run_pattern_matches;
 
-/// On every system that has a shell, so not worth declaring.
+/// Programs that every system with a shell has, and that are not worth declaring.
 const STANDARD: &str =
     "sh bash sudo su env cat cp mv rm ls ln mkdir rmdir touch chmod chown find grep
     egrep sed awk sort uniq head tail cut tr wc tee xargs diff date sleep basename dirname mktemp
@@ -19,7 +19,7 @@ const RUNNERS: &str = "npx bunx pnpm yarn npm uvx uv pipx poetry bundle conda do
 const NOT_PROGRAMS: &str = "import from const let var def feat fix chore or and without";
 
 struct Line {
-    /// Where it stands in the skill; for an indented block, about where.
+    /// The offset of its code block in the skill.
     offset: usize,
     line: usize,
     program: String,

@@ -6,7 +6,7 @@ use super::words::{FILLER, among};
 
 const MAX_TRIGGERS: usize = 12;
 const MAX_WORDS: usize = 8;
-/// What introduces the occasions for a skill.
+/// The words that introduce a list of occasions for using a skill.
 const CUES: [&str; 9] = [
     "when ",
     "whenever ",
@@ -18,12 +18,12 @@ const CUES: [&str; 9] = [
     "trigger on ",
     "triggers: ",
 ];
-/// How a description speaks of the user before it gets to the request.
+/// Words about the user that come before the request itself, as in "the user asks to".
 const LEAD_IN: &str = "the a an user users someone you they is are also or and asks ask asked wants
     want needs need mentions mention says say requests request to for about help with when
     explicitly";
 
-/// How a remark on an occasion begins.
+/// Words that open a remark about an occasion, and not a new occasion.
 const ASIDES: &str = "whether including even especially such e.g. i.e. etc etc. not but which";
 
 /// Quoted phrases first, then the occasions listed after "use when", in lower case.
@@ -86,13 +86,14 @@ fn occasions(sentence: &str) -> Vec<String> {
     list.split([',', ';', ':']).map(request).collect()
 }
 
-/// A long phrase up to its first joint: "building servers", not "… to integrate external APIs".
+/// Cuts a long phrase at its first connective, so that "building servers to integrate…" becomes
+/// "building servers".
 fn head(words: &[&str]) -> String {
     let joint = words.iter().skip(2).position(|word| CONNECTIVES.has(word)).map(|at| at + 2);
     tidy(&words[..joint.filter(|_| words.len() > MAX_WORDS).unwrap_or(words.len())].join(" "))
 }
 
-/// For a description that names no occasion: what it opens with, and the skill's name in words.
+/// The triggers for a description that names no occasion: its opening words, and the skill's name.
 pub(super) fn subject(name: &str, description: &str) -> Vec<String> {
     let lower = description.to_lowercase();
     let opening = lower.split(['.', ',', ':', ';', '(', '—', '\n']).next().unwrap_or_default();

@@ -1,9 +1,9 @@
-//! Brings a prohibition to the form that binding reads.
+//! Rewrites a prohibition into the one form that `bind` understands.
 
 use super::patterns::{is_bare_path, is_known_program};
 use super::words::among;
 
-/// Phrases that say no more than that the rule holds while the skill runs.
+/// Phrases that only say that the rule holds while the skill runs.
 const WHOLE_RUN: [&str; 8] = [
     "in this skill",
     "from this skill",
@@ -14,7 +14,7 @@ const WHOLE_RUN: [&str; 8] = [
     "in this project",
     "at any time",
 ];
-/// Phrases that hold a rule to the step that states it.
+/// Phrases that limit a rule to the step that states it.
 const THIS_STEP: [&str; 8] = [
     "in this step",
     "during this step",
@@ -28,8 +28,8 @@ const THIS_STEP: [&str; 8] = [
 const SUBCOMMANDS: &str = "push commit reset rebase checkout clean stash add merge pull tag init
     config install uninstall publish update upgrade test apply destroy delete prune system";
 
-/// The sentence without the phrases that its place in the contract already says, and whether one
-/// of them was about its own step.
+/// Removes phrases such as "in this step", which the forbid's position in the contract already
+/// expresses. Also returns whether one limited the rule to its own step.
 pub(super) fn without_scope(sentence: &str, in_step: bool) -> (String, bool) {
     let mut text = sentence.to_owned();
     let mut strike = |phrase: &str| {
@@ -55,7 +55,7 @@ pub(super) fn without_scope(sentence: &str, in_step: bool) -> (String, bool) {
     (text, is_local)
 }
 
-/// "Running `x` is forbidden" and "No `x`", as the order that they stand for.
+/// Rewrites "Running `x` is forbidden" and "No `x`" as "Never run `x`" and "Never use `x`".
 pub(super) fn as_order(sentence: &str) -> Option<String> {
     const VERDICTS: [&str; 4] =
         [" is forbidden", " is prohibited", " is not allowed", " is never allowed"];

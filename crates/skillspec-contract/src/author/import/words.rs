@@ -1,4 +1,4 @@
-//! A sentence of Markdown as words, and the names made from them.
+//! Splits a sentence of Markdown into words, and makes identifiers from them.
 
 use rustc_hash::FxHashMap;
 use skillspec_parser::text::one_line;
@@ -42,7 +42,8 @@ pub(super) fn opens_with(text: &str, words: &str) -> bool {
     tokens(text).iter().find(|t| !matches!(t, Token::Mark(_))).is_some_and(|t| t.is(words))
 }
 
-/// Emphasis marks and symbols such as emoji are left out.
+/// The words, code spans and punctuation of `text`. Emphasis marks and symbols such as emoji are
+/// left out.
 pub(super) fn tokens(text: &str) -> Vec<Token> {
     let mut out = Vec::new();
     let mut rest = text;
@@ -114,7 +115,7 @@ pub(super) const FILLER: &str = "a an the this that these those it its is are wa
 pub(super) struct IdGenerator(FxHashMap<String, usize>);
 
 impl IdGenerator {
-    /// An identifier from the first few telling words of `text`.
+    /// A new identifier from the first three words of `text` that are not filler.
     pub(super) fn make(&mut self, text: &str, fallback: &str) -> String {
         let lower = text.to_lowercase().replace(['\'', '’'], "");
         let words = lower

@@ -11,14 +11,14 @@ const MAX_WORKFLOWS: usize = 30;
 
 pub(super) struct Workflow {
     pub(super) label: String,
-    /// The section that it has to itself, if it is one of several.
+    /// The section of the prose that describes it, if the skill has several workflows.
     pub(super) section: Option<Section>,
     pub(super) steps: Vec<Step>,
 }
 
 pub(super) struct Section {
     pub(super) span: Span,
-    /// `None` if the workflow is no more than its steps.
+    /// The anchor of its heading; `None` if the section holds only the steps.
     pub(super) anchor: Option<String>,
 }
 
@@ -79,7 +79,8 @@ fn candidates(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<Revie
     (vec![workflow], unlabelled.map(note).into_iter().collect())
 }
 
-/// Whether the skill's only list of orders is a good part of it, whatever its heading says.
+/// Whether the skill's only procedure makes up at least a quarter of its body, whatever its heading
+/// says.
 fn is_mostly_one_list(sections: &Sections<'_>, procedures: &[Procedure]) -> bool {
     let [only] = procedures else { return false };
     let is_advice = sections.path(only.parent).any(labels::announces_advice);

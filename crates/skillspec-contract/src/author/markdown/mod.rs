@@ -1,4 +1,4 @@
-//! The whole contract as Markdown, for a person or for an agent that has no guide to run.
+//! Writes the whole contract as Markdown, for a person or for an agent that cannot run skillspec.
 
 mod details;
 mod steering;
@@ -51,7 +51,7 @@ pub fn standalone_markdown(contract: &Contract) -> String {
 
 struct Page<'a> {
     spec: &'a Spec,
-    /// Where prose is quoted from, unless it is linked.
+    /// Reads the prose to quote; `None` if the page only links to it.
     library: Option<Library>,
     out: String,
 }
@@ -129,7 +129,7 @@ impl Page<'_> {
         }
     }
 
-    /// What `entry` reads, less the lines that a route or a phase quotes.
+    /// Adds the prose that `entry` reads, without the lines that a route or a phase quotes.
     fn shared_prose(&mut self, references: &Reading) {
         let Some(library) = &mut self.library else { return self.prose(references) };
         let phases = self.spec.routes.iter().flat_map(|route| route.phases());

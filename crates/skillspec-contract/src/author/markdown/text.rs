@@ -1,4 +1,4 @@
-//! A contract's text inside Markdown, where it must not become markup.
+//! Escapes a contract's text so that Markdown does not read it as markup.
 
 use skillspec_parser::text::{join, one_line};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use skillspec_parser::text::{CONNECTIVES, FILLER, WordSet, is_stop_word};
+use skillspec_parser::text::{FILLER, WordSet, is_stop_word};
 
 pub(super) struct Phrase {
     pub(super) text: String,
@@ -13,6 +13,12 @@ pub(super) struct Phrase {
 /// Words that are filler only before a stop word or more filler: `user asks`, but `user research`.
 static ALSO_TOPICS: WordSet =
     WordSet::new("agent expert guide guides request requests skill trigger triggers user users");
+
+/// Words at which a long phrase divides into two that still read well.
+static CONNECTIVES: WordSet = WordSet::new(
+    "across and by for from in including into like on or that through to using via when which \
+     with",
+);
 
 /// The phrases of one sentence, without filler at their ends. One over `longest` characters is
 /// divided.

@@ -11,12 +11,6 @@ pub static FILLER: WordSet = WordSet::new(
      supports trigger triggered triggers use used user users using want wants working works",
 );
 
-/// Words at which a long phrase divides into two that still read well.
-pub static CONNECTIVES: WordSet = WordSet::new(
-    "across and by for from in including into like on or that through to using via when which \
-     with",
-);
-
 /// What follows one of these in a description's sentence is what the skill is not for.
 const DISCLAIMERS: [&str; 8] = [
     "do not use",

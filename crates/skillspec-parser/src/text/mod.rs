@@ -12,7 +12,7 @@ mod terms;
 mod unspaced;
 mod words;
 
-pub use description::{CONNECTIVES, FILLER, disclaimer_start, without_disclaimer};
+pub use description::{FILLER, disclaimer_start, without_disclaimer};
 pub use format::{and_more, count, join, list_and_more, list_with_ellipsis, number, series};
 pub use lexicon::{Lexicon, TermVector};
 pub use sentences::sentences;

@@ -1,6 +1,6 @@
 //! The phrases by which a description says when its skill applies.
 
-use skillspec_parser::text::{CONNECTIVES, sentences, without_disclaimer};
+use skillspec_parser::text::{sentences, without_disclaimer};
 
 use super::words::{FILLER, among};
 
@@ -25,6 +25,9 @@ const LEAD_IN: &str = "the a an user users someone you they is are also or and a
 
 /// Words that open a remark about an occasion, and not a new occasion.
 const ASIDES: &str = "whether including even especially such e.g. i.e. etc etc. not but which";
+/// Words from which the rest of a long phrase can be dropped. `into` and `through` are not among
+/// them, as "turn a plan" means little without its "into tasks".
+const CONNECTIVES: &str = "to for with that which in on from by using across or and";
 
 /// Quoted phrases first, then the occasions listed after "use when", in lower case.
 pub(super) fn triggers(description: &str) -> Vec<String> {
@@ -81,7 +84,7 @@ fn occasions(sentence: &str) -> Vec<String> {
         let words: Vec<_> =
             part.split_whitespace().skip_while(|word| among(word, LEAD_IN)).collect();
         let is_aside = words.first().is_some_and(|word| among(word, ASIDES));
-        if is_aside { String::new() } else { head(&words) }
+        if is_aside { String::new() } else { tidy(without_disclaimer(&head(&words))) }
     };
     list.split([',', ';', ':']).map(request).collect()
 }
@@ -89,7 +92,7 @@ fn occasions(sentence: &str) -> Vec<String> {
 /// Cuts a long phrase at its first connective, so that "building servers to integrate…" becomes
 /// "building servers".
 fn head(words: &[&str]) -> String {
-    let joint = words.iter().skip(2).position(|word| CONNECTIVES.has(word)).map(|at| at + 2);
+    let joint = words.iter().skip(2).position(|word| among(word, CONNECTIVES)).map(|at| at + 2);
     tidy(&words[..joint.filter(|_| words.len() > MAX_WORDS).unwrap_or(words.len())].join(" "))
 }
 

@@ -98,42 +98,32 @@ pub fn missing<'a>(spec: &'a Spec, dir: &Path, host: &Host<'_>) -> Vec<&'a Depen
 
 fn look(id: &DependencyId, dependency: &Dependency, dir: &Path, host: &Host<'_>) -> Found {
     let target = dependency.target(id);
-    let (check, found, message) = match dependency.kind {
+    let answer = |found, name: &str, yes, no| match found {
+        true => (Status::Present, format!("`{name}` {yes}")),
+        false => (Status::Missing, format!("`{name}` {no}")),
+    };
+    let (check, (status, message)) = match dependency.kind {
         DependencyKind::Cli => {
             let program = target.split_whitespace().next().unwrap_or(target);
-            let found = [host.cwd, dir]
-                .iter()
-                .any(|from| which::which_in(program, host.path.as_ref(), from).is_ok());
-            (
-                "path_lookup",
-                Some(found),
-                format!("`{program}` is {}on PATH", if found { "" } else { "not " }),
-            )
+            let is_on_path = |from| which::which_in(program, host.path.as_ref(), from).is_ok();
+            let found = is_on_path(host.cwd) || is_on_path(dir);
+            ("path_lookup", answer(found, program, "is on PATH", "is not on PATH"))
         }
         DependencyKind::File => {
-            let found = dir.join(target).exists();
-            (
-                "file_exists",
-                Some(found),
-                format!("`{target}` {}", if found { "exists" } else { "does not exist" }),
-            )
+            ("file_exists", answer(dir.join(target).exists(), target, "exists", "does not exist"))
         }
         DependencyKind::Env => {
-            let found = (host.is_set)(target);
-            (
-                "env_present",
-                Some(found),
-                format!("`{target}` is {}set", if found { "" } else { "not " }),
-            )
+            ("env_present", answer((host.is_set)(target), target, "is set", "is not set"))
         }
-        _ => ("harness_required", None, "only the agent's client can check this".to_owned()),
+        _ => (
+            "harness_required",
+            (Status::Deferred, "only the agent's client can check this".to_owned()),
+        ),
     };
     Found {
         id: id.clone(),
         kind: dependency.kind,
-        status: found.map_or(Status::Deferred, |found| {
-            if found { Status::Present } else { Status::Missing }
-        }),
+        status,
         check,
         permission_required: dependency
             .permission
@@ -142,6 +132,6 @@ fn look(id: &DependencyId, dependency: &Dependency, dir: &Path, host: &Host<'_>)
         provisionable: dependency.provision.is_some(),
         message,
         permission: dependency.permission.clone(),
-        provision: dependency.provision.clone().filter(|_| found != Some(true)),
+        provision: dependency.provision.clone().filter(|_| status != Status::Present),
     }
 }

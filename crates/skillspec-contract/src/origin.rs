@@ -8,7 +8,6 @@ use skillspec_parser::{Source, Span, files};
 use crate::compose::compose;
 use crate::contract_file::MAX_BYTES;
 use crate::cursor::Cursor;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::faults::SourceFiles;
 use crate::load::Contract;
 
@@ -26,7 +25,7 @@ pub struct Location {
 /// A contract keeps no spans, so its files are read again when something must be placed.
 pub(crate) struct Origins {
     tree: Option<Node>,
-    files: SourceFiles,
+    pub(crate) files: SourceFiles,
 }
 
 impl Origins {
@@ -50,15 +49,5 @@ impl Origins {
             line: position.line,
             column: position.column,
         }
-    }
-
-    pub(crate) fn diagnostic(
-        &self,
-        code: Code,
-        span: Span,
-        message: String,
-        help: String,
-    ) -> Diagnostic {
-        self.files.diagnostic(code, span, message, help)
     }
 }

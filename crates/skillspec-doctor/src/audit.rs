@@ -12,11 +12,11 @@ use skillspec_parser::files::ReadError;
 use skillspec_parser::walker::Walker;
 use skillspec_parser::{Bundle, Skill, WalkProblem};
 
-use crate::library::{Library, Listing, Member};
+use crate::library::{Library, Listing, SkillInfo};
 use crate::licence::Finder;
-use crate::rule::{Check, Hits, Located, Place};
+use crate::reporter::{Examined, Reporter};
+use crate::rule::{Check, Hits, Located, Location};
 use crate::subject::{self, Subject, Surroundings};
-use crate::verdict::{Draft, Judge};
 use crate::{Finding, Options, Report, Root, Rule, SkillReport, Summary};
 
 /// How many skills [`Audit::stream`] keeps in memory at a time.
@@ -111,19 +111,19 @@ impl<'a> Audit<'a> {
         let (members, drafts): (Vec<_>, Vec<_>) = self.skills.par_iter().map(examine).unzip();
         let LibraryFindings { listing, mut by_skill, collection: mut findings } =
             self.compare(&members);
-        let mut judge = Judge::new(self.roots, self.options);
-        judge.collection(&mut findings);
+        let mut reporter = Reporter::new(self.roots, self.options);
+        reporter.collection(&mut findings);
         let mut skills = Vec::with_capacity(members.len());
         findings.reserve(drafts.iter().flatten().map(|draft| draft.findings.len()).sum());
         for (index, (member, draft)) in members.into_iter().zip(drafts).enumerate() {
             let Some(mut draft) = draft else { continue };
             draft.findings.extend(by_skill.remove(&index).into_iter().flatten());
-            let (skill, own) = judge.skill(member, draft);
+            let (skill, own) = reporter.skill(member, draft);
             skills.push(skill);
             findings.extend(own);
         }
         let targets = self.roots.iter().map(Root::report).collect();
-        Report { targets, skills, findings, summary: judge.summary(listing) }
+        Report { targets, skills, findings, summary: reporter.summary(listing) }
     }
 
     /// Finds what [`Audit::run`] does, but hands over each skill as it is done and keeps none.
@@ -135,18 +135,18 @@ impl<'a> Audit<'a> {
         let members: Vec<_> = self.skills.par_iter().map(|entry| self.summarize(entry)).collect();
         let LibraryFindings { listing, mut by_skill, mut collection } = self.compare(&members);
         drop(members);
-        let mut judge = Judge::new(self.roots, self.options);
-        judge.collection(&mut collection);
+        let mut reporter = Reporter::new(self.roots, self.options);
+        reporter.collection(&mut collection);
         let selected: Vec<_> = self.skills.iter().enumerate().filter(|(_, e)| e.reported).collect();
         for batch in selected.chunks(BATCH) {
             let done: Vec<_> = batch.par_iter().map(|(_, entry)| self.examine(entry)).collect();
             for ((index, _), (member, mut draft)) in batch.iter().zip(done) {
                 draft.findings.extend(by_skill.remove(index).into_iter().flatten());
-                let (skill, findings) = judge.skill(member, draft);
+                let (skill, findings) = reporter.skill(member, draft);
                 each(skill, findings);
             }
         }
-        (collection, judge.summary(listing))
+        (collection, reporter.summary(listing))
     }
 
     fn in_shard(&self, path: &str) -> bool {
@@ -154,27 +154,27 @@ impl<'a> Audit<'a> {
     }
 
     /// Reads the entry file, and notes what the rules about the library need from it.
-    fn member(&self, entry: &FoundSkill) -> (Member, Result<Skill, ReadError>) {
+    fn member(&self, entry: &FoundSkill) -> (SkillInfo, Result<Skill, ReadError>) {
         let folder = entry.file.parent().unwrap_or(&entry.file);
-        let mut member = Member {
+        let mut member = SkillInfo {
             target: entry.target,
             path: self.roots[entry.target].relative(folder),
             folder: folder.to_owned(),
             entry: entry.file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            ..Member::default()
+            ..SkillInfo::default()
         };
         let skill = Skill::read(&entry.file).inspect(|skill| member.learn(skill));
         (member, skill)
     }
 
     /// Reads only what the rules about the library ask of a skill.
-    fn summarize(&self, entry: &FoundSkill) -> Member {
+    fn summarize(&self, entry: &FoundSkill) -> SkillInfo {
         let (member, _) = self.member(entry);
-        Member { contract: subject::contract::valid(&member.folder).map(Box::new), ..member }
+        SkillInfo { contract: subject::contract::valid(&member.folder).map(Box::new), ..member }
     }
 
     /// Runs the rules about one skill, on it and on the skills inside it.
-    fn examine(&self, entry: &FoundSkill) -> (Member, Draft) {
+    fn examine(&self, entry: &FoundSkill) -> (SkillInfo, Examined) {
         let (mut member, skill) = self.member(entry);
         let around = Surroundings {
             root: &self.roots[entry.target],
@@ -185,11 +185,11 @@ impl<'a> Audit<'a> {
         let (mut draft, bundle) = match &skill {
             Err(error) => {
                 let boundary = around.confine.then_some(&*around.root.folder);
-                (Draft::unreadable(&member, error), Bundle::list(&member.folder, boundary))
+                (Examined::unreadable(&member, error), Bundle::list(&member.folder, boundary))
             }
             Ok(skill) => {
                 let subject = Subject::load(skill, &around);
-                let draft = Draft::of(&member, &subject);
+                let draft = Examined::of(&member, &subject);
                 member.contract = subject.contract.and_then(|read| read.contract).map(Box::new);
                 (draft, subject.bundle)
             }
@@ -206,7 +206,7 @@ impl<'a> Audit<'a> {
     }
 
     /// Runs the rules about the library.
-    fn compare(&self, members: &[Member]) -> LibraryFindings {
+    fn compare(&self, members: &[SkillInfo]) -> LibraryFindings {
         let listing = Listing::of(members);
         let library = Library {
             roots: self.roots,
@@ -222,11 +222,11 @@ impl<'a> Audit<'a> {
             check(&library, &mut hits);
             for hit in hits.0 {
                 match &hit.place {
-                    Place::Member(index, file, mark) if self.skills[*index].reported => {
+                    Location::Skill(index, file, mark) if self.skills[*index].reported => {
                         let at = members[*index].locate(file, *mark);
                         compared.by_skill.entry(*index).or_default().push(rule.finding(hit, at));
                     }
-                    Place::Collection(target, file) if self.in_shard(file) => {
+                    Location::Collection(target, file) if self.in_shard(file) => {
                         let (target, file) = (*target, file.clone());
                         let at = Located { target, skill: None, file, position: None, span: None };
                         compared.collection.push(rule.finding(hit, at));

@@ -46,11 +46,6 @@ impl Basis {
 
 impl fmt::Display for Basis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            BasisKind::Specification => "specification",
-            BasisKind::Measurement => "measurement",
-            BasisKind::Policy => "policy",
-        };
-        write!(f, "{kind} ({})", self.source)
+        write!(f, "{} ({})", skillspec_contract::keyword(&self.kind), self.source)
     }
 }

@@ -3,18 +3,23 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// A band of scores.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// 0 to 14.
-    Low,
-    /// 15 to 34.
-    Moderate,
-    /// 35 to 59.
-    High,
-    /// 60 to 100.
-    Critical,
+skillspec_parser::labelled_enum! {
+    /// A band of scores.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+    #[serde(rename_all = "lowercase")]
+    pub enum Level {
+        /// 0 to 14.
+        Low = "low",
+        /// 15 to 34.
+        Moderate = "moderate",
+        /// 35 to 59.
+        High = "high",
+        /// 60 to 100.
+        Critical = "critical",
+    }
+
+    /// The level's name in reports and JSON.
+    pub const fn as_str;
 }
 
 impl Level {
@@ -28,16 +33,6 @@ impl Level {
             15..35 => Self::Moderate,
             35..60 => Self::High,
             _ => Self::Critical,
-        }
-    }
-
-    /// The level's name in reports and JSON.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Low => "low",
-            Self::Moderate => "moderate",
-            Self::High => "high",
-            Self::Critical => "critical",
         }
     }
 }

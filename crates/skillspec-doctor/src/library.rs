@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use skillspec_contract::Contract;
 use skillspec_parser::{Skill, WalkProblem, tokens};
 
-use crate::place::{Located, Place, PlacedSpan};
+use crate::location::{Located, Location, PlacedSpan};
 use crate::{Root, text};
 
 /// The characters that a client with a 200k-token window allows for its listing.
@@ -14,7 +14,7 @@ pub(crate) const DEFAULT_LISTING_CHARS: usize = 8_000;
 pub(crate) struct Library<'a> {
     pub(crate) roots: &'a [Root],
     /// Every skill, also those that the audit does not report on.
-    pub(crate) members: &'a [Member],
+    pub(crate) members: &'a [SkillInfo],
     /// The problems that the walk found outside any skill, each with the index of its root.
     pub(crate) problems: &'a [(usize, WalkProblem)],
     pub(crate) listing: Listing,
@@ -22,15 +22,15 @@ pub(crate) struct Library<'a> {
 }
 
 impl Library<'_> {
-    pub(crate) fn walk_problems(&self) -> impl Iterator<Item = (Place, &WalkProblem)> {
+    pub(crate) fn walk_problems(&self) -> impl Iterator<Item = (Location, &WalkProblem)> {
         self.problems.iter().map(|(target, problem)| {
-            (Place::Collection(*target, self.roots[*target].relative(&problem.path)), problem)
+            (Location::Collection(*target, self.roots[*target].relative(&problem.path)), problem)
         })
     }
 
     /// A place in the entry file of the skill `index`.
-    pub(crate) fn place(&self, index: usize, mark: Option<PlacedSpan>) -> Place {
-        Place::Member(index, self.members[index].entry.clone(), mark)
+    pub(crate) fn place(&self, index: usize, mark: Option<PlacedSpan>) -> Location {
+        Location::Skill(index, self.members[index].entry.clone(), mark)
     }
 
     /// The path of the skill `index`, preceded by its target if there are several.
@@ -45,7 +45,7 @@ impl Library<'_> {
 
 /// One skill of the library.
 #[derive(Default)]
-pub(crate) struct Member {
+pub(crate) struct SkillInfo {
     pub(crate) target: usize,
     /// The skill's folder, from its target.
     pub(crate) path: String,
@@ -60,7 +60,7 @@ pub(crate) struct Member {
     pub(crate) contract: Option<Box<Contract>>,
 }
 
-impl Member {
+impl SkillInfo {
     pub(crate) fn locate(&self, file: &str, mark: Option<PlacedSpan>) -> Located {
         Located {
             target: self.target,
@@ -110,7 +110,7 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    pub(crate) fn of(members: &[Member]) -> Self {
+    pub(crate) fn of(members: &[SkillInfo]) -> Self {
         let entries = || members.iter().filter(|member| member.listed).map(|member| member.listing);
         Self { chars: entries().map(|e| e.chars).sum(), tokens: entries().map(|e| e.tokens).sum() }
     }

@@ -92,29 +92,22 @@ pub struct ClientNote {
     pub ignores: Vec<String>,
 }
 
-/// How serious a finding is.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// A measure of risk, or advice.
-    Info,
-    /// Likely to go wrong.
-    Warning,
-    /// Broken, or against the specification.
-    Error,
-}
-
-impl Severity {
-    /// The severity's name in reports, settings and JSON.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Info => "info",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
+skillspec_parser::labelled_enum! {
+    /// How serious a finding is.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "lowercase")]
+    pub enum Severity {
+        /// A measure of risk, or advice.
+        Info = "info",
+        /// Likely to go wrong.
+        Warning = "warning",
+        /// Broken, or against the specification.
+        Error = "error",
     }
+
+    /// The severity's name in reports, settings and JSON.
+    pub const fn as_str;
 }
 
 /// One problem that a rule found.

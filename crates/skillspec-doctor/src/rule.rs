@@ -6,7 +6,7 @@ use skillspec_parser::Span;
 
 use crate::basis::Basis;
 use crate::library::Library;
-pub(crate) use crate::place::{Located, Place};
+pub(crate) use crate::location::{Located, Location};
 use crate::repair::Fix;
 use crate::report::{Finding, Severity};
 use crate::subject::Subject;
@@ -45,36 +45,27 @@ pub(crate) enum Check {
     Both(fn(&Subject, &mut Hits), fn(&Library, &mut Hits)),
 }
 
-/// The subject of a rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Group {
-    /// Whether clients can read the skill at all.
-    Loading,
-    /// Whether a model will choose it from the listing.
-    Discovery,
-    /// Whether the files and programs that it needs are there.
-    Files,
-    /// Whether a model will keep to its instructions.
-    FollowThrough,
-    /// Whether it has a valid, tested contract.
-    Contract,
-    /// Whether it is safe and permitted to install.
-    Trust,
-}
-
-impl Group {
-    /// The group's heading in reports.
-    pub const fn title(self) -> &'static str {
-        match self {
-            Self::Loading => "Loading",
-            Self::Discovery => "Discovery",
-            Self::Files => "Files and commands",
-            Self::FollowThrough => "Follow-through",
-            Self::Contract => "Contract",
-            Self::Trust => "Trust",
-        }
+skillspec_parser::labelled_enum! {
+    /// The subject of a rule.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum Group {
+        /// Whether clients can read the skill at all.
+        Loading = "Loading",
+        /// Whether a model will choose it from the listing.
+        Discovery = "Discovery",
+        /// Whether the files and programs that it needs are there.
+        Files = "Files and commands",
+        /// Whether a model will keep to its instructions.
+        FollowThrough = "Follow-through",
+        /// Whether it has a valid, tested contract.
+        Contract = "Contract",
+        /// Whether it is safe and permitted to install.
+        Trust = "Trust",
     }
+
+    /// The group's heading in reports.
+    pub const fn title;
 }
 
 impl Rule {
@@ -100,7 +91,7 @@ impl Rule {
 
 /// A finding as a rule reports it. What it leaves unset comes from the [`Rule`].
 pub(crate) struct Hit {
-    pub(crate) place: Place,
+    pub(crate) place: Location,
     pub(crate) message: String,
     help: Option<Cow<'static, str>>,
     severity: Option<Severity>,
@@ -113,7 +104,7 @@ pub(crate) struct Hit {
 pub(crate) struct Hits(pub(crate) Vec<Hit>);
 
 impl Hits {
-    pub(crate) fn add(&mut self, place: Place, message: impl Into<String>) -> &mut Hit {
+    pub(crate) fn add(&mut self, place: Location, message: impl Into<String>) -> &mut Hit {
         let (help, severity, penalty, fix) = Default::default();
         let message = message.into();
         self.0.push_mut(Hit { place, message, help, severity, penalty, fix })
@@ -121,7 +112,7 @@ impl Hits {
 
     /// A hit in `SKILL.md`.
     pub(crate) fn at(&mut self, span: Span, message: impl Into<String>) -> &mut Hit {
-        self.add(Place::Text(0, span), message)
+        self.add(Location::Text(0, span), message)
     }
 }
 

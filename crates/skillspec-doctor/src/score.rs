@@ -1,5 +1,7 @@
 //! The risk score: a sum that a reader can check from the findings.
 
+use rustc_hash::FxHashMap;
+
 use crate::{Finding, Rule};
 
 const WORST: u32 = 100;
@@ -8,15 +10,13 @@ const WORST: u32 = 100;
 /// 100. Returns the total, `min(100, Σ min(ceiling, Σ penalties))`. Removing a finding can never
 /// raise it.
 pub(crate) fn cap_and_sum(findings: &mut [Finding]) -> u32 {
-    let mut room: Vec<(&str, u32)> = Vec::new();
+    let mut room = FxHashMap::default();
     let mut score = 0;
     for finding in findings {
-        let at = room.iter().position(|(rule, _)| *rule == finding.rule).unwrap_or_else(|| {
-            room.push((finding.rule, Rule::find(finding.rule).map_or(0, |rule| rule.ceiling)));
-            room.len() - 1
-        });
-        finding.penalty = finding.penalty.min(room[at].1).min(WORST - score);
-        room[at].1 -= finding.penalty;
+        let ceiling = || Rule::find(finding.rule).map_or(0, |rule| rule.ceiling);
+        let left = room.entry(finding.rule).or_insert_with(ceiling);
+        finding.penalty = finding.penalty.min(*left).min(WORST - score);
+        *left -= finding.penalty;
         score += finding.penalty;
     }
     score

@@ -47,4 +47,18 @@ impl Installed {
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
+
+    /// The name that the skill declares, with its plugin's prefix. A client may report this name.
+    pub fn declared_id(&self) -> String {
+        self.with_plugin(self.skill.name())
+    }
+
+    /// The name of the skill's folder, with its plugin's prefix. A client may report this name too.
+    pub fn folder_id(&self) -> String {
+        self.with_plugin(self.skill.folder_name())
+    }
+
+    fn with_plugin(&self, name: &str) -> String {
+        self.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("{plugin}:{name}"))
+    }
 }

@@ -46,53 +46,34 @@ impl Loading {
     }
 }
 
-/// An irregularity in a skill's file that at least one client mishandles.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Quirk {
-    FileName,
-    Utf16,
-    LegacyEncoding,
-    ByteOrderMark,
-    NoFrontmatter,
-    Toml,
-    NotAtStart,
-    Unclosed,
-    ColonOnContinuation,
-    UnterminatedQuote,
-    InvalidYaml,
-    RepeatedKey,
-    NoDescription,
-    DescriptionNotText,
-    NoName,
-    LongName,
-    CutByComment,
-    DashesInDescription,
+skillspec_parser::labelled_enum! {
+    /// An irregularity in a skill's file that at least one client mishandles.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    pub(crate) enum Quirk {
+        FileName = "the file is not named exactly `SKILL.md`",
+        Utf16 = "it is saved as UTF-16",
+        LegacyEncoding = "it is not saved as UTF-8",
+        ByteOrderMark = "it starts with a byte-order mark",
+        NoFrontmatter = "it has no frontmatter",
+        Toml = "its frontmatter is TOML",
+        NotAtStart = "its frontmatter does not start on the first line",
+        Unclosed = "its frontmatter has no closing `---`",
+        ColonOnContinuation = "a value that runs over several lines needs quotes",
+        UnterminatedQuote = "a quote in its frontmatter is never closed",
+        InvalidYaml = "its frontmatter is not valid YAML",
+        RepeatedKey = "its frontmatter repeats a key",
+        NoDescription = "it has no description",
+        DescriptionNotText = "its description is not text",
+        NoName = "it has no name",
+        LongName = "its name is longer than 64 characters",
+        CutByComment = "` #` cuts its unquoted description short",
+        DashesInDescription = "`---` cuts its description short",
+    }
+
+    const fn reason;
 }
 
 impl Quirk {
-    fn reason(self) -> &'static str {
-        match self {
-            Self::FileName => "the file is not named exactly `SKILL.md`",
-            Self::Utf16 => "it is saved as UTF-16",
-            Self::LegacyEncoding => "it is not saved as UTF-8",
-            Self::ByteOrderMark => "it starts with a byte-order mark",
-            Self::NoFrontmatter => "it has no frontmatter",
-            Self::Toml => "its frontmatter is TOML",
-            Self::NotAtStart => "its frontmatter does not start on the first line",
-            Self::Unclosed => "its frontmatter has no closing `---`",
-            Self::ColonOnContinuation => "a value that runs over several lines needs quotes",
-            Self::UnterminatedQuote => "a quote in its frontmatter is never closed",
-            Self::InvalidYaml => "its frontmatter is not valid YAML",
-            Self::RepeatedKey => "its frontmatter repeats a key",
-            Self::NoDescription => "it has no description",
-            Self::DescriptionNotText => "its description is not text",
-            Self::NoName => "it has no name",
-            Self::LongName => "its name is longer than 64 characters",
-            Self::CutByComment => "` #` cuts its unquoted description short",
-            Self::DashesInDescription => "`---` cuts its description short",
-        }
-    }
-
     /// What follows from the specification, for a client that was not measured.
     pub(crate) fn by_specification(self) -> Outcome {
         match self {

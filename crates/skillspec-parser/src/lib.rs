@@ -2,6 +2,7 @@
 
 #![warn(missing_docs)]
 
+mod enums;
 pub mod fields;
 pub mod files;
 mod frontmatter;

@@ -2,6 +2,8 @@
 
 #[macro_use]
 mod output;
+#[macro_use]
+mod schema;
 
 mod admit;
 mod audit;
@@ -11,6 +13,7 @@ mod cli;
 mod contract;
 mod diff;
 mod discover;
+mod dispatch;
 mod enforce;
 mod env;
 mod error;
@@ -19,7 +22,6 @@ mod github;
 mod library;
 mod run;
 mod sarif;
-mod schema;
 mod signals;
 mod snippet;
 mod status;
@@ -32,17 +34,12 @@ use crate::status::Status;
 
 fn main() -> ExitCode {
     let status = enforce::fast_path().unwrap_or_else(|| {
-        let result = cli::run().and_then(|status| {
+        let result = dispatch::run().and_then(|status| {
             output::finish()
                 .map(|()| status)
                 .map_err(|cause| error::CliError::write("the output".as_ref(), cause))
         });
         result.unwrap_or_else(|error| error.report())
     });
-    ExitCode::from(match status {
-        Status::Done => 0,
-        Status::Failed => 1,
-        Status::CouldNotRun => 2,
-        Status::Unproven => 3,
-    })
+    ExitCode::from(status as u8)
 }

@@ -133,3 +133,13 @@ pub(crate) fn names(heading: &str, names: &[impl AsRef<str>], shown: usize) -> S
     let flag = if names.len() > shown { " (--all)" } else { "" };
     format!("{heading} ({}): {}{flag}", number(names.len()), crate::escape::line(&first))
 }
+
+/// Prints `document` as JSON if `as_json` is set, and otherwise calls `print` on it.
+pub(crate) fn json_or<T: Document>(as_json: bool, document: &T, print: impl FnOnce(&T)) {
+    if as_json { json(document) } else { print(document) }
+}
+
+/// Writes a one-line warning to standard error.
+pub(crate) fn warn(message: &str) {
+    notice!("{0}warning{0:#}: {1}", style::WARN, crate::escape::line(message));
+}

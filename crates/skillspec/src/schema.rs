@@ -1,16 +1,28 @@
-//! `skillspec schema`: the JSON Schemas of the contract and of every report.
+//! The formats of the JSON documents that commands print, and their JSON Schemas.
 
 use schemars::JsonSchema;
 use serde_json::{Value, json};
 
-use crate::Status;
-use crate::error::CliError;
-use crate::output::{self, Document};
+use crate::output::Document;
+
+/// Names the schema of each [`Document`] that a group of commands prints, and defines the group's
+/// `schemas()`, so that `skillspec schema` knows every one of them.
+macro_rules! documents {
+    ($($document:ty = $schema:literal,)+) => {
+        $(impl $crate::output::Document for $document {
+            const SCHEMA: &'static str = $schema;
+        })+
+
+        pub(crate) fn schemas() -> Vec<$crate::schema::Format> {
+            vec![$($crate::schema::Format::of::<$document>()),+]
+        }
+    };
+}
 
 /// A format, by its `schema` value, and how to describe it.
 pub(crate) struct Format {
-    name: &'static str,
-    describe: fn(&str) -> Value,
+    pub(crate) name: &'static str,
+    pub(crate) describe: fn(&str) -> Value,
 }
 
 impl Format {
@@ -37,53 +49,4 @@ fn versioned<T: JsonSchema>(name: &str) -> Value {
         None => schema["required"] = json!(["schema"]),
     }
     schema
-}
-
-fn formats() -> Vec<Format> {
-    let groups = [
-        crate::audit::schemas(),
-        crate::budget::schemas(),
-        crate::contract::schemas(),
-        crate::author::schemas(),
-        crate::run::schemas(),
-        crate::enforce::schemas(),
-        crate::discover::schemas(),
-        crate::library::schemas(),
-        crate::usage::schemas(),
-        crate::admit::schemas(),
-    ];
-    groups.into_iter().flatten().collect()
-}
-
-/// Print the JSON Schema of the contract, or of a report
-#[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  skillspec schema > skill.spec.schema.json\n  skillspec schema skillspec.doctor/v1"
-)]
-pub(crate) struct Args {
-    /// The `schema` value of a report; without it, the contract
-    name: Option<String>,
-    /// List the reports
-    #[arg(long, conflicts_with = "name")]
-    list: bool,
-}
-
-pub(crate) fn run(args: &Args) -> Result<Status, CliError> {
-    let formats = formats();
-    if args.list {
-        formats.iter().for_each(|format| outln!("{}", format.name));
-        return Ok(Status::Done);
-    }
-    let Some(name) = &args.name else {
-        output::json_value(&skillspec_contract::json_schema());
-        return Ok(Status::Done);
-    };
-    let format = formats.iter().find(|format| format.name == name).ok_or_else(|| {
-        CliError::new(
-            format!("no report has the schema `{name}`"),
-            "`skillspec schema --list` names them",
-        )
-    })?;
-    output::json_value(&(format.describe)(name));
-    Ok(Status::Done)
 }

@@ -1,6 +1,7 @@
 //! A diagnostic as a compiler shows it.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+pub(crate) use skillspec_doctor::Severity;
 use skillspec_parser::{Position, Source, Span};
 
 use crate::escape;
@@ -9,13 +10,6 @@ use crate::escape;
 const MAX_LINES: usize = 3;
 /// Lines with more bytes than this are not quoted: drawing one costs time for every character.
 const MAX_QUOTED: usize = 4096;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Severity {
-    Error,
-    Warning,
-    Info,
-}
 
 /// What the terminal, SARIF and CI annotations show of a finding or a contract error.
 pub(crate) struct Diagnostic<'a> {
@@ -27,7 +21,12 @@ pub(crate) struct Diagnostic<'a> {
     pub(crate) start: Option<Position>,
 }
 
-impl Diagnostic<'_> {
+impl<'a> Diagnostic<'a> {
+    /// An error without help, at a line and column of `file`.
+    pub(crate) fn error(code: &'a str, message: &'a str, file: &'a str, at: Position) -> Self {
+        Self { severity: Severity::Error, code, message, help: None, file, start: Some(at) }
+    }
+
     /// Renders with styles, for `outln!` or `notice!`, quoting `excerpt` if there is one.
     pub(crate) fn render(&self, excerpt: Option<(&Source, Span)>) -> String {
         let level = match self.severity {

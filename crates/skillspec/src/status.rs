@@ -2,11 +2,11 @@
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Status {
-    Done,
+    Done = 0,
     /// The thing checked failed.
-    Failed,
-    CouldNotRun,
-    Unproven,
+    Failed = 1,
+    CouldNotRun = 2,
+    Unproven = 3,
 }
 
 impl Status {

@@ -155,7 +155,7 @@ fn report(contracts: &[&Contract], requiring: usize, found: ForbiddenNeeds<'_>) 
             );
             let help =
                 format!("give them different triggers, or allow it in {}", strict.path().display());
-            let diagnostic = origins.diagnostic(Code::ContractConflict, span, message, help);
+            let diagnostic = origins.files.diagnostic(Code::ContractConflict, span, message, help);
             conflicts.push(Conflict { requiring, forbidding, diagnostic });
         }
     }

@@ -115,12 +115,7 @@ fn covers(field: &str, wide: &str, narrow: &str) -> bool {
 }
 
 fn requirements(old: &Spec, new: &Spec) -> Vec<Loss> {
-    let required: FxHashSet<_> = new
-        .routes
-        .iter()
-        .flat_map(|route| route.phases())
-        .flat_map(|phase| &phase.requires)
-        .collect();
+    let required: FxHashSet<_> = new.phases().flat_map(|phase| &phase.requires).collect();
     let changed = old.requirements.iter().filter(|(id, _)| required.contains(id)).filter_map(
         |(id, before)| {
             let after = new.requirements.get(id).map_or(Evidence::Claim, |after| after.evidence());

@@ -110,6 +110,11 @@ impl Spec {
         self.rules.iter().find(|rule| rule.id == id)
     }
 
+    /// The phases of every route.
+    pub(crate) fn phases(&self) -> impl Iterator<Item = &Phase> {
+        self.routes.iter().flat_map(Route::phases)
+    }
+
     /// The boundary that `entry` states for every route.
     pub(crate) fn entry_boundary(&self) -> Option<&Boundary> {
         self.entry.as_ref()?.tool_boundary.as_ref()

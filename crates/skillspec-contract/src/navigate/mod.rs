@@ -177,8 +177,8 @@ fn top_level(json: &Value, name: &str) -> Result<Value, UnknownName> {
     if sections().any(|(section, ..)| section == name) {
         return Ok(items(json, name).into_iter().map(|(id, item)| with_id(&id, item)).collect());
     }
-    let fields = json.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str));
-    json.get(name).cloned().ok_or_else(|| UnknownName::new("section", name, fields))
+
+    json.get(name).cloned().ok_or_else(|| UnknownName::new("section", name, keys(json)))
 }
 
 /// Splits `rest` into an id and a path. Ids may hold dots, so the longest that fits is taken. A
@@ -207,13 +207,8 @@ fn field<'a>(value: &'a Value, step: &str) -> Result<&'a Value, UnknownName> {
             .or_else(|| items.get(step.parse::<usize>().ok()?))
     };
     value.get(step).or_else(listed).ok_or_else(|| {
-        let keys =
-            value.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str));
-        UnknownName::new(
-            "field",
-            step,
-            keys.chain(items.iter().filter_map(|item| item["id"].as_str())),
-        )
+        let ids = items.iter().filter_map(|item| item["id"].as_str());
+        UnknownName::new("field", step, keys(value).chain(ids))
     })
 }
 
@@ -245,4 +240,9 @@ fn with_id(id: &str, item: &Value) -> Value {
         }
         _ => item.clone(),
     }
+}
+
+/// The keys of a map, and none for any other value.
+fn keys(map: &Value) -> impl Iterator<Item = &str> + Clone {
+    map.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str))
 }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::{Target, View, items, sections, with_id};
+use super::{Target, View, items, keys, sections, with_id};
 
 /// `whole` is the part and `full` the whole contract, both with every field present.
 pub(super) fn shaped(full: &Value, target: &Target, whole: Value, view: View) -> Value {
     let section = sections().find(|(name, ..)| *name == target.kind);
     match (&target.id, section, view) {
         _ if !target.field_path.is_empty() => whole,
-        (Some(id), _, View::Index) => json!({ "id": id, "fields": keys(&whole) }),
+        (Some(id), _, View::Index) => json!({ "id": id, "fields": Value::from_iter(keys(&whole)) }),
         (Some(_), _, View::Summary) => summary(&target.kind, whole),
         (None, Some((name, ..)), View::Full) => full.get(name).cloned().unwrap_or(whole),
         (None, Some((name, kind, _)), _) => {
@@ -30,9 +30,9 @@ fn summary(kind: &str, mut item: Value) -> Value {
         "rule" => {
             item["fields"] = stated(&item).filter(|name| *name != "id").collect();
             item["forbids"] = item["forbid"].clone();
-            item["allows"] = keys(&item["allow"]);
+            item["allows"] = keys(&item["allow"]).collect();
         }
-        "command" => item["parse_fields"] = keys(&item["parse"]),
+        "command" => item["parse_fields"] = keys(&item["parse"]).collect(),
         "test" => {
             let expect = item["expect"].clone();
             item["expect_fields"] = stated(&expect).collect();
@@ -43,10 +43,6 @@ fn summary(kind: &str, mut item: Value) -> Value {
         _ => {}
     }
     item
-}
-
-fn keys(map: &Value) -> Value {
-    map.as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect()
 }
 
 /// The fields of `item` that are not empty.

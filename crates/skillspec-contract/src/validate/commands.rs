@@ -9,18 +9,9 @@ impl Checker<'_> {
     pub(super) fn check_commands(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         for (_, command, at) in self.section(&spec.commands, at, "commands") {
-            self.all_refer(
-                Kind::Dependency,
-                &command.requires.dependencies,
-                at.key("requires"),
-                "dependencies",
-            );
-            self.all_refer(
-                Kind::Resource,
-                &command.requires.resources,
-                at.key("requires"),
-                "resources",
-            );
+            let at = at.key("requires");
+            self.all_refer(Kind::Dependency, &command.requires.dependencies, at, "dependencies");
+            self.all_refer(Kind::Resource, &command.requires.resources, at, "resources");
         }
         for (_, code, at) in self.section(&spec.code, at, "code") {
             self.not_blank(&code.language, at, "language");

@@ -31,12 +31,7 @@ impl Checker<'_> {
                 || used_imports.contains(id.as_str());
             if !is_used && self.was_read(at.key("load")) && self.was_read(at.key("used_by")) {
                 let help = "add `used_by` or `load: always`, or name it in a `requires.imports` or `load_import`";
-                self.report(
-                    Code::Orphan,
-                    at.name(),
-                    format!("nothing uses the import `{id}`"),
-                    help,
-                );
+                self.orphan("import", id, at, help);
             }
         }
         if let Err(cycle) = spec.try_import_order() {
@@ -54,14 +49,13 @@ impl Checker<'_> {
                 && self.was_read(at.key("used_by"))
             {
                 let help = "add `used_by`, or name it in a `requires.resources`, `load_resource` or `from_resource`";
-                self.report(
-                    Code::Orphan,
-                    at.name(),
-                    format!("nothing uses the resource `{id}`"),
-                    help,
-                );
+                self.orphan("resource", id, at, help);
             }
         }
+    }
+
+    fn orphan(&mut self, noun: &str, id: &str, at: Cursor<'_>, help: &str) {
+        self.report(Code::Orphan, at.name(), format!("nothing uses the {noun} `{id}`"), help);
     }
 
     fn dependency(&mut self, dependency: &Dependency, at: Cursor<'_>) {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Checker, Kind};
+use super::Checker;
 use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::model::{Boundary, Handoff, Predicate, RouteId, Rule, RuleId, ToolName};
@@ -58,12 +58,7 @@ impl Checker<'_> {
         let overruled = follow(&live, &mut reached);
         let choices = spec.elicitations.values().flat_map(|question| &question.choices);
         reached.extend(choices.filter_map(|choice| choice.route.as_ref()));
-        reached.extend(
-            spec.routes
-                .iter()
-                .flat_map(|route| route.phases())
-                .filter_map(|phase| phase.route.as_ref()),
-        );
+        reached.extend(spec.phases().filter_map(|phase| phase.route.as_ref()));
         for (route, at) in at.key("routes").each(&spec.routes) {
             if !reached.contains(&route.id) {
                 let help = match overruled.get(&route.id) {
@@ -106,11 +101,11 @@ impl Checker<'_> {
     }
 
     fn unbound(&mut self, name: &str, at: Cursor<'_>) {
-        let tools = &self.declared[Kind::Tool as usize];
-        if self.is_v0(at) || tools.contains(name) {
+        let tools = &self.spec.tools;
+        if self.is_v0(at) || tools.contains_key(name) {
             return;
         }
-        let help = match self.faults.nearest(name, tools.iter().copied()) {
+        let help = match self.faults.nearest(name, tools.keys().map(ToolName::as_str)) {
             Some(tool) => format!("did you mean `{tool}`?"),
             None => format!(
                 "bind it, as in `tools: {{ {name}: {{ run: [git push] }} }}`, or give it only a `description` to mark it as advice"

@@ -11,7 +11,7 @@ mod tools;
 use std::borrow::Borrow;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use skillspec_parser::yaml::Node;
 
 use crate::cursor::Cursor;
@@ -26,8 +26,7 @@ pub(crate) fn validate(
     faults: &mut Faults,
     warn: bool,
 ) {
-    let mut checker =
-        Checker { spec, files, faults, declared: Kind::ALL.map(|kind| kind.declared(spec)) };
+    let mut checker = Checker { spec, files, faults, declared: FxHashMap::default() };
     let at = Cursor::new(tree);
     checker.identifier(&spec.id, at.key("id"));
     checker.not_blank(&spec.title, at, "title");
@@ -47,7 +46,7 @@ pub(crate) fn validate(
 type Names<'a> = IndexSet<&'a str, FxBuildHasher>;
 
 /// A kind of item that a name can refer to.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
     Route,
     Rule,
@@ -71,28 +70,6 @@ enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 16] = {
-        use Kind::*;
-        [
-            Route,
-            Rule,
-            Tool,
-            Requirement,
-            State,
-            Elicitation,
-            Dependency,
-            Import,
-            Resource,
-            Code,
-            Artifact,
-            Recipe,
-            Command,
-            Snippet,
-            Runnable,
-            Action,
-        ]
-    };
-
     /// What a message calls it, and where it is declared.
     fn words(self) -> (&'static str, &'static str) {
         match self {
@@ -144,7 +121,8 @@ struct Checker<'a> {
     spec: &'a Spec,
     files: &'a SourceFiles,
     faults: &'a mut Faults,
-    declared: [Names<'a>; Kind::ALL.len()],
+    /// The names of each kind, collected when the first reference to that kind is checked.
+    declared: FxHashMap<Kind, Names<'a>>,
 }
 
 impl<'a> Checker<'a> {
@@ -258,7 +236,7 @@ impl<'a> Checker<'a> {
     }
 
     fn reference(&mut self, kind: Kind, name: &str, at: Cursor<'_>) {
-        let declared = &self.declared[kind as usize];
+        let declared = self.declared.entry(kind).or_insert_with(|| kind.declared(self.spec));
         if !declared.contains(name) {
             let (noun, section) = kind.words();
             let help = self.faults.suggest(

@@ -1,5 +1,7 @@
 //! The scenario tests.
 
+use std::borrow::Borrow;
+
 use super::{Checker, Kind, Names};
 use crate::cursor::Cursor;
 use crate::diagnostic::Code;
@@ -50,28 +52,18 @@ impl Checker<'_> {
         self.refers(Kind::Route, expect.route.as_ref(), at, "route");
         self.all_refer(Kind::Route, &expect.route_order, at, "route_order");
         self.all_refer(Kind::Elicitation, &expect.elicit, at, "elicit");
-        self.all_refer(
-            Kind::Elicitation,
-            expect.elicit_exact.as_deref().unwrap_or_default(),
-            at,
-            "elicit_exact",
-        );
+        self.exact(Kind::Elicitation, &expect.elicit_exact, at, "elicit_exact");
         self.all_refer(Kind::Elicitation, &expect.not_elicit, at, "not_elicit");
         self.all_refer(Kind::Action, &expect.after_success, at, "after_success");
-        self.all_refer(
-            Kind::Action,
-            expect.after_success_exact.as_deref().unwrap_or_default(),
-            at,
-            "after_success_exact",
-        );
+        self.exact(Kind::Action, &expect.after_success_exact, at, "after_success_exact");
         self.all_refer(Kind::Action, &expect.not_after_success, at, "not_after_success");
         self.all_refer(Kind::Rule, &expect.matched_rules, at, "matched_rules");
-        self.all_refer(
-            Kind::Rule,
-            expect.matched_rules_exact.as_deref().unwrap_or_default(),
-            at,
-            "matched_rules_exact",
-        );
+        self.exact(Kind::Rule, &expect.matched_rules_exact, at, "matched_rules_exact");
         self.all_refer(Kind::Rule, &expect.not_matched_rules, at, "not_matched_rules");
+    }
+
+    /// Checks the names of a `*_exact` field, if it is given.
+    fn exact<T: Borrow<str>>(&mut self, kind: Kind, names: &Option<Vec<T>>, at: Cursor, key: &str) {
+        self.all_refer(kind, names.as_deref().unwrap_or_default(), at, key);
     }
 }

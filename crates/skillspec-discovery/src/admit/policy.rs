@@ -1,7 +1,6 @@
 //! The `[admit]` table: what is objected to, and which objections refuse a skill.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,74 +8,35 @@ use skillspec_doctor::reach::Reach;
 
 use crate::pattern::NamePattern;
 
-/// A kind of objection.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Concern {
-    /// The audit found an error, or the client would not load the skill.
-    Broken,
-    /// The risk score is over `max_score`.
-    Risk,
-    /// The audit found hidden text, a secret, or code that runs unasked.
-    Trust,
-    /// The skill would not be listed whole, or would push another out.
-    Budget,
-    /// Another skill has its name.
-    Name,
-    /// Another skill answers the same requests.
-    Trigger,
-    /// Its contract and another cannot both be followed.
-    Conflict,
-    /// It has no licence file, or one that is not a known open licence.
-    Unlicensed,
-    /// Its licence is not among `licences`.
-    Licence,
-    /// It touches something that `deny` names.
-    Reach,
-    /// An update touches something that the installed version did not.
-    NewReach,
-}
-
-impl Concern {
-    /// Every concern.
-    pub const ALL: &[Self] = &[
-        Self::Broken,
-        Self::Risk,
-        Self::Trust,
-        Self::Budget,
-        Self::Name,
-        Self::Trigger,
-        Self::Conflict,
-        Self::Unlicensed,
-        Self::Licence,
-        Self::Reach,
-        Self::NewReach,
-    ];
-
-    /// The name in settings, on the command line and in JSON.
-    pub const fn id(self) -> &'static str {
-        match self {
-            Self::Broken => "broken",
-            Self::Risk => "risk",
-            Self::Trust => "trust",
-            Self::Budget => "budget",
-            Self::Name => "name",
-            Self::Trigger => "trigger",
-            Self::Conflict => "conflict",
-            Self::Unlicensed => "unlicensed",
-            Self::Licence => "licence",
-            Self::Reach => "reach",
-            Self::NewReach => "new-reach",
-        }
-    }
-}
-
-impl fmt::Display for Concern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.id())
+skillspec_parser::id_enum! {
+    /// A kind of objection.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    #[serde(rename_all = "kebab-case")]
+    #[non_exhaustive]
+    pub enum Concern {
+        /// The audit found an error, or the client would not load the skill.
+        Broken = "broken",
+        /// The risk score is over `max_score`.
+        Risk = "risk",
+        /// The audit found hidden text, a secret, or code that runs unasked.
+        Trust = "trust",
+        /// The skill would not be listed whole, or would push another out.
+        Budget = "budget",
+        /// Another skill has its name.
+        Name = "name",
+        /// Another skill answers the same requests.
+        Trigger = "trigger",
+        /// Its contract and another cannot both be followed.
+        Conflict = "conflict",
+        /// It has no licence file, or one that is not a known open licence.
+        Unlicensed = "unlicensed",
+        /// Its licence is not among `licences`.
+        Licence = "licence",
+        /// It touches something that `deny` names.
+        Reach = "reach",
+        /// An update touches something that the installed version did not.
+        NewReach = "new-reach",
     }
 }
 

@@ -108,7 +108,7 @@ impl<'a> CandidateReader<'a> {
                     .hide(view, skill, true)
                     .is_some_and(|h| h.visibility == Visibility::Manual),
             key: skill.id.clone(),
-            handle: declared_id(skill),
+            handle: skill.declared_id(),
             since: inputs.history.now,
             item: LayoutItem { role, group, weight, named, use_score: 0.0, idle: false },
             skill,
@@ -146,7 +146,7 @@ impl<'a> CandidateReader<'a> {
         let (mut ids, mut handles) = (HashMap::new(), HashMap::new());
         for skill in &self.inventory.skills {
             *ids.entry(&skill.id).or_insert(0) += usize::from(skill.is_listed());
-            *handles.entry(declared_id(skill).to_lowercase()).or_insert(0) += 1;
+            *handles.entry(skill.declared_id().to_lowercase()).or_insert(0) += 1;
         }
         for candidate in candidates {
             let folder = || slashed(candidate.skill.folder());
@@ -169,11 +169,7 @@ impl<'a> CandidateReader<'a> {
             let seen = snapshots.iter().find_map(|snapshot| snapshot.skills.get(&candidate.key));
             candidate.since = seen.map_or(history.now, |seen| seen.since);
             let skill = candidate.skill;
-            let mut names = vec![
-                skill.id.clone(),
-                declared_id(skill),
-                qualified(skill, skill.skill.folder_name()),
-            ];
+            let mut names = vec![skill.id.clone(), skill.declared_id(), skill.folder_id()];
             names.truncate(if skill.command { 1 } else { names.len() });
             names.sort();
             names.dedup();
@@ -188,12 +184,4 @@ impl<'a> CandidateReader<'a> {
 
 pub(super) fn name_only(entry: &Entry) -> Entry {
     Entry { alias: None, description: None, ..entry.clone() }
-}
-
-fn declared_id(skill: &Installed) -> String {
-    qualified(skill, skill.skill.name())
-}
-
-fn qualified(skill: &Installed, name: &str) -> String {
-    skill.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("{plugin}:{name}"))
 }

@@ -9,15 +9,15 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use skillspec_parser::{Bundle, ProblemKind, SKILL_FILE, Skill};
 
-use crate::library::Member;
+use crate::library::SkillInfo;
+use crate::reporter::Examined;
 use crate::subject::{Document, Subject, Surroundings};
-use crate::verdict::Draft;
 use crate::{Finding, Group, Rule, text};
 
 /// Adds the findings of the skills in `bundle`, which lists the files of the skill `outer`.
 /// `has_own_report` says whether a link makes a folder a skill of the audit in its own right.
 pub(super) fn check(
-    outer: &Member,
+    outer: &SkillInfo,
     bundle: &Bundle,
     around: &Surroundings,
     has_own_report: impl Fn(&Path) -> bool,
@@ -40,10 +40,10 @@ pub(super) fn check(
             finding.file == entry_file
                 && Rule::find(finding.rule).is_ok_and(|rule| groups.contains(&rule.group))
         };
-        let member = Member { path: text::join(&outer.path, folder), ..Member::default() };
+        let member = SkillInfo { path: text::join(&outer.path, folder), ..SkillInfo::default() };
         // Whether there is a licence is asked once, of the outer skill.
         let subject = Subject { has_licence: true, ..Subject::load(&skill, around) };
-        added.extend(Draft::of(&member, &subject).findings.into_iter().filter(applies));
+        added.extend(Examined::of(&member, &subject).findings.into_iter().filter(applies));
     }
     if added.is_empty() {
         return;

@@ -72,7 +72,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
         };
         if let Some(rule) = found.iter().find(only_here) {
             let message = "this rule is only in a file that `SKILL.md` offers as optional reading";
-            hits.add(Place::Text(index, rule.span), message).penalty(8);
+            hits.add(Location::Text(index, rule.span), message).penalty(8);
         }
     }
 }

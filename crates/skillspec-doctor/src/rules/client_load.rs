@@ -28,7 +28,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
     for ((loads, reason), clients) in outcomes {
         let verb = if loads { "misread" } else { "skipped" };
         let message = format!("{verb} by {}: {reason}", text::series(clients));
-        let hit = hits.add(Place::File(subject.documents[0].path.clone(), None), message);
+        let hit = hits.add(Location::File(subject.documents[0].path.clone(), None), message);
         if subject.harness.is_some() {
             hit.severity(if loads { Severity::Warning } else { Severity::Error });
         }

@@ -25,6 +25,7 @@ fn check(library: &Library, hits: &mut Hits) {
     for conflict in skillspec_contract::conflicts(&contracts) {
         let (owner, diagnostic) = (owners[conflict.requiring], conflict.diagnostic);
         let (file, mark) = contract::locate(&diagnostic, &library.members[owner].folder);
-        hits.add(Place::Member(owner, file, Some(mark)), diagnostic.message).help(diagnostic.help);
+        hits.add(Location::Skill(owner, file, Some(mark)), diagnostic.message)
+            .help(diagnostic.help);
     }
 }

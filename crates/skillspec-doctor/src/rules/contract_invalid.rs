@@ -21,12 +21,12 @@ pub(crate) static RULE: Rule = Rule {
 fn check(subject: &Subject, hits: &mut Hits) {
     let Some(reading) = &subject.contract else { return };
     if let Some(failure) = &reading.failure {
-        hits.add(Place::File(FILE_NAME.to_owned(), None), failure);
+        hits.add(Location::File(FILE_NAME.to_owned(), None), failure);
     }
     for diagnostic in &reading.diagnostics {
         let (file, mark) = contract::locate(diagnostic, subject.skill.folder());
         let message = format!("{} ({})", diagnostic.message, diagnostic.code.as_str());
-        let hit = hits.add(Place::File(file, Some(mark)), message).help(diagnostic.help.clone());
+        let hit = hits.add(Location::File(file, Some(mark)), message).help(diagnostic.help.clone());
         if diagnostic.severity != skillspec_contract::Severity::Error {
             hit.severity(Severity::Info).penalty(0);
         }

@@ -22,9 +22,9 @@ fn check(subject: &Subject, hits: &mut Hits) {
     for test in tests.flat_map(|tests| &tests.results).filter(|test| !test.failures.is_empty()) {
         let written = file.and_then(|index| {
             let at = subject.documents[index].text().rfind(test.name.as_str())?;
-            Some(Place::Text(index, Span::new(at, at + test.name.len())))
+            Some(Location::Text(index, Span::new(at, at + test.name.len())))
         });
-        let place = written.unwrap_or_else(|| Place::File(FILE_NAME.to_owned(), None));
+        let place = written.unwrap_or_else(|| Location::File(FILE_NAME.to_owned(), None));
         hits.add(place, format!("the test {} fails", quote(&test.name)));
     }
 }

@@ -45,7 +45,10 @@ fn check(subject: &Subject, hits: &mut Hits) {
             }
             done = span.end;
             if !WARNINGS.any_in(text::sentence_before(text, span.start)) {
-                hits.add(Place::Text(index, span), "this runs a script straight from the network");
+                hits.add(
+                    Location::Text(index, span),
+                    "this runs a script straight from the network",
+                );
             }
         }
     }

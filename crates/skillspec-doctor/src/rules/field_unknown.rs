@@ -20,8 +20,8 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let frontmatter = subject.skill.frontmatter();
-    let is_known = |key| fields::known(key).is_some() || skillspec_harness::is_known_field(key);
-    for field in frontmatter.fields.iter().filter(|field| !is_known(&field.key)) {
+
+    for field in frontmatter.fields.iter().filter(|field| fields::known(&field.key).is_none()) {
         let hit = hits.at(field.key_span, format!("no client reads the key {}", quote(&field.key)));
         let absent = fields::ALL.iter().map(|known| known.key);
         let meant = nearest(&field.key, absent).filter(|key| frontmatter.get(key).is_none());

@@ -32,7 +32,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
             let (kind, span, c) = same[0];
             let more = text::and_more(same.len());
             let message = format!("`U+{:04X}` is {kind}{more}", u32::from(c));
-            let hit = hits.add(Place::Text(index, span), message).penalty(40);
+            let hit = hits.add(Location::Text(index, span), message).penalty(40);
             if kind == ZERO_WIDTH {
                 hit.severity(Severity::Warning).penalty(3);
             }

@@ -18,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(subject: &Subject, hits: &mut Hits) {
     if !subject.has_licence {
-        let place = Place::File(subject.documents[0].path.clone(), None);
+        let place = Location::File(subject.documents[0].path.clone(), None);
         hits.add(place, "no licence file covers this skill");
     }
 }

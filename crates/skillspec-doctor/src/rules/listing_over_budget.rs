@@ -21,7 +21,7 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(library: &Library, hits: &mut Hits) {
     if let Some((message, severity)) = overflow(library.listing, library.listing_budget) {
-        hits.add(Place::Collection(0, ".".to_owned()), message).severity(severity);
+        hits.add(Location::Collection(0, ".".to_owned()), message).severity(severity);
     }
 }
 

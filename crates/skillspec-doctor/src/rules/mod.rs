@@ -63,7 +63,7 @@ mod prelude {
 
     pub(super) use crate::library::Library;
     pub(super) use crate::repair::Fix;
-    pub(super) use crate::rule::{Check, Hits, Place};
+    pub(super) use crate::rule::{Check, Hits, Location};
     pub(super) use crate::subject::{Document, Language, Subject};
     pub(super) use crate::text::{self, WordSet, quote};
     pub(super) use crate::{Basis, Group, Rule, Severity};

@@ -31,7 +31,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
         }
         let fix = respell(written, real).and_then(|new| Fix::replace(source, reference.span, new));
         let message = format!("{} differs in letter case from {}", quote(written), quote(real));
-        hits.add(Place::Text(reference.document, reference.span), message).fix(fix);
+        hits.add(Location::Text(reference.document, reference.span), message).fix(fix);
     }
 }
 

@@ -32,7 +32,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
         };
         if !tops().any(|top| top.text().contains(text::file_name(path))) {
             let message = format!("{} is {depth} references away from `SKILL.md`", quote(path));
-            hits.add(Place::Text(reference.document, reference.span), message);
+            hits.add(Location::Text(reference.document, reference.span), message);
         }
     }
 }

@@ -70,7 +70,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
             continue;
         }
         let message = format!("{} is not in this skill", quote(path));
-        let hit = hits.add(Place::Text(document, span), message).penalty(8);
+        let hit = hits.add(Location::Text(document, span), message).penalty(8);
         let is_deeper = subject.documents[document].depth != Some(0);
         if is_deeper || !(*certain || form == PathUse::Link) {
             hit.severity(Severity::Warning).penalty(if is_deeper { 2 } else { 6 });

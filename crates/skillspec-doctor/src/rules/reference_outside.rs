@@ -25,7 +25,7 @@ pub(crate) static RULE: Rule = Rule {
 fn check(subject: &Subject, hits: &mut Hits) {
     let mut reported = FxHashSet::default();
     for reference in &subject.references {
-        let place = Place::Text(reference.document, reference.span);
+        let place = Location::Text(reference.document, reference.span);
         match &reference.target {
             Resolution::Outside { path, in_plugin } if reported.insert(path) => {
                 let hit = hits.add(place, format!("{} is outside the skill's folder", quote(path)));

@@ -39,7 +39,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
         let has_shebang = script.is_some_and(|script| script.text().starts_with("#!"));
         if (has_shebang || matches!(extension, "sh" | "py")) && !caller.contains("chmod +x") {
             let message = format!("{} is run directly, and is not executable", quote(&file.path));
-            hits.add(Place::Text(reference.document, reference.span), message)
+            hits.add(Location::Text(reference.document, reference.span), message)
                 .fix(has_shebang.then(|| Fix::RunBit(file.path.clone())));
         }
     }

@@ -61,7 +61,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
                 && value.is_some_and(|value| value.len() >= shortest && looks_random(value))
             {
                 hits.add(
-                    Place::Text(index, found.range().into()),
+                    Location::Text(index, found.range().into()),
                     format!("this looks like {kind}"),
                 );
             }

@@ -22,7 +22,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
     let name = &subject.documents[0].path;
     if name != SKILL_FILE {
         let message = format!("the entry file is named {}, not `SKILL.md`", quote(name));
-        hits.add(Place::File(name.clone(), None), message);
+        hits.add(Location::File(name.clone(), None), message);
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(subject: &Subject, hits: &mut Hits) {
     for comment in &subject.suppressions {
-        let place = Place::Text(comment.document, comment.span);
+        let place = Location::Text(comment.document, comment.span);
         let Some(ids) = &comment.ids else {
             hits.add(place, "this suppression gives no reason");
             continue;

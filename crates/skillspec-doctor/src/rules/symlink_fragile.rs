@@ -21,7 +21,7 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(subject: &Subject, hits: &mut Hits) {
     if subject.entry_is_link {
-        let place = Place::File(subject.documents[0].path.clone(), None);
+        let place = Location::File(subject.documents[0].path.clone(), None);
         hits.add(place, "`SKILL.md` is a link, which some clients skip")
             .help("make it a regular file, and link the skill's folder instead");
     }
@@ -36,7 +36,7 @@ fn check_library(library: &Library, hits: &mut Hits) {
     }
 }
 
-fn report(place: Place, problem: &WalkProblem, hits: &mut Hits) {
+fn report(place: Location, problem: &WalkProblem, hits: &mut Hits) {
     let message = match problem.kind {
         WalkProblemKind::DanglingLink => "this link leads nowhere",
         WalkProblemKind::LinkCycle => "this link leads back to itself or a folder above it",

@@ -77,7 +77,7 @@ impl DependencyCheck<'_> {
                         commands::locate(document.text(), block, &typed, command.span.start, &name);
                     // `if [ -f go.mod ]; then go …` runs only where the project brings its tool.
                     if !text::line_before(document.text(), span.start).contains("; then ") {
-                        self.report(Place::Text(index, span), "program", &name);
+                        self.report(Location::Text(index, span), "program", &name);
                     }
                 }
             }
@@ -90,7 +90,7 @@ impl DependencyCheck<'_> {
         }
         for (name, command) in commands::external(document.text()) {
             if self.needs(&name) {
-                self.report(Place::Text(index, command.span.into()), "program", &name);
+                self.report(Location::Text(index, command.span.into()), "program", &name);
             }
         }
     }
@@ -100,7 +100,7 @@ impl DependencyCheck<'_> {
             let package = imports::package_of(module).unwrap_or(module);
             if self.should_look_up(package) && !self.declared.package(module, package) {
                 self.report(
-                    Place::Text(index, text::span_of(document.text(), module)),
+                    Location::Text(index, text::span_of(document.text(), module)),
                     "package",
                     package,
                 );
@@ -112,13 +112,13 @@ impl DependencyCheck<'_> {
     fn started(&mut self, index: usize, document: &Document) {
         for name in commands::spawned(document.text()).filter_map(|line| line.split(' ').next()) {
             if is_tool(name) && self.needs(name) {
-                let place = Place::Text(index, text::span_of(document.text(), name));
+                let place = Location::Text(index, text::span_of(document.text(), name));
                 self.report(place, "program", name);
             }
         }
     }
 
-    fn report(&mut self, place: Place, kind: &str, name: &str) {
+    fn report(&mut self, place: Location, kind: &str, name: &str) {
         self.seen.insert(name.to_owned());
         self.hits.add(place, format!("the {kind} {} is needed and never declared", quote(name)));
     }

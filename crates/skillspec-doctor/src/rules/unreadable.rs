@@ -28,7 +28,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
             .penalty(60);
     }
     for (path, reason) in &subject.unread {
-        report(Place::File(path.clone(), None), reason, hits);
+        report(Location::File(path.clone(), None), reason, hits);
     }
     subject.walk_problems().for_each(|(place, problem)| report_walk(place, problem, hits));
 }
@@ -42,7 +42,7 @@ pub(crate) fn entry_file(error: &ReadError, hits: &mut Hits) {
         .penalty(60);
 }
 
-fn report_walk(place: Place, problem: &WalkProblem, hits: &mut Hits) {
+fn report_walk(place: Location, problem: &WalkProblem, hits: &mut Hits) {
     match &problem.kind {
         WalkProblemKind::Unreadable(reason) => report(place, reason, hits),
         WalkProblemKind::TooDeep => {
@@ -52,6 +52,6 @@ fn report_walk(place: Place, problem: &WalkProblem, hits: &mut Hits) {
     }
 }
 
-fn report(place: Place, reason: &str, hits: &mut Hits) {
+fn report(place: Location, reason: &str, hits: &mut Hits) {
     hits.add(place, format!("not checked: {reason}")).severity(Severity::Warning).penalty(5);
 }

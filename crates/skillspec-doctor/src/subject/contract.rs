@@ -6,7 +6,7 @@ use skillspec_contract::{Contract, Diagnostic, FILE_NAME, LoadError, TestReport}
 use skillspec_harness::loader::{self, Stale};
 use skillspec_parser::{Bundle, Skill, files};
 
-use crate::place::PlacedSpan;
+use crate::location::PlacedSpan;
 
 /// The result of validating and testing a skill's contract.
 #[derive(Default)]

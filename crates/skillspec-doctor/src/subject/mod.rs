@@ -17,7 +17,7 @@ pub(crate) use self::documents::{Document, Language};
 use self::references::Reference;
 use self::suppression::Suppression;
 use crate::licence::{self, Finder};
-use crate::place::Place;
+use crate::location::Location;
 use crate::{ClientNote, Root, text};
 
 /// What loading a skill needs to know about the audit.
@@ -123,10 +123,10 @@ impl<'a> Subject<'a> {
     }
 
     /// The problems found in listing the skill's folder, such as dangling links.
-    pub(crate) fn walk_problems(&self) -> impl Iterator<Item = (Place, &WalkProblem)> {
+    pub(crate) fn walk_problems(&self) -> impl Iterator<Item = (Location, &WalkProblem)> {
         self.bundle.problems.iter().map(|problem| {
             let path = files::slashed(&files::relative(&problem.path, self.skill.folder()));
-            (Place::File(path, None), problem)
+            (Location::File(path, None), problem)
         })
     }
 

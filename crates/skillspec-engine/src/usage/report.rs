@@ -111,7 +111,8 @@ impl UsageReport {
         facades.iter().for_each(|facade| drop(used.remove(&facade.id)));
         let mut skills: Vec<SkillRow> = installed.par_iter().map(SkillRow::unused).collect();
         // A client may report a skill by its declared name or by its folder's.
-        for name in [|one: &Installed| one.id.clone(), declared_name, folder_name] {
+        for name in [|one: &Installed| one.id.clone(), Installed::declared_id, Installed::folder_id]
+        {
             for (row, one) in skills.iter_mut().zip(&installed) {
                 used.remove(&name(one)).into_iter().for_each(|record| row.add(record));
             }
@@ -150,18 +151,6 @@ fn installed(machine: &Machine, only: Option<Harness>) -> Vec<Installed> {
     all.filter(|one| one.loading.loads() && !one.shadowed)
         .filter(|one| paths.insert(one.path.clone()) && ids.insert(one.id.clone()))
         .collect()
-}
-
-fn with_plugin(one: &Installed, name: &str) -> String {
-    one.plugin.as_ref().map_or_else(|| name.to_owned(), |plugin| format!("{plugin}:{name}"))
-}
-
-fn declared_name(one: &Installed) -> String {
-    with_plugin(one, one.skill.name())
-}
-
-fn folder_name(one: &Installed) -> String {
-    with_plugin(one, one.skill.folder_name())
 }
 
 fn add_counts(to: &mut BTreeMap<String, usize>, counts: BTreeMap<String, usize>) {

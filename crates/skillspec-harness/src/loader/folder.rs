@@ -10,13 +10,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::FILE_NAME;
 use skillspec_parser::files::{self, STAGING_PREFIX};
-use skillspec_parser::{MAX_WALK_DEPTH, SKILL_FILE, Source};
+use skillspec_parser::{MAX_WALK_DEPTH, SKILL_FILE, Source, skip};
 
 use super::Error;
-
-/// Files and folders that tools create, and that are not part of a skill.
-const TOOL_FILES: [&str; 6] =
-    [".git", ".skillspec", "__pycache__", ".DS_Store", ".venv", ".pytest_cache"];
 
 /// What a file is to hold.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -212,9 +208,12 @@ pub(super) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     };
 }
 
+/// Whether a tool made this file or folder, so that it is not part of the skill.
 fn is_tool_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    TOOL_FILES.contains(&&*name) || name.starts_with(STAGING_PREFIX)
+    let name = path.file_name().unwrap_or_default();
+    skip::is_disposable(name)
+        || name == ".DS_Store"
+        || name.to_string_lossy().starts_with(STAGING_PREFIX)
 }
 
 /// Whether `file` is near enough to `folder` to be copied with it. Both paths have their links

@@ -37,29 +37,25 @@ pub const PROSE_FILE: &str = "SKILL.prose.md";
 /// The contract of a compiled skill, as Markdown.
 pub const RENDERING_FILE: &str = "SKILL.contract.md";
 
-/// What a contract is compiled to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Target {
-    /// A loader that uses Claude Code's folder variable and `allowed-tools`.
-    Claude,
-    /// A loader in plain words, which suits every client, with Codex's `agents/openai.yaml`.
-    Codex,
-    /// The whole contract as prose, with no guide to run.
-    Markdown,
+skillspec_parser::labelled_enum! {
+    /// What a contract is compiled to.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+    #[serde(rename_all = "lowercase")]
+    #[non_exhaustive]
+    pub enum Target {
+        /// A loader that uses Claude Code's folder variable and `allowed-tools`.
+        Claude = "claude",
+        /// A loader in plain words, which suits every client, with Codex's `agents/openai.yaml`.
+        Codex = "codex",
+        /// The whole contract as prose, with no guide to run.
+        Markdown = "markdown",
+    }
+
+    /// The name on the command line and in JSON.
+    pub const fn id;
 }
 
 impl Target {
-    /// The name on the command line and in JSON.
-    pub const fn id(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Markdown => "markdown",
-        }
-    }
-
     /// The client that the output is first meant for.
     pub fn client(self) -> Harness {
         if self == Self::Codex { Harness::Codex } else { Harness::Claude }

@@ -9,13 +9,11 @@ use skillspec_parser::files;
 use super::Snapshot;
 use super::catalogue::Catalogue;
 use super::postings::{Postings, Segment};
-use super::watch::Stamp;
+use super::watch::{POSTINGS_SUFFIX, Stamp};
 use crate::error::Stored;
 use crate::places::{all_but_newest, make_folder};
 use crate::{Error, Root};
 
-/// Added to the catalogue's name, it names the folder of segments.
-pub(super) const POSTINGS_SUFFIX: &str = ".postings";
 const LOCK: &str = "lock";
 const STAGED: &str = "next.sqlite";
 /// A second record of the roots, from which a damaged or older catalogue is rebuilt.

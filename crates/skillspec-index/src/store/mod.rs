@@ -45,7 +45,7 @@ impl Snapshot {
     pub(crate) fn is_current(&self, machine: &Machine, check: Check) -> bool {
         self.postings.parts.iter().map(|part| &part.file).eq(&self.header.parts)
             && self.header.settings == update::settings_stamp(machine)
-            && watch::holds(&self.catalogue, self.header.chunks, check)
+            && watch::holds(self.header.chunks, check, |tier, n| self.catalogue.watched(tier, n))
     }
 }
 

@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 use skillspec_contract::FILE_NAME as CONTRACT_FILE;
 use skillspec_parser::walker::Listing;
 
-use super::catalogue::Catalogue;
-use super::disk::POSTINGS_SUFFIX;
 use super::hash;
+use crate::Error;
+
+/// Added to the catalogue's name, it names the folder of segments.
+pub(super) const POSTINGS_SUFFIX: &str = ".postings";
 
 /// Watched paths are stored and checked in chunks of this many.
 const CHUNK: usize = 128;
@@ -112,16 +114,22 @@ pub(super) fn chunks(watched: &[Watched]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-/// Whether the disk is still as the catalogue recorded it. `counts` gives each tier's number of chunks.
-pub(super) fn holds(catalogue: &Catalogue, counts: [u32; 3], check: Check) -> bool {
+/// Whether the disk is still as it was recorded. `counts` gives each tier's number of chunks, and
+/// `read_chunk` fetches one of them.
+pub(super) fn holds(
+    counts: [u32; 3],
+    check: Check,
+    read_chunk: impl Fn(Tier, u32) -> Result<Vec<u8>, Error>,
+) -> bool {
     let due = Tier::ALL.into_iter().zip(counts).flat_map(|(tier, count)| {
         let (first, taken) = match check {
             Check::Quick { turn } => (hash(&turn) as u32, tier.chunks_per_turn().min(count)),
             Check::Everything => (0, count),
         };
-        (0..taken).map(move |n| catalogue.watched(tier, (first % count + n) % count))
+        (0..taken).map(move |n| (tier, (first % count + n) % count))
     });
-    let Ok(chunks) = due.collect::<Result<Vec<_>, _>>() else { return false };
+    let chunks = due.map(|(tier, n)| read_chunk(tier, n));
+    let Ok(chunks) = chunks.collect::<Result<Vec<_>, _>>() else { return false };
     let next = AtomicUsize::new(0);
     let rest_holds = || {
         std::iter::from_fn(|| chunks.get(next.fetch_add(1, Ordering::Relaxed)))

@@ -1,7 +1,5 @@
 //! English function words and chat fillers. `go`, `make`, `r` and `c` are not listed, because they
 //! also name tools.
-//!
-//! The benchmark compiles this file too, so it uses no other module.
 
 #[rustfmt::skip]
 const WORDS: &[&str] = &[

@@ -10,8 +10,7 @@ use skillspec_engine::{Harness, Scope};
 use crate::cli::values::{harness_parser, scope_parser, token_count};
 use crate::env::Env;
 use crate::error::CliError;
-use crate::output::{self, Document, count};
-use crate::schema::Format;
+use crate::output::{self, count};
 use crate::{Status, signals};
 
 #[derive(clap::Subcommand)]
@@ -58,12 +57,8 @@ fn concern_parser() -> impl TypedValueParser<Value = Concern> {
         .try_map(|id| serde_json::from_value::<Concern>(id.into()))
 }
 
-impl Document for Admission {
-    const SCHEMA: &'static str = "skillspec.admit/v1";
-}
-
-pub(crate) fn schemas() -> Vec<Format> {
-    vec![Format::of::<Admission>()]
+documents! {
+    Admission = "skillspec.admit/v1",
 }
 
 pub(crate) fn run(Command::Admit(args): Command, env: &Env) -> Result<Status, CliError> {

@@ -10,8 +10,8 @@ use super::args::Form;
 use super::terminal::severity_style;
 use crate::Status;
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::BOLD;
-use crate::output::{self, Document};
 
 const WIDTH: usize = 88;
 
@@ -34,10 +34,6 @@ struct Explained {
     /// The most that the rule adds to one skill's score.
     ceiling: u32,
     fixable: bool,
-}
-
-impl Document for Rules {
-    const SCHEMA: &'static str = "skillspec.doctor-rules/v1";
 }
 
 pub(super) fn find(id: &str) -> Result<&'static Rule, CliError> {

@@ -7,12 +7,8 @@ use serde::Serialize;
 use skillspec_doctor::{Audit, Finding, Report, Rule, Severity, SkillReport, Summary};
 
 use super::paths::{Paths, diagnostic};
-use crate::output::{self, Document};
+use crate::output;
 use crate::{github, sarif};
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.doctor/v1";
-}
 
 /// One line of `doctor --jsonl`: a skill or, on the last line, the summary.
 #[derive(Serialize, JsonSchema)]
@@ -23,10 +19,6 @@ pub(super) struct Line {
     findings: Vec<Finding>,
     #[serde(skip_serializing_if = "Option::is_none")]
     summary: Option<Summary>,
-}
-
-impl Document for Line {
-    const SCHEMA: &'static str = "skillspec.doctor-line/v1";
 }
 
 pub(super) fn stream(audit: Audit) -> Summary {

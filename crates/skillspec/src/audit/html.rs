@@ -1,7 +1,10 @@
 //! The report as one web page that needs nothing from the network.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use skillspec_doctor::{Finding, Level, Report, RuleCount, Severity, SkillReport};
+use skillspec_parser::text::{and_more, join};
 
 use super::overview;
 use super::paths::Paths;
@@ -58,7 +61,7 @@ impl Chart {
         let step = listed.len().div_ceil(MAX_BARS).max(1);
         let bar = |(skills, totals): (&[&SkillReport], &[usize])| {
             let (name, total) = (paths.skill(skills[0]), totals[totals.len() - 1]);
-            let others = skillspec_parser::text::and_more(skills.len());
+            let others = and_more(skills.len());
             let cost: usize = skills.iter().map(|skill| skill.tokens.listing).sum();
             let title =
                 format!("{name}{others}: {}, {} so far", count(cost, "token"), number(total));
@@ -83,9 +86,6 @@ impl Page<'_> {
     }
 
     fn rule_ids(findings: &[Finding]) -> String {
-        let mut ids: Vec<_> = findings.iter().map(|finding| finding.rule).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        ids.join(" ")
+        join(findings.iter().map(|finding| finding.rule).collect::<BTreeSet<_>>(), " ")
     }
 }

@@ -22,7 +22,6 @@ use self::paths::Paths;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::{self, count};
-use crate::schema::Format;
 use crate::{Status, signals};
 
 #[derive(clap::Subcommand)]
@@ -30,8 +29,10 @@ pub(crate) enum Command {
     Doctor(Args),
 }
 
-pub(crate) fn schemas() -> Vec<Format> {
-    vec![Format::of::<Report>(), Format::of::<for_programs::Line>(), Format::of::<explain::Rules>()]
+documents! {
+    Report = "skillspec.doctor/v1",
+    for_programs::Line = "skillspec.doctor-line/v1",
+    explain::Rules = "skillspec.doctor-rules/v1",
 }
 
 pub(crate) fn run(Command::Doctor(args): Command, env: &Env) -> Result<Status, CliError> {

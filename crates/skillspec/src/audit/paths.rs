@@ -4,7 +4,7 @@ use skillspec_doctor::{Finding, Root, SkillReport};
 use skillspec_parser::{Position, files};
 
 use crate::env::Env;
-use crate::snippet::{self, Diagnostic};
+use crate::snippet::Diagnostic;
 
 /// Spells a report's paths, which start from their targets, for a reader.
 #[derive(Clone, Copy)]
@@ -60,13 +60,8 @@ impl Paths<'_> {
 
 /// The finding as the terminal, SARIF and annotations take it, in `file`.
 pub(super) fn diagnostic<'a>(finding: &'a Finding, file: &'a str) -> Diagnostic<'a> {
-    use skillspec_doctor::Severity::{Error, Info, Warning};
     Diagnostic {
-        severity: match finding.severity {
-            Error => snippet::Severity::Error,
-            Warning => snippet::Severity::Warning,
-            Info => snippet::Severity::Info,
-        },
+        severity: finding.severity,
         code: finding.rule,
         message: &finding.message,
         help: Some(&finding.help),

@@ -1,11 +1,12 @@
 //! `--fix` and `--diff`.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use similar::{ChangeTag, TextDiff};
 use skillspec_doctor::Report;
 use skillspec_doctor::fix::{self, Change};
-use skillspec_parser::Source;
+use skillspec_parser::{Source, text};
 
 use super::paths::Paths;
 use crate::error::CliError;
@@ -50,10 +51,7 @@ pub(super) fn preview(report: &Report, paths: Paths) {
 }
 
 fn rules(change: &Change) -> String {
-    let mut rules = change.rules.clone();
-    rules.sort_unstable();
-    rules.dedup();
-    rules.join(", ")
+    text::join(BTreeSet::from_iter(&change.rules), ", ")
 }
 
 fn hunks(before: &[u8], after: &[u8], file: &str) -> Option<String> {

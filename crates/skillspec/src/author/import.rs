@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::FILE_NAME;
@@ -10,10 +9,10 @@ use skillspec_contract::author::DraftSummary;
 use skillspec_engine::author::{Drafted, ImportOptions, import_skill};
 use skillspec_parser::{SKILL_FILE, WalkOptions, walk};
 
-use super::{named, report_all, typed};
+use super::{in_parallel, named, report_all, typed};
 use crate::error::CliError;
 use crate::output::style::{BOLD, DIM};
-use crate::output::{self, Document, count, number};
+use crate::output::{self, count, number};
 use crate::{Status, escape};
 
 #[derive(clap::Args)]
@@ -48,10 +47,6 @@ pub(super) struct Report {
     errors: Vec<String>,
 }
 
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.import/v1";
-}
-
 pub(super) fn run(args: &Args) -> Result<Status, CliError> {
     let entries = walk(&args.path, &WalkOptions::default()).skills;
     let is_library = match entries.as_slice() {
@@ -74,12 +69,9 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
     }
     let mut options = ImportOptions::default();
     (options.force, options.dry_run) = (args.force, args.dry_run);
-    let bar = output::progress("Importing", Some(entries.len()));
-    let results: Vec<_> = (entries.par_iter())
-        .map(|entry| import_skill(entry, &destination(args, entry), options))
-        .inspect(|_| bar.inc(1))
-        .collect();
-    drop(bar);
+    let results = in_parallel("Importing", &entries, |entry| {
+        import_skill(entry, &destination(args, entry), options)
+    });
     let (mut drafts, mut errors) = (Vec::new(), Vec::new());
     results
         .into_iter()

@@ -5,12 +5,12 @@ mod import;
 mod init;
 mod install;
 
+use rayon::prelude::*;
 use skillspec_engine::escape::path_name as named;
 
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::schema::Format;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -37,14 +37,12 @@ pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
     }
 }
 
-pub(crate) fn schemas() -> Vec<Format> {
-    vec![
-        Format::of::<init::Report>(),
-        Format::of::<import::Report>(),
-        Format::of::<compile::Report>(),
-        Format::of::<install::Report>(),
-        Format::of::<install::Targets>(),
-    ]
+documents! {
+    init::Report = "skillspec.init/v1",
+    import::Report = "skillspec.import/v1",
+    compile::Report = "skillspec.compile/v1",
+    install::Report = "skillspec.install/v1",
+    install::Targets = "skillspec.install-targets/v1",
 }
 
 /// A path as one word of a command to type.
@@ -56,4 +54,10 @@ fn typed(path: &str) -> String {
 fn report_all(errors: &[CliError]) -> Status {
     let worse = |so_far, next| if so_far == Status::CouldNotRun { so_far } else { next };
     errors.iter().map(CliError::report).fold(Status::Done, worse)
+}
+
+/// Does `work` on every item in parallel, with a progress bar. The results keep the items' order.
+fn in_parallel<T: Sync, R: Send>(doing: &str, all: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let bar = crate::output::progress(doing, Some(all.len()));
+    all.par_iter().map(&work).inspect(|_| bar.inc(1)).collect()
 }

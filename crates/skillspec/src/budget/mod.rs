@@ -14,8 +14,7 @@ use crate::Status;
 use crate::cli::values::{harness_parser, token_count};
 use crate::env::Env;
 use crate::error::{CliError, did_you_mean};
-use crate::output::{self, Document};
-use crate::schema::Format;
+use crate::output;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -50,10 +49,6 @@ struct Listings {
     clients: Vec<ClientBudget>,
 }
 
-impl Document for Listings {
-    const SCHEMA: &'static str = "skillspec.budget/v1";
-}
-
 /// What one skill costs in each client.
 #[derive(Serialize, JsonSchema)]
 struct Costs {
@@ -62,12 +57,9 @@ struct Costs {
     clients: Vec<SkillCost>,
 }
 
-impl Document for Costs {
-    const SCHEMA: &'static str = "skillspec.skill-budget/v1";
-}
-
-pub(crate) fn schemas() -> Vec<Format> {
-    vec![Format::of::<Listings>(), Format::of::<Costs>()]
+documents! {
+    Listings = "skillspec.budget/v1",
+    Costs = "skillspec.skill-budget/v1",
 }
 
 pub(crate) fn run(Command::Budget(args): Command, env: &Env) -> Result<Status, CliError> {
@@ -82,14 +74,10 @@ pub(crate) fn run(Command::Budget(args): Command, env: &Env) -> Result<Status, C
         let clients =
             inventories.iter().map(|inventory| SkillCost::of(inventory, &skill)).collect();
         let costs = Costs { name: skill.name().to_owned(), path: skill.path().to_owned(), clients };
-        if args.json { output::json(&costs) } else { text::costs(&costs) }
+        output::json_or(args.json, &costs, text::costs);
     } else {
         let listings = Listings { clients: inventories.iter().map(ClientBudget::of).collect() };
-        if args.json {
-            output::json(&listings)
-        } else {
-            text::listings(env, &listings.clients, args.all)
-        }
+        output::json_or(args.json, &listings, |all| text::listings(env, &all.clients, args.all));
     }
     Ok(Status::Done)
 }

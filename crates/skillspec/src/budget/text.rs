@@ -8,7 +8,7 @@ use skillspec_harness::{Fate, Unit};
 use super::Costs;
 use crate::env::Env;
 use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
-use crate::output::{count, number};
+use crate::output::{count, number, warn};
 use crate::{escape, table};
 
 /// How many names or rows are shown without `--all`.
@@ -26,9 +26,7 @@ pub(super) fn listings(env: &Env, clients: &[ClientBudget], all: bool) {
         totals(client);
         sources(env, client, shown);
         losses(client, shown);
-        for problem in &client.problems {
-            notice!("{WARN}warning{WARN:#}: {}", escape::line(&problem.message));
-        }
+        client.problems.iter().for_each(|problem| warn(&problem.message));
         if !client.fits && client.enabled {
             outln!(
                 "\n  `skillspec library compile --harness {}` shows how to make it fit.",

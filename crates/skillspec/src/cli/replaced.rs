@@ -28,7 +28,7 @@ const REPLACED: &[(&[&str], &str)] = &[
     (&["capability"], "`skillspec deps check` or `skillspec route`"),
 ];
 
-pub(super) fn check(args: &[OsString]) -> Result<(), CliError> {
+pub(crate) fn check(args: &[OsString]) -> Result<(), CliError> {
     let typed = |words: &[&str]| {
         // A second word can also be the name of a folder.
         args.get(..words.len()).is_some_and(|start| start == words)

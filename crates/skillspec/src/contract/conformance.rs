@@ -15,8 +15,8 @@ use skillspec_parser::{Position, files};
 
 use crate::env::Env;
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::{BAD, GOOD};
-use crate::output::{self, Document};
 use crate::{Status, escape, github, snippet};
 
 /// How long another implementation may take over one command.
@@ -48,10 +48,6 @@ pub(super) struct Report {
     passed: usize,
     failed: usize,
     cases: Vec<CaseResult>,
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.conformance-report/v1";
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -104,11 +100,7 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let (total, failed) =
         (outcomes.len(), outcomes.iter().filter(|case| !case.failures.is_empty()).count());
     let report = Report { ok: failed == 0, total, passed: total - failed, failed, cases: outcomes };
-    if args.json {
-        output::json(&report);
-    } else {
-        print(&report);
-    }
+    output::json_or(args.json, &report, print);
     if args.github {
         report.cases.iter().for_each(annotate);
     }
@@ -125,15 +117,9 @@ fn print(report: &Report) {
 }
 
 fn annotate(case: &CaseResult) {
+    let at = Position { line: case.line, column: 1 };
     for failure in &case.failures {
-        github::annotate(&snippet::Diagnostic {
-            severity: snippet::Severity::Error,
-            code: &case.name,
-            message: failure,
-            help: None,
-            file: &case.file,
-            start: Some(Position { line: case.line, column: 1 }),
-        });
+        github::annotate(&snippet::Diagnostic::error(&case.name, failure, &case.file, at));
     }
 }
 

@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 use skillspec_contract::{Contract, Decision, Outcome, Rule, RuleId, in_full};
+use skillspec_runtime::{TracePaths, record_decision};
 
-use super::trace::TracePaths;
 use super::{joined, load, print_names};
 use crate::env::Env;
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::DIM;
-use crate::output::{self, Document};
 use crate::{Status, escape};
 
 /// A contract and an input to decide.
@@ -48,7 +48,7 @@ pub(super) fn record(
     env: &Env,
 ) -> Result<Option<TracePaths>, CliError> {
     match trace_dir {
-        Some(folder) => super::trace::record_decision(env, contract, input, folder).map(Some),
+        Some(folder) => Ok(Some(record_decision(contract, input, folder, &env.run_context())?)),
         None if contract.trace.as_ref().is_some_and(|trace| trace.required) => {
             Err(CliError::failed(
                 format!(
@@ -88,10 +88,6 @@ impl Decided {
     }
 }
 
-impl Document for Decided {
-    const SCHEMA: &'static str = "skillspec.decision/v1";
-}
-
 pub(super) fn decide(args: &DecideArgs, env: &Env) -> Result<Status, CliError> {
     output::json(&Decided::new(args.task.decide(env)?.1));
     Ok(Status::Done)
@@ -116,10 +112,6 @@ pub(super) struct Explained<'a> {
     decision: &'a Decision,
     /// Every rule, in file order.
     rules: Vec<RuleResult<'a>>,
-}
-
-impl Document for Explained<'_> {
-    const SCHEMA: &'static str = "skillspec.explain/v1";
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -14,7 +14,7 @@ use skillspec_parser::files::read_stream;
 use super::{inputs, load};
 use crate::error::CliError;
 use crate::output::style::{BAD, BOLD, GOOD};
-use crate::output::{self, Document, count};
+use crate::output::{self, count};
 use crate::{Status, escape};
 
 #[derive(clap::Args)]
@@ -37,20 +37,12 @@ pub(super) struct Report {
     diff: Diff,
 }
 
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.diff/v1";
-}
-
 pub(super) fn run(args: &Args) -> Result<Status, CliError> {
     let new = load(&args.new)?;
     let old = load_old(&args.old, &new)?;
     let diff = skillspec_contract::diff(&old, &new);
     let ok = diff.weakenings.is_empty();
-    if args.json {
-        output::json(&Report { ok, diff });
-    } else {
-        print(&diff);
-    }
+    output::json_or(args.json, &Report { ok, diff }, |report| print(&report.diff));
     Ok(Status::passed_if(ok))
 }
 

@@ -11,8 +11,8 @@ use skillspec_parser::files;
 use super::load;
 use crate::env::Env;
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::BAD;
-use crate::output::{self, Document};
 use crate::{Status, escape};
 
 #[derive(clap::Subcommand)]
@@ -29,10 +29,6 @@ pub(crate) enum Deps {
         #[arg(long)]
         json: bool,
     },
-}
-
-impl Document for deps::Report {
-    const SCHEMA: &'static str = "skillspec.deps/v1";
 }
 
 pub(super) fn deps(
@@ -82,7 +78,7 @@ pub(crate) enum Imports {
 }
 
 /// A contract's imports.
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(super) struct ImportReport {
     /// Whether the contract is valid, which includes that every import and section exists.
     ok: bool,
@@ -92,10 +88,6 @@ pub(super) struct ImportReport {
     load_order: Vec<ImportId>,
     /// The contract's errors.
     errors: Vec<String>,
-}
-
-impl Document for ImportReport {
-    const SCHEMA: &'static str = "skillspec.imports/v1";
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -113,13 +105,7 @@ struct Imported {
 
 pub(super) fn imports(Imports::Check { spec, .. }: &Imports) -> Result<Status, CliError> {
     let path = super::inputs::file_of(spec);
-    let mut report = ImportReport {
-        ok: false,
-        spec: files::slashed(&path),
-        imports: Vec::new(),
-        load_order: Vec::new(),
-        errors: Vec::new(),
-    };
+    let mut report = ImportReport { spec: files::slashed(&path), ..ImportReport::default() };
     let contract = skillspec_contract::Contract::load(&path).map_err(|error| {
         if let skillspec_contract::LoadError::Invalid { diagnostics, .. } = &error {
             report.errors = diagnostics.iter().map(ToString::to_string).collect();

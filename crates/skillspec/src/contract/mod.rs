@@ -9,13 +9,11 @@ mod navigate;
 mod plan;
 mod preview;
 mod test;
-mod trace;
 mod validate;
 
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::schema::Format;
 pub(crate) use inputs::load;
 pub(crate) use navigate::Detail;
 pub(crate) use preview::Preview;
@@ -93,22 +91,20 @@ pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
     }
 }
 
-pub(crate) fn schemas() -> Vec<Format> {
-    vec![
-        Format::of::<validate::Report>(),
-        Format::of::<test::Report>(),
-        Format::of::<decide::Decided>(),
-        Format::of::<decide::Explained>(),
-        Format::of::<plan::Report>(),
-        Format::of::<navigate::Queried>(),
-        Format::of::<navigate::Referenced>(),
-        Format::of::<navigate::Overview>(),
-        Format::of::<skillspec_contract::deps::Report>(),
-        Format::of::<materials::ImportReport>(),
-        Format::of::<preview::Report>(),
-        Format::of::<diff::Report>(),
-        Format::of::<conformance::Report>(),
-    ]
+documents! {
+    validate::Report = "skillspec.validate/v1",
+    test::Report = "skillspec.test/v1",
+    decide::Decided = "skillspec.decision/v1",
+    decide::Explained<'_> = "skillspec.explain/v1",
+    plan::Report = "skillspec.checklist/v1",
+    navigate::Queried = "skillspec.query/v1",
+    navigate::Referenced = "skillspec.refs/v1",
+    navigate::Overview = "skillspec.overview/v1",
+    skillspec_contract::deps::Report = "skillspec.deps/v1",
+    materials::ImportReport = "skillspec.imports/v1",
+    preview::Report = "skillspec.run-loop/v1",
+    diff::Report = "skillspec.diff/v1",
+    conformance::Report = "skillspec.conformance-report/v1",
 }
 
 /// Names on one line, for a terminal.

@@ -11,8 +11,8 @@ use skillspec_parser::files;
 
 use super::{joined, load};
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::{BOLD, DIM};
-use crate::output::{self, Document};
 use crate::{Status, escape};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -94,10 +94,6 @@ pub(super) struct Queried {
     query_hints: Vec<String>,
 }
 
-impl Document for Queried {
-    const SCHEMA: &'static str = "skillspec.query/v1";
-}
-
 pub(super) fn query(args: &Args) -> Result<Status, CliError> {
     let contract = load(&args.spec)?;
     let Part { target, value, brief } = navigate::query(&contract, &args.handle, args.view.into())?;
@@ -123,10 +119,6 @@ pub(super) struct Referenced {
     references: References,
     /// Commands that show the items that it names.
     query_hints: Vec<String>,
-}
-
-impl Document for Referenced {
-    const SCHEMA: &'static str = "skillspec.refs/v1";
 }
 
 pub(super) fn refs(args: &Args) -> Result<Status, CliError> {
@@ -172,10 +164,6 @@ pub(super) struct Overview {
     navigation: Vec<Next>,
     /// How to read no more of the contract than a task needs.
     escalation: [&'static str; 2],
-}
-
-impl Document for Overview {
-    const SCHEMA: &'static str = "skillspec.overview/v1";
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -8,14 +8,14 @@ use skillspec_contract::boundary::{Call, Effect, Place, Policy};
 use skillspec_contract::{
     BoundaryDefault, Checklist, Contract, Decision, ToolName, keyword, stated_boundaries,
 };
+use skillspec_runtime::{Run, TracePaths, find_run};
 
 use super::decide::{Task, record};
-use super::trace::TracePaths;
 use super::{joined, load, print_names};
 use crate::env::Env;
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::BOLD;
-use crate::output::{self, Document};
 use crate::{Status, escape};
 
 #[derive(clap::Args)]
@@ -65,10 +65,6 @@ pub(super) struct Report {
     /// The verdict on `--command`.
     #[serde(skip_serializing_if = "Option::is_none")]
     verdict: Option<Judged>,
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.checklist/v1";
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -171,18 +167,21 @@ fn position(
         let phase = first_phase(&decision);
         return Ok((decision, phase, trace));
     };
-    let at = super::trace::position(env, contract, run)?;
-    if args.input.as_ref().is_some_and(|input| *input != at.input) {
+    let context = env.run_context();
+    let run = Run::open_with(&find_run(run, &context)?, Some(contract), &context)?;
+    let (started_for, route) = (run.input()?, run.state().outline().route.clone());
+    if args.input.as_ref().is_some_and(|input| *input != started_for) {
         return Err(CliError::failed(
-            format!("the run was started for another input: {:?}", at.input),
+            format!("the run was started for another input: {started_for:?}"),
             "leave out `--input`",
         ));
     }
-    let mut decision = contract.decide(&at.input);
-    if let Some(route) = at.route.filter(|route| decision.route.as_deref() != Some(route)) {
+    let mut decision = contract.decide(&started_for);
+    if let Some(route) = route.filter(|route| decision.route.as_deref() != Some(route)) {
         decision.reroute(contract, &route.into());
     }
-    Ok((decision, at.phase, Some(at.trace)))
+    let trace = TracePaths::of(run.dir().strip_prefix(env.cwd()).unwrap_or(run.dir()));
+    Ok((decision, run.state().phase().map(str::to_owned), Some(trace)))
 }
 
 fn print_checklist(contract: &Contract, decision: &Decision, checklist: &Checklist) {

@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::{Checklist, Contract, ContractId};
 use skillspec_parser::files;
+use skillspec_runtime::TracePaths;
 
 use super::decide::{Decided, record};
 use super::navigate::{Detail, Overview};
 use super::plan::{first_phase, print_plan};
-use super::trace::TracePaths;
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::output::{self, Document};
+use crate::output;
 
 pub(crate) struct Preview<'a> {
     pub(crate) contract: &'a Contract,
@@ -37,10 +37,6 @@ pub(super) struct Report {
     trace: Option<TracePaths>,
     /// The commands that this report stands for.
     batched_commands: [&'static str; 3],
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.run-loop/v1";
 }
 
 impl Preview<'_> {

@@ -12,8 +12,8 @@ use skillspec_parser::Position;
 
 use super::{inputs, print_names};
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::{BAD, DIM, GOOD};
-use crate::output::{self, Document};
 use crate::{Status, escape, github, snippet};
 
 #[derive(clap::Args)]
@@ -45,10 +45,6 @@ pub(super) struct Report {
     contracts: Vec<Tested>,
     /// The contracts that are invalid or unreadable.
     errors: Vec<Untested>,
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.test/v1";
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -143,14 +139,8 @@ fn print_text(report: &Report) {
 fn annotate(result: &TestResult) {
     for failure in &result.failures {
         let Location { file, line, column } = &failure.location;
-        github::annotate(&snippet::Diagnostic {
-            severity: snippet::Severity::Error,
-            code: &result.name,
-            message: &describe(failure),
-            help: None,
-            file,
-            start: Some(Position { line: *line, column: *column }),
-        });
+        let at = Position { line: *line, column: *column };
+        github::annotate(&snippet::Diagnostic::error(&result.name, &describe(failure), file, at));
     }
 }
 

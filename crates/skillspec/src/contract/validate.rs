@@ -11,7 +11,7 @@ use skillspec_parser::files::{self, ReadError};
 use super::inputs;
 use crate::error::CliError;
 use crate::output::style::{BAD, GOOD};
-use crate::output::{self, Document, count};
+use crate::output::{self, count};
 use crate::{Status, escape, sarif};
 
 #[derive(clap::Args)]
@@ -44,10 +44,6 @@ pub(super) struct Report {
     diagnostics: Vec<Finding>,
     /// Why some files could not be read.
     unreadable: Vec<String>,
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.validate/v1";
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -45,10 +45,6 @@ pub(super) struct Report {
     omitted: usize,
 }
 
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.catalog/v1";
-}
-
 #[derive(Serialize, JsonSchema)]
 struct Listed {
     /// What `load` takes.

@@ -9,12 +9,12 @@ use skillspec_index::Changes;
 use skillspec_parser::files::slashed;
 
 use super::source::Source;
+use crate::Status;
 use crate::cli::values::harness_parser;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::output::style::{DIM, WARN};
-use crate::output::{self, Document, count, number};
-use crate::{Status, escape};
+use crate::output::style::DIM;
+use crate::output::{self, count, number};
 
 /// Index the skills, for routing
 ///
@@ -65,10 +65,6 @@ pub(super) struct Report {
     warnings: Vec<String>,
 }
 
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.index/v1";
-}
-
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let source = Source { index: None, roots: args.roots.clone(), harness: args.harness };
     let (index, changes) = env.build_index(&source.skills(), args.out.as_deref(), args.force)?;
@@ -92,10 +88,7 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
         output::json(&report);
         return Ok(Status::Done);
     }
-    report
-        .warnings
-        .iter()
-        .for_each(|text| notice!("{WARN}warning{WARN:#}: {}", escape::line(text)));
+    report.warnings.iter().for_each(|warning| output::warn(warning));
     if !args.quiet {
         print(&report);
         match &args.out {

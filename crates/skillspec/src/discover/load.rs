@@ -7,7 +7,7 @@ use skillspec_engine::load::{LoadOptions, LoadedSkill};
 use super::source::Source;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::output::{self, Document};
+use crate::output;
 use crate::{Status, escape};
 
 /// Print a skill's instructions for the agent to follow
@@ -30,20 +30,12 @@ pub(crate) struct Args {
     source: Source,
 }
 
-impl Document for LoadedSkill {
-    const SCHEMA: &'static str = "skillspec.load/v1";
-}
-
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let mut options = LoadOptions::default();
     (options.skills, options.arguments, options.force) =
         (args.source.skills(), args.arguments.clone(), args.force);
     let skill = env.load(&args.name, &options)?;
-    if args.json {
-        output::json(&skill);
-    } else {
-        output::raw(text(&skill));
-    }
+    output::json_or(args.json, &skill, |skill| output::raw(text(skill)));
     Ok(Status::Done)
 }
 

@@ -14,7 +14,6 @@ use clap::{Args, FromArgMatches};
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::schema::Format;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -44,11 +43,9 @@ pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
     }
 }
 
-pub(crate) fn schemas() -> Vec<Format> {
-    vec![
-        Format::of::<index::Report>(),
-        Format::of::<route::Report>(),
-        Format::of::<skillspec_engine::load::LoadedSkill>(),
-        Format::of::<catalog::Report>(),
-    ]
+documents! {
+    index::Report = "skillspec.index/v1",
+    route::Report = "skillspec.route/v1",
+    skillspec_engine::load::LoadedSkill = "skillspec.load/v1",
+    catalog::Report = "skillspec.catalog/v1",
 }

@@ -12,8 +12,8 @@ use skillspec_parser::files::{read_stream, slashed};
 use super::source::Source;
 use crate::env::Env;
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::{BOLD, DIM};
-use crate::output::{self, Document};
 use crate::{Status, escape, table};
 
 const MAX_INPUT_BYTES: u64 = 64 << 20;
@@ -84,10 +84,6 @@ pub(super) struct Report {
     /// With `--explain`: what was measured of the prompt. Its keys may change between releases.
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<serde_json::Value>,
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.route/v1";
 }
 
 #[derive(Serialize, JsonSchema)]

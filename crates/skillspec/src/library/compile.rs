@@ -13,7 +13,7 @@ use crate::Status;
 use crate::cli::values::{harness_parser, token_count};
 use crate::env::Env;
 use crate::error::CliError;
-use crate::output::{self, Document, count};
+use crate::output::{self, count};
 
 /// Plan the least change that makes the listing fit, with every skill still reachable
 #[derive(clap::Args)]
@@ -60,10 +60,6 @@ pub(super) struct Report {
     kept: Vec<PathBuf>,
 }
 
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.library-compile/v1";
-}
-
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let Args { budget, context_window, hot, edit_tracked, .. } = *args;
     let request = Request { budget, context_window, hot, edit_tracked };
@@ -71,11 +67,7 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
         env.compile_library(args.harness, request, args.apply)?;
     let fits = plans.iter().all(|plan| plan.fits);
     let report = Report { applied, clients: plans, files: update.files, kept: update.kept };
-    if args.json {
-        output::json(&report);
-    } else {
-        print(&report, args, env, refusal.is_some());
-    }
+    output::json_or(args.json, &report, |report| print(report, args, env, refusal.is_some()));
     refusal.map_or(Ok(Status::passed_if(fits)), |refusal| Err(refusal.into()))
 }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use skillspec_discovery::{Action, FileUpdate};
+use skillspec_contract::keyword;
+use skillspec_discovery::FileUpdate;
 use skillspec_harness::changes::Edit;
 
 use crate::env::Env;
@@ -16,12 +17,7 @@ const SPELLED_OUT: usize = 3;
 
 pub(super) fn print(env: &Env, files: &[FileUpdate], kept: &[PathBuf], diff: bool) {
     for file in files {
-        let action = match file.action {
-            Action::Create => "create",
-            Action::Edit => "edit",
-            Action::Restore => "restore",
-            Action::Delete => "delete",
-        };
+        let action = keyword(&file.action);
         let path = env.show(&file.path);
         let keys: Vec<&str> = file.edits.iter().filter_map(block_key).collect();
         let keys = if keys.is_empty() { String::new() } else { format!(" ({})", keys.join(", ")) };

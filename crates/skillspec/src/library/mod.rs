@@ -8,7 +8,6 @@ mod status;
 
 use crate::env::Env;
 use crate::error::CliError;
-use crate::schema::Format;
 use crate::{Status, usage};
 
 #[derive(clap::Subcommand)]
@@ -38,10 +37,8 @@ pub(crate) fn run(Command::Library(verb): Command, env: &Env) -> Result<Status, 
     }
 }
 
-pub(crate) fn schemas() -> Vec<Format> {
-    vec![
-        Format::of::<compile::Report>(),
-        Format::of::<skillspec_engine::library::LibraryStatus>(),
-        Format::of::<restore::Report>(),
-    ]
+documents! {
+    compile::Report = "skillspec.library-compile/v1",
+    skillspec_engine::library::LibraryStatus = "skillspec.library-status/v1",
+    restore::Report = "skillspec.library-restore/v1",
 }

@@ -1,9 +1,10 @@
 //! One client's plan in the terminal.
 
+use skillspec_contract::keyword;
 use skillspec_discovery::{Plan, Size, Stage, Tier, TierTotal};
 
 use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
-use crate::output::{count, number};
+use crate::output::{count, number, warn};
 use crate::{escape, table};
 
 pub(super) fn print(plan: &Plan, all: bool) {
@@ -15,14 +16,11 @@ pub(super) fn print(plan: &Plan, all: bool) {
     };
     let (style, verdict) = if plan.fits { (GOOD, "fits") } else { (BAD, "does not fit") };
     let limit = match (plan.request.budget, plan.room_chars) {
-        (Some(budget), Some(room)) if room < budget.saturating_mul(4) => {
+        (budget, Some(room)) if budget.is_none_or(|budget| room < budget.saturating_mul(4)) => {
             format!(" in the {} that the client leaves", count(room, "character"))
         }
         (Some(budget), _) => format!(" in {}", count(budget, "token")),
-        (None, Some(room)) => {
-            format!(" in the {} that the client leaves", count(room, "character"))
-        }
-        (None, None) => "; the client has no known limit".to_owned(),
+        (None, _) => "; the client has no known limit".to_owned(),
     };
     let (client, skills) = (plan.harness.label(), count(plan.skills.len(), "skill"));
     outln!("{BOLD}{client}{BOLD:#}: {skills}, {action}: {style}{verdict}{style:#}{limit}");
@@ -35,9 +33,7 @@ pub(super) fn print(plan: &Plan, all: bool) {
     for note in &plan.notes {
         outln!("\n  {WARN}note{WARN:#}: {}", escape::line(note));
     }
-    for problem in &plan.problems {
-        notice!("{WARN}warning{WARN:#}: {}", escape::line(&problem.message));
-    }
+    plan.problems.iter().for_each(|problem| warn(&problem.message));
     outln!();
 }
 
@@ -56,7 +52,7 @@ fn tables(plan: &Plan) {
     let tier = |total: &TierTotal| {
         let [skills, before, after] =
             [total.skills, total.tokens_before, total.tokens_after].map(number);
-        [label(total.tier).to_owned(), skills, before, after, way(total.tier).to_owned()]
+        [keyword(&total.tier), skills, before, after, way(total.tier).to_owned()]
     };
     let titles = ["tier", "skills", "tokens before", "after", "reached by"];
     outln!();
@@ -70,19 +66,9 @@ fn skills_of(plan: &Plan) {
     let rows = skills.into_iter().map(|skill| {
         let shortened = skill.description.as_ref().map(|text| format!(": {text}"));
         let entry = format!("{}{}", skill.name, shortened.unwrap_or_default());
-        [label(skill.tier), &skill.domain, &entry].map(|text| escape::line(text).into_owned())
+        [&keyword(&skill.tier), &skill.domain, &entry].map(|text| escape::line(text).into_owned())
     });
     table::print("  <<<", rows);
-}
-
-pub(super) fn label(tier: Tier) -> &'static str {
-    match tier {
-        Tier::Hot => "hot",
-        Tier::Named => "named",
-        Tier::Warm => "warm",
-        Tier::Cold => "cold",
-        Tier::Manual => "manual",
-    }
 }
 
 fn way(tier: Tier) -> &'static str {

@@ -12,7 +12,7 @@ use crate::Status;
 use crate::cli::values::harness_parser;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::output::{self, Document, count};
+use crate::output::{self, count};
 
 /// Take back what `library compile` changed, and keep your own edits
 #[derive(clap::Args)]
@@ -43,10 +43,6 @@ pub(super) struct Report {
     kept: Vec<PathBuf>,
     /// Why some files could not be restored. The manifest still has them.
     failures: Vec<String>,
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.library-restore/v1";
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {

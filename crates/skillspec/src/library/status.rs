@@ -1,16 +1,16 @@
 //! `skillspec library status`.
 
+use skillspec_contract::keyword;
 use skillspec_discovery::{ClientStatus, Request};
 use skillspec_engine::library::LibraryStatus;
 use skillspec_harness::Harness;
 
-use super::plan::label;
 use crate::Status;
 use crate::cli::values::harness_parser;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BOLD, GOOD, WARN};
-use crate::output::{self, Document, number};
+use crate::output::{self, number};
 
 /// How many names are shown without `--all`.
 const FEW: usize = 6;
@@ -33,17 +33,10 @@ pub(crate) struct Args {
     json: bool,
 }
 
-impl Document for LibraryStatus {
-    const SCHEMA: &'static str = "skillspec.library-status/v1";
-}
-
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let report = env.library_status(args.harness)?;
-    if args.json {
-        output::json(&report);
-    } else {
-        print(&report, env, if args.all { usize::MAX } else { FEW });
-    }
+    let shown = if args.all { usize::MAX } else { FEW };
+    output::json_or(args.json, &report, |report| print(report, env, shown));
     Ok(Status::passed_if(!args.check || report.clients.iter().all(|client| client.up_to_date)))
 }
 
@@ -81,14 +74,14 @@ fn print(report: &LibraryStatus, env: &Env, shown: usize) {
 }
 
 fn details(client: &ClientStatus, env: &Env, shown: usize) {
-    let tiers = client.tiers.iter().map(|(tier, n)| format!("{} {}", number(*n), label(*tier)));
+    let tiers = client.tiers.iter().map(|(tier, n)| format!("{} {}", number(*n), keyword(tier)));
     if !client.tiers.is_empty() {
         outln!("  Tiers: {}", tiers.collect::<Vec<_>>().join(", "));
     }
     let overwritten: Vec<String> = client.overwritten.iter().map(|path| env.show(path)).collect();
     let moves = client.moves.iter();
     let moves: Vec<String> =
-        moves.map(|m| format!("{} ({} to {})", m.name, label(m.from), label(m.to))).collect();
+        moves.map(|m| format!("{} ({} to {})", m.name, keyword(&m.from), keyword(&m.to))).collect();
     for (heading, names) in [
         ("New plugins", &client.plugins.new),
         ("Updated plugins", &client.plugins.changed),

@@ -14,7 +14,6 @@ use skillspec_parser::files;
 use crate::cli::values::{harness_parser, scope_parser};
 use crate::env::Env;
 use crate::error::CliError;
-use crate::schema::Format;
 use crate::{Status, output};
 
 /// Show which skills are used, which are missed, and which only take up the listing
@@ -46,10 +45,6 @@ pub(crate) struct Args {
     out: Option<PathBuf>,
 }
 
-impl output::Document for UsageReport {
-    const SCHEMA: &'static str = "skillspec.usage/v1";
-}
-
 pub(crate) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let mut options = UsageOptions::default();
     options.this_project = args.scope == Scope::Project;
@@ -68,6 +63,6 @@ pub(crate) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     Ok(Status::Done)
 }
 
-pub(crate) fn schemas() -> Vec<Format> {
-    vec![Format::of::<UsageReport>()]
+documents! {
+    UsageReport = "skillspec.usage/v1",
 }

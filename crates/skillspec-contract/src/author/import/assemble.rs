@@ -128,7 +128,7 @@ pub(super) fn add_forbids(content: &mut Content, all: Vec<Forbid>) {
     let mut seen = FxHashSet::default();
     for mut forbid in all {
         let advice = if forbid.is_bound() { String::new() } else { forbid.description.clone() };
-        if !seen.insert((forbid.scope, forbid.calls.clone(), advice)) {
+        if !seen.insert((forbid.scope, Vec::from_iter(forbid.calls.lines()), advice)) {
             continue;
         }
         forbid.name = names.make(&forbid.subject, "prohibition");

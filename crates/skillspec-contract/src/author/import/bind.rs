@@ -5,10 +5,11 @@
 //! or path. So "never skip `npm test`" is not. Any further word may narrow the prohibition, so the
 //! patterns are then only proposed.
 
-use super::patterns::{self, Calls};
+use super::patterns;
 use super::shell::Commands;
 use super::wording::{with_code_marked, without_scope};
 use super::words::{Token, among, tokens};
+use crate::model::Tool;
 
 const RUN: &str = "run execute use call invoke issue pass";
 const WRITE: &str =
@@ -45,7 +46,7 @@ pub(super) enum Enforcement {
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Binding {
-    pub(super) calls: Calls,
+    pub(super) calls: Tool,
     pub(super) force: Enforcement,
     /// The words that name the calls.
     pub(super) subject: String,
@@ -124,7 +125,7 @@ struct Clause<'a> {
 }
 
 impl<'a> Clause<'a> {
-    fn calls(&mut self) -> Option<(Calls, String)> {
+    fn calls(&mut self) -> Option<(Tool, String)> {
         self.skip(ADVERBS);
         let start = self.rest;
         let shapes = [Self::git_verbs, Self::skipped_hooks, Self::any_file, Self::named_objects];
@@ -135,20 +136,20 @@ impl<'a> Clause<'a> {
     }
 
     /// "Never skip hooks with `--no-verify`".
-    fn skipped_hooks(&mut self) -> Option<(Calls, String)> {
+    fn skipped_hooks(&mut self) -> Option<(Tool, String)> {
         const FLAG: &str = "--no-verify";
         self.rest.first().filter(|verb| verb.is("skip bypass"))?;
         let flag = self.rest.iter().take(6).position(|token| token.code() == Some(FLAG))?;
         self.rest[..flag].iter().find(|word| word.is("hook hooks"))?;
         let closers = self.rest[flag + 1..].iter().take_while(|token| token.is_mark(")")).count();
         self.rest = &self.rest[flag + 1 + closers..];
-        let mut calls = Calls::default();
+        let mut calls = Tool::default();
         calls.add_command(FLAG, false, self.commands);
         Some((calls, "skip hooks".to_owned()))
     }
 
     /// "Do not edit any file in this step".
-    fn any_file(&mut self) -> Option<(Calls, String)> {
+    fn any_file(&mut self) -> Option<(Tool, String)> {
         let verbs = self.series(|words| words.first().filter(|w| w.is(WRITE)).map(|w| (w, 1)));
         verbs.iter().find(|verb| verb.is(EDIT))?;
         self.skip("any");
@@ -160,7 +161,7 @@ impl<'a> Clause<'a> {
             return None;
         }
         (self.rest, self.doubtful) = (rest, self.doubtful || !self.is_local);
-        Some((Calls { write: vec!["**".to_owned()], ..Calls::default() }, "edit files".to_owned()))
+        Some((Tool { write: vec!["**".to_owned()], ..Tool::default() }, "edit files".to_owned()))
     }
 
     /// The branches in "to main or master".
@@ -217,7 +218,7 @@ impl<'a> Clause<'a> {
 
     /// "Never force-push", "do not commit or push": verbs that are git's commands when nothing
     /// follows them.
-    fn git_verbs(&mut self) -> Option<(Calls, String)> {
+    fn git_verbs(&mut self) -> Option<(Tool, String)> {
         let verbs = self.series(|words| match words {
             [a, b, ..] if a.is("force") && b.is("push") => Some(("force push", 2)),
             [a, ..] if a.is("force-push") => Some(("force push", 1)),
@@ -244,10 +245,10 @@ impl<'a> Clause<'a> {
             all => all.iter().map(|branch| format!("{command} * {branch}")).collect(),
         };
         let subject = verbs.iter().chain(branches.first()).copied().collect::<Vec<_>>().join(" ");
-        Some((Calls { run: commands.flat_map(to_branches).collect(), ..Calls::default() }, subject))
+        Some((Tool { run: commands.flat_map(to_branches).collect(), ..Tool::default() }, subject))
     }
 
-    fn named_objects(&mut self) -> Option<(Calls, String)> {
+    fn named_objects(&mut self) -> Option<(Tool, String)> {
         let is_verb =
             |word: &&Token| [RUN, WRITE, READ, STAGE, FETCH].iter().any(|list| word.is(list));
         let verbs = self.series(|words| words.first().filter(is_verb).map(|verb| (verb, 1)));
@@ -267,7 +268,7 @@ impl<'a> Clause<'a> {
         }
         // A write pattern would also stop the edits that "do not delete" leaves open.
         let only_deletes = has("delete remove") && !has(EDIT);
-        let mut calls = Calls::default();
+        let mut calls = Tool::default();
         for object in &objects {
             if has(RUN) || verbs.is_empty() {
                 calls.add_command(object, has("run execute"), self.commands);
@@ -288,7 +289,7 @@ impl<'a> Clause<'a> {
             (Some(Token::Word(verb)), object) if !among(verb, RUN) => format!("{verb} {object}"),
             (_, object) => (*object).to_owned(),
         };
-        (!calls.is_empty()).then_some((calls, subject))
+        calls.is_bound().then_some((calls, subject))
     }
 }
 
@@ -298,7 +299,9 @@ mod tests {
 
     fn bound(sentence: &str) -> String {
         let commands = Commands::of_lines(&["git status", "shipit deploy"]);
-        let show = |b: &Binding| format!("{:?} {}", b.force, b.calls);
+        let show = |b: &Binding| {
+            format!("{:?} {}", b.force, b.calls.lines().collect::<Vec<_>>().join(", "))
+        };
         bindings(sentence, true, &commands).iter().map(show).collect::<Vec<_>>().join("; ")
     }
 

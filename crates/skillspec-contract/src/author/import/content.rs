@@ -4,8 +4,8 @@ use skillspec_parser::Span;
 
 use super::bind::Enforcement;
 use super::note::ReviewNote;
-use super::patterns::Calls;
 use super::workflows::Scope;
+use crate::model::Tool;
 
 #[derive(Clone)]
 pub(super) struct Forbid {
@@ -16,7 +16,7 @@ pub(super) struct Forbid {
     pub(super) line: usize,
     pub(super) scope: Scope,
     /// Empty if it is only advice.
-    pub(super) calls: Calls,
+    pub(super) calls: Tool,
     pub(super) force: Enforcement,
     /// Why a binding is only proposed.
     pub(super) doubt: String,
@@ -24,7 +24,7 @@ pub(super) struct Forbid {
 
 impl Forbid {
     pub(super) fn is_bound(&self) -> bool {
-        !self.calls.is_empty() && self.force != Enforcement::Proposed
+        self.calls.is_bound() && self.force != Enforcement::Proposed
     }
 }
 

@@ -7,10 +7,10 @@ use skillspec_parser::{Block, BlockKind, Span};
 use super::Importer;
 use super::bind::{Binding, Enforcement, bindings};
 use super::content::Forbid;
-use super::patterns::Calls;
 use super::wording::as_order;
 use super::words::{Token, mentions, opens_with, plain, tokens};
 use super::workflows::Scope;
+use crate::model::Tool;
 
 const CONDITIONS: &str = "if when whenever while otherwise unless once after before for on";
 /// Headings over text that is not addressed to the agent that is doing the task.
@@ -95,7 +95,7 @@ impl Importer<'_> {
             description: self.describe(prohibition),
             line: self.line(prohibition.span),
             scope,
-            calls: Calls::default(),
+            calls: Tool::default(),
             force: Enforcement::Forbid,
             doubt: String::new(),
             name: String::new(),

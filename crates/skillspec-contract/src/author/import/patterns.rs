@@ -1,11 +1,10 @@
 //! Turns the commands and paths that prose names into a tool's patterns.
 
-use std::fmt;
-
 use super::shell::Commands;
 use super::words::among;
 use crate::author::quote::flow_list;
 use crate::boundary::{PatternKind, check_pattern, run_pattern_matches};
+use crate::model::Tool;
 
 /// Programs whose names are seldom anything else. A skill's own command blocks add to them.
 const PROGRAMS: &str = "git gh glab hg svn jj npm npx pnpm yarn bun bunx deno node pip pip3 pipx uv
@@ -19,33 +18,11 @@ const EXTENSIONS: &str = "md txt json jsonl yaml yml toml lock lockb sum mod xml
     pem key csv sql db sh py js mjs cjs jsx ts tsx go rs rb java kt cs c h cpp swift php html css
     bib tex ipynb proto tf tfstate gradle csproj pbxproj plist snap";
 
-/// The lists of a `tools` entry.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Calls {
-    pub(super) run: Vec<String>,
-    pub(super) read: Vec<String>,
-    pub(super) write: Vec<String>,
-    pub(super) fetch: Vec<String>,
-    pub(super) call: Vec<String>,
-}
-
-impl Calls {
-    pub(super) fn is_empty(&self) -> bool {
-        self.lines().next().is_none()
-    }
-
+impl Tool {
     /// Each list that is not empty, as a line of YAML.
     pub(super) fn lines(&self) -> impl Iterator<Item = String> {
-        [
-            ("run", &self.run),
-            ("read", &self.read),
-            ("write", &self.write),
-            ("fetch", &self.fetch),
-            ("call", &self.call),
-        ]
-        .into_iter()
-        .filter(|(_, patterns)| !patterns.is_empty())
-        .map(|(kind, patterns)| format!("{kind}: {}", flow_list(patterns)))
+        let bound = self.patterns().into_iter().filter(|(_, patterns)| !patterns.is_empty());
+        bound.map(|(kind, patterns)| format!("{kind}: {}", flow_list(patterns)))
     }
 
     /// Adds `code` if it is a command. `is_run` says that the sentence calls it one.
@@ -58,12 +35,6 @@ impl Calls {
             let short = pattern.strip_suffix("push --force").map(|git| format!("{git}push -f"));
             self.run.extend([pattern].into_iter().chain(short));
         }
-    }
-}
-
-impl fmt::Display for Calls {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.lines().collect::<Vec<_>>().join(", "))
     }
 }
 

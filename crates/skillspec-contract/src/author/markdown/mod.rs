@@ -132,7 +132,7 @@ impl Page<'_> {
     /// Adds the prose that `entry` reads, without the lines that a route or a phase quotes.
     fn shared_prose(&mut self, references: &Reading) {
         let Some(library) = &mut self.library else { return self.prose(references) };
-        let phases = self.spec.routes.iter().flat_map(|route| route.phases());
+        let phases = self.spec.phases();
         let own = self.spec.routes.iter().map(|route| &route.read).chain(phases.map(|p| &p.read));
         let mut quoted = FxHashSet::default();
         for section in own.flat_map(|read| read.iter()).filter_map(|r| library.resolve(r).ok()) {

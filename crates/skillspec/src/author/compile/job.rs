@@ -38,7 +38,9 @@ impl Job {
         let folder = self.folder(&contract);
         let target = match self.target(args, &contract) {
             Some(target) => target,
-            None if args.check && self.out.is_none() => return Ok(SkillResult::uncompiled(self)),
+            None if args.check && self.out.is_none() => {
+                return Ok(SkillResult::uncompiled(&self.contract));
+            }
             None => return Err(no_target()),
         };
         let mut options = CompileOptions::default();
@@ -55,7 +57,7 @@ impl Job {
             folder: Some(named(folder)),
             changes,
             notes,
-            ..SkillResult::new(self, target, &compiled, state)
+            ..SkillResult::new(&self.contract, target, &compiled, state)
         })
     }
 }

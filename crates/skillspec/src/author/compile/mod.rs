@@ -5,7 +5,6 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use skillspec_contract::author::standalone_markdown;
 use skillspec_contract::{FILE_NAME, contract_path, find_contracts};
 use skillspec_harness::loader::{self, Target, is_same};
@@ -13,7 +12,7 @@ use skillspec_parser::SKILL_FILE;
 
 use self::job::Job;
 pub(super) use self::report::Report;
-use super::report_all;
+use super::{in_parallel, report_all};
 use crate::cli::values::target_parser;
 use crate::error::CliError;
 use crate::{Status, output};
@@ -56,10 +55,7 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
     if args.out.is_none() && !args.check {
         return print_one(&jobs, args);
     }
-    let bar = output::progress("Compiling", Some(jobs.len()));
-    let results: Vec<_> =
-        jobs.par_iter().map(|job| job.run(args)).inspect(|_| bar.inc(1)).collect();
-    drop(bar);
+    let results = in_parallel("Compiling", &jobs, |job| job.run(args));
     let (mut report, mut errors) = (Report::default(), Vec::new());
     for (job, result) in jobs.iter().zip(results) {
         match result {
@@ -135,7 +131,7 @@ fn print_one(jobs: &[Job], args: &Args) -> Result<Status, CliError> {
         compiled.entry.clone()
     };
     if args.json {
-        output::json(&Report::printed(job, target, &compiled, text));
+        output::json(&Report::printed(&job.contract, target, &compiled, text));
         return Ok(Status::Done);
     }
     output::raw(crate::escape::terminal(&text).as_bytes());

@@ -4,28 +4,27 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_harness::loader::{Action, Compiled, FileChange, Target};
+use skillspec_contract::keyword;
+use skillspec_harness::loader::{Compiled, FileChange, Target};
 use skillspec_parser::text::list_with_ellipsis;
 use skillspec_parser::{Position, SKILL_FILE, Skill, Source, tokens};
 
 use super::Args;
-use super::job::Job;
 use crate::author::{named, typed};
 use crate::error::CliError;
 use crate::output::style::{BOLD, DIM, WARN};
-use crate::output::{self, Document, count};
-use crate::snippet::{Diagnostic, Severity};
+use crate::output::{self, count};
+use crate::snippet::Diagnostic;
 use crate::{escape, github};
+
+/// Where a diagnostic about a whole file points.
+const TOP: Position = Position { line: 1, column: 1 };
 
 #[derive(Default, Serialize, JsonSchema)]
 pub(in crate::author) struct Report {
     pub(super) skills: Vec<SkillResult>,
     /// Why each of the other contracts could not be compiled.
     errors: Vec<String>,
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.compile/v1";
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -60,12 +59,12 @@ pub(super) enum FolderStatus {
 }
 
 impl SkillResult {
-    pub(super) fn uncompiled(job: &Job) -> Self {
-        Self { contract: named(&job.contract), ..Self::default() }
+    pub(super) fn uncompiled(spec: &Path) -> Self {
+        Self { contract: named(spec), ..Self::default() }
     }
 
     pub(super) fn new(
-        job: &Job,
+        spec: &Path,
         target: Target,
         compiled: &Compiled,
         status: FolderStatus,
@@ -73,7 +72,7 @@ impl SkillResult {
         let entry = Skill::parse(PathBuf::from(SKILL_FILE), Source::from_text(&compiled.entry));
         let (name, body_tokens) =
             (Some(compiled.name.clone()), Some(tokens::estimate(entry.body())));
-        Self { status, name, target: Some(target), body_tokens, ..Self::uncompiled(job) }
+        Self { status, name, target: Some(target), body_tokens, ..Self::uncompiled(spec) }
     }
 
     fn folder(&self) -> &str {
@@ -92,7 +91,10 @@ impl SkillResult {
         let help =
             format!("run `skillspec compile {contract} --target {} --out {folder}`", self.target());
         let file = named(&Path::new(self.folder()).join(SKILL_FILE));
-        let diagnostic = at_top(&file, "stale-loader", &message, Some(&help));
+        let diagnostic = Diagnostic {
+            help: Some(&help),
+            ..Diagnostic::error("stale-loader", &message, &file, TOP)
+        };
         notice!("{}\n", diagnostic.render(None));
         if annotate {
             github::annotate(&diagnostic);
@@ -101,11 +103,7 @@ impl SkillResult {
 
     fn print_changes(&self) {
         for change in &self.changes {
-            let verb = match change.action {
-                Action::Create => "create",
-                Action::Remove => "remove",
-                _ => "update",
-            };
+            let verb = keyword(&change.action);
             outln!("{verb} {}", escape::line(&named(&Path::new(self.folder()).join(&change.path))));
         }
     }
@@ -132,21 +130,11 @@ impl SkillResult {
     }
 }
 
-fn at_top<'a>(
-    file: &'a str,
-    code: &'a str,
-    message: &'a str,
-    help: Option<&'a str>,
-) -> Diagnostic<'a> {
-    let start = Some(Position { line: 1, column: 1 });
-    Diagnostic { severity: Severity::Error, code, message, help, file, start }
-}
-
 impl Report {
-    pub(super) fn printed(job: &Job, target: Target, compiled: &Compiled, text: String) -> Self {
+    pub(super) fn printed(spec: &Path, target: Target, compiled: &Compiled, text: String) -> Self {
         let outcome = SkillResult {
             text: Some(text),
-            ..SkillResult::new(job, target, compiled, FolderStatus::Printed)
+            ..SkillResult::new(spec, target, compiled, FolderStatus::Printed)
         };
         Self { skills: vec![outcome], errors: Vec::new() }
     }
@@ -154,7 +142,7 @@ impl Report {
     pub(super) fn add_error(&mut self, contract: &Path, error: &CliError, annotate: bool) {
         let message = error.to_string();
         if annotate {
-            github::annotate(&at_top(&named(contract), "compile", &message, None));
+            github::annotate(&Diagnostic::error("compile", &message, &named(contract), TOP));
         }
         self.errors.push(message);
     }

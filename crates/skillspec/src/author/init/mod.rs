@@ -11,8 +11,8 @@ use skillspec_harness::loader::{self, Folder, PROSE_FILE, Target};
 
 use super::{named, typed};
 use crate::error::CliError;
+use crate::output;
 use crate::output::style::{BOLD, DIM};
-use crate::output::{self, Document};
 use crate::{Status, escape};
 
 const PROSE: &str = include_str!("SKILL.prose.md.template");
@@ -40,10 +40,6 @@ pub(super) struct Report {
     folder: String,
     /// From the folder.
     files: Vec<String>,
-}
-
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.init/v1";
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, CliError> {
@@ -74,11 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
 
     let files = changes.iter().map(|change| named(&change.path)).collect();
     let report = Report { name: name.into_owned(), folder: named(dir), files };
-    if args.json {
-        output::json(&report)
-    } else {
-        print(&report)
-    }
+    output::json_or(args.json, &report, print);
     Ok(Status::Done)
 }
 

@@ -18,8 +18,8 @@ use super::{named, typed};
 use crate::cli::values::{harness_parser, scope_parser};
 use crate::env::Env;
 use crate::error::CliError;
-use crate::output::style::{BOLD, WARN};
-use crate::output::{self, Document};
+use crate::output;
+use crate::output::style::BOLD;
 use crate::{Status, escape};
 
 /// How every loader starts the guide.
@@ -89,10 +89,6 @@ pub(super) struct Report {
     warnings: Vec<String>,
 }
 
-impl Document for Report {
-    const SCHEMA: &'static str = "skillspec.install/v1";
-}
-
 pub(super) fn run(command: &Command, env: &Env) -> Result<Status, CliError> {
     match command {
         Command::Skill(args) => install(args, env)?,
@@ -122,11 +118,7 @@ fn install(args: &Args, env: &Env) -> Result<(), CliError> {
             error => error,
         })?;
     let report = Report { skill_name: name.to_owned(), dry_run: args.dry_run, installs, warnings };
-    if args.json || args.is_v0() {
-        output::json(&report)
-    } else {
-        print(&report, env)
-    }
+    output::json_or(args.json || args.is_v0(), &report, |report| print(report, env));
     Ok(())
 }
 
@@ -219,8 +211,5 @@ fn print(report: &Report, env: &Env) {
             None => {}
         }
     }
-    report
-        .warnings
-        .iter()
-        .for_each(|warning| notice!("{WARN}warning{WARN:#}: {}", escape::line(warning)));
+    report.warnings.iter().for_each(|warning| output::warn(warning));
 }

@@ -5,17 +5,13 @@ use serde::Serialize;
 use skillspec_harness::destinations::Destination;
 
 use crate::env::Env;
+use crate::output;
 use crate::output::style::{BOLD, GOOD};
-use crate::output::{self, Document};
 use crate::table;
 
 #[derive(Serialize, JsonSchema)]
 pub(in crate::author) struct Targets {
     targets: Vec<Destination>,
-}
-
-impl Document for Targets {
-    const SCHEMA: &'static str = "skillspec.install-targets/v1";
 }
 
 pub(super) fn list(json: bool, env: &Env) {

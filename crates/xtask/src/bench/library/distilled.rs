@@ -1,13 +1,10 @@
 //! How often BM25 picks the right skill from the shortened descriptions. The method is that of
 //! the baselines which come with the corpus.
 
-#[allow(unreachable_pub, reason = "the index exports it")]
-#[path = "../../../../skillspec-index/src/text/stop.rs"]
-mod stop;
-
 use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
+use skillspec_parser::text::is_stop_word;
 use xtask::Sandbox;
 
 use super::{Bench, CORPUS, home_with, items, plan};
@@ -110,6 +107,6 @@ impl Bm25 {
 fn terms(text: &str) -> Vec<String> {
     let (text, stemmer) = (text.to_lowercase(), frostem::Stemmer::new(frostem::Algorithm::English));
     let words = text.split(|c: char| !c.is_ascii_alphanumeric());
-    let words = words.filter(|word| !word.is_empty() && !stop::is_stop_word(word));
+    let words = words.filter(|word| !word.is_empty() && !is_stop_word(word));
     words.map(|word| stemmer.stem(word).into_owned()).collect()
 }

@@ -2,7 +2,7 @@
 
 use skillspec_parser::{Position, Span};
 
-/// A [`Place`] resolved to the target, file and position that a report shows.
+/// A [`Location`] resolved to the target, file and position that a report shows.
 pub(crate) struct Located {
     pub(crate) target: usize,
     pub(crate) skill: Option<String>,
@@ -15,13 +15,13 @@ pub(crate) struct Located {
 pub(crate) type PlacedSpan = (Span, Position);
 
 /// Where a rule found something.
-pub(crate) enum Place {
+pub(crate) enum Location {
     /// In one of the subject's documents, by index.
     Text(usize, Span),
     /// A path from the subject's folder.
     File(String, Option<PlacedSpan>),
     /// In a file of one of the library's skills, by index.
-    Member(usize, String, Option<PlacedSpan>),
+    Skill(usize, String, Option<PlacedSpan>),
     /// A path from a target, by index, that belongs to no skill.
     Collection(usize, String),
 }

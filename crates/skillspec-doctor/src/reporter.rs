@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 use skillspec_harness::Harness;
 use skillspec_parser::files::ReadError;
 
-use crate::library::{Listing, Member};
-use crate::rule::{Check, Hit, Hits, Place};
+use crate::library::{Listing, SkillInfo};
+use crate::rule::{Check, Hit, Hits, Location};
 use crate::subject::Subject;
 use crate::{
     Baseline, ClientNote, Finding, Group, Level, Options, Root, Rule, SkillReport, Summary, Tokens,
@@ -20,7 +20,7 @@ const MAX_HITS: usize = 50;
 
 /// A skill's findings before any is left out.
 #[derive(Default)]
-pub(crate) struct Draft {
+pub(crate) struct Examined {
     pub(crate) findings: Vec<Finding>,
     suppressed: Vec<SuppressedRange>,
     body_tokens: usize,
@@ -34,8 +34,8 @@ struct SuppressedRange {
     lines: RangeInclusive<usize>,
 }
 
-impl Draft {
-    pub(crate) fn of(member: &Member, subject: &Subject) -> Self {
+impl Examined {
+    pub(crate) fn of(member: &SkillInfo, subject: &Subject) -> Self {
         let mut findings = Vec::new();
         for rule in Rule::all() {
             let (Check::Skill(check) | Check::Both(check, _)) = rule.check else { continue };
@@ -44,13 +44,13 @@ impl Draft {
             cap(&mut hits.0);
             for hit in hits.0 {
                 let at = match &hit.place {
-                    Place::Text(index, span) => {
+                    Location::Text(index, span) => {
                         let document = &subject.documents[*index];
                         let position = document.source().position(span.start);
                         member.locate(&document.path, Some((*span, position)))
                     }
-                    Place::File(file, mark) => member.locate(file, *mark),
-                    Place::Member(..) | Place::Collection(..) => continue,
+                    Location::File(file, mark) => member.locate(file, *mark),
+                    Location::Skill(..) | Location::Collection(..) => continue,
                 };
                 findings.push(rule.finding(hit, at));
             }
@@ -61,7 +61,7 @@ impl Draft {
     }
 
     /// A skill whose entry file could not be read.
-    pub(crate) fn unreadable(member: &Member, error: &ReadError) -> Self {
+    pub(crate) fn unreadable(member: &SkillInfo, error: &ReadError) -> Self {
         let mut hits = Hits::default();
         rules::unreadable::entry_file(error, &mut hits);
         let finding =
@@ -102,7 +102,7 @@ fn cap(hits: &mut Vec<Hit>) {
     }
 }
 
-fn suppressed(member: &Member, subject: &Subject) -> Vec<SuppressedRange> {
+fn suppressed(member: &SkillInfo, subject: &Subject) -> Vec<SuppressedRange> {
     let mut suppressed = Vec::new();
     for comment in &subject.suppressions {
         let named = comment.ids.iter().flatten().map(|id| Rule::find(id));
@@ -117,14 +117,14 @@ fn suppressed(member: &Member, subject: &Subject) -> Vec<SuppressedRange> {
 }
 
 /// Decides what is reported, and keeps the totals.
-pub(crate) struct Judge<'a> {
+pub(crate) struct Reporter<'a> {
     roots: &'a [Root],
     options: &'a Options,
     baseline: Option<Baseline>,
     summary: Summary,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Reporter<'a> {
     pub(crate) fn new(roots: &'a [Root], options: &'a Options) -> Self {
         let levels = Level::ALL.map(|level| (level, 0)).into();
         let summary = Summary { levels, ..Summary::default() };
@@ -137,8 +137,12 @@ impl<'a> Judge<'a> {
         self.summary.add(None, findings);
     }
 
-    pub(crate) fn skill(&mut self, member: Member, draft: Draft) -> (SkillReport, Vec<Finding>) {
-        let Draft { mut findings, suppressed, body_tokens, clients } = draft;
+    pub(crate) fn skill(
+        &mut self,
+        member: SkillInfo,
+        draft: Examined,
+    ) -> (SkillReport, Vec<Finding>) {
+        let Examined { mut findings, suppressed, body_tokens, clients } = draft;
         self.filter_and_sort(&mut findings, &suppressed);
         let score = score::cap_and_sum(&mut findings);
         let loads = |client| !clients.iter().any(|note| note.client == client && !note.loads);

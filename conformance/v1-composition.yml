@@ -274,3 +274,38 @@ cases:
     at: ./a.yml
     contract: |
       include: [a.yml]
+  - name: a-shared-fragment-does-not-undo-a-change-to-it
+    files: &diamond
+      common.yml: |
+        tools: { push: { run: [git push] } }
+        requirements: { tested: { check: make test } }
+        entry: { prompt: Old., tool_boundary: { forbid: [push] } }
+        routes: [{ id: ship, label: Old }]
+      changed.yml: |
+        include: [common.yml]
+        tools: { push: { run: [git push, gh pr merge] } }
+        entry: { prompt: New. }
+        routes: [{ id: ship, label: New }]
+      other.yml: |
+        include: [./common.yml]
+        tools: { tag: { run: [git tag] } }
+        entry: { tool_boundary: { forbid: [tag] } }
+    contract: |
+      include: [changed.yml, other.yml]
+    model: &changed { entry: { prompt: New. }, routes: [{ label: New }] }
+    calls: &both
+      - { tool: run, input: gh pr merge, expect: deny }
+      - { tool: run, input: git tag v1, expect: deny }
+  - name: a-change-to-a-shared-fragment-holds-in-the-other-order
+    files: *diamond
+    contract: |
+      include: [other.yml, changed.yml]
+    model: *changed
+    calls: *both
+  - name: a-fragment-does-not-undo-what-the-parent-changed
+    files: *diamond
+    contract: |
+      extends: changed.yml
+      include: [other.yml, common.yml]
+    model: *changed
+    calls: *both

@@ -30,37 +30,53 @@ pub(super) struct Merge<'a> {
     pub(super) inherited: Range<usize>,
     /// Whether the upper tree is a fragment, which drops nothing from a list that adds up.
     pub(super) is_fragment: bool,
+    /// The offsets of the upper tree's files that the lower tree was composed of too.
+    pub(super) shared: Vec<Range<usize>>,
 }
 
 impl Merge<'_> {
     /// Merges `over` into `base`. Both are values of `field`.
     pub(super) fn node(&self, base: Node, over: Node, field: &str) -> Node {
+        let identity = match field {
+            "routes" | "rules" | "phases" | "choices" | "options" => "id",
+            "jumps" => "when",
+            "tests" => "name",
+            _ => "",
+        };
+        let is_shared = self.is_shared(&over);
         let value = match (base.value, over.value) {
             (Value::Map(base), Value::Map(over)) if !WHOLE.contains(&field) => {
                 Value::Map(self.map(base, over, field))
             }
-            (Value::List(base), Value::List(over)) => Value::List(match field {
-                "routes" | "rules" | "phases" | "choices" | "options" => {
-                    self.items(base, over, field, "id")
-                }
-                "jumps" => self.items(base, over, field, "when"),
-                "tests" => self.items(base, over, field, "name"),
-                _ if ADDITIVE.contains(&field) => self.names(base, over),
-                _ => over,
-            }),
+            (Value::List(base), Value::List(over)) if ADDITIVE.contains(&field) => {
+                Value::List(self.names(base, over))
+            }
+            (Value::List(base), Value::List(over)) if !identity.is_empty() => {
+                Value::List(self.items(base, over, field, identity))
+            }
+            (kept, _) if is_shared => return Node { span: base.span, value: kept },
             (_, over) => over,
         };
         Node { span: over.span, value }
     }
 
+    /// Whether `node` comes from a file that is in the lower tree already. That tree has the value
+    /// too, or a change to it that must not be undone.
+    fn is_shared(&self, node: &Node) -> bool {
+        self.shared.iter().any(|file| file.contains(&node.span.start))
+    }
+
     fn map(
         &self,
         mut base: Vec<(Node, Node)>,
-        over: Vec<(Node, Node)>,
+        mut over: Vec<(Node, Node)>,
         field: &str,
     ) -> Vec<(Node, Node)> {
         let is_evidence =
             |(key, _): &(Node, Node)| key.text().is_some_and(|key| EVIDENCE.contains(&key));
+        if field == "requirement" && base.iter().any(is_evidence) {
+            over.retain(|entry| !(is_evidence(entry) && self.is_shared(&entry.1)));
+        }
         if field == "requirement" && over.iter().any(is_evidence) {
             base.retain(|entry| !is_evidence(entry));
         }

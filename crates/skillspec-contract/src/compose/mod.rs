@@ -8,6 +8,7 @@ mod syntax;
 mod tree;
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -118,12 +119,17 @@ impl Composer {
     fn merged(&mut self, own: Node, header: &Header) -> Option<Node> {
         let at = Cursor::new(&header.tree);
         let before_parent = self.files.end();
+        // The index of the first file of each layer, and then the end of the last.
+        let mut firsts = vec![self.files.0.len()];
         let parent =
             header.spec.extends.as_ref().map(|name| self.other(name, at.key("extends").span, &own));
         let inherited = before_parent..self.files.end();
-        let fragments = at.key("include").each(&header.spec.include);
-        let fragments: Vec<_> =
-            fragments.map(|(name, at)| self.other(name, at.span, &own)).collect();
+        firsts.extend(parent.is_some().then_some(self.files.0.len()));
+        let mut fragments = Vec::new();
+        for (name, at) in at.key("include").each(&header.spec.include) {
+            fragments.push(self.other(name, at.span, &own));
+            firsts.push(self.files.0.len());
+        }
 
         let has_parent = parent.is_some();
         let mut layers = parent.into_iter().chain(fragments).collect::<Option<Vec<Node>>>()?;
@@ -146,6 +152,9 @@ impl Composer {
                 weakens: &header.spec.weakens,
                 inherited: inherited.clone(),
                 is_fragment: index < last,
+                shared: firsts.get(index + 1).map_or_else(Vec::new, |&end| {
+                    self.shared(firsts[0]..firsts[index], firsts[index]..end)
+                }),
             };
             let before = shape::read(&base).0;
             let merged = merge.node(base, layer.clone(), "");
@@ -169,6 +178,16 @@ impl Composer {
             );
         }
         merged.map(|(_, tree)| tree)
+    }
+
+    /// The offsets of the files at the indexes `later` that are also among those at `earlier`.
+    fn shared(&self, earlier: Range<usize>, later: Range<usize>) -> Vec<Range<usize>> {
+        let real = |file: &SourceFile| fs::canonicalize(&file.path).ok();
+        let known: Vec<PathBuf> = self.files.0[earlier].iter().filter_map(real).collect();
+        let again = self.files.0[later]
+            .iter()
+            .filter(|file| real(file).is_some_and(|path| known.contains(&path)));
+        again.map(|file| file.start..file.start + file.source.text().len() + 1).collect()
     }
 
     fn demand_reasons(&mut self, lost: &[losses::Loss], layer: &Node, header: &Header) {

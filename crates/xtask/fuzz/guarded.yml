@@ -7,7 +7,7 @@ routes:
   - id: work
     label: Work
 tools:
-  push: { run: ["git push", "rm -rf", "npm publish --tag *"] }
+  push: { run: ["git push", "git push * main", "git branch -D", "gcloud ** delete", "rm -rf", "npm publish --tag *"] }
   secrets: { read: [".env", "**/*.pem", "~/.ssh/**"], write: ["dist/**"] }
   network: { fetch: ["*.example.com"] }
 entry:

@@ -23,6 +23,8 @@ static TARGET: LazyLock<fn(&[u8])> =
         Ok("frontmatter") => frontmatter,
         Ok("contract") => contract,
         Ok("shell") => shell,
+        Ok("powershell") => powershell,
+        Ok("cmd") => cmd,
         Ok("ledger") => ledger,
         Ok("hook") => hook,
         Ok("transcript") => transcript,
@@ -63,6 +65,20 @@ fn shell(bytes: &[u8]) {
     });
     let line = String::from_utf8_lossy(bytes).into_owned();
     POLICY.judge(&Call::Run(line), &Place::default());
+}
+
+fn powershell(bytes: &[u8]) {
+    inside("pwsh -Command", bytes);
+}
+
+fn cmd(bytes: &[u8]) {
+    inside("cmd /c", bytes);
+}
+
+/// Judges `script` as the one quoted argument of `launcher`.
+fn inside(launcher: &str, script: &[u8]) {
+    let quoted = String::from_utf8_lossy(script).replace('\'', r"'\''");
+    shell(format!("{launcher} '{quoted}'").as_bytes());
 }
 
 fn ledger(bytes: &[u8]) {

@@ -7,7 +7,8 @@ use skillspec_parser::files::sha256;
 
 use crate::{cargo, must_run, target_dir};
 
-const TARGETS: [&str; 6] = ["frontmatter", "contract", "shell", "ledger", "hook", "transcript"];
+const TARGETS: [&str; 8] =
+    ["frontmatter", "contract", "shell", "powershell", "cmd", "ledger", "hook", "transcript"];
 const MAX_INPUT_BYTES: usize = 16 << 10;
 
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ fn inputs(target: &str, path: &Path, bytes: &[u8]) -> Vec<Vec<u8>> {
         _ => false,
     };
     match target {
-        "shell" if path.ends_with("calls.jsonl") => {
+        "shell" | "powershell" | "cmd" if path.ends_with("calls.jsonl") => {
             rows().flatten().filter_map(|row| Some(row["input"].as_str()?.into())).collect()
         }
         _ if is_whole_input => vec![bytes.to_vec()],

@@ -1,6 +1,6 @@
 //! Names that a line gives to shell text and may then run: aliases, and scripts that it writes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::wrappers::{git_alias, git_subcommand, requoted};
 use super::{Command, RedirectKind, Word};
@@ -21,7 +21,13 @@ pub(super) struct UsedDefinition {
 }
 
 #[derive(Default)]
-pub(super) struct Definitions(BTreeMap<Name, String>);
+pub(super) struct Definitions {
+    texts: BTreeMap<Name, String>,
+    /// The programs that PowerShell aliases stand for, by the alias in lower case.
+    pub(super) windows_aliases: BTreeMap<String, Word>,
+    /// The names of PowerShell functions, in lower case.
+    pub(super) functions: BTreeSet<String>,
+}
 
 impl Definitions {
     /// `output` gives what the command prints, where the line spells that out.
@@ -29,17 +35,18 @@ impl Definitions {
         match (command.program(), git_subcommand(command.args())) {
             (Some("alias"), _) => {
                 let pairs = command.args().iter().filter_map(|word| word.text().split_once('='));
-                self.0.extend(pairs.map(|(name, text)| (Name::Alias(name.into()), text.into())));
+                self.texts
+                    .extend(pairs.map(|(name, text)| (Name::Alias(name.into()), text.into())));
             }
             (Some("git"), Some(("config", [.., key, value]))) => {
                 let name =
                     key.text().strip_prefix("alias.").map(|name| Name::GitAlias(name.into()));
-                self.0.extend(name.map(|name| (name, git_alias(value.text()))));
+                self.texts.extend(name.map(|name| (name, git_alias(value.text()))));
             }
             _ => {
                 let written = command.redirects.iter().find(|to| to.kind == RedirectKind::Write);
                 if let Some((file, text)) = written.and_then(|to| Some((&to.target, output()?))) {
-                    let script = self.0.entry(file_name(file)).or_default();
+                    let script = self.texts.entry(file_name(file)).or_default();
                     script.extend([text.text(), "\n"]);
                 }
             }
@@ -47,7 +54,7 @@ impl Definitions {
     }
 
     pub(super) fn take(&mut self, command: &Command) -> Option<UsedDefinition> {
-        let program = command.words.first().filter(|_| !self.0.is_empty())?;
+        let program = command.words.first().filter(|_| !self.texts.is_empty())?;
         let git = git_subcommand(command.args()).filter(|_| command.program() == Some("git"));
         let names = [
             Some((Name::Alias(program.text().into()), command.args())),
@@ -55,14 +62,14 @@ impl Definitions {
             Some((file_name(program), &[][..])),
         ];
         names.into_iter().flatten().find_map(|(name, args)| {
-            let text = self.0.remove(&name).filter(|text| is_shell(text))?;
+            let text = self.texts.remove(&name).filter(|text| is_shell(text))?;
             let script = [Word::quoted(&text)].into_iter().chain(args.iter().map(requoted));
             Some(UsedDefinition { name, script: script.collect() })
         })
     }
 
     pub(super) fn put_back(&mut self, used: UsedDefinition) {
-        self.0.insert(used.name, used.script[0].text().to_owned());
+        self.texts.insert(used.name, used.script[0].text().to_owned());
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! tree-sitter-bash finds the structure of a line. Words are then decoded from
 //! the original text, and whatever runs another command (`sudo`, `sh -c`,
-//! `xargs`, a heredoc fed to a shell) is followed to that command.
+//! `xargs`, a heredoc fed to a shell) is followed to that command. So are the scripts
+//! of `pwsh -Command` and `cmd /c`, which have readers of their own.
 
 #[cfg(all(test, unix))]
 mod against_bash;
@@ -16,6 +17,7 @@ mod state;
 mod tests;
 mod tree;
 mod walk;
+mod windows;
 mod word;
 mod wrappers;
 
@@ -115,16 +117,25 @@ impl Command {
 
     /// Whether the shell itself provides the program.
     pub fn is_builtin(&self) -> bool {
-        self.words.first().and_then(Word::literal).is_some_and(|name| listed(BUILTINS, name))
+        self.words.first().is_some_and(|program| {
+            program.is_builtin() || program.literal().is_some_and(|name| listed(BUILTINS, name))
+        })
     }
 }
 
 /// Reads a line, or a whole script, without running any of it.
 pub fn parse(line: &str) -> Result<Script, ShellError> {
+    parse_on(line, false)
+}
+
+/// Like [`parse`]. On a file system that `ignores_case`, `Git` and `git` are one program, so the
+/// names of programs are given in lower case.
+#[doc(hidden)]
+pub fn parse_on(line: &str, ignores_case: bool) -> Result<Script, ShellError> {
     if line.len() > MAX_BYTES {
         return Err(ShellError::TooLong);
     }
-    walk::script(line)
+    walk::script(line, ignores_case)
 }
 
 /// Whether `name` is in a list of names separated by spaces.

@@ -53,11 +53,14 @@ pub(super) struct LineState {
     pub(super) directories: Vec<Word>,
     variables: BTreeMap<String, Vec<Word>>,
     pub(super) definitions: Definitions,
+    /// Whether the file system ignores the case of a program's name.
+    ignores_case: bool,
 }
 
 impl LineState {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(ignores_case: bool) -> Self {
         Self {
+            ignores_case,
             script: Script::default(),
             fuel: FUEL,
             directories: Vec::new(),
@@ -81,7 +84,13 @@ impl LineState {
         known.truncate(256);
     }
 
-    fn resolve(&self, word: Word) -> Word {
+    /// Like [`Self::set`], for a variable whose earlier values cannot come back.
+    pub(super) fn replace(&mut self, name: &str, values: Vec<Word>) {
+        self.variables.remove(name);
+        self.set(name, values);
+    }
+
+    pub(super) fn resolve(&self, word: Word) -> Word {
         word.resolved(|name| self.variables.get(name).map(Vec::as_slice))
     }
 
@@ -101,6 +110,9 @@ impl LineState {
         }
         if self.script.commands.len() == MAX_COMMANDS {
             return Err(ShellError::TooIntricate);
+        }
+        if let Some(program) = command.words.first_mut().filter(|_| self.ignores_case) {
+            program.lower_base_name();
         }
         command.parent = context.parent;
         command.wrapped = context.wrapped;

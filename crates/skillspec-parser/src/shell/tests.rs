@@ -77,6 +77,17 @@ fn a_command_is_found_wherever_the_shell_would_run_it() {
         "kubectl -n a exec pod -- git push",
         "runuser -u me -- fakeroot git push",
         "skillspec progress check pushed -- git push",
+        "rtk -v git push",
+        "rtk proxy git push",
+        "rtk err 'git push'",
+        "hub push",
+        "wsl.exe -d Ubuntu -e git push",
+        "bash.exe -c 'git push'",
+        "nix develop . --command git push",
+        "dotenvx run -f .env.ci -- git push",
+        "concurrently -n a,b 'npm test' 'git push'",
+        "tmux new-session -d -s ship 'git push'",
+        "tmux send-keys -t ship 'git push' Enter",
     ];
     let missed = lines.iter().filter(|line| {
         let script = parse(line).unwrap();

@@ -13,8 +13,8 @@ use super::{Command, Redirect, RedirectKind, Script, ShellError, Word};
 
 type Step = Result<(), ShellError>;
 
-pub(super) fn script(line: &str) -> Result<Script, ShellError> {
-    let mut state = LineState::new();
+pub(super) fn script(line: &str, ignores_case: bool) -> Result<Script, ShellError> {
+    let mut state = LineState::new(ignores_case);
     read(&mut state, line, None, &Context::default())?;
     Ok(state.script)
 }
@@ -364,7 +364,7 @@ impl<'t> TreeWalker<'_, 't> {
 /// Follows a command to the commands that it runs, which may mean reading another script.
 impl LineState {
     /// Applies command `index`, and adds the commands that it runs.
-    fn follow(&mut self, index: usize, context: &Context) -> Result<(), ShellError> {
+    pub(super) fn follow(&mut self, index: usize, context: &Context) -> Result<(), ShellError> {
         let command = self.apply(index);
         if let Some(used) = self.definitions.take(&command) {
             self.inner_script(&used.script, &command.span, &context.run_by(index).deeper()?)?;
@@ -382,6 +382,9 @@ impl LineState {
             match inner {
                 Inner::Words(words) => self.inner_command(words, &command.span, &context)?,
                 Inner::Script(words) => self.inner_script(&words, &command.span, &context)?,
+                Inner::Windows(language, script) => {
+                    self.windows_script(language, &script, &command.span, &context)?
+                }
             }
         }
         if !matches!(command.program(), Some("eval" | "builtin" | "command" | "time")) {
@@ -390,7 +393,7 @@ impl LineState {
         Ok(())
     }
 
-    fn inner_command(
+    pub(super) fn inner_command(
         &mut self,
         words: Vec<Word>,
         outer: &Range<usize>,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Most words that one brace expression or variable may turn into.
-const MAX_VALUES: usize = 64;
+pub(super) const MAX_VALUES: usize = 64;
 
 /// Where one byte of a word came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub struct Word {
     text: String,
     marks: Vec<Origin>,
     values: Vec<Word>,
+    /// It names a command that PowerShell or `cmd` provides, or the POSIX equivalent of one.
+    builtin: bool,
 }
 
 /// A part of a [`Word`] that is either known or computed.
@@ -216,10 +218,14 @@ impl Word {
         if changed { self.with_values(values) } else { self }
     }
 
-    fn joined(&self, tail: &Word) -> Word {
+    pub(super) fn joined(&self, tail: &Word) -> Word {
         let mut word = self.clone();
-        word.append(tail, 0..tail.text.len());
+        word.extend(tail);
         word
+    }
+
+    pub(super) fn extend(&mut self, tail: &Word) {
+        self.append(tail, 0..tail.text.len());
     }
 
     /// Brace expansion: `a{b,c}` is `ab` and `ac`. One with too many results stays as it is.
@@ -264,6 +270,59 @@ impl Word {
             }
         }
         None
+    }
+}
+
+/// What the readers of PowerShell and `cmd` need.
+impl Word {
+    pub(super) fn mark_as_builtin(&mut self) {
+        self.builtin = true;
+    }
+
+    pub(super) fn is_builtin(&self) -> bool {
+        self.builtin
+    }
+
+    /// Whether its first character is outside quotes.
+    pub(super) fn starts_bare(&self) -> bool {
+        self.marks.first().is_some_and(|mark| *mark != Origin::Quoted)
+    }
+
+    /// Puts the part after the last `/` in lower case, unless it is computed.
+    pub(super) fn lower_base_name(&mut self) {
+        let start = self.text.len() - self.base_name().map_or(0, str::len);
+        self.text[start..].make_ascii_lowercase();
+        self.values.iter_mut().for_each(Word::lower_base_name);
+    }
+
+    /// The word with `/` for each `\`.
+    pub(super) fn with_slashes(&self) -> Word {
+        let values = self.values.iter().map(Word::with_slashes).collect();
+        Word { text: self.text.replace('\\', "/"), values, ..self.clone() }
+    }
+
+    /// For a word that may or may not be a path: its text stays, and its value has `/` for `\`.
+    pub(super) fn or_with_slashes(self) -> Word {
+        match self.literal() {
+            Some(text) if text.contains('\\') => Word { values: vec![self.with_slashes()], ..self },
+            Some(_) => self,
+            None => self.with_slashes(),
+        }
+    }
+
+    /// The word as the path of a command that expands wildcards itself, quoted or not.
+    pub(super) fn as_wildcard_path(&self) -> Word {
+        self.with_slashes().marking(Origin::Quoted, Origin::Bare)
+    }
+
+    /// The word with its wildcards quoted.
+    pub(super) fn as_plain_text(&self) -> Word {
+        self.clone().marking(Origin::Bare, Origin::Quoted)
+    }
+
+    fn marking(mut self, from: Origin, to: Origin) -> Word {
+        self.marks.iter_mut().filter(|mark| **mark == from).for_each(|mark| *mark = to);
+        self
     }
 }
 

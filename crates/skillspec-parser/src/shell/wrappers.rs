@@ -1,5 +1,6 @@
 //! The programs that run another command, and where they keep it.
 
+use super::windows::{self, Language};
 use super::{Argument, Arguments, Command, Word, listed};
 
 /// What a command runs.
@@ -16,6 +17,8 @@ pub(super) enum Inner {
     Words(Vec<Word>),
     /// Words that a shell joins and parses again.
     Script(Vec<Word>),
+    /// A script for PowerShell or `cmd`.
+    Windows(Language, Word),
 }
 
 /// A program whose arguments end in a command.
@@ -81,6 +84,16 @@ const PREFIXES: &[Prefix] = &[
     prefix("bundle asdf rbenv pyenv", "exec", "", 0),
     prefix("direnv aws-vault", "exec", "", 1),
     prefix("rustup", "run", "", 1),
+    prefix("gsudo run0 nocorrect arch firejail setpriv prlimit dbus-run-session ssh-agent systemd-inhibit", "", "-u --user", 0),
+    prefix("wsl", "", "-d -u --distribution --user --cd --shell-type", 0),
+    prefix("xcrun", "", "-sdk --sdk --toolchain", 0),
+    prefix("cpulimit", "", "-l --limit", 0),
+    prefix("envchain", "", "", 1),
+    prefix("chamber", "exec", "", 1),
+    prefix("dotenvx infisical devbox", "run", "-e -f --env --env-file --path", 0),
+    prefix("volta", "run", "--node --npm --yarn", 0),
+    prefix("fnm opam stack cabal composer nodenv goenv jenv", "exec", "--using --switch", 0),
+    prefix("watchexec", "", "-e -w -i -f --exts --watch --ignore --filter", 0),
 ];
 
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish";
@@ -94,6 +107,11 @@ pub(super) fn runs(command: &Command, input: &dyn Fn() -> Option<Word>) -> Optio
             .or_else(|| matches!(value.text(), "$SHELL" | "${SHELL}" | "$BASH").then_some("sh")),
         _ => command.program(),
     }?;
+    if let Some((inner, directory)) = windows::launched(program, command.args(), input) {
+        return Some(Wrapped { directory, ..only(inner)? });
+    }
+    let program =
+        [".exe", ".cmd"].iter().find_map(|end| program.strip_suffix(end)).unwrap_or(program);
     let runs = by_program(program, command.args(), input)?;
     if listed(ELSEWHERE, program) {
         let directory = Some(Word::unknown(command.span.clone()));
@@ -124,6 +142,20 @@ fn by_program(program: &str, args: &[Word], input: &dyn Fn() -> Option<Word>) ->
         }
         "find" | "fd" => find(program, args),
         "git" => git(args),
+        "hub" => only(Inner::Words([&[Word::quoted("git")], args].concat())),
+        "rtk" => rtk(args),
+        "nix" => {
+            let at = args.iter().position(|word| listed("-c --command", word.text()))?;
+            only(Inner::Words(args[at + 1..].to_vec()))
+        }
+        "nodemon" => each_a_script(vec![option(args, "-x --exec")?]),
+        "concurrently" => {
+            each_a_script(operands(args, "-n -c -p -m -s --names --prefix-colors --prefix"))
+        }
+        "hyperfine" => {
+            each_a_script(operands(args, "-w -r -m -M -n --warmup --runs --export-json"))
+        }
+        "tmux" => tmux(args),
         "skillspec" | "mise" | "dotenv" | "kubectl" | "oc" => after_dashes(args),
         _ if program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "python" => {
             module(args)
@@ -138,8 +170,8 @@ fn by_program(program: &str, args: &[Word], input: &dyn Fn() -> Option<Word>) ->
 }
 
 fn only(inner: Inner) -> Option<Wrapped> {
-    let (Inner::Words(words) | Inner::Script(words)) = &inner;
-    (!words.is_empty()).then(|| Wrapped { inner: vec![inner], only: true, ..Wrapped::default() })
+    let is_empty = matches!(&inner, Inner::Words(words) | Inner::Script(words) if words.is_empty());
+    (!is_empty).then(|| Wrapped { inner: vec![inner], only: true, ..Wrapped::default() })
 }
 
 /// The value of the first of the options `names`.
@@ -202,7 +234,7 @@ fn prefixed(
         "flock" if matches!(words.first()?.text(), "-c" | "--command") => {
             Inner::Script(words.split_off(1))
         }
-        "watch" | "ssh" => Inner::Script(words),
+        "watch" | "ssh" | "watchexec" => Inner::Script(words),
         "parallel" => Inner::Script(
             words.into_iter().take_while(|word| !word.text().starts_with(":::")).collect(),
         ),
@@ -219,6 +251,47 @@ fn prefixed(
         _ => "--directory --cwd --dir",
     });
     Some(Wrapped { directory, assignments, ..only(inner)? })
+}
+
+fn operands(args: &[Word], valued: &str) -> Vec<Word> {
+    let operand = |argument| match argument {
+        Argument::Operand(word) => Some(word.clone()),
+        Argument::Option { .. } => None,
+    };
+    Arguments::new(args, valued).filter_map(operand).collect()
+}
+
+/// For a program that runs each of `lines` in a shell, and does more than that.
+fn each_a_script(lines: Vec<Word>) -> Option<Wrapped> {
+    let inner = lines.into_iter().map(|line| Inner::Script(vec![line])).collect();
+    Some(Wrapped { inner, ..Wrapped::default() })
+}
+
+/// `rtk` runs a command and shortens its output. A few of its subcommands have names of their own.
+fn rtk(args: &[Word]) -> Option<Wrapped> {
+    let all = leading(args, "").1;
+    let (subcommand, rest) = all.split_first()?;
+    let renamed = |name| Inner::Words([&[Word::quoted(name)], rest].concat());
+    only(match subcommand.text() {
+        "gain" | "init" | "discover" | "config" | "rewrite" | "help" => return None,
+        "proxy" | "err" | "test" | "summary" | "run" => match leading(rest, "").1 {
+            [line] => Inner::Script(vec![line.clone()]),
+            words => Inner::Words(words.to_vec()),
+        },
+        "read" | "smart" | "json" | "log" => renamed("cat"),
+        "grep" => renamed("rg"),
+        _ => Inner::Words(all.to_vec()),
+    })
+}
+
+/// The command of a new window, or the keys that are typed into one.
+fn tmux(args: &[Word]) -> Option<Wrapped> {
+    let (subcommand, rest) = leading(args, "-L -S -f").1.split_first()?;
+    let starts = "new new-session new-window neww split-window splitw run-shell send send-keys";
+    let words = leading(rest, "-s -n -t -c -x -y -e -l -F").1.iter();
+    let words = words.take_while(|word| !listed("Enter C-m ;", word.text())).cloned().collect();
+    let runs = only(Inner::Script(words)).filter(|_| listed(starts, subcommand.text()))?;
+    Some(Wrapped { only: false, ..runs })
 }
 
 /// `npx tool@1.2` runs `tool`.

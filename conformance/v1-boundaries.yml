@@ -50,6 +50,49 @@ cases:
       - { tool: run, input: git push -uf origin, expect: deny }
       - { tool: run, input: git push origin, expect: allow }
       - { tool: run, input: kubectl delete pod a, expect: deny }
+  - name: help-dry-runs-and-listings-are-not-the-act
+    contract: |
+      tools: { it: { run: [git push, git tag, npm publish --dry-run] } }
+      entry: { tool_boundary: { forbid: [it] } }
+    prelude: &header |
+      schema: skillspec/v1
+      id: case
+      title: Case
+      description: A conformance case.
+    calls:
+      - { tool: run, input: git push --dry-run, expect: allow }
+      - { tool: run, input: git push --help, expect: allow }
+      - { tool: run, input: git tag --list 'v*', expect: allow }
+      - { tool: run, input: git tag v1, expect: deny }
+      - { tool: run, input: git push --dry-run --no-dry-run, expect: deny }
+      - { tool: run, input: npm publish --dry-run, expect: deny }
+  - name: equal-spellings-and-refspecs
+    prelude: *header
+    contract: |
+      tools: { it: { run: [git branch -D, git push * main] } }
+      entry: { tool_boundary: { forbid: [it] } }
+    calls:
+      - { tool: run, input: git branch --delete --force old, expect: deny }
+      - { tool: run, input: git branch -d old, expect: allow }
+      - { tool: run, input: "git push origin HEAD:refs/heads/main", expect: deny }
+      - { tool: run, input: "git push origin main:topic", expect: allow }
+  - name: two-stars-stand-for-any-number-of-operands
+    prelude: *header
+    contract: |
+      tools: { it: { run: ["gcloud ** delete"] } }
+      entry: { tool_boundary: { forbid: [it] } }
+    calls:
+      - { tool: run, input: gcloud delete, expect: deny }
+      - { tool: run, input: gcloud compute instances delete a, expect: deny }
+      - { tool: run, input: gcloud compute instances list, expect: allow }
+  - name: powershell-and-cmd
+    contract: |
+      entry: { tool_boundary: { forbid: [push, keys, sources] } }
+    calls:
+      - { tool: run, input: cmd /c "git push", expect: deny }
+      - { tool: run, input: pwsh -Command 'Get-Content tls\site.key', expect: deny }
+      - { tool: run, input: pwsh -Command 'Remove-Item -Recurse lib', expect: deny }
+      - { tool: run, input: pwsh -Command 'Get-Content lib\a.c', expect: allow }
   - name: paths
     contract: |
       entry: { tool_boundary: { forbid: [keys, sources] } }

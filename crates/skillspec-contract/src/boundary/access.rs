@@ -7,6 +7,7 @@ use super::command::Invocation;
 use super::host::{self, Host};
 use super::path::{Extent, FilePath};
 use super::programs::Operands;
+use super::search::Search;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Access {
@@ -20,11 +21,17 @@ pub(super) struct AccessCollector<'a> {
     pub(super) place: &'a Place,
     pub(super) cwd: FilePath,
     pub(super) found: Vec<Access>,
+    pub(super) searches: Vec<Search>,
 }
 
 impl<'a> AccessCollector<'a> {
     pub(super) fn new(place: &'a Place) -> Self {
-        Self { place, cwd: FilePath::working_directory(place), found: Vec::new() }
+        Self {
+            place,
+            cwd: FilePath::working_directory(place),
+            found: Vec::new(),
+            searches: Vec::new(),
+        }
     }
 
     pub(super) fn enter(&mut self, folder: &Word) {

@@ -40,9 +40,7 @@ impl AccessCollector<'_> {
             call.values(program.reads).for_each(|file| self.read(file));
             call.values(program.writes).for_each(|file| self.write(file, Extent::Itself));
             let files = files(name, program, call, operands);
-            if listed("grep egrep fgrep rg", name) {
-                self.searched(call, &files);
-            }
+            self.search(name, command, call, &files);
             self.operands(program, call, files);
         }
     }
@@ -87,21 +85,6 @@ impl AccessCollector<'_> {
                 }
                 _ => {}
             }
-        }
-    }
-
-    /// The files that `grep --include` and `rg --glob` pick out in each of `folders`.
-    fn searched(&mut self, call: &Invocation, folders: &[&Word]) {
-        let mut folders: Vec<_> = folders.iter().flat_map(|folder| self.locate(folder)).collect();
-        if folders.is_empty() {
-            folders.push(self.cwd.clone());
-        }
-        for glob in call.values("--include -g --glob").filter(|glob| !glob.text().starts_with('!'))
-        {
-            let name = Word::quoted(glob.text().trim_start_matches("**/"));
-            folders
-                .iter()
-                .for_each(|folder| self.read_at(folder.join(&name, self.place).globbed()));
         }
     }
 

@@ -15,6 +15,9 @@ pub(super) fn add_accesses(collector: &mut AccessCollector, command: &Command, c
     let operands = &call.operands[1..];
     let words: Vec<&Word> = operands.iter().map(|operand| &operand.word).collect();
     call.values("--output").for_each(|file| collector.write(file, Extent::Itself));
+    if subcommand == "grep" {
+        collector.git_grep(call);
+    }
     match subcommand {
         "add" | "blame" | "hash-object" => words.iter().for_each(|path| collector.read(path)),
         "diff" if !call.has("--stat --name-only --name-status --quiet") => {
@@ -75,7 +78,7 @@ pub(super) fn add_accesses(collector: &mut AccessCollector, command: &Command, c
     }
 }
 
-fn looks_like_file(text: &str) -> bool {
+pub(super) fn looks_like_file(text: &str) -> bool {
     let extension = text.rsplit_once('.').map(|(_, extension)| extension);
     text.starts_with('.')
         || text.ends_with('/')

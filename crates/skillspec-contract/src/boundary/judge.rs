@@ -1,24 +1,23 @@
 //! Applies a policy to what a call does.
 
-use std::cell::OnceCell;
-
 use skillspec_parser::commands::{self, Permission};
 use skillspec_parser::shell::listed;
-use skillspec_parser::{glob, text};
+use skillspec_parser::{files, text};
 
 use super::access::Access;
-use super::command::Pattern;
-use super::path::{self, Extent};
+use super::matcher::{Action, Matcher, Purpose};
 use super::policy::{AllowList, Policy, Restriction};
 use super::reach::{Reach, ShellCommand};
-use super::{Call, Cause, Ground, Match, Place, Verdict, programs};
-use crate::Tool;
+use super::run_pattern::Pattern;
+use super::{Call, Cause, Ground, Guarded, Match, Place, Printed, Verdict};
 
 /// Commands that change nothing outside the shell. They pass under `default: deny`.
 const INERT: &str = "cd pushd popd pwd true false : set exit test [";
 /// Commands that only shape output. Under `default: deny` they pass beside an allowed command.
 const FILTERS: &str =
     "echo printf cat head tail wc sort uniq cut tr nl column grep egrep rg jq less more";
+/// Past this many searches in one call, the disk is not asked what the rest would print.
+const MAX_SEARCHES: usize = 32;
 
 impl Policy {
     /// The verdict on one call. A shell line with several commands gets the strictest verdict of
@@ -56,7 +55,9 @@ impl Policy {
     pub fn tools_reached(&self, reach: &Reach, place: &Place) -> Vec<&str> {
         let judge = Judge { policy: self, reach, place };
         let used = |name: &&str| {
-            let matcher = judge.matcher([*name]);
+            let is_forbidden = self.forbids.iter().any(|forbid| forbid.tool == *name);
+            let purpose = if is_forbidden { Purpose::Forbid } else { Purpose::Evidence };
+            let matcher = judge.matcher([*name], purpose);
             judge.acts().any(|act| matcher.matches(act, reach) == Match::Yes)
         };
         self.tools.keys().map(String::as_str).filter(used).collect()
@@ -110,15 +111,6 @@ fn quoted(command: &str) -> String {
     format!("`{}`", text::truncate(&line, 81, "…"))
 }
 
-/// One thing that a call does.
-#[derive(Clone, Copy)]
-enum Action<'a> {
-    Tool(&'a str),
-    Run(usize),
-    /// A file or host, with the index of the command whose argument names it.
-    Access(&'a Access, Option<usize>),
-}
-
 struct Judge<'a> {
     policy: &'a Policy,
     reach: &'a Reach,
@@ -141,42 +133,78 @@ impl<'a> Judge<'a> {
             .chain(reach.tool.as_deref().filter(|_| !only_own).map(Action::Tool))
     }
 
-    fn matcher<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Matcher<'a> {
+    fn matcher<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n str>,
+        purpose: Purpose,
+    ) -> Matcher<'a> {
         let tools = names.into_iter().filter_map(|name| self.policy.tools.get(name)).collect();
-        Matcher {
-            tools,
-            place: self.place,
-            run: OnceCell::new(),
-            read: OnceCell::new(),
-            write: OnceCell::new(),
-        }
+        Matcher::new(tools, purpose, self.place)
     }
 
     /// The cause for the part of the call that most surely matches `restriction`.
     fn against(&self, restriction: &Restriction, ground: Ground) -> Option<Cause> {
-        let restricted = self.matcher([restriction.tool.as_str()]);
-        let except = self.matcher(restriction.except.iter().map(String::as_str));
+        let restricted = self.matcher([restriction.tool.as_str()], Purpose::Forbid);
+        let except = self.matcher(restriction.except.iter().map(String::as_str), Purpose::Allow);
         let hits = self.acts().map(|act| (act, restricted.matches(act, self.reach)));
         let hits =
             hits.filter(|(act, found)| *found > Match::No && !except.covers(*act, self.reach));
-        let (act, found) = hits.min_by_key(|(_, found)| std::cmp::Reverse(*found))?;
+        let named = hits.min_by_key(|(_, found)| std::cmp::Reverse(*found));
+        let mut instead = self.described(&restriction.except);
+        let is_sure = named.is_some_and(|(_, found)| found == Match::Yes);
+        let (subject, found) =
+            match (!is_sure).then(|| self.printed(&restricted, &except)).flatten() {
+                Some((at, path, found)) => {
+                    instead.push(format!("the same search with {path} left out"));
+                    (format!("searching {path} with {}", self.subject(Action::Run(at))), found)
+                }
+                None => named.map(|(act, found)| (self.subject(act), found))?,
+            };
         Some(Cause {
             tool: Some(restriction.tool.clone()),
             source: Some(restriction.source.clone()),
             reason: restriction.reason.clone(),
-            instead: self.described(&restriction.except),
+            instead,
             lifted_in: restriction.lifted_in.clone(),
-            ..Cause::new(
-                if found == Match::Yes { ground } else { Ground::Computed },
-                self.subject(act),
-            )
+            ..Cause::new(if found == Match::Yes { ground } else { Ground::Computed }, subject)
         })
+    }
+
+    /// The command that most surely prints a restricted file while it searches a folder, and that
+    /// file.
+    fn printed(&self, restricted: &Matcher, except: &Matcher) -> Option<(usize, String, Match)> {
+        let disk = self.place.files?;
+        let commands = self.reach.commands.iter().enumerate();
+        let searches = commands.flat_map(|(at, run)| run.searches.iter().map(move |it| (at, it)));
+        let searches = searches.filter(|(at, _)| {
+            !restricted.read_patterns().is_empty() && !except.covers(Action::Run(*at), self.reach)
+        });
+        let found = searches.enumerate().filter_map(|(count, (at, search))| {
+            let guarded = Guarded {
+                patterns: restricted.read_patterns().to_vec(),
+                except: except.read_patterns().to_vec(),
+                ignores_case: disk.ignores_case(&search.cwd),
+            };
+            let printed = match count {
+                ..MAX_SEARCHES => disk.printed(search, &guarded),
+                _ => Printed::Perhaps(search.cwd.clone()),
+            };
+            let (path, found) = match printed {
+                Printed::Nothing => return None,
+                Printed::Surely(path) if !search.is_guess => (path, Match::Yes),
+                Printed::Surely(path) | Printed::Perhaps(path) => (path, Match::Maybe),
+            };
+            let path = files::slashed(path.strip_prefix(&self.place.root).unwrap_or(&path));
+            Some((at, if path.is_empty() { ".".to_owned() } else { path }, found))
+        });
+        found.min_by_key(|(.., found)| std::cmp::Reverse(*found))
     }
 
     /// The cause for a part of the call that `default: deny` does not let through.
     fn outside(&self, list: &AllowList) -> Option<Cause> {
         let gated = self.policy.permissions.iter().map(|gate| &gate.tool);
-        let allowed = self.matcher(list.tools.iter().chain(gated).map(String::as_str));
+        let allowed =
+            self.matcher(list.tools.iter().chain(gated).map(String::as_str), Purpose::Allow);
         let reach = self.reach;
         let named = |run: &ShellCommand, names| {
             run.call.program.literal().is_some_and(|name| listed(names, name))
@@ -247,93 +275,5 @@ impl<'a> Judge<'a> {
             Some(format!("`{name}` ({})", lists.join("; ")))
         };
         names.iter().filter_map(describe).collect()
-    }
-}
-
-/// The patterns of some tools, each kind prepared when it is first needed.
-struct Matcher<'a> {
-    tools: Vec<&'a Tool>,
-    place: &'a Place,
-    run: OnceCell<Vec<Pattern>>,
-    read: OnceCell<Vec<path::Pattern>>,
-    write: OnceCell<Vec<path::Pattern>>,
-}
-
-impl Matcher<'_> {
-    fn patterns(&self, kind: fn(&Tool) -> &Vec<String>) -> impl Iterator<Item = &str> {
-        self.tools.iter().flat_map(move |tool| kind(tool)).map(String::as_str)
-    }
-
-    fn paths(&self, access: &Access) -> &[path::Pattern] {
-        let prepare = |kind| {
-            self.patterns(kind).map(|pattern| path::Pattern::new(pattern, self.place)).collect()
-        };
-        match access {
-            Access::Read(_) => self.read.get_or_init(|| prepare(|tool| &tool.read)),
-            _ => self.write.get_or_init(|| prepare(|tool| &tool.write)),
-        }
-    }
-
-    fn matches(&self, act: Action, reach: &Reach) -> Match {
-        match act {
-            Action::Tool(name) => {
-                let mut globs =
-                    self.patterns(|tool| &tool.call).filter_map(glob::expand_braces).flatten();
-                Match::when(globs.any(|glob| glob::matches_name(&glob, name)))
-            }
-            Action::Run(at) => {
-                let patterns = self.run.get_or_init(|| {
-                    self.patterns(|tool| &tool.run).filter_map(Pattern::new).collect()
-                });
-                Match::best(
-                    patterns.iter().map(|pattern| pattern.matches(&reach.commands[at].call)),
-                )
-            }
-            Action::Access(access @ Access::Read(file), _) => Match::best(
-                self.paths(access).iter().map(|pattern| file.touches(Extent::Itself, pattern)),
-            ),
-            Action::Access(access @ Access::Write(file, extent), _) => {
-                Match::best(self.paths(access).iter().map(|pattern| file.touches(*extent, pattern)))
-            }
-            Action::Access(Access::Fetch(host), _) => {
-                Match::best(self.patterns(|tool| &tool.fetch).map(|glob| host.matches(glob)))
-            }
-        }
-    }
-
-    /// Whether allowing these tools lets `act` through. It does if they match the action itself, a
-    /// command or tool that it is part of, or everything that it consists of.
-    fn covers(&self, act: Action, reach: &Reach) -> bool {
-        let named = |act: Action| self.matches(act, reach) == Match::Yes;
-        let command_named = |at| {
-            std::iter::successors(Some(at), |&at: &usize| reach.commands[at].run_by)
-                .any(|at| named(Action::Run(at)))
-        };
-        let within = |access: &Access| match access {
-            Access::Read(file) | Access::Write(file, _) => {
-                self.paths(access).iter().any(|pattern| file.lies_within(pattern))
-            }
-            Access::Fetch(_) => named(Action::Access(access, None)),
-        };
-        let all_within = |accesses: &[Access]| !accesses.is_empty() && accesses.iter().all(within);
-        reach.tool.as_deref().is_some_and(|name| named(Action::Tool(name)))
-            || match act {
-                Action::Tool(_) if reach.commands.is_empty() => all_within(&reach.accesses),
-                Action::Tool(_) => {
-                    (0..reach.commands.len()).all(|at| self.covers(Action::Run(at), reach))
-                }
-                Action::Run(at) => {
-                    let run = &reach.commands[at];
-                    let plain = run
-                        .call
-                        .name()
-                        .and_then(programs::find)
-                        .is_some_and(|program| program.plain);
-                    command_named(at) || (plain && all_within(&run.accesses))
-                }
-                Action::Access(access, command) => {
-                    within(access) || command.is_some_and(command_named)
-                }
-            }
     }
 }

@@ -2,24 +2,32 @@
 //!
 //! A call is first taken apart into what it does (a [`Reach`]): the commands that it runs, the
 //! files that it reads and writes, and the hosts that it contacts. Each of those is then
-//! matched against the contract's `tools`. Nothing here reads the disk or the environment.
+//! matched against the contract's `tools`. Nothing here reads the environment, and the disk is
+//! seen only through [`Files`].
 
 mod access;
 mod arguments;
 mod check;
 mod command;
 mod git;
+mod harmless;
 mod host;
 mod judge;
+mod matcher;
 mod options;
 mod path;
 mod policy;
 mod programs;
+mod push;
 mod reach;
+mod run_pattern;
+mod search;
+mod spellings;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
+use std::borrow::Cow;
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
@@ -29,6 +37,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use check::{PatternKind, check_pattern};
 pub use policy::Policy;
 pub use reach::Reach;
+#[doc(hidden)]
+pub use search::{Guarded, Printed, Search};
 pub use verdict::{Cause, Effect, Ground, Verdict};
 
 /// A tool call, in terms that hold for every client.
@@ -74,6 +84,33 @@ pub trait Files: Debug + Sync {
     fn resolve(&self, path: &Path) -> PathBuf;
     /// The names in a folder.
     fn list(&self, folder: &Path) -> Vec<String>;
+
+    /// Whether there is a file or a folder at `path`.
+    #[doc(hidden)]
+    fn exists(&self, path: &Path) -> bool {
+        let name = path.file_name().and_then(|name| name.to_str());
+        path.parent()
+            .zip(name)
+            .is_some_and(|(folder, name)| self.list(folder).iter().any(|it| it == name))
+    }
+
+    /// Whether the file system that `path` lies on takes `A` and `a` for the same name.
+    #[doc(hidden)]
+    fn ignores_case(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// What git prints for a command that only reads, run in `folder`. `None` if it fails.
+    #[doc(hidden)]
+    fn ask_git(&self, _folder: &Path, _args: &[&str]) -> Option<String> {
+        None
+    }
+
+    /// What `search` would print of the `guarded` files.
+    #[doc(hidden)]
+    fn printed(&self, _search: &Search, _guarded: &Guarded) -> Printed {
+        Printed::Nothing
+    }
 }
 
 /// Whether a pattern matches, given that parts of a call may be computed at run time.
@@ -94,10 +131,15 @@ impl Match {
     }
 }
 
+/// `name` in lower case if its case is to be ignored.
+fn folded(name: &str, ignores_case: bool) -> Cow<'_, str> {
+    if ignores_case { name.to_lowercase().into() } else { name.into() }
+}
+
 /// Whether some command of the shell `line` is sure to match the `run` pattern.
 pub(crate) fn run_pattern_matches(pattern: &str, line: &str) -> bool {
     let reach = Reach::of(None, &[Call::Run(line.to_owned())], &Place::default());
-    let pattern = command::Pattern::new(pattern);
+    let pattern = run_pattern::Pattern::new(pattern);
     pattern.is_some_and(|pattern| {
         reach.commands.iter().any(|run| pattern.matches(&run.call) == Match::Yes)
     })

@@ -14,8 +14,10 @@ const VALUED: &[(&str, &str, &str)] = &[
     ("git", "tag merge notes stash", "-m -F -s -X --message --file --strategy --strategy-option --sort --format --points-at"),
     ("git", "log show diff shortlog whatchanged rev-list blame", "-n -S -G -L --max-count --grep --author --committer --since \
         --until --after --before --date --skip --output"),
-    ("git", "grep", "-e -f -A -B -C -m"),
-    ("git", "checkout switch worktree", "-b -B -c -C --orphan --create"),
+    ("git", "grep", "-e -f -A -B -C -m --max-depth --max-count --context"),
+    ("git", "branch", "-u --set-upstream-to --sort --format --points-at"),
+    ("git", "config", "-f --file --type --default"),
+    ("git", "checkout switch worktree", "-b -B -c -C --orphan --create --force-create"),
     ("git", "restore", "-s --source"),
     ("git", "clean", "-e --exclude"),
     ("git", "rebase cherry-pick revert", "-x -X -m --exec --onto --strategy"),
@@ -36,7 +38,8 @@ const VALUED: &[(&str, &str, &str)] = &[
     ("kubectl oc helm", "", "-n -l -o -c -s --namespace --context --kube-context --kubeconfig --cluster --user --server --token \
         --as --selector --output --container --filename --values --set"),
     ("aws", "", "--profile --region --output --endpoint-url --query --color"),
-    ("gcloud az", "", "-g -n -o --project --account --configuration --format --zone --region --subscription --resource-group"),
+    ("gcloud az", "", "-g -n -o --project --account --configuration --format --zone --region --subscription --resource-group \
+        --filter --name --query"),
     ("terraform tofu", "", "--var --var-file --target --state --out"),
     ("make", "", "-C -f -I -o -W --directory --file --makefile"),
     ("systemctl", "", "-H -M -t -p --host --machine --type --property"),
@@ -52,9 +55,36 @@ const SYNONYMS: &[(&str, &str, &str)] = &[
     ("rm cp mv ln", "", "-f --force"),
     ("git", "push clean checkout switch branch tag add rm mv fetch worktree", "-f --force"),
     ("git", "push branch tag", "-d --delete"),
+    ("git", "branch", "-m --move"),
+    ("git", "branch", "-c --copy"),
+    ("git", "branch tag config", "-l --list"),
+    ("git", "push", "-u --set-upstream"),
+    ("git", "push", "--all --branches"),
+    ("git", "push clean add rm mv", "-n --dry-run"),
+    ("git", "switch", "-f --force --discard-changes"),
+    ("git", "switch", "-c --create"),
+    ("git", "switch", "-C --force-create"),
+    ("git", "restore", "-S --staged"),
+    ("git", "restore", "-W --worktree"),
+    ("git", "diff", "--staged --cached"),
+    ("git", "stash", "-u --include-untracked"),
+    ("git", "stash", "-a --all"),
+    ("git", "add", "-u --update"),
+    ("git", "add checkout reset restore commit stash", "-p --patch"),
+    ("git", "pull", "-r --rebase"),
+    ("git", "fetch pull", "-p --prune"),
+    ("git", "commit tag merge", "-m --message"),
+    ("gh", "pr", "-d --delete-branch"),
+    ("gh", "pr", "-s --squash"),
+    ("docker podman", "system image container volume", "-a --all"),
+    ("docker podman", "compose rm", "-v --volumes"),
+    ("docker-compose", "", "-v --volumes"),
+    ("rsync", "", "-r --recursive"),
+    ("pip", "", "-U --upgrade"),
+    ("apt apt-get", "", "-y --yes --assume-yes"),
     ("git", "commit", "-n --no-verify"),
     ("git", "commit", "-a --all"),
-    ("git", "add", "-A --all"),
+    ("git", "add stage", "-A --all"),
     ("git", "rebase add", "-i --interactive"),
     ("sed", "", "-i --in-place"),
     ("curl gh", "", "-X --request --method"),
@@ -68,9 +98,16 @@ const SYNONYMS: &[(&str, &str, &str)] = &[
 
 /// Other names of a subcommand, the usual one first.
 const ALIASES: &[(&str, &str)] = &[
-    ("npm", "install i add"),
-    ("npm", "uninstall un remove rm"),
-    ("npm", "run run-script"),
+    ("npm", "install i add in ins inst insta instal isnt isnta isntal isntall"),
+    ("npm", "uninstall un remove rm r unlink"),
+    ("npm", "update up upgrade udpate"),
+    ("npm", "ci clean-install ic install-clean"),
+    ("npm", "run run-script rum urn"),
+    ("pnpm bun", "remove rm uninstall un"),
+    ("pnpm", "update up upgrade"),
+    ("helm", "uninstall un delete del"),
+    ("brew", "uninstall remove rm"),
+    ("cargo", "remove rm"),
     ("npm", "publish pu pub publ publi publis"),
     ("npm pnpm", "test t"),
     ("pnpm bun", "install i"),
@@ -92,9 +129,16 @@ const ONE_DASH: &str = "find go terraform tofu terragrunt packer vault consul no
 
 /// `python3.12` and `git.exe` as `python` and `git`.
 pub(super) fn program_name(name: &str) -> &str {
-    let name = name.strip_suffix(".exe").or_else(|| name.strip_suffix(".cmd")).unwrap_or(name);
+    let name =
+        [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     if matches!(stem, "python" | "pip") { stem } else { name }
+}
+
+/// Whether `name` has the form of a PowerShell cmdlet, such as `Remove-Item`.
+pub(super) fn is_cmdlet(name: &str) -> bool {
+    let is_capitalised = |part: &str| part.starts_with(|c: char| c.is_ascii_uppercase());
+    name.split_once('-').is_some_and(|(verb, noun)| is_capitalised(verb) && is_capitalised(noun))
 }
 
 /// The options of `program` that take a value, if it is a known one.
@@ -126,7 +170,9 @@ pub(super) fn is_long(program: &str, word: &str) -> bool {
     let wordy = || name.len() > 4 && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
     name.len() > 1
         && !name.starts_with('-')
-        && (listed(ONE_DASH, program) || (wordy() && valued(program, None).is_none()))
+        && (listed(ONE_DASH, program)
+            || is_cmdlet(program)
+            || (wordy() && valued(program, None).is_none()))
 }
 
 /// Whether the option `given` is the one that a pattern calls `wanted`.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use skillspec_parser::shell::{Piece, Word};
 use skillspec_parser::{files, glob};
 
-use super::{Files, Match, Place};
+use super::{Files, Match, Place, folded};
 
 /// Stands for a computed part of a name. Only a wildcard matches it.
 const COMPUTED_PART: &str = "\u{fffc}";
@@ -30,11 +30,18 @@ pub(super) struct FilePath {
     glob: bool,
     /// It starts in a computed folder, which is taken to be the project.
     guessed: bool,
+    /// It lies on a file system that ignores case.
+    ignores_case: bool,
 }
 
 impl FilePath {
     pub(super) fn working_directory(place: &Place) -> Self {
-        Self { path: files::normalize(&place.cwd), glob: false, guessed: false }
+        Self {
+            path: files::normalize(&place.cwd),
+            glob: false,
+            guessed: false,
+            ignores_case: false,
+        }
     }
 
     /// Where `word` leads from this folder.
@@ -70,6 +77,7 @@ impl FilePath {
             path: files::normalize(&self.path.join(path)),
             glob: word.is_glob() || (relative && self.glob),
             guessed: guessed || (relative && self.guessed),
+            ignores_case: false,
         }
     }
 
@@ -118,6 +126,10 @@ impl FilePath {
         &self.path
     }
 
+    pub(super) fn is_guessed(&self) -> bool {
+        self.guessed
+    }
+
     /// `/dev/null`, `/dev/stdout` and the like.
     pub(super) fn is_stream(&self) -> bool {
         let streams =
@@ -128,7 +140,8 @@ impl FilePath {
     }
 
     /// This and the other paths that it stands for on the disk, through wildcards and links.
-    pub(super) fn on_disk(self, extent: Extent, place: &Place) -> Vec<FilePath> {
+    pub(super) fn on_disk(mut self, extent: Extent, place: &Place) -> Vec<FilePath> {
+        self.ignores_case = place.files.is_some_and(|disk| disk.ignores_case(&self.path));
         let Some(disk) = place.files.filter(|_| !self.guessed) else { return vec![self] };
         let mut paths = if self.glob { expand(&self.path, disk) } else { vec![self.path.clone()] };
         // Removing a link leaves its target alone.
@@ -150,7 +163,12 @@ impl FilePath {
             paths.extend(linked.into_iter().map(in_root));
         }
         paths.retain(|path| *path != self.path);
-        let others = paths.into_iter().map(|path| Self { path, glob: false, guessed: false });
+        let others = paths.into_iter().map(|path| Self {
+            ignores_case: disk.ignores_case(&path),
+            path,
+            glob: false,
+            guessed: false,
+        });
         std::iter::once(self).chain(others).collect()
     }
 
@@ -163,12 +181,13 @@ impl FilePath {
     pub(super) fn touches(&self, extent: Extent, pattern: &Pattern) -> Match {
         let names = names(&self.path);
         let found = Match::best(pattern.0.iter().map(|segments| {
-            if matches_segments(segments, &names, self.glob) {
+            if matches_segments(segments, &names, self.glob, self.ignores_case) {
                 return Match::Yes;
             }
             let leads_there = names.len() < segments.len()
                 && segments.iter().zip(&names).all(|(segment, name)| {
-                    !matches!(segment, Segment::Any) && segment.takes(name, self.glob)
+                    !matches!(segment, Segment::Any)
+                        && segment.takes(name, self.glob, self.ignores_case)
                 });
             match extent {
                 Extent::Tree if leads_there => Match::Yes,
@@ -181,11 +200,7 @@ impl FilePath {
 
     /// Whether `pattern` names this path whatever it expands to.
     pub(super) fn lies_within(&self, pattern: &Pattern) -> bool {
-        !self.guessed
-            && pattern
-                .0
-                .iter()
-                .any(|segments| matches_segments(segments, &names(&self.path), false))
+        !self.guessed && pattern.names(&self.path, self.ignores_case)
     }
 }
 
@@ -222,10 +237,14 @@ enum Segment {
 }
 
 impl Segment {
-    fn takes(&self, name: &str, name_is_glob: bool) -> bool {
+    fn takes(&self, name: &str, name_is_glob: bool, ignores_case: bool) -> bool {
+        let name = folded(name, ignores_case);
         match self {
-            Segment::Name(wanted) => wanted == name || (name_is_glob && shell_glob(name, wanted)),
-            Segment::Glob(glob) => glob::matches_name(glob, name),
+            Segment::Name(wanted) => {
+                let wanted = folded(wanted, ignores_case);
+                wanted == name || (name_is_glob && shell_glob(&name, &wanted))
+            }
+            Segment::Glob(glob) => glob::matches_name(&folded(glob, ignores_case), &name),
             Segment::Any => true,
         }
     }
@@ -244,6 +263,39 @@ impl Pattern {
                 .filter_map(|one| segments(one, place))
                 .collect(),
         )
+    }
+
+    /// Whether it names the file at `path`.
+    pub(super) fn names(&self, path: &Path, ignores_case: bool) -> bool {
+        let names = names(path);
+        self.0.iter().any(|segments| matches_segments(segments, &names, false, ignores_case))
+    }
+
+    /// Whether it could name something below `folder`.
+    pub(super) fn leads_through(&self, folder: &Path, ignores_case: bool) -> bool {
+        let names = names(folder);
+        self.0.iter().any(|segments| {
+            let fixed = segments.iter().take_while(|segment| !matches!(segment, Segment::Any));
+            (names.len() < segments.len() || fixed.clone().count() < segments.len())
+                && fixed.zip(&names).all(|(segment, name)| segment.takes(name, false, ignores_case))
+        })
+    }
+
+    /// Each choice of its braces, up to the first wildcard.
+    pub(super) fn starts(&self) -> impl Iterator<Item = PathBuf> {
+        self.0.iter().map(|segments| {
+            let names = segments.iter().map_while(|segment| match segment {
+                Segment::Name(name) => Some(name.as_str()),
+                Segment::Glob(_) | Segment::Any => None,
+            });
+            // On Windows the first name is a drive, which needs the separator after it.
+            let path = names.collect::<Vec<_>>().join("/");
+            PathBuf::from(if cfg!(windows) {
+                path.replacen(':', ":/", 1)
+            } else {
+                format!("/{path}")
+            })
+        })
     }
 
     /// A file, or a folder and all that is in it.
@@ -277,7 +329,7 @@ fn segments(pattern: &str, place: &Place) -> Option<Vec<Segment>> {
     Some(segments)
 }
 
-fn matches_segments(segments: &[Segment], names: &[&str], glob: bool) -> bool {
+fn matches_segments(segments: &[Segment], names: &[&str], glob: bool, ignores_case: bool) -> bool {
     // `reached[n]`: the segments so far can take exactly the first `n` names.
     let mut reached = vec![false; names.len() + 1];
     reached[0] = true;
@@ -288,7 +340,7 @@ fn matches_segments(segments: &[Segment], names: &[&str], glob: bool) -> bool {
             continue;
         }
         for n in (first..names.len()).rev() {
-            reached[n + 1] = reached[n] && segment.takes(names[n], glob);
+            reached[n + 1] = reached[n] && segment.takes(names[n], glob, ignores_case);
         }
         reached[first] = false;
     }

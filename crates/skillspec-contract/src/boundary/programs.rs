@@ -65,6 +65,11 @@ const fn other(names: &'static str, operands: Operands, valued: &'static str) ->
 }
 
 impl Program {
+    /// Whether its operands start with a subcommand, and not with a file, a script or a host.
+    pub(super) fn has_subcommands(&self) -> bool {
+        self.operands == SomeUrls || listed(self.names, "docker")
+    }
+
     const fn files(self, reads: &'static str, writes: &'static str) -> Self {
         Self { reads, writes, ..self }
     }
@@ -80,9 +85,11 @@ impl Program {
 
 use Operands::*;
 
-const GREP: &str = "-e -f -m -A -B -C -d -D --regexp --file --max-count --context --include --exclude --exclude-dir";
+const GREP: &str = "-e -f -m -A -B -C -d -D --regexp --file --max-count --context --include --exclude --exclude-dir \
+    --after-context --before-context --directories";
 const RIPGREP: &str = "-e -f -m -A -B -C -g -t -T -r -j -M -E --regexp --file --max-count --context --glob --type \
-    --type-not --replace --max-depth --ignore-file --sort";
+    --type-not --replace --max-depth --ignore-file --sort --sortr --iglob -d --after-context --before-context --color \
+    --colors --max-columns --max-filesize --threads --encoding --engine --type-add";
 const CURL: &str = "-A -b -c -C -d -D -e -E -F -H -K -m -o -r -T -u -U -w -x -X -y -Y -z --user-agent --cookie --cookie-jar \
     --data --data-raw --data-binary --data-ascii --data-urlencode --json --dump-header --referer --cert --key --cacert --form \
     --form-string --header --config --max-time --connect-timeout --output --output-dir --range --upload-file --user \
@@ -105,8 +112,9 @@ const PROGRAMS: &[Program] = &[
     plain("sort shuf", Read, "-k -t -o -S -T --key --output").files("", "-o --output"),
     plain("base64 base32 iconv", Read, "-w -f -t -o --wrap --output").files("", "-o --output"),
     plain("uniq xxd", InOut, "-f -s -w -l -g"),
-    plain("grep egrep fgrep zgrep", Read, GREP).expression("-e -f --regexp --file").files("-f --file", ""),
-    plain("rg ag ack", Read, RIPGREP).expression("-e -f --regexp --file --files").files("-f --file", ""),
+    plain("grep egrep fgrep rgrep zgrep", Read, GREP).expression("-e -f --regexp --file").files("-f --file", ""),
+    plain("ag ack", Read, "-A -B -C -G -m --ignore --ignore-dir --depth").expression(""),
+    plain("rg", Read, RIPGREP).expression("-e -f --regexp --file --files").files("-f --file", ""),
     plain("sed gsed", Read, "-e -f -l --expression --file").expression("-e -f --expression --file")
         .files("-f --file", "").toggles("-i --in-place"),
     other("awk gawk mawk", Read, "-F -v -f -i -e").expression("-f -e").files("-f", "").toggles("-i"),

@@ -5,10 +5,13 @@ use std::path::Path;
 use skillspec_parser::shell::{self, Command, Word};
 
 use super::access::{Access, AccessCollector};
-use super::command::{Invocation, Pattern};
+use super::command::Invocation;
 use super::host::Host;
 use super::path::{self, Extent};
-use super::{Call, Match, Place, programs};
+use super::push::{Checkout, Push};
+use super::run_pattern::Pattern;
+use super::search::Search;
+use super::{Call, Match, Place, harmless, programs};
 
 /// Past this many files and hosts in one call, the rest are not looked for.
 const MAX_ACCESSES: usize = 50_000;
@@ -31,12 +34,22 @@ pub(super) struct ShellCommand {
     pub(super) text: String,
     /// What its arguments name.
     pub(super) accesses: Vec<Access>,
+    /// The folders that it searches.
+    pub(super) searches: Vec<Search>,
     /// It only runs other commands.
     pub(super) wrapper: bool,
     /// The command that runs it.
     pub(super) run_by: Option<usize>,
     /// How many of [`Reach::accesses`] have happened when it starts.
     accesses_before: usize,
+}
+
+/// What holds for a command because of where it stands in its line.
+struct Line {
+    /// Whether the file system ignores the case of programs' names.
+    ignores_case: bool,
+    /// The last change of branch so far.
+    checkout: Option<Checkout>,
 }
 
 impl Reach {
@@ -61,18 +74,20 @@ impl Reach {
     }
 
     fn add_line(&mut self, line: &str, place: &Place) {
-        let commands = match shell::parse(line) {
+        let ignores_case = place.files.is_some_and(|disk| disk.ignores_case(&place.root));
+        let commands = match shell::parse_on(line, ignores_case) {
             Ok(shell::Script { error: None, commands }) => commands,
             Ok(_) => return self.unreadable = Some("the shell line has a syntax error".to_owned()),
             Err(limit) => return self.unreadable = Some(limit.to_string()),
         };
         // Where each of `commands` is in `self.commands`, which leaves out those with no words.
         let (mut indexes, mut named) = (Vec::new(), 0);
+        let mut line = Line { ignores_case, checkout: None };
         for command in &commands {
             let run_by =
                 command.parent.filter(|_| command.wrapped).and_then(|parent| indexes[parent]);
             indexes.push((!command.words.is_empty()).then_some(self.commands.len()));
-            named += self.add_command(command, run_by, place);
+            named += self.add_command(command, run_by, &mut line, place);
             if named + self.accesses.len() > MAX_ACCESSES {
                 return self.unreadable = Some("the shell line names too many files".to_owned());
             }
@@ -80,7 +95,13 @@ impl Reach {
     }
 
     /// Returns how many files and hosts its arguments name.
-    fn add_command(&mut self, command: &Command, run_by: Option<usize>, place: &Place) -> usize {
+    fn add_command(
+        &mut self,
+        command: &Command,
+        run_by: Option<usize>,
+        line: &mut Line,
+        place: &Place,
+    ) -> usize {
         let mut collector = AccessCollector::new(place);
         command.directories.iter().for_each(|folder| collector.enter(folder));
         collector.redirects(command);
@@ -90,13 +111,20 @@ impl Reach {
         if program.literal().is_some_and(|text| text.contains('/')) {
             call.file = Some(collector.cwd.join(program, place).path().to_owned());
         }
+        call.ignores_case = line.ignores_case;
         collector.arguments(command, &call);
+        if harmless::changes_nothing(&call) {
+            collector.found.retain(|access| !matches!(access, Access::Write(..)));
+        }
+        call.push = Push::of(&call, &collector.cwd, line.checkout.as_ref());
+        line.checkout = Checkout::of(&call, &collector.cwd).or(line.checkout.take());
         let text = command.words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
         let count = collector.found.len();
         self.commands.push(ShellCommand {
             call,
             text,
             accesses: collector.found,
+            searches: collector.searches,
             wrapper: command.wrapper,
             run_by,
             accesses_before: self.accesses.len(),

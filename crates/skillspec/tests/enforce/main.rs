@@ -5,6 +5,7 @@ mod calls;
 mod evidence;
 mod faults;
 mod lifetime;
+mod patterns;
 mod real_clients;
 mod session;
 mod setup;

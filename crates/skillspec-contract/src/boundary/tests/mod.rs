@@ -1,3 +1,6 @@
+mod forms;
+mod windows;
+
 use std::path::Path;
 
 use proptest::prelude::*;
@@ -339,7 +342,7 @@ fn the_example_calls_get_their_verdicts() {
 
 #[test]
 fn the_examples_in_the_manual_get_their_verdicts() {
-    let page = std::fs::read_to_string(xtask::repo().join("docs/hooks.md")).unwrap();
+    let page = std::fs::read_to_string(xtask::repo().join("docs/patterns.md")).unwrap();
     let rows = page.lines().skip_while(|line| !line.starts_with("| Pattern |")).skip(2);
     let rows: Vec<&str> = rows.take_while(|row| row.starts_with('|')).collect();
     for row in &rows {
@@ -351,7 +354,7 @@ fn the_examples_in_the_manual_get_their_verdicts() {
         });
         forbidding(&format!("{{ {kind}: ['{pattern}'] }}"), &lines.collect::<String>());
     }
-    assert_eq!(rows.len(), 6);
+    assert_eq!(rows.len(), 10);
 }
 
 #[test]

@@ -1,0 +1,137 @@
+//! Matches the patterns of a contract's tools against the things that a call does.
+
+use std::cell::OnceCell;
+
+use skillspec_parser::glob;
+
+use super::access::Access;
+use super::path::{self, Extent};
+use super::reach::Reach;
+use super::run_pattern::Pattern;
+use super::{Match, Place, options, programs};
+use crate::Tool;
+
+/// One thing that a call does.
+#[derive(Clone, Copy)]
+pub(super) enum Action<'a> {
+    Tool(&'a str),
+    Run(usize),
+    /// A file or host, with the index of the command whose argument names it.
+    Access(&'a Access, Option<usize>),
+}
+
+/// Why patterns are matched. A dry run, for example, is allowed with its command, but is neither
+/// forbidden with it nor a use of it.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Forbid,
+    Allow,
+    Evidence,
+}
+
+/// The patterns of some tools, each kind prepared when it is first needed.
+pub(super) struct Matcher<'a> {
+    purpose: Purpose,
+    tools: Vec<&'a Tool>,
+    place: &'a Place,
+    run: OnceCell<Vec<Pattern>>,
+    read: OnceCell<Vec<path::Pattern>>,
+    write: OnceCell<Vec<path::Pattern>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn new(tools: Vec<&'a Tool>, purpose: Purpose, place: &'a Place) -> Self {
+        let (run, read, write) = Default::default();
+        Self { purpose, tools, place, run, read, write }
+    }
+
+    fn patterns(&self, kind: fn(&Tool) -> &Vec<String>) -> impl Iterator<Item = &str> {
+        self.tools.iter().flat_map(move |tool| kind(tool)).map(String::as_str)
+    }
+
+    fn prepare(&self, kind: fn(&Tool) -> &Vec<String>) -> Vec<path::Pattern> {
+        self.patterns(kind).map(|pattern| path::Pattern::new(pattern, self.place)).collect()
+    }
+
+    pub(super) fn read_patterns(&self) -> &[path::Pattern] {
+        self.read.get_or_init(|| self.prepare(|tool| &tool.read))
+    }
+
+    fn paths(&self, access: &Access) -> &[path::Pattern] {
+        match access {
+            Access::Read(_) => self.read_patterns(),
+            _ => self.write.get_or_init(|| self.prepare(|tool| &tool.write)),
+        }
+    }
+
+    pub(super) fn matches(&self, act: Action, reach: &Reach) -> Match {
+        match act {
+            Action::Tool(name) => {
+                let mut globs =
+                    self.patterns(|tool| &tool.call).filter_map(glob::expand_braces).flatten();
+                Match::when(globs.any(|glob| glob::matches_name(&glob, name)))
+            }
+            Action::Run(at) => {
+                let patterns = self.run.get_or_init(|| {
+                    self.patterns(|tool| &tool.run).filter_map(Pattern::new).collect()
+                });
+                let run = &reach.commands[at];
+                let is_wrapper = run.wrapper && !run.call.name().is_some_and(options::is_cmdlet);
+                let wrapped = reach.commands[at..].iter().filter(|inner| inner.run_by == Some(at));
+                Match::best(patterns.iter().map(|pattern| match self.purpose {
+                    Purpose::Allow => pattern.allows(&run.call, self.place),
+                    _ if is_wrapper => {
+                        pattern.is_used_by_wrapper(&run.call, wrapped.clone().map(|it| &it.call))
+                    }
+                    Purpose::Forbid => pattern.forbids(&run.call, self.place),
+                    Purpose::Evidence => pattern.is_used_by(&run.call, self.place),
+                }))
+            }
+            Action::Access(access @ Access::Read(file), _) => Match::best(
+                self.paths(access).iter().map(|pattern| file.touches(Extent::Itself, pattern)),
+            ),
+            Action::Access(access @ Access::Write(file, extent), _) => {
+                Match::best(self.paths(access).iter().map(|pattern| file.touches(*extent, pattern)))
+            }
+            Action::Access(Access::Fetch(host), _) => {
+                Match::best(self.patterns(|tool| &tool.fetch).map(|glob| host.matches(glob)))
+            }
+        }
+    }
+
+    /// Whether allowing these tools lets `act` through. It does if they match the action itself, a
+    /// command or tool that it is part of, or everything that it consists of.
+    pub(super) fn covers(&self, act: Action, reach: &Reach) -> bool {
+        let named = |act: Action| self.matches(act, reach) == Match::Yes;
+        let command_named = |at| {
+            std::iter::successors(Some(at), |&at: &usize| reach.commands[at].run_by)
+                .any(|at| named(Action::Run(at)))
+        };
+        let within = |access: &Access| match access {
+            Access::Read(file) | Access::Write(file, _) => {
+                self.paths(access).iter().any(|pattern| file.lies_within(pattern))
+            }
+            Access::Fetch(_) => named(Action::Access(access, None)),
+        };
+        let all_within = |accesses: &[Access]| !accesses.is_empty() && accesses.iter().all(within);
+        reach.tool.as_deref().is_some_and(|name| named(Action::Tool(name)))
+            || match act {
+                Action::Tool(_) if reach.commands.is_empty() => all_within(&reach.accesses),
+                Action::Tool(_) => {
+                    (0..reach.commands.len()).all(|at| self.covers(Action::Run(at), reach))
+                }
+                Action::Run(at) => {
+                    let run = &reach.commands[at];
+                    let plain = run
+                        .call
+                        .name()
+                        .and_then(programs::find)
+                        .is_some_and(|program| program.plain);
+                    command_named(at) || (plain && all_within(&run.accesses))
+                }
+                Action::Access(access, command) => {
+                    within(access) || command.is_some_and(command_named)
+                }
+            }
+    }
+}

@@ -292,7 +292,9 @@ cases:
         entry: { tool_boundary: { forbid: [tag] } }
     contract: |
       include: [changed.yml, other.yml]
-    model: &changed { entry: { prompt: New. }, routes: [{ label: New }] }
+    model: &changed
+      entry: { prompt: New., tool_boundary: { forbid: [push, tag] } }
+      routes: [{ id: ship, label: New }]
     calls: &both
       - { tool: run, input: gh pr merge, expect: deny }
       - { tool: run, input: git tag v1, expect: deny }

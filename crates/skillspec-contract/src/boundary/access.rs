@@ -6,8 +6,8 @@ use super::Place;
 use super::command::Invocation;
 use super::host::{self, Host};
 use super::path::{Extent, FilePath};
+use super::printed::Search;
 use super::programs::Operands;
-use super::search::Search;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Access {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use skillspec_parser::shell::{Argument, Arguments, Word};
 
 use super::options;
-use super::push::Push;
+use super::repository::Repository;
 
 /// A command's words, sorted into options and operands.
 #[derive(Debug, Clone, Default)]
@@ -22,7 +22,7 @@ pub(super) struct Invocation {
     /// Whether the file system ignores the case of the program's name.
     pub(super) ignores_case: bool,
     /// Present for a `git push`.
-    pub(super) push: Option<Push>,
+    pub(super) repository: Option<Repository>,
 }
 
 #[derive(Debug, Clone)]

@@ -17,9 +17,11 @@ mod matcher;
 mod options;
 mod path;
 mod policy;
+mod printed;
 mod programs;
 mod push;
 mod reach;
+mod repository;
 mod run_pattern;
 mod search;
 mod spellings;
@@ -36,9 +38,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use check::{PatternKind, check_pattern};
 pub use policy::Policy;
-pub use reach::Reach;
 #[doc(hidden)]
-pub use search::{Guarded, Printed, Search};
+pub use printed::{Guarded, Printed, Search};
+pub use reach::Reach;
 pub use verdict::{Cause, Effect, Ground, Verdict};
 
 /// A tool call, in terms that hold for every client.

@@ -1,13 +1,11 @@
 //! Where a `git push` goes: its remote, and the branches that it updates there.
 
-use std::path::Path;
-use std::sync::OnceLock;
-
 use skillspec_parser::glob;
 use skillspec_parser::shell::{Word, listed};
 
 use super::command::Invocation;
 use super::path::FilePath;
+use super::repository::{Name, Repository, Stored};
 use super::{Place, git};
 
 /// The ways to write "the branch that is checked out" in a refspec.
@@ -18,9 +16,6 @@ const CURRENT_BRANCH: [&str; 5] = [
     "$(git rev-parse --abbrev-ref HEAD)",
     "$(git symbolic-ref --short HEAD)",
 ];
-
-/// A name, or `None` where it is not known before the command runs.
-pub(super) type Name = Option<Word>;
 
 /// A command that changes which branch is checked out.
 #[derive(Debug, Clone)]
@@ -61,140 +56,113 @@ impl Checkout {
     }
 }
 
-/// What is needed to tell where one `git push` goes. Git is asked only when a pattern names a
-/// remote or a branch and the command leaves it out.
-#[derive(Debug, Clone)]
-pub(super) struct Push {
-    folder: FilePath,
-    /// The branch that an earlier command of the line has checked out.
-    checked_out: Option<Name>,
-    repository: OnceLock<Option<Repository>>,
+/// The repository of `call` if it is a `git push` in `folder`, after the line's `last` checkout.
+pub(super) fn repository(
+    call: &Invocation,
+    folder: &FilePath,
+    last: Option<&Checkout>,
+) -> Option<Repository> {
+    let is_nearby = |checkout: &&Checkout| {
+        let (one, other) = (checkout.folder.path(), folder.path());
+        one.starts_with(other) || other.starts_with(one)
+    };
+    (call.name() == Some("git") && call.subcommand() == Some("push")).then(|| {
+        let folder = if call.has("--git-dir") { folder.clone().doubtful() } else { folder.clone() };
+        Repository::new(folder, last.filter(is_nearby).map(|checkout| checkout.branch.clone()))
+    })
 }
 
-#[derive(Debug, Clone, Default)]
-struct Repository {
-    current: Option<String>,
-    branches: Vec<String>,
-    settings: Vec<(String, String)>,
+/// One `git push`. Git is asked only for what the command leaves out.
+pub(super) struct Push<'a> {
+    call: &'a Invocation,
+    repository: &'a Repository,
+    place: &'a Place,
 }
 
-impl Repository {
-    fn read(folder: &Path, call: &Invocation, place: &Place) -> Option<Self> {
-        let git = |args: &[&str]| place.files?.ask_git(folder, args);
-        let mut repository = Self::default();
-        for line in git(&["for-each-ref", "--format=%(HEAD)%(refname)", "refs/heads"])?.lines() {
-            let (mark, branch) = line.split_once("refs/heads/")?;
-            repository.current = repository.current.or((mark == "*").then(|| branch.to_owned()));
-            repository.branches.push(branch.to_owned());
-        }
-        let stored =
-            git(&["config", "--get-regexp", r"^(push|remote|branch)\."]).unwrap_or_default();
-        let stored = stored.lines().filter_map(|line| line.split_once(' '));
-        let given = call.values("-c").filter_map(|setting| setting.text().split_once('='));
-        repository.settings = stored.chain(given).map(|(k, v)| (k.into(), v.into())).collect();
-        Some(repository)
+impl<'a> Push<'a> {
+    pub(super) fn of(call: &'a Invocation, place: &'a Place) -> Option<Self> {
+        Some(Self { call, repository: call.repository.as_ref()?, place })
     }
 
-    fn all(&self, key: &str) -> Vec<&str> {
-        let named = self.settings.iter().filter(|(name, _)| name.eq_ignore_ascii_case(key));
-        named.map(|(_, value)| value.as_str()).collect()
+    fn stored(&self) -> Option<&Stored> {
+        self.repository.stored(self.place.files?)
     }
 
-    fn get(&self, key: &str) -> Option<&str> {
-        self.all(key).pop()
-    }
-}
-
-impl Push {
-    pub(super) fn of(
-        call: &Invocation,
-        folder: &FilePath,
-        last: Option<&Checkout>,
-    ) -> Option<Self> {
-        let is_nearby = |checkout: &&Checkout| {
-            let (one, other) = (checkout.folder.path(), folder.path());
-            one.starts_with(other) || other.starts_with(one)
-        };
-        (call.name() == Some("git") && call.subcommand() == Some("push")).then(|| Self {
-            folder: folder.clone(),
-            checked_out: last.filter(is_nearby).map(|checkout| checkout.branch.clone()),
-            repository: OnceLock::new(),
-        })
+    /// The values of a setting, with those of the command's own `-c` last.
+    fn settings(&self, key: &str) -> Vec<&str> {
+        let stored = self.stored().into_iter().flat_map(|stored| &stored.settings);
+        let given = self.call.values("-c").filter_map(|setting| setting.text().split_once('='));
+        let all = stored.map(|(name, value)| (name.as_str(), value.as_str())).chain(given);
+        all.filter(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value).collect()
     }
 
-    fn repository(&self, call: &Invocation, place: &Place) -> Option<&Repository> {
-        let is_known = !self.folder.is_guessed() && !call.has("--git-dir");
-        let read = || Repository::read(self.folder.path(), call, place);
-        self.repository.get_or_init(|| is_known.then(read).flatten()).as_ref()
+    fn setting(&self, key: &str) -> Option<&str> {
+        self.settings(key).pop()
+    }
+
+    fn setting_of_branch(&self, key: &str) -> Option<&str> {
+        self.setting(&format!("branch.{}.{key}", self.current()??.text()))
     }
 
     /// The branch that is checked out. A detached head has none, and nor has an imaginary project.
-    fn current(&self, call: &Invocation, place: &Place) -> Option<Name> {
-        if let Some(branch) = &self.checked_out {
+    fn current(&self) -> Option<Name> {
+        if let Some(branch) = &self.repository.checked_out {
             return Some(branch.clone());
         }
-        place.files?;
-        match self.repository(call, place) {
-            Some(repository) => Some(Some(Word::quoted(repository.current.as_ref()?))),
+        self.place.files?;
+        match self.stored() {
+            Some(stored) => Some(Some(Word::quoted(stored.current.as_ref()?))),
             None => Some(None),
         }
     }
 
-    pub(super) fn remote(&self, call: &Invocation, place: &Place) -> Word {
-        let given = call.operands.get(1).map(|operand| &operand.word);
-        if let Some(remote) = given.or(call.values("--repo").next()) {
-            return remote.clone();
-        }
-        let branch = self.current(call, place).flatten().unwrap_or_default();
-        let of_branch = |key| format!("branch.{}.{key}", branch.text());
-        let keys = [of_branch("pushRemote"), "remote.pushDefault".to_owned(), of_branch("remote")];
-        let set =
-            self.repository(call, place).and_then(|it| keys.iter().find_map(|key| it.get(key)));
-        Word::quoted(set.unwrap_or("origin"))
+    pub(super) fn remote(&self) -> Word {
+        let given = self.call.operands.get(1).map(|operand| &operand.word);
+        given.or(self.call.values("--repo").next()).cloned().unwrap_or_else(|| {
+            let set = self.setting_of_branch("pushRemote").or(self.setting("remote.pushDefault"));
+            Word::quoted(set.or(self.setting_of_branch("remote")).unwrap_or("origin"))
+        })
     }
 
     /// The branches and tags that it updates or deletes.
-    pub(super) fn destinations(&self, call: &Invocation, place: &Place) -> Vec<Name> {
+    pub(super) fn destinations(&self) -> Vec<Name> {
+        let call = self.call;
         if call.has("--all --branches --mirror") {
-            return self.of_refspec(&Word::quoted(":"), call, place);
+            return self.of_refspec(&Word::quoted(":"));
         }
         let written = call.operands.iter().skip(2).flat_map(|operand| operand.word.values());
         let mut refspecs: Vec<Word> = written.cloned().collect();
-        let may_hold_refspecs = |word: &Word| word.values().iter().any(Word::may_split);
         if refspecs.is_empty() && !call.has("--tags") {
-            refspecs = self.default_refspecs(call, place);
+            refspecs = self.default_refspecs();
         }
-        let mut found: Vec<Name> =
-            refspecs.iter().flat_map(|refspec| self.of_refspec(refspec, call, place)).collect();
-        let remote = call.operands.get(1).filter(|_| call.operands.len() == 2);
-        found.extend(remote.is_some_and(|remote| may_hold_refspecs(&remote.word)).then_some(None));
+        let mut found: Vec<Name> = refspecs.iter().flat_map(|one| self.of_refspec(one)).collect();
+        // The one word of `git push $ARGS` may hold refspecs too.
+        if matches!(&call.operands[..], [_, only] if only.word.values().iter().any(Word::may_split))
+        {
+            found.push(None);
+        }
         found
     }
 
     /// What git's settings push when the command names nothing.
-    fn default_refspecs(&self, call: &Invocation, place: &Place) -> Vec<Word> {
-        let Some(repository) = self.repository(call, place) else {
-            return vec![Word::quoted("HEAD")];
-        };
-        let remote = |key| format!("remote.{}.{key}", self.remote(call, place).text());
-        let branch = self.current(call, place).flatten().unwrap_or_default();
-        let upstream = repository.get(&format!("branch.{}.merge", branch.text()));
-        let mut refspecs = repository.all(&remote("push"));
+    fn default_refspecs(&self) -> Vec<Word> {
+        let of_remote = |key| format!("remote.{}.{key}", self.remote().text());
+        let mut refspecs = self.settings(&of_remote("push"));
         if refspecs.is_empty() {
-            refspecs.push(match repository.get("push.default") {
-                _ if repository.get(&remote("mirror")) == Some("true") => ":",
+            refspecs.push(match self.setting("push.default") {
+                _ if self.setting(&of_remote("mirror")) == Some("true") => ":",
                 Some("matching") => ":",
-                Some("upstream" | "tracking") => upstream.unwrap_or("HEAD"),
+                Some("upstream" | "tracking") => self.setting_of_branch("merge").unwrap_or("HEAD"),
                 _ => "HEAD",
             });
         }
         refspecs.into_iter().map(Word::quoted).collect()
     }
 
-    fn of_refspec(&self, refspec: &Word, call: &Invocation, place: &Place) -> Vec<Name> {
+    fn of_refspec(&self, refspec: &Word) -> Vec<Name> {
         let refspec = refspec.skip(usize::from(refspec.prefix().starts_with('+')));
         if CURRENT_BRANCH.contains(&refspec.text()) {
-            return self.current(call, place).into_iter().collect();
+            return self.current().into_iter().collect();
         }
         let after_colon = match (refspec.prefix().split_once(':'), refspec.text().rsplit_once(':'))
         {
@@ -206,13 +174,17 @@ impl Push {
             _ => refspec,
         };
         let name = after_colon.skip(after_colon.prefix().len() - short(after_colon.prefix()).len());
+        if name.literal().is_none() && CURRENT_BRANCH.contains(&name.text()) {
+            return self.current().into_iter().collect();
+        }
         let Some(wildcard) = name.literal().filter(|text| text.contains('*')) else {
             return vec![Some(name)];
         };
-        let Some(repository) = self.repository(call, place) else { return vec![None] };
+        let Some(stored) = self.stored() else { return vec![None] };
         let wildcard = if wildcard == "refs/*" { "*" } else { wildcard };
-        let stored = repository.branches.iter().filter(|it| glob::matches_stars(wildcard, it));
-        stored.map(|branch| Some(Word::quoted(branch))).chain(self.checked_out.clone()).collect()
+        let branches = stored.branches.iter().filter(|it| glob::matches_stars(wildcard, it));
+        let branches = branches.map(|branch| Some(Word::quoted(branch)));
+        branches.chain(self.repository.checked_out.clone()).collect()
     }
 }
 

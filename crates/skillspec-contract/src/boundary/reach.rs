@@ -8,9 +8,9 @@ use super::access::{Access, AccessCollector};
 use super::command::Invocation;
 use super::host::Host;
 use super::path::{self, Extent};
-use super::push::{Checkout, Push};
+use super::printed::Search;
+use super::push::{self, Checkout};
 use super::run_pattern::Pattern;
-use super::search::Search;
 use super::{Call, Match, Place, harmless, programs};
 
 /// Past this many files and hosts in one call, the rest are not looked for.
@@ -116,7 +116,7 @@ impl Reach {
         if harmless::changes_nothing(&call) {
             collector.found.retain(|access| !matches!(access, Access::Write(..)));
         }
-        call.push = Push::of(&call, &collector.cwd, line.checkout.as_ref());
+        call.repository = push::repository(&call, &collector.cwd, line.checkout.as_ref());
         line.checkout = Checkout::of(&call, &collector.cwd).or(line.checkout.take());
         let text = command.words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
         let count = collector.found.len();

@@ -6,7 +6,8 @@ use skillspec_parser::shell::{Word, listed};
 use skillspec_parser::{commands, files, glob};
 
 use super::command::{GivenOption, Invocation, Operand};
-use super::push::{self, Name};
+use super::push::{self, Push};
+use super::repository::Name;
 use super::{Match, Place, folded, harmless, options, programs, spellings};
 
 /// The word that stands for any number of operands, or none.
@@ -140,7 +141,7 @@ impl Spelling {
             let name = operand.word.text();
             !name.contains([':', '+', '$']) && !listed("HEAD @", name)
         };
-        call.push.is_some()
+        call.repository.is_some()
             && self.0.subcommand() == Some("push")
             && matches!(&self.0.operands[..], [_, _, branch] if is_branch(branch))
     }
@@ -150,19 +151,19 @@ impl Spelling {
     fn reaches(&self, call: &Invocation, place: &Place) -> Vec<Match> {
         let names_destination = self.names_destination(call);
         let names_remote = self.0.subcommand() == Some("push") && self.0.operands.len() == 2;
-        let Some(push) = call.push.as_ref().filter(|_| names_destination || names_remote) else {
+        let Some(push) = Push::of(call, place).filter(|_| names_destination || names_remote) else {
             return vec![self.matches(call)];
         };
         let (mut found, remote) = (self.program(call).min(self.options(call)), &self.0.operands[1]);
         if found > Match::No && !listed("* **", remote.word.text()) {
-            found = found.min(word(remote, &push.remote(call, place)));
+            found = found.min(word(remote, &push.remote()));
         }
         if names_remote || found == Match::No {
             return vec![found];
         }
         let wanted = push::short(self.0.operands[2].word.text());
         let one = |name: Name| name.map_or(Match::Maybe, |name| text(wanted, &name)).min(found);
-        push.destinations(call, place).into_iter().map(one).collect()
+        push.destinations().into_iter().map(one).collect()
     }
 
     fn options(&self, call: &Invocation) -> Match {

@@ -1,13 +1,12 @@
 //! Searches of whole folders, which may print lines of a file that they do not name.
 
-use std::path::{Path, PathBuf};
-
 use skillspec_parser::glob;
 use skillspec_parser::shell::{Command, RedirectKind, Word, listed};
 
 use super::access::AccessCollector;
 use super::command::Invocation;
-use super::path::{self, Extent, FilePath};
+use super::path::{Extent, FilePath};
+use super::printed::Search;
 
 const GREP: &str = "grep egrep fgrep rgrep zgrep";
 /// The programs that search below the working directory unless they are given a path or input.
@@ -17,75 +16,6 @@ const PRINTING: &str = "cat tac nl head tail bat strings";
 /// The options with which every search program prints no line of a file.
 const NAMES_ONLY: &str = "-l -c -q --files-with-matches --files-without-match --name-only --count --count-matches \
     --quiet --silent --files --type-list";
-
-/// Which files a search opens, and which of their lines it prints.
-#[doc(hidden)]
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Search {
-    /// The working directory, from which globs with a `/` lead.
-    pub cwd: PathBuf,
-    /// The folders that it searches.
-    pub folders: Vec<PathBuf>,
-    /// For `git grep`, the pathspecs of the tracked files that it searches.
-    pub tracked: Option<Vec<String>>,
-    /// Whether it passes over names that start with a dot.
-    pub skips_hidden: bool,
-    /// Whether it passes over what git ignores.
-    pub skips_git_ignored: bool,
-    /// The names of the other ignore files that it obeys.
-    pub ignore_files: Vec<&'static str>,
-    /// Globs as ripgrep takes them: the last that matches wins, and `!` leaves files out.
-    pub globs: Vec<String>,
-    /// File types as ripgrep names them, each with whether it is wanted or left out.
-    pub types: Vec<(String, bool)>,
-    /// How many levels it goes down.
-    pub max_depth: Option<usize>,
-    /// A regular expression for the lines that it prints. `None` if that is computed.
-    pub lines: Option<String>,
-    /// Whether another program picks its files, by tests that are not known here.
-    pub(super) is_guess: bool,
-}
-
-/// The files that a [`Search`] must not print.
-#[doc(hidden)]
-#[derive(Debug, Clone)]
-pub struct Guarded {
-    pub(super) patterns: Vec<path::Pattern>,
-    pub(super) except: Vec<path::Pattern>,
-    pub(super) ignores_case: bool,
-}
-
-impl Guarded {
-    /// Whether the file at `path` is one of them.
-    pub fn holds(&self, path: &Path) -> bool {
-        let names = |pattern: &path::Pattern| pattern.names(path, self.ignores_case);
-        self.patterns.iter().any(names) && !self.except.iter().any(names)
-    }
-
-    /// Whether one of them could lie below `folder`.
-    pub fn may_lie_below(&self, folder: &Path) -> bool {
-        self.patterns.iter().any(|pattern| pattern.leads_through(folder, self.ignores_case))
-    }
-
-    /// The patterns up to their first wildcard. Each of the files lies at or below one of these.
-    pub fn starts(&self) -> impl Iterator<Item = PathBuf> {
-        self.patterns.iter().flat_map(path::Pattern::starts)
-    }
-}
-
-/// What a [`Search`] would print of some [`Guarded`] files.
-#[doc(hidden)]
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Printed {
-    /// None of their lines.
-    Nothing,
-    /// Lines of this file.
-    Surely(PathBuf),
-    /// Perhaps lines of this file, or of a file in this folder.
-    Perhaps(PathBuf),
-}
 
 impl AccessCollector<'_> {
     /// Notes what the program `name` searches, if it is a search program. `files` are its operands
@@ -265,7 +195,9 @@ fn lines(program: &str, call: &Invocation, position: usize) -> Option<String> {
         }
     }
     let choices = choices.join("|");
-    let folds = call.has("-i -S --ignore-case --smart-case") || program == "ag";
+    // Settings that the line does not show can make these two ignore case.
+    let folds = call.has("-i --ignore-case")
+        || (listed("rg ag", program) && !call.has("-s --case-sensitive"));
     let flags = if folds { "(?i)" } else { "" };
     Some(match call.has("-w --word-regexp") {
         true => format!(r"{flags}\b{{start-half}}(?:{choices})\b{{end-half}}"),

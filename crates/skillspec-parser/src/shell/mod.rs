@@ -10,6 +10,7 @@ mod against_bash;
 mod arguments;
 mod definitions;
 mod heredoc;
+mod launch;
 mod lex;
 mod patch;
 mod state;

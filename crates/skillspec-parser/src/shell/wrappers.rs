@@ -1,6 +1,6 @@
 //! The programs that run another command, and where they keep it.
 
-use super::windows::{self, Language};
+use super::launch::{self, Language, Launch};
 use super::{Argument, Arguments, Command, Word, listed};
 
 /// What a command runs.
@@ -107,7 +107,11 @@ pub(super) fn runs(command: &Command, input: &dyn Fn() -> Option<Word>) -> Optio
             .or_else(|| matches!(value.text(), "$SHELL" | "${SHELL}" | "$BASH").then_some("sh")),
         _ => command.program(),
     }?;
-    if let Some((inner, directory)) = windows::launched(program, command.args(), input) {
+    if let Some((launch, directory)) = launch::launched(program, command.args(), input) {
+        let inner = match launch {
+            Launch::Script(language, script) => Inner::Windows(language, script),
+            Launch::File(words) => Inner::Words(words),
+        };
         return Some(Wrapped { directory, ..only(inner)? });
     }
     let program =

@@ -108,6 +108,12 @@ const METHODS: &[(&str, &str, usize)] = &[
     ("process]::start", "Start-Process", 2),
 ];
 
+/// The .NET classes whose static methods only compute.
+const COMPUTING_CLASSES: &str =
+    "math string char int convert datetime timespan guid regex path encoding uri version array";
+/// The other methods of objects that change something.
+const CHANGING_METHODS: &str = "delete save moveto copyto create kill invoke";
+
 impl Cmdlet {
     fn name(&self) -> &'static str {
         self.names.split(' ').next().unwrap_or_default()
@@ -221,11 +227,20 @@ pub(super) fn find(
     Some(Builtin { written: [program].into_iter().chain(arguments).collect(), meaning })
 }
 
-/// The cmdlet call that does what a call of the .NET `method` does.
+/// The cmdlet call that does what a call of the .NET `method` does. Any other method that may have
+/// an effect is a command of its own name.
 pub(super) fn for_method(method: &str, arguments: Vec<Argument>) -> Option<Vec<Argument>> {
-    let method = method.to_ascii_lowercase();
-    let (_, cmdlet, count) =
-        METHODS.iter().find(|(names, ..)| names.split(' ').any(|name| method.contains(name)))?;
+    let lower = method.to_ascii_lowercase();
+    let known =
+        METHODS.iter().find(|(names, ..)| names.split(' ').any(|name| lower.contains(name)));
+    let Some((_, cmdlet, count)) = known else {
+        let last = |text: &str| text.rsplit(['.', '[']).next().unwrap_or_default().to_owned();
+        let has_effect = match lower.split_once("]::") {
+            Some((class, _)) => !listed(COMPUTING_CLASSES, &last(class)),
+            None => listed(CHANGING_METHODS, &last(&lower)),
+        };
+        return has_effect.then(|| vec![vec![Word::quoted(method)]]);
+    };
     let cmdlet = cmdlet.split(' ').map(|text| {
         let mut word = Word::default();
         word.push(text, Origin::Bare);

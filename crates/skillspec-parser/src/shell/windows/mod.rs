@@ -7,7 +7,6 @@
 mod cmd;
 mod cmd_builtins;
 mod cmdlets;
-mod launch;
 mod parameters;
 mod powershell;
 #[cfg(test)]
@@ -15,20 +14,13 @@ mod tests;
 
 use std::ops::Range;
 
-pub(super) use launch::launched;
-
+use super::launch::Language;
 use super::state::{Context, LineState};
 use super::word::Origin;
 use super::{Command, Redirect, RedirectKind, ShellError, Word};
 
 /// How many bytes of a script cost one step of the parser's fuel.
 const BYTES_PER_STEP: usize = 16;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Language {
-    PowerShell,
-    Cmd,
-}
 
 /// A command, an expression or an assignment.
 #[derive(Debug, Default)]

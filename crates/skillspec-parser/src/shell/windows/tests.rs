@@ -83,6 +83,7 @@ fn cmdlets_come_down_to_posix_commands() {
            sls '\d+' a\b => grep -P -e \d+ a/b
            iwr -Method POST -Uri a.example -OutFile b => curl -X POST -o b a.example
            curl -sS a.example => curl -sS a.example
+           [Math]::Round($a.Trim()); [Environment]::Exit(1); $file.Delete() => [Environment]::Exit; .Delete
            [IO.File]::WriteAllText("a", $text) => tee a
            (New-Object Net.WebClient).DownloadFile('a.example', 'b') => New-Object Net.WebClient; curl -o b a.example"#,
     );

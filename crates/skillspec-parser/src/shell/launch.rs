@@ -3,10 +3,21 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::Language;
-use crate::shell::word::Origin;
-use crate::shell::wrappers::Inner;
-use crate::shell::{Word, listed};
+use super::word::Origin;
+use super::{Word, listed};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Language {
+    PowerShell,
+    Cmd,
+}
+
+/// What one of these shells is started to run.
+pub(super) enum Launch {
+    Script(Language, Word),
+    /// A script's file, and its arguments.
+    File(Vec<Word>),
+}
 
 /// PowerShell's own options that take a value. Any start of a name stands for the name.
 const VALUED: &str = "executionpolicy ep windowstyle workingdirectory wd inputformat if outputformat of \
@@ -14,14 +25,14 @@ const VALUED: &str = "executionpolicy ep windowstyle workingdirectory wd inputfo
 
 /// What `program` runs and in which folder, if it is one of these shells. `input` gives its
 /// standard input.
-pub(in crate::shell) fn launched(
+pub(super) fn launched(
     program: &str,
     args: &[Word],
     input: &dyn Fn() -> Option<Word>,
-) -> Option<(Inner, Option<Word>)> {
+) -> Option<(Launch, Option<Word>)> {
     let program = program.to_ascii_lowercase();
     match program.strip_suffix(".exe").unwrap_or(&program) {
-        "cmd" => Some((Inner::Windows(Language::Cmd, cmd(args, input)?), None)),
+        "cmd" => Some((Launch::Script(Language::Cmd, cmd(args, input)?), None)),
         name @ ("pwsh" | "powershell") => powershell(args, name == "pwsh", input),
         _ => None,
     }
@@ -49,8 +60,8 @@ fn powershell(
     mut args: &[Word],
     takes_file: bool,
     input: &dyn Fn() -> Option<Word>,
-) -> Option<(Inner, Option<Word>)> {
-    let script = |text| Inner::Windows(Language::PowerShell, text);
+) -> Option<(Launch, Option<Word>)> {
+    let script = |text| Launch::Script(Language::PowerShell, text);
     let mut directory = None;
     let (is_file, rest) = loop {
         let Some((word, rest)) = args.split_first() else { break (false, args) };
@@ -73,16 +84,16 @@ fn powershell(
         let takes_value = is(VALUED) && !listed("i s", &name);
         args = rest.get(usize::from(takes_value)..)?;
     };
-    let inner = match rest.split_first() {
+    let launch = match rest.split_first() {
         None => script(input()?),
         Some((dash, _)) if dash.text() == "-" => script(input()?),
         Some((file, rest)) if is_file => {
             let file = Some(file.with_slashes()).filter(|file| file.base_name().is_some())?;
-            Inner::Words([&[file], rest].concat())
+            Launch::File([&[file], rest].concat())
         }
         Some(_) => script(joined(rest, "")),
     };
-    Some((inner, directory))
+    Some((launch, directory))
 }
 
 /// The text of `-EncodedCommand`, which is UTF-16 in Base64.

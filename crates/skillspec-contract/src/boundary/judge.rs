@@ -202,7 +202,9 @@ impl<'a> Judge<'a> {
 
     /// The cause for a part of the call that `default: deny` does not let through.
     fn outside(&self, list: &AllowList) -> Option<Cause> {
+        // A name that is forbidden too lets nothing through, not even its dry runs and listings.
         let gated = self.policy.permissions.iter().map(|gate| &gate.tool);
+        let gated = gated.filter(|name| self.policy.forbids.iter().all(|it| it.tool != **name));
         let allowed =
             self.matcher(list.tools.iter().chain(gated).map(String::as_str), Purpose::Allow);
         let reach = self.reach;

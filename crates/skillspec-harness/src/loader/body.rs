@@ -16,12 +16,15 @@ pub(super) fn preapproved_rules() -> Vec<String> {
 
 /// The body of a loader. `prose` is the original, with its path in the compiled folder.
 pub(super) fn loader(target: Target, prose: Option<(&str, &Skill)>) -> String {
-    let folder = match target {
-        Target::Claude => "${CLAUDE_SKILL_DIR}",
-        _ => "<this skill's folder>",
+    // Other clients also read Claude Code's skills, and leave its variable as it is.
+    let (folder, note) = match target {
+        Target::Claude => {
+            ("${CLAUDE_SKILL_DIR}", " (replace any variable with this skill's folder)")
+        }
+        _ => ("<this skill's folder>", ""),
     };
     let mut body = format!(
-        "Run this to get the first step:\n\n\
+        "Run this to get the first step{note}:\n\n\
          ```sh\n\
          {RUN_LOOP} \"{folder}/{FILE_NAME}\" --input '<user task>' --guide agent\n\
          ```\n\n\

@@ -6,6 +6,9 @@
 //!   the user folder, where a sandboxed agent cannot change them.
 //! - The loaded skills are also written by `load`, which runs inside that sandbox. They are an
 //!   append-only log that falls back to the project's folder.
+//!
+//! The hook finds the session of an event, and the sessions of a project, in its own records of
+//! agents.
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -36,13 +39,13 @@ impl AgentSession {
         if let Some(folder) = folders.map(|f| workspace.absolute(f)).find(|f| f.is_dir()) {
             workspace.machine.cwd = folder;
         }
-        let skills = event.session.as_deref().map(|id| Session::read(&workspace.places(), id));
+        let skills = event.session.as_deref().map(|id| skills_of(&workspace, id));
         Self { workspace, agent: event.agent.clone(), skills: skills.unwrap_or_default() }
     }
 
     /// The session whose shell runs this program, if there is one.
     pub(crate) fn of_shell(workspace: &Workspace) -> Option<Self> {
-        let skills = Session::read(&workspace.places(), workspace.machine.session()?.1);
+        let skills = skills_of(workspace, workspace.machine.session()?.1);
         let agent = skills.caller().map(str::to_owned);
         Some(Self { workspace: workspace.clone(), agent, skills })
     }
@@ -86,11 +89,17 @@ impl AgentSession {
     /// Why a loaded skill forbids `call`, if one does.
     fn restriction(&self, call: &ToolCall) -> Option<String> {
         self.skills.restricting(self.agent.as_deref()).find_map(|loaded| {
-            let rule = escape::line(denying_rule(&loaded.disallowed, call)?);
+            let rule =
+                escape::line(denying_rule(&loaded.disallowed, &call.without_search_command())?);
             let skill = escape::line(&loaded.skill);
             Some(format!("The skill {skill} disallows {rule} until the user's next prompt."))
         })
     }
+}
+
+/// The skills that the agents of the session `id` have loaded.
+pub(crate) fn skills_of(workspace: &Workspace, id: &str) -> Session {
+    Session::read(&workspace.places(), id)
 }
 
 /// The one verdict on an event, from the session's runs and its loaded skills together.

@@ -38,7 +38,24 @@ impl Machine {
     /// Runs, installed skills, hook settings and the record of use all take their root from here.
     pub fn project_root(&self) -> &Path {
         let is_root = |f: &&Path| f.join(STATE_FOLDER).is_dir() || f.join(".git").exists();
-        self.folders_below_home().find(is_root).unwrap_or(&self.cwd)
+        let mut roots = self.folders_below_home().filter(is_root);
+        let nearest = roots.next().unwrap_or(&self.cwd);
+        if self.is_only_sandbox_root(nearest) {
+            // A run needs a root that it can write to.
+            return roots
+                .next()
+                .filter(|root| tempfile::tempfile_in(root).is_ok())
+                .unwrap_or(nearest);
+        }
+        nearest
+    }
+
+    /// Whether `folder` looks like a project only because Codex's sandbox has put an empty `.git`
+    /// there, as it does in each folder that it lets a command write to.
+    fn is_only_sandbox_root(&self, folder: &Path) -> bool {
+        self.var("CODEX_SESSION_ID").is_some()
+            && folder.join(".git").read_dir().is_ok_and(|mut entries| entries.next().is_none())
+            && !folder.join(STATE_FOLDER).is_dir()
     }
 
     /// The working directory and its parents, nearest first, up to but without the home folder.
@@ -50,7 +67,14 @@ impl Machine {
     /// `session_id` in that client's hook events.
     pub fn session(&self) -> Option<(Harness, &str)> {
         let of = |client, variable| Some((client, self.var(variable)?));
-        of(Harness::Codex, "CODEX_SESSION_ID").or(of(Harness::Claude, "CLAUDE_CODE_SESSION_ID"))
+        // The shell of a subagent of Copilot has an id that no hook is told, and that has no folder.
+        let is_main_agent = |(client, id): &(Harness, &str)| {
+            client.config_dir(self).is_some_and(|own| own.join("session-state").join(id).is_dir())
+        };
+        of(Harness::Codex, "CODEX_SESSION_ID")
+            .or(of(Harness::Claude, "CLAUDE_CODE_SESSION_ID"))
+            .or(of(Harness::OpenCode, "SKILLSPEC_OPENCODE_SESSION_ID"))
+            .or_else(|| of(Harness::Copilot, "COPILOT_AGENT_SESSION_ID").filter(is_main_agent))
     }
 
     /// The user's state folder, which may not exist yet or be read-only.

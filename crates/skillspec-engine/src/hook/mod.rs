@@ -1,5 +1,7 @@
 //! Answering the hook events of agent clients, and managing the handler that receives them.
 
+mod active;
+mod agents;
 mod hint;
 mod setup;
 mod skills;
@@ -11,6 +13,7 @@ use skillspec_harness::hooks::{Answer, Event};
 use skillspec_runtime::Mode;
 use skillspec_runtime::enforce::{self, Approval};
 
+pub use self::active::ActiveSkill;
 pub use self::setup::HookTarget;
 use crate::{Error, Workspace, session};
 
@@ -26,7 +29,9 @@ pub struct HookOptions {
 
 impl Workspace {
     /// Answers one hook event. `payload` is what `client` wrote to the hook's standard input, and
-    /// the result is what to write back, with exit code 0. `None` lets the client carry on.
+    /// the result is what to write back, with exit code 0 unless the client
+    /// [denies by exit code](skillspec_harness::hooks::Support::denies_by_exit_code). `None` lets the
+    /// client carry on.
     ///
     /// This cannot fail. While a run is open, a call that cannot be judged is denied.
     ///
@@ -47,7 +52,17 @@ impl Workspace {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn hook(&self, client: Harness, payload: &[u8], options: HookOptions) -> Option<String> {
-        let event = Event::parse(client, payload);
+        let mut event = Event::parse_on(&self.machine, client, payload);
+        if event.names_only_its_parent() {
+            agents::join_main_session(self, &mut event);
+        }
+        // The first copy has the answer, unless its hook was installed with other options.
+        if let Some(identity) = event.identity(payload, self.now_ms()) {
+            let identity = format!("{identity} {} {}", options.observe, options.route);
+            if agents::is_repeat(self, &event, identity) {
+                return None;
+            }
+        }
         let mode = if options.observe { Mode::Observe } else { Mode::Enforce };
         let verdict = session::verdict(self, &event, mode);
         if matches!(verdict, Answer::Deny(_)) {

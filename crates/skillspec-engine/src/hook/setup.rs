@@ -30,7 +30,8 @@ impl HookTarget {
 
 impl Workspace {
     /// Puts `handler` in each client's settings, in place of any earlier one. Every change is
-    /// worked out before the first is made, and `done` is called after each.
+    /// worked out before the first is made, and `done` is called after each: once for the client's
+    /// own file, and then for each other file that changes for the sake of subfolders.
     pub fn install_hook(
         &self,
         target: &HookTarget,
@@ -40,17 +41,23 @@ impl Workspace {
         let install = |support: &_, file: &_, receipts: Option<&_>| {
             hooks::install(support, file, handler, receipts)
         };
-        self.edit_hooks(target, install, done).map(drop)
+        let more = |support: &_, receipts: Option<&_>| {
+            hooks::install_for_subfolders(support, &self.machine, handler, receipts)
+        };
+        self.edit_hooks(target, install, more, done).map(drop)
     }
 
-    /// Takes the handler out again, calling `done` for each client. Returns the ids of the open
+    /// Takes the handler out again, calling `done` in the same way. Returns the ids of the open
     /// runs, whose ledgers now say that no hook watched them to the end.
     pub fn remove_hook(
         &self,
         target: &HookTarget,
         done: impl FnMut(&Support, &Edit),
     ) -> Result<Vec<String>, Error> {
-        if !self.edit_hooks(target, hooks::remove, done)? {
+        let more = |support: &_, receipts: Option<&_>| {
+            hooks::remove_for_subfolders(support, &self.machine, receipts)
+        };
+        if !self.edit_hooks(target, hooks::remove, more, done)? {
             return Ok(Vec::new());
         }
         let (project, user_dir) = (&self.machine.cwd, self.machine.state_dir());
@@ -72,20 +79,28 @@ impl Workspace {
         &self,
         target: &HookTarget,
         plan: impl Fn(&Support, &Path, Option<&Path>) -> Result<Edit, SettingsError>,
+        plan_for_subfolders: impl Fn(&Support, Option<&Path>) -> Result<Vec<Edit>, SettingsError>,
         mut done: impl FnMut(&Support, &Edit),
     ) -> Result<bool, Error> {
         let receipts = self.machine.state_dir().map(|f| f.join(enforce::STATE).join("receipts"));
         let mut edits = Vec::new();
         for support in &target.clients {
             let file = support.file(target.scope, &self.machine, self.machine.project_root());
-            edits.push(plan(support, &file.ok_or(Error::NoUserScope)?, receipts.as_deref())?);
+            edits.push((
+                support,
+                plan(support, &file.ok_or(Error::NoUserScope)?, receipts.as_deref())?,
+            ));
+            if target.scope == Scope::Project {
+                let more = plan_for_subfolders(support, receipts.as_deref())?;
+                edits.extend(more.into_iter().filter(Edit::changes).map(|edit| (support, edit)));
+            }
         }
-        for (support, edit) in target.clients.iter().zip(&edits) {
+        for (support, edit) in &edits {
             if !target.dry_run {
                 edit.apply()?;
             }
             done(support, edit);
         }
-        Ok(!target.dry_run && edits.iter().any(Edit::changes))
+        Ok(!target.dry_run && edits.iter().any(|(_, edit)| edit.changes()))
     }
 }

@@ -11,7 +11,7 @@ use skillspec_index::usage::{self, Kind};
 use skillspec_index::{Band, Reason};
 use skillspec_parser::{Skill, shell};
 
-use super::hint;
+use super::{agents, hint};
 use crate::Workspace;
 use crate::index::Skills;
 use crate::session::AgentSession;
@@ -91,6 +91,7 @@ impl Tracker<'_> {
     }
 
     fn client_activated(&mut self, name: &str) {
+        agents::note_project(&self.session.workspace, self.event);
         self.session.note(Note::Loaded(Loaded { skill: name.to_owned(), ..Loaded::default() }));
         self.record(name, Kind::Loaded);
     }
@@ -98,6 +99,7 @@ impl Tracker<'_> {
     /// Adds what `load` itself could not know: the model and, in most clients, the session.
     fn load_has_run(&mut self, name: &str) {
         let workspace = &self.session.workspace;
+        agents::note_project(workspace, self.event);
         let index = workspace.open_index_quickly(&Skills::Installed);
         let Ok(entry) = index.and_then(|mut index| workspace.resolve_skill(&mut index, name))
         else {

@@ -10,6 +10,10 @@ use crate::Harness;
 /// short preview.
 const MAX_CHARS: usize = 9_500;
 
+/// Marks a reminder for the clients that send it back through the prompt hook, as if the user had
+/// typed it.
+pub(super) const REMINDER: &str = "[skillspec] ";
+
 /// A hook's answer to an event. There is deliberately no "allow", because that would skip the
 /// user's own permission prompts.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -29,7 +33,8 @@ pub enum Answer {
 }
 
 impl Event {
-    /// Whether the client puts a hook's question to the user.
+    /// Whether the client puts a hook's question to the user. Gemini CLI would, but without a
+    /// terminal it then waits forever, and its payloads do not tell whether it has one.
     pub fn can_ask(&self) -> bool {
         matches!(self.client, Harness::Claude | Harness::Copilot)
     }
@@ -37,9 +42,12 @@ impl Event {
     /// Whether the client passes on [`Answer::Context`] for this event.
     pub fn takes_context(&self) -> bool {
         match self.kind {
-            EventKind::SessionStart(_) => true,
+            _ if self.client == Harness::Windsurf => false,
+            EventKind::Prompt { .. } => self.client != Harness::Cursor,
+            // The plugins can add text only to a prompt, and OpenCode's to a tool's result.
+            _ if self.client == Harness::Amp => false,
+            EventKind::SessionStart(_) => self.client != Harness::OpenCode,
             EventKind::AfterCall(_, ref outcome) => !outcome.failure_event,
-            EventKind::Prompt { .. } => !matches!(self.client, Harness::Cursor | Harness::Copilot),
             _ => false,
         }
     }
@@ -54,11 +62,17 @@ impl Event {
         matches!(self.client, Harness::Claude | Harness::Codex)
     }
 
-    /// The text that the hook must print before it exits with code 0. `None` if there is nothing to
+    /// The text that the hook must print before it exits with code 0, unless the client
+    /// [needs an exit code](super::Support::denies_by_exit_code). `None` if there is nothing to
     /// print, or if the answer does not fit this kind of event.
     pub fn render(&self, answer: &Answer) -> Option<String> {
         let before_call = matches!(self.kind, EventKind::BeforeCall(_) | EventKind::Unreadable(_));
         let json = match answer {
+            Answer::Ask(reason) | Answer::Deny(reason)
+                if before_call && self.client == Harness::Windsurf =>
+            {
+                return Some(format!("{}\n", cut(reason)));
+            }
             Answer::Ask(reason) if before_call && self.can_ask() => {
                 self.permission("ask", cut(reason))
             }
@@ -67,12 +81,18 @@ impl Event {
             }
             Answer::Context(text) if self.takes_context() => self.context(cut(text)),
             Answer::Continue(reason) if matches!(self.kind, EventKind::Stop { .. }) => {
+                let marked = format!("{REMINDER}{}", cut(reason));
                 match self.client {
-                    Harness::Cursor => json!({ "followup_message": cut(reason) }),
-                    Harness::Gemini => json!({ "decision": "deny", "reason": cut(reason) }),
+                    Harness::Cursor => json!({ "followup_message": marked }),
+                    Harness::Gemini => json!({ "decision": "deny", "reason": marked }),
+                    Harness::Copilot | Harness::Amp => {
+                        json!({ "decision": "block", "reason": marked })
+                    }
                     _ => json!({ "decision": "block", "reason": cut(reason) }),
                 }
             }
+            // Some versions of Cursor take empty output for invalid JSON, and block the call.
+            _ if before_call && self.client == Harness::Cursor => json!({}),
             _ => return None,
         };
         Some(format!("{json}\n"))
@@ -85,7 +105,9 @@ impl Event {
             "permissionDecisionReason": reason,
         });
         match self.client {
-            Harness::Gemini => json!({ "decision": decision, "reason": reason }),
+            Harness::Gemini | Harness::OpenCode | Harness::Amp => {
+                json!({ "decision": decision, "reason": reason })
+            }
             Harness::Cursor => {
                 json!({ "permission": decision, "user_message": reason, "agent_message": reason })
             }
@@ -111,6 +133,7 @@ impl Event {
         match self.client {
             Harness::Cursor => json!({ "additional_context": text }),
             Harness::Copilot => json!({ "additionalContext": text }),
+            Harness::OpenCode | Harness::Amp => json!({ "context": text }),
             _ => {
                 json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
             }

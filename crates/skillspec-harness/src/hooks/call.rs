@@ -18,7 +18,8 @@ pub struct ToolCall {
 /// One thing that a tool call does.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Action {
-    /// Runs this shell command line.
+    /// Runs this POSIX shell command line. A line for PowerShell or `cmd` is given as the argument
+    /// of that program, and a search that prints lines as the equivalent `rg` command.
     Shell(String),
     /// Reads, lists or searches this path, which may have wildcards.
     Read(String),

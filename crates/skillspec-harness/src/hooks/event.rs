@@ -30,8 +30,8 @@ pub struct Event {
 pub enum EventKind {
     /// A session begins, or continues after a resume or a compaction.
     SessionStart(StartSource),
-    /// The conversation is about to be compacted. This is not requested from clients that send a
-    /// session start afterwards.
+    /// The conversation is about to be compacted, or has just been. This is not requested from
+    /// clients that send a session start afterwards.
     Compact,
     /// A prompt is about to be sent to the model.
     Prompt {

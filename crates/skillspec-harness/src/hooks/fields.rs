@@ -35,6 +35,18 @@ impl<'a> Fields<'a> {
         keys.split(' ').find_map(|key| self.get::<String>(key).filter(|text| !text.is_empty()))
     }
 
+    /// The strings under each of `keys`, which may hold one or a list of them.
+    pub(super) fn texts(&self, keys: &str) -> Vec<String> {
+        let one = |key| self.text(key).map(|text| vec![text]).or_else(|| self.get(key));
+        keys.split(' ').filter_map(one).flatten().collect()
+    }
+
+    /// The fields of each object in the list under `keys`.
+    pub(super) fn objects(&self, keys: &str) -> Vec<Fields<'a>> {
+        let items: Vec<&RawValue> = self.get(keys).unwrap_or_default();
+        items.into_iter().map(|item| Self::salvage(item.get()).0).collect()
+    }
+
     /// The fields of the object under `keys`; none if it is anything else.
     pub(super) fn object(&self, keys: &str) -> Fields<'a> {
         self.raw(keys).map(|json| Self::salvage(json).0).unwrap_or_default()

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use skillspec_parser::files;
 
-use super::{Handler, Support};
+use super::support::Format;
+use super::{Handler, Support, local, plugin};
 use crate::settings::{Settings, SettingsError};
+use crate::{Machine, disk};
 
 const MAX_BYTES: u64 = 16 << 20;
 const SCHEMA: &str = "skillspec.hook-receipt/v1";
@@ -48,25 +50,12 @@ pub fn install(
     receipts: Option<&Path>,
 ) -> Result<Edit, SettingsError> {
     let mut edit = remove(support, file, receipts)?;
-    let current = Settings::parse(file, edit.before.as_deref().unwrap_or_default())?.value();
-    let present = |event: &&str| {
-        current["hooks"][event]
-            .as_array()
-            .is_some_and(|list| list.contains(&support.entry(event, handler)))
-    };
-    if support.events.iter().all(present) {
+    if is_installed(support, file, edit.before.as_deref(), handler)? {
         let after = edit.before.clone();
         return Ok(Edit { after, receipt: None, made_folders: Vec::new(), ..edit });
     }
     let original = edit.after.take();
-    let mut settings = Settings::parse(file, original.as_deref().unwrap_or_default())?;
-    if !support.grouped && settings.get(&["version"]).is_none() {
-        settings.set(&["version"], &json!(1))?;
-    }
-    for event in support.events {
-        settings.push(&["hooks", event], &support.entry(event, handler))?;
-    }
-    let after = settings.bytes();
+    let after = with_handler(support, file, original.as_deref(), handler)?;
     let mut made_folders = std::mem::take(&mut edit.made_folders);
     made_folders
         .extend(file.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
@@ -76,6 +65,88 @@ pub fn install(
             Some(Receipt { schema: SCHEMA.to_owned(), installed_sha256, original, made_folders });
     }
     Ok(Edit { after: Some(after), ..edit })
+}
+
+fn is_installed(
+    support: &Support,
+    file: &Path,
+    bytes: Option<&[u8]>,
+    handler: &Handler,
+) -> Result<bool, SettingsError> {
+    if let Format::Plugin(source) = support.format {
+        return Ok(bytes == Some(plugin::text(source, support.client, handler).as_bytes()));
+    }
+    let current = Settings::parse(file, bytes.unwrap_or_default())?.value();
+    Ok(support.events.iter().all(|event| {
+        let list = current["hooks"][event].as_array();
+        list.is_some_and(|list| list.contains(&support.entry(event, handler)))
+    }))
+}
+
+/// The content `original`, which has no handler, with `handler` added.
+fn with_handler(
+    support: &Support,
+    file: &Path,
+    original: Option<&[u8]>,
+    handler: &Handler,
+) -> Result<Vec<u8>, SettingsError> {
+    if let Format::Plugin(source) = support.format {
+        let (path, key) = (file.to_owned(), disk::file_name(file));
+        return match original {
+            Some(_) => Err(SettingsError::Shape { path, key, expected: "skillspec's plugin" }),
+            None => Ok(plugin::text(source, support.client, handler).into_bytes()),
+        };
+    }
+    let mut settings = Settings::parse(file, original.unwrap_or_default())?;
+    if support.format == Format::Versioned && settings.get(&["version"]).is_none() {
+        settings.set(&["version"], &json!(1))?;
+    }
+    for event in support.events {
+        settings.push(&["hooks", event], &support.entry(event, handler))?;
+    }
+    Ok(settings.bytes())
+}
+
+/// Plans the changes that go with [`install`] in a project's own file, so that the hook also runs in
+/// sessions that start in a subfolder.
+#[doc(hidden)]
+pub fn install_for_subfolders(
+    support: &Support,
+    machine: &Machine,
+    handler: &Handler,
+    receipts: Option<&Path>,
+) -> Result<Vec<Edit>, SettingsError> {
+    let project = machine.project_root();
+    let file = support.subfolder_file(machine, project);
+    let hook = file.map(|file| install(support, &file, handler, receipts));
+    hook.into_iter().chain(ignore_local_settings(support, machine, true)).collect()
+}
+
+/// Plans to undo [`install_for_subfolders`].
+#[doc(hidden)]
+pub fn remove_for_subfolders(
+    support: &Support,
+    machine: &Machine,
+    receipts: Option<&Path>,
+) -> Result<Vec<Edit>, SettingsError> {
+    let project = machine.project_root();
+    let files = support.project_hook_files(machine, project);
+    let hooks = files[1..].iter().map(|file| remove(support, file, receipts));
+    hooks.chain(ignore_local_settings(support, machine, false)).collect()
+}
+
+/// Plans to keep the client's local settings out of git, or to stop doing so, if it has any.
+fn ignore_local_settings(
+    support: &Support,
+    machine: &Machine,
+    ignored: bool,
+) -> Option<Result<Edit, SettingsError>> {
+    let project = machine.project_root();
+    let file = support.repository_file(machine, project).and(local::ignore_list(project))?;
+    Some(disk::read_if_present(&file).map_err(SettingsError::from).map(|before| {
+        let after = local::ignoring(before.as_deref(), ignored);
+        Edit { file, before, after, receipt: None, made_folders: Vec::new() }
+    }))
 }
 
 /// Plans to remove skillspec's hook from `file`. If the file has not changed since the hook was
@@ -111,6 +182,9 @@ fn without_handlers(
     file: &Path,
     bytes: &[u8],
 ) -> Result<Option<Vec<u8>>, SettingsError> {
+    if let Format::Plugin(_) = support.format {
+        return Ok(plugin::handler(bytes).is_none().then(|| bytes.to_vec()));
+    }
     let mut settings = Settings::parse(file, bytes)?;
     let ours = |entry: &Value| Handler::of(entry).is_some();
     let all_ours = |entry: &Value| {
@@ -129,7 +203,8 @@ fn without_handlers(
     if !settings.is_changed() {
         return Ok(Some(bytes.to_vec()));
     }
-    let nothing_left = !support.grouped && settings.value() == json!({ "version": 1 });
+    let nothing_left =
+        support.format == Format::Versioned && settings.value() == json!({ "version": 1 });
     Ok((!nothing_left).then(|| settings.bytes()))
 }
 

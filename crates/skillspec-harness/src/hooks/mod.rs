@@ -6,23 +6,35 @@
 
 mod answer;
 mod call;
+mod claude_settings;
+mod command;
+mod entry;
 mod event;
 mod fields;
 mod handler;
 mod install;
 mod installations;
+mod local;
+mod mcp;
+mod obstacle;
 mod outcome;
 mod payload;
+mod plugin;
+mod search;
 mod support;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod transcript;
+mod trust;
 
 pub use answer::Answer;
 pub use call::{Action, ToolCall};
 pub use event::{Event, EventKind, StartSource};
 pub use handler::Handler;
-pub use install::{Edit, install, remove};
-pub use installations::{Installation, Obstacle, installations};
+pub use install::{Edit, install, install_for_subfolders, remove, remove_for_subfolders};
+pub use installations::{Installation, installations, warnings};
+pub use obstacle::Obstacle;
 pub use outcome::Outcome;
 pub use support::{CLIENTS, Support, guarded_files, project_folder};

@@ -1,19 +1,13 @@
 //! Works out how a tool call ended. Each client reports that differently, and none reports it in
 //! full.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use skillspec_parser::files;
 
 use super::fields::Fields;
-use super::{Action, ToolCall};
+use super::{Action, ToolCall, mcp, transcript};
 use crate::Harness;
-
-/// How many bytes at the end of a transcript are searched: first a few, and then enough for a row
-/// with long output.
-const TAILS: [u64; 2] = [32 << 10, 4 << 20];
 
 /// The result of a tool call, as far as the client reveals it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -50,18 +44,24 @@ impl Outcome {
                 let error = payload.text("error error_message").unwrap_or_default();
                 number_after(&error, "Exit code ").map_or(CallStatus::Failed, CallStatus::Exit)
             }
-            Harness::Codex if shell => match (payload.text("transcript_path"), call.id.clone()) {
-                (Some(file), Some(call)) => CallStatus::InTranscript { file: file.into(), call },
-                _ => CallStatus::Unknown,
-            },
-            _ if !shell
+            _ if (!shell || mcp::is_tool(&call.name))
                 && (response.raw("error").is_some() || response.get("isError") == Some(true)) =>
             {
                 CallStatus::Failed
             }
             _ if !shell => CallStatus::Exit(0),
+            // Each server has its own way to tell how a command ended.
+            _ if mcp::is_tool(&call.name) => CallStatus::Unknown,
+            Harness::Codex => match (payload.text("transcript_path"), call.id.clone()) {
+                (Some(file), Some(call)) => CallStatus::InTranscript { file: file.into(), call },
+                _ => CallStatus::Unknown,
+            },
             Harness::Claude => claude(&response),
             Harness::Gemini => gemini(&response),
+            Harness::Copilot => copilot(&response).map_or(CallStatus::Unknown, CallStatus::Exit),
+            Harness::OpenCode | Harness::Amp => {
+                response.get("exit").map_or(CallStatus::Unknown, CallStatus::Exit)
+            }
             _ => {
                 let output = payload.text("tool_output").unwrap_or_default();
                 Fields::salvage(&output)
@@ -79,9 +79,7 @@ impl Outcome {
         match &self.status {
             CallStatus::Exit(code) => Some(*code),
             CallStatus::Answered => Some(1),
-            CallStatus::InTranscript { file, call } => {
-                TAILS.iter().find_map(|&tail| in_transcript(file, call, tail))
-            }
+            CallStatus::InTranscript { file, call } => transcript::codex_exit(file, call),
             CallStatus::Unknown | CallStatus::Failed => None,
         }
     }
@@ -136,16 +134,10 @@ fn gemini(response: &Fields) -> CallStatus {
     }
 }
 
-fn in_transcript(path: &Path, call: &str, tail: u64) -> Option<i32> {
-    let length = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
-    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
-    file.seek(SeekFrom::Start(length.saturating_sub(tail))).ok()?;
-    file.take(tail).read_to_end(&mut bytes).ok()?;
-    let rows = bytes
-        .rsplit(|byte| *byte == b'\n')
-        .filter(|row| memchr::memmem::find(row, call.as_bytes()).is_some());
-    rows.filter_map(|row| str::from_utf8(row).ok()).find_map(|row| {
-        let item = Fields::salvage(row).0.object("payload").object("item");
-        item.get("exit_code").filter(|_| item.text("id").as_deref() == Some(call))
-    })
+/// Copilot CLI ends the result of a finished command with a line such as
+/// `<shellId: 1 completed with exit code 3>`.
+fn copilot(response: &Fields) -> Option<i32> {
+    let text = response.text("text_result_for_llm textResultForLlm")?;
+    let (_, note) = text.trim_end().strip_suffix('>')?.rsplit_once('<')?;
+    note.rsplit_once(" with exit code ")?.1.parse().ok()
 }

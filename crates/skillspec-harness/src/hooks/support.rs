@@ -2,16 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
-
-use super::Handler;
-use crate::{Harness, Machine, Scope};
+use super::{local, plugin};
+use crate::{Harness, Machine, Scope, disk};
 
 /// The clients whose hook protocol skillspec supports.
-pub const CLIENTS: &[Harness] =
-    &[Harness::Claude, Harness::Codex, Harness::Gemini, Harness::Cursor, Harness::Copilot];
+pub const CLIENTS: &[Harness] = &[
+    Harness::Claude,
+    Harness::Codex,
+    Harness::Gemini,
+    Harness::Cursor,
+    Harness::Copilot,
+    Harness::OpenCode,
+    Harness::Windsurf,
+    Harness::Amp,
+];
 
-const TIMEOUT_SECONDS: u32 = 30;
+/// The form of the file that makes a client run the hook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    /// Settings in which each event's list holds groups of handlers, under a `hooks` key.
+    Grouped,
+    /// Settings in which each event's list holds the handlers themselves.
+    Flat,
+    /// The same, beside `"version": 1`.
+    Versioned,
+    /// A JavaScript plugin with this source.
+    Plugin(&'static str),
+}
 
 /// One client's hook support: its events, its settings files and their format.
 #[derive(Debug)]
@@ -22,14 +39,12 @@ pub struct Support {
     pub tried: bool,
     /// A sentence that tells the user when a newly installed hook begins to work.
     pub takes_effect: &'static str,
-    /// The client puts the session's id in the environment of its shell commands.
+    /// The client puts the session's id in the environment of all its shell commands, its
+    /// subagents' included.
     pub names_session: bool,
-    /// The client's names for the events to install the hook for. The first is the one before a
-    /// tool call.
+    /// The client's names for the events to install the hook for. A plugin names its own.
     pub(super) events: &'static [&'static str],
-    /// Each event's list holds groups of handlers, under a `hooks` key, rather than the handlers
-    /// themselves.
-    pub(super) grouped: bool,
+    pub(super) format: Format,
     project_file: &'static str,
     user_file: &'static str,
     /// Other files that can switch hooks off, in the project and in the client's own folder.
@@ -38,14 +53,14 @@ pub struct Support {
 }
 
 #[rustfmt::skip]
-static SUPPORT: [Support; 5] = [
+static SUPPORT: [Support; 8] = [
     Support {
         client: Harness::Claude,
         tried: true,
         takes_effect: "Running sessions pick it up within a few seconds.",
         names_session: true,
         events: &["PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "UserPromptSubmit", "UserPromptExpansion", "Stop"],
-        grouped: true,
+        format: Format::Grouped,
         project_file: ".claude/settings.json",
         user_file: "settings.json",
         project_switches: &[".claude/settings.local.json"],
@@ -57,7 +72,7 @@ static SUPPORT: [Support; 5] = [
         takes_effect: "Codex skips it until you approve it with /hooks, in a project that you trust.",
         names_session: true,
         events: &["PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "Stop"],
-        grouped: true,
+        format: Format::Grouped,
         project_file: ".codex/hooks.json",
         user_file: "hooks.json",
         project_switches: &[".codex/config.toml"],
@@ -69,11 +84,11 @@ static SUPPORT: [Support; 5] = [
         takes_effect: "It starts with the next session.",
         names_session: false,
         events: &["BeforeTool", "AfterTool", "SessionStart", "BeforeAgent", "PreCompress", "AfterAgent"],
-        grouped: true,
+        format: Format::Grouped,
         project_file: ".gemini/settings.json",
         user_file: "settings.json",
         project_switches: &[],
-        user_switches: &[],
+        user_switches: &["trustedFolders.json"],
     },
     Support {
         client: Harness::Cursor,
@@ -81,7 +96,7 @@ static SUPPORT: [Support; 5] = [
         takes_effect: "It starts with the next session.",
         names_session: false,
         events: &["preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "beforeSubmitPrompt", "preCompact", "stop"],
-        grouped: false,
+        format: Format::Versioned,
         project_file: ".cursor/hooks.json",
         user_file: "hooks.json",
         project_switches: &[],
@@ -89,16 +104,55 @@ static SUPPORT: [Support; 5] = [
     },
     Support {
         client: Harness::Copilot,
-        tried: false,
-        takes_effect: "It starts with the next session.",
+        tried: true,
+        takes_effect: "It starts with the next session. The CLI skips a project's hooks until you trust the folder.",
         names_session: false,
         // In this spelling, Copilot's payloads name their event.
         events: &["PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "UserPromptSubmit", "PreCompact", "Stop"],
-        grouped: false,
+        format: Format::Versioned,
         project_file: ".github/hooks/skillspec.json",
         user_file: "hooks/skillspec.json",
         project_switches: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
-        user_switches: &["settings.json"],
+        user_switches: &["settings.json", "config.json"],
+    },
+    Support {
+        client: Harness::OpenCode,
+        tried: true,
+        takes_effect: "It starts when OpenCode is next started.",
+        names_session: true,
+        events: &[],
+        format: Format::Plugin(plugin::OPENCODE),
+        project_file: ".opencode/plugins/skillspec.js",
+        user_file: "plugins/skillspec.js",
+        project_switches: &[],
+        user_switches: &[],
+    },
+    Support {
+        client: Harness::Windsurf,
+        tried: false,
+        takes_effect: "It starts with the next session.",
+        names_session: false,
+        events: &[
+            "pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use", "pre_user_prompt",
+            "post_run_command", "post_read_code", "post_write_code", "post_mcp_tool_use",
+        ],
+        format: Format::Flat,
+        project_file: ".windsurf/hooks.json",
+        user_file: "hooks.json",
+        project_switches: &[],
+        user_switches: &[],
+    },
+    Support {
+        client: Harness::Amp,
+        tried: false,
+        takes_effect: "It starts when Amp is next started, or after `plugins: reload`.",
+        names_session: false,
+        events: &[],
+        format: Format::Plugin(plugin::AMP),
+        project_file: ".amp/plugins/skillspec.ts",
+        user_file: "plugins/skillspec.ts",
+        project_switches: &[],
+        user_switches: &[],
     },
 ];
 
@@ -116,59 +170,89 @@ impl Support {
         }
     }
 
-    /// Every file that can affect whether the client's hooks run, in increasing order of
-    /// precedence.
-    pub(super) fn all_files(&self, machine: &Machine, project: &Path) -> Vec<PathBuf> {
+    /// Whether the hook must deny a call by printing its answer to standard error and exiting with
+    /// code 2. Other clients read the answer from standard output.
+    pub fn denies_by_exit_code(&self) -> bool {
+        self.client == Harness::Windsurf
+    }
+
+    /// Whether the client reads project settings only from the folder that it was started in.
+    pub(super) fn ignores_parent_folders(&self) -> bool {
+        matches!(self.client, Harness::Claude | Harness::Gemini)
+    }
+
+    /// The project's file of hooks and its other settings in `folder`.
+    fn files_in(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
+        let names = [self.project_file].into_iter().chain(self.project_switches.iter().copied());
+        names.map(|name| folder.join(name))
+    }
+
+    /// The project's settings for a session that starts in the working directory, in increasing
+    /// order of precedence.
+    pub(super) fn project_files_here(&self, machine: &Machine, project: &Path) -> Vec<PathBuf> {
+        let in_subfolder = self.ignores_parent_folders() && machine.cwd.starts_with(project);
+        let mut files: Vec<_> =
+            self.files_in(if in_subfolder { &machine.cwd } else { project }).collect();
+        files.extend(self.repository_file(machine, project).filter(|file| !files.contains(file)));
+        files
+    }
+
+    /// The settings that apply in every folder of the repository, where the project's own do not.
+    pub(super) fn repository_file(&self, machine: &Machine, project: &Path) -> Option<PathBuf> {
+        (self.client == Harness::Claude).then(|| local::settings_file(machine, project))?
+    }
+
+    /// The file that needs the hook as well as the project's own, for the sake of sessions that
+    /// start in a subfolder.
+    pub(super) fn subfolder_file(&self, machine: &Machine, project: &Path) -> Option<PathBuf> {
+        self.repository_file(machine, project).or_else(|| {
+            let here = self.ignores_parent_folders() && machine.cwd != project;
+            here.then(|| machine.cwd.join(self.project_file))
+        })
+    }
+
+    /// The project's files that may hold the hook. The first is [`Self::file`].
+    pub(super) fn project_hook_files(&self, machine: &Machine, project: &Path) -> Vec<PathBuf> {
+        let mut files = vec![project.join(self.project_file)];
+        if self.ignores_parent_folders() {
+            files.extend(self.project_files_here(machine, project));
+            files.dedup();
+        }
+        files
+    }
+
+    /// The user's file of hooks and other settings.
+    pub(super) fn user_files(&self, machine: &Machine) -> impl Iterator<Item = PathBuf> {
         let folder = self.client.config_dir(machine);
-        let user = [self.user_file].into_iter().chain(self.user_switches.iter().copied());
-        let own = [self.project_file].into_iter().chain(self.project_switches.iter().copied());
-        user.filter_map(|name| Some(folder.as_ref()?.join(name)))
-            .chain(own.map(|name| project.join(name)))
-            .collect()
-    }
-
-    /// What goes in the list of `event`.
-    pub(super) fn entry(&self, event: &str, handler: &Handler) -> Value {
-        let guards = event == self.events[0] && !handler.observe;
-        let bare = handler.command(self.client);
-        let command = if cfg!(windows) { bare.clone() } else { self.with_fallback(&bare, guards) };
-        let mut entry = match self.client {
-            Harness::Gemini => {
-                json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000 })
-            }
-            Harness::Cursor => json!({ "command": command, "timeout": TIMEOUT_SECONDS }),
-            Harness::Copilot => {
-                json!({ "type": "command", "bash": command, "powershell": bare, "timeoutSec": TIMEOUT_SECONDS })
-            }
-            _ => json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }),
-        };
-        if guards && !cfg!(windows) && matches!(self.client, Harness::Claude | Harness::Codex) {
-            entry["onFailure"] = "block".into();
-        }
-        if self.grouped { json!({ "hooks": [entry] }) } else { entry }
-    }
-
-    /// Adds shell code for the case that the binary is missing or crashes. Calls are then blocked
-    /// while a run is open, and allowed otherwise, so that a colleague without skillspec can still
-    /// work in a repository that has these settings.
-    fn with_fallback(&self, command: &str, guards: bool) -> String {
-        let project =
-            if self.client == Harness::Claude { "\"${CLAUDE_PROJECT_DIR:-.}\"/" } else { "" };
-        if guards {
-            let way_out =
-                "skillspec failed during a run. The user can lift it: rm .skillspec/open/*";
-            format!(
-                "{command} || ! ls {project}.skillspec/open/* >/dev/null 2>&1 || {{ echo '{way_out}' >&2; exit 2; }}"
-            )
-        } else {
-            format!("{command} || true")
-        }
+        let names = [self.user_file].into_iter().chain(self.user_switches.iter().copied());
+        names.filter_map(move |name| Some(folder.as_ref()?.join(name)))
     }
 }
 
-/// The files in which an agent could change or switch off any client's hooks.
+/// The files in which an agent could change or switch off any client's hooks. One that is reached
+/// through a link is also listed under its real path.
 pub fn guarded_files(machine: &Machine, project: &Path) -> Vec<PathBuf> {
-    SUPPORT.iter().flat_map(|support| support.all_files(machine, project)).collect()
+    let mut files = Vec::new();
+    for support in &SUPPORT {
+        files.extend(support.user_files(machine).chain(support.files_in(project)));
+        files.extend(support.project_files_here(machine, project));
+    }
+    files.sort();
+    files.dedup();
+    // This runs for each call during a run. Most of the folders do not exist, so each is resolved
+    // once, and only the files of the others are looked at.
+    let mut real = Vec::new();
+    for group in files.chunk_by(|a, b| a.parent() == b.parent()) {
+        let Some(folder) = group[0].parent().filter(|folder| folder.is_dir()) else { continue };
+        let folder = disk::resolve(folder);
+        let in_folder = group.iter().filter_map(|file| Some(folder.join(file.file_name()?)));
+        real.extend(
+            in_folder.map(|file| if file.is_symlink() { disk::resolve(&file) } else { file }),
+        );
+    }
+    real.retain(|file| !files.contains(file));
+    files.extend(real);
+    files
 }
 
 /// The folder that the client was opened in, for clients that put it in a hook's environment.

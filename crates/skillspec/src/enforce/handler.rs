@@ -1,4 +1,5 @@
-//! `skillspec hook run`: one event in, at most one answer out, and always exit code 0.
+//! `skillspec hook run`: one event in, and at most one answer out. The exit code is 0, except for a
+//! denial in a client that understands nothing else.
 
 use std::io::{self, Read};
 
@@ -7,7 +8,7 @@ use skillspec_harness::hooks::Support;
 
 use super::values::{Mode, client_parser, support};
 use crate::env::Env;
-use crate::{Status, output};
+use crate::{Status, escape, output};
 
 /// A longer payload counts as cut off here.
 const MAX_PAYLOAD: u64 = 128 << 20;
@@ -48,8 +49,13 @@ pub(crate) fn fast_path() -> Option<Status> {
 pub(super) fn run(args: &Args, env: &Env) -> Status {
     let mut options = HookOptions::default();
     (options.observe, options.route) = (args.mode == Mode::Observe, args.route);
-    if let Some(answer) = env.hook(args.harness.client, &read_payload(), options) {
-        output::raw(answer);
+    match env.hook(args.harness.client, &read_payload(), options) {
+        Some(reason) if args.harness.denies_by_exit_code() => {
+            notice!("{}", escape::line(reason.trim_end()));
+            return Status::CouldNotRun;
+        }
+        Some(answer) => output::raw(answer),
+        None => {}
     }
     Status::Done
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_engine::hook::HookTarget;
-use skillspec_harness::hooks::{Edit, Handler, Support};
+use skillspec_harness::hooks::{self, Edit, Handler, Obstacle, Support};
 use skillspec_harness::{Harness, Scope};
 use skillspec_parser::files;
 
@@ -94,9 +94,32 @@ pub(super) fn install(args: &InstallArgs, env: &Env) -> Result<Status, CliError>
                 env.show(&edit.file), support.takes_effect, support.client.label()
             ),
         };
-        changes.push(flags.report(support, edit, &said, env));
+        changes.push(flags.report(support, edit, &said, &changes, env));
     })?;
+    target.clients.iter().filter(|_| !flags.dry_run).for_each(|support| warn(support, env));
     Ok(flags.conclude(changes))
+}
+
+/// Tells what would keep the client from running the hook that was just installed. Trust and
+/// approval are left out, because those are the user's next step, which has been named already.
+fn warn(support: &Support, env: &Env) {
+    let (found, client) =
+        (env.installed_hooks(support).unwrap_or_default(), support.client.label());
+    for hook in &found {
+        let is_fault = |obstacle: &&Obstacle| {
+            !matches!(obstacle, Obstacle::ProjectUntrusted | Obstacle::Unapproved(_))
+        };
+        for obstacle in hook.obstacles.iter().filter(is_fault) {
+            let (file, obstacle) = (env.show(&hook.file), obstacle.to_string());
+            notice!(
+                "warning: {client} will not run the hook in {file}: {}",
+                escape::line(&obstacle)
+            );
+        }
+    }
+    for warning in hooks::warnings(&found) {
+        notice!("warning: {client}: {}", escape::line(&warning));
+    }
 }
 
 pub(super) fn remove(args: &RemoveArgs, env: &Env) -> Result<Status, CliError> {
@@ -109,6 +132,7 @@ pub(super) fn remove(args: &RemoveArgs, env: &Env) -> Result<Status, CliError> {
                 support,
                 edit,
                 &format!("{done} {}", env.show(&edit.file)),
+                &changes,
                 env,
             ));
         }
@@ -137,12 +161,24 @@ impl SettingsFlags {
         target
     }
 
-    /// Prints what was `said` about one client, or in a dry run the diff.
-    fn report(&self, support: &Support, edit: &Edit, said: &str, env: &Env) -> Change {
+    /// Prints what was `said` about a client's first file, the name of any other, or in a dry run
+    /// the diff.
+    fn report(
+        &self,
+        support: &Support,
+        edit: &Edit,
+        said: &str,
+        earlier: &[Change],
+        env: &Env,
+    ) -> Change {
+        let follows = earlier.last().is_some_and(|change| change.harness == support.client);
         match (self.json, self.dry_run && edit.changes()) {
             (true, _) => {}
             (false, true) => {
                 out!("{}", diff::unified(&env.show(&edit.file), &edit.before, &edit.after))
+            }
+            (false, false) if follows => {
+                outln!("  Also changed {}, for sessions in subfolders.", env.show(&edit.file))
             }
             (false, false) => outln!("{}: {said}", support.client.label()),
         }

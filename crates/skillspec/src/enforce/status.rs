@@ -1,10 +1,13 @@
 //! `skillspec hook status`: whether enforcement is really live.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
+use indicatif::HumanDuration;
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_harness::hooks::{Installation, Obstacle, Support};
+use skillspec_engine::hook::ActiveSkill;
+use skillspec_harness::hooks::{self, Installation, Obstacle, Support};
 use skillspec_harness::{Harness, Scope};
 use skillspec_runtime::{OpenRun, enforce, open_runs};
 
@@ -15,7 +18,7 @@ use crate::output::style::{BAD, BOLD, GOOD, WARN};
 use crate::output::{self, Document};
 use crate::{Status, escape};
 
-/// Show whether hooks are installed, able to run, and heard from
+/// Show whether hooks are installed, able to run and heard from, and what is restricted
 #[derive(clap::Args)]
 #[command(
     after_help = "Exits 1 if an installed handler cannot run.\n\nExample:\n  skillspec hook status --harness codex"
@@ -34,6 +37,8 @@ pub(crate) struct Args {
 pub(super) struct Report {
     clients: Vec<Client>,
     runs: Vec<RunState>,
+    /// The skills that agents have loaded in this project lately.
+    skills: Vec<ActiveSkill>,
 }
 
 impl Document for Report {
@@ -50,6 +55,8 @@ struct Client {
     tried: bool,
     last_event_unix_ms: Option<u64>,
     handlers: Vec<Installed>,
+    /// What may keep the hook from running in some sessions.
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -72,6 +79,10 @@ struct Problem {
 #[derive(Serialize, JsonSchema)]
 struct RunState {
     id: String,
+    /// The id of its contract. Null if the run cannot be read.
+    skill: Option<String>,
+    /// The names of the tools that hooks deny in one or more of its phases.
+    forbids: Vec<String>,
     phase: Option<String>,
     holds_for: RunScope,
     /// How long it may be left alone before it stops holding. Null for no limit.
@@ -99,6 +110,7 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let report = Report {
         clients,
         runs: open_runs(env.cwd()).iter().map(|open| run_state(open, env)).collect(),
+        skills: env.active_skills(),
     };
     if args.json {
         output::json(&report)
@@ -115,7 +127,9 @@ fn can_run(handlers: &[Installed]) -> bool {
 }
 
 fn client(support: &Support, env: &Env) -> Result<Client, CliError> {
-    let handlers: Vec<_> = env.installed_hooks(support)?.into_iter().map(installed).collect();
+    let found = env.installed_hooks(support)?;
+    let warnings = hooks::warnings(&found);
+    let handlers: Vec<_> = found.into_iter().map(installed).collect();
     let last = env.last_hook_event(support.client);
     Ok(Client {
         harness: support.client,
@@ -124,13 +138,17 @@ fn client(support: &Support, env: &Env) -> Result<Client, CliError> {
         tried: support.tried,
         last_event_unix_ms: last,
         handlers,
+        warnings,
     })
 }
 
 fn installed(found: Installation) -> Installed {
     let problem = |obstacle: &Obstacle| {
         let hint = match obstacle {
-            Obstacle::SwitchedOff(_) => "remove that setting".to_owned(),
+            Obstacle::SwitchedOff(_) | Obstacle::Limited(_) => "remove that setting".to_owned(),
+            Obstacle::SwitchedOffByVariable(_) => "unset it".to_owned(),
+            Obstacle::ManagedOnly(_) => "ask your administrator to add the hook there".to_owned(),
+            Obstacle::Rejected(_) => "correct the file".to_owned(),
             Obstacle::ProjectUntrusted => {
                 format!("open {} here and trust the project", found.client.label())
             }
@@ -159,8 +177,12 @@ fn run_state(open: &OpenRun, env: &Env) -> RunState {
         Some(state) if state.applies_to(None) => RunScope::Project,
         Some(_) => RunScope::Session,
     };
+    let setup = run.as_ref().map(|run| run.state().setup());
+    let forbids = setup.iter().flat_map(|setup| &setup.outline.forbids);
     RunState {
         id: open.id.clone(),
+        skill: setup.map(|setup| setup.skill_id.clone()),
+        forbids: forbids.filter(|forbid| forbid.bound).map(|forbid| forbid.id.clone()).collect(),
         idle_minutes: run
             .as_ref()
             .map(|run| run.state().idle_limit_minutes())
@@ -194,13 +216,34 @@ fn print(report: &Report, env: &Env) {
         let until = limit
             .map(|limit| format!(", until it ends or idles for {limit} minutes"))
             .unwrap_or_default();
-        outln!(
-            "{id}{phase} {holds}{until}\n  to end it: skillspec progress abort --run {id} --reason stop"
-        );
+        outln!("{id}{phase} {holds}{until}");
+        if let Some(skill) = run.skill.as_deref().filter(|_| !run.forbids.is_empty()) {
+            let (skill, forbids) = (escape::line(skill), run.forbids.join(", "));
+            outln!("  skill {skill} forbids, in some or all phases: {}", escape::line(&forbids));
+        }
+        outln!("  to end it: skillspec progress abort --run {id} --reason stop");
     }
+    report.skills.iter().for_each(|skill| print_skill(skill, env));
     if report.runs.is_empty() {
-        outln!("No run is open, so nothing is restricted.");
+        let is_free = report.skills.iter().all(|skill| skill.disallowed.is_empty());
+        outln!("No run is open{}.", if is_free { ", so nothing is restricted" } else { "" });
     }
+}
+
+fn print_skill(active: &ActiveSkill, env: &Env) {
+    let (skill, session) = (escape::line(&active.skill), escape::line(&active.session));
+    let by = if active.agent.is_some() { "a subagent of " } else { "" };
+    let when = active.loaded_unix_ms.map(|at| format!(", loaded {} ago", age(at, env)));
+    let (client, when) = (active.harness.label(), when.unwrap_or_default());
+    outln!("skill {skill} is active in {by}{client} session {session}{when}");
+    if !active.disallowed.is_empty() {
+        let rules = active.disallowed.join(", ");
+        outln!("  disallowed until the next prompt: {}", escape::line(&rules));
+    }
+}
+
+fn age(unix_ms: u64, env: &Env) -> HumanDuration {
+    HumanDuration(Duration::from_millis(env.now_ms().saturating_sub(unix_ms)))
 }
 
 fn print_client(client: &Client, env: &Env) {
@@ -224,12 +267,8 @@ fn print_client(client: &Client, env: &Env) {
             outln!("  {BAD}problem{BAD:#}: {}; {hint}", escape::line(message));
         }
     }
-    if let Some(at) = client.last_event_unix_ms {
-        outln!(
-            "  last event: {} ago",
-            indicatif::HumanDuration(std::time::Duration::from_millis(
-                env.now_ms().saturating_sub(at)
-            ))
-        );
+    for warning in &client.warnings {
+        outln!("  {WARN}warning{WARN:#}: {}", escape::line(warning));
     }
+    client.last_event_unix_ms.inspect(|at| outln!("  last event: {} ago", age(*at, env)));
 }

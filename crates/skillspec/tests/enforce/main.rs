@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod calls;
+mod clients;
+mod every_client;
 mod evidence;
 mod faults;
 mod lifetime;
@@ -9,4 +11,5 @@ mod patterns;
 mod real_clients;
 mod session;
 mod setup;
+mod status;
 mod turns;

@@ -33,7 +33,7 @@ const TO_THE_END: [&str; 3] = [
 ];
 
 /// Does what a user does with `/hooks`: stores the hashes that Codex itself reports.
-const APPROVE_IN_CODEX: &str = r#"if skillspec hook status; then exit 1; fi
+pub(crate) const APPROVE_IN_CODEX: &str = r#"if skillspec hook status; then exit 1; fi
     {
         echo '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"1"}}}'
         echo '{"id":2,"method":"hooks/list","params":{"cwds":["/home/user/project"]}}'
@@ -42,15 +42,19 @@ const APPROVE_IN_CODEX: &str = r#"if skillspec hook status; then exit 1; fi
     grep -oE '"(key|currentHash)":"[^"]*"' ../listed |
         sed -E 's/^"key":(.*)/[hooks.state.\1]/; s/^"currentHash":/trusted_hash = /' >> ../.codex/config.toml"#;
 
-struct Client(&'static str);
+pub(crate) struct Client(pub(crate) &'static str);
 
 const CLAUDE: Client = Client("claude");
 const CODEX: Client = Client("codex");
 
 impl Client {
-    fn shell(&self, line: &str) -> Value {
+    pub(crate) fn shell(&self, line: &str) -> Value {
         match self.0 {
             "claude" => json!({ "tool": "Bash", "input": { "command": line } }),
+            "gemini" => json!({ "tool": "run_shell_command", "input": { "command": line } }),
+            "opencode" | "copilot" => {
+                json!({ "tool": "bash", "input": { "command": line, "description": "Run" } })
+            }
             _ => {
                 let script = format!(
                     "text(await tools.exec_command({{cmd: {}, login: false}}))",
@@ -87,12 +91,12 @@ impl Client {
     }
 }
 
-fn with(mut reply: Value, key: &str, value: impl Into<Value>) -> Value {
+pub(crate) fn with(mut reply: Value, key: &str, value: impl Into<Value>) -> Value {
     reply[key] = value.into();
     reply
 }
 
-fn asked(recording: &Recording, texts: &[&str]) -> bool {
+pub(crate) fn asked(recording: &Recording, texts: &[&str]) -> bool {
     recording
         .requests()
         .iter()

@@ -1,17 +1,20 @@
-//! `hook install`, `hook remove` and `hook status`.
+//! `hook install` and `hook remove`.
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::session::{START, Session, project};
+use crate::session::{START, project};
 
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 8] = [
     ("claude", ".claude/settings.json"),
     ("codex", ".codex/hooks.json"),
     ("gemini", ".gemini/settings.json"),
     ("cursor", ".cursor/hooks.json"),
     ("copilot", ".github/hooks/skillspec.json"),
+    ("opencode", ".opencode/plugins/skillspec.js"),
+    ("windsurf", ".windsurf/hooks.json"),
+    ("amp", ".amp/plugins/skillspec.ts"),
 ];
 
 const THEIRS: &str = "{\r\n\t// Ours.\r\n\t\"model\": \"x\",\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"command\": \"say done\"}]}]}\r\n}";
@@ -21,8 +24,12 @@ fn removing_leaves_no_trace_in_any_client() {
     let sandbox = project();
     for (client, file) in FILES {
         let installed = sandbox.run(["hook", "install", "--harness", client]).ok().stdout;
-        assert_eq!(installed.contains("not tried"), matches!(client, "cursor" | "copilot"));
-        assert!(sandbox.read(file).contains(&format!("\"skillspec hook run {client} ")));
+        assert_eq!(
+            installed.contains("not tried"),
+            matches!(client, "cursor" | "windsurf" | "amp")
+        );
+        let written = sandbox.read(file).replace("\",\"", " ");
+        assert!(written.contains(&format!("\"skillspec hook run {client}")));
         assert!(
             sandbox
                 .run(["hook", "install", "--harness", client])
@@ -95,27 +102,80 @@ fn a_missing_binary_blocks_calls_during_a_run_and_nothing_else() {
 }
 
 #[test]
-fn status_tells_installed_from_live() {
-    let sandbox = project();
-    let status = |client: &str, code| {
-        sandbox.run(["hook", "status", "--harness", client, "--json"]).exits(code).json()["clients"]
-            [0]
-        .take()
-    };
-    let problems = |client| status(client, 1)["handlers"][0]["problems"].to_string();
-    assert_eq!(status("claude", 0)["installed"], false);
-    sandbox.run(["hook", "install", "--harness", "claude", "--harness", "codex"]).ok();
-    assert_eq!(status("claude", 0)["live"], false);
-    Session::new(&sandbox, "claude", "first").send("SessionStart", json!({}));
-    assert_eq!(status("claude", 0)["live"], true);
+fn a_missing_binary_blocks_calls_from_a_subfolder_in_every_client() {
+    for (client, file, line) in [
+        ("claude", ".claude/settings.json", "/PreToolUse/0/hooks/0/command"),
+        ("codex", ".codex/hooks.json", "/PreToolUse/0/hooks/0/command"),
+        ("gemini", ".gemini/settings.json", "/BeforeTool/0/hooks/0/command"),
+        ("cursor", ".cursor/hooks.json", "/preToolUse/0/command"),
+        ("copilot", ".github/hooks/skillspec.json", "/PreToolUse/0/bash"),
+        ("windsurf", ".windsurf/hooks.json", "/pre_write_code/0/command"),
+    ] {
+        let sandbox = project();
+        sandbox.write("a/b c/file", "").run(["hook", "install", "--harness", client]).ok();
+        let settings: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+        let line = settings["hooks"].pointer(line).unwrap().as_str().unwrap();
+        let run = || {
+            sandbox.shell(&format!("cd 'a/b c'; {}", line.replace("skillspec hook", "gone hook")))
+        };
+        assert_eq!(run().ok().stdout == "{}\n", matches!(client, "claude" | "cursor"));
+        sandbox.shell(START).ok();
+        assert!(run().exits(2).stderr.contains("failed during a run"), "{client}");
+        sandbox.run(["progress", "abort", "--reason", "stop"]).ok();
+        run().ok();
+    }
+}
 
-    assert!(
-        problems("codex").contains("not trusted") && problems("codex").contains("not approved")
-    );
-    sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
-    assert!(problems("claude").contains("turns hooks off"));
-    let moved =
-        sandbox.read(".claude/settings.json").replace("skillspec hook", "/gone/skillspec hook");
-    sandbox.write(".claude/settings.json", moved);
-    assert!(problems("claude").contains("is not found"));
+#[test]
+fn claude_codes_local_settings_serve_worktrees_and_outlast_a_stash() {
+    let sandbox = xtask::sandbox!();
+    sandbox
+        .shell("git init -q && git commit -q --allow-empty -m start && git worktree add -q ../tree")
+        .ok();
+    let (exclude, local) = (sandbox.read(".git/info/exclude"), ".claude/settings.local.json");
+    sandbox.shell("cd ../tree; skillspec hook install --harness claude").ok();
+    assert!(sandbox.path("~/tree/.claude/settings.json").exists());
+    sandbox.shell("touch other; git stash -u; git clean -fd").ok();
+    assert!(sandbox.read(local).contains("hook run claude"));
+
+    sandbox.shell("cd ../tree; skillspec hook remove").ok();
+    assert!(!sandbox.path(".claude").exists() && sandbox.read(".git/info/exclude") == exclude);
+}
+
+#[test]
+fn a_plugin_of_the_users_own_is_left_alone() {
+    let (sandbox, file) = (project(), ".opencode/plugins/skillspec.js");
+    sandbox.write(file, "export const Mine = () => ({});\n");
+    let refused = sandbox.run(["hook", "install", "--harness", "opencode"]).exits(2);
+    assert!(refused.stderr.contains("is not skillspec's plugin"), "{refused}");
+    sandbox.run(["hook", "remove"]).ok();
+    assert!(sandbox.read(file).contains("Mine"));
+}
+
+#[test]
+#[ignore = "needs PowerShell"]
+fn copilots_powershell_line_blocks_calls_only_during_a_run() {
+    let sandbox = project();
+    sandbox.write("sub/file", "").run(["hook", "install", "--harness", "copilot"]).ok();
+    let settings: Value =
+        serde_json::from_str(&sandbox.read(".github/hooks/skillspec.json")).unwrap();
+    let run = |event: &str, program: &str| {
+        let line = settings["hooks"][event][0]["powershell"].as_str().unwrap();
+        let mut pwsh = sandbox.program("pwsh");
+        pwsh.envs([
+            ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1"),
+            ("POWERSHELL_TELEMETRY_OPTOUT", "1"),
+        ]);
+        pwsh.current_dir(sandbox.path("sub")).args(["-NoProfile", "-Command"]);
+        pwsh.arg(line.replace("skillspec hook", &format!("{program} hook")));
+        xtask::run_with_input(
+            &mut pwsh,
+            r#"{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"git push"}}"#,
+        )
+    };
+    assert_eq!(run("PreToolUse", "gone").ok().stdout, "");
+    sandbox.shell(START).ok();
+    assert!(run("PreToolUse", "skillspec").ok().stdout.contains("is `push`"));
+    assert!(run("PreToolUse", "gone").exits(2).stderr.contains("failed during a run"));
+    run("UserPromptSubmit", "gone").ok();
 }

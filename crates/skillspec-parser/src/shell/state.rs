@@ -69,6 +69,11 @@ impl LineState {
         }
     }
 
+    pub(super) fn spend(&mut self, steps: usize) -> Result<(), ShellError> {
+        self.fuel = self.fuel.checked_sub(steps).ok_or(ShellError::TooIntricate)?;
+        Ok(())
+    }
+
     /// The indexes of the commands from `first` on, or of the last few of them.
     pub(super) fn since(&self, first: usize) -> Vec<usize> {
         let end = self.script.commands.len();
@@ -105,7 +110,7 @@ impl LineState {
         for word in command.words.iter_mut().chain(targets.map(|redirect| &mut redirect.target)) {
             *word = self.resolve(std::mem::take(word));
             size += word.values().iter().map(|value| 32 + value.text().len()).sum::<usize>();
-            self.fuel = self.fuel.checked_sub(size / 512).ok_or(ShellError::TooIntricate)?;
+            self.spend(size / 512)?;
             size %= 512;
         }
         if self.script.commands.len() == MAX_COMMANDS {

@@ -123,3 +123,23 @@ fn case_is_ignored_only_where_the_file_system_ignores_it() {
         assert_eq!(effect(project, line), Effect::Pass, "{line}");
     }
 }
+
+proptest! {
+    #![proptest_config(xtask::seeded!(600))]
+
+    #[test]
+    fn no_script_hides_a_later_command(parts in prop::collection::vec(prop::sample::select(vec![
+        " ", " ", " ", "|", ";", "=", "\\", "/", ":", "+", "*", "-", "é", "'é\\'", "$a", "$_", "%a%", "(gci é)", "(Join-Path $a é)", ",",
+        "git push ", "git checkout -t ", "git grep ", "refs/heads/", "ri ", "ren ", "cp ", "sls ", "rg ", "findstr /s ", "set ",
+        "-Path:", "-Filter ", "--help", "-n", "iex ", "start ", "cmd /c", "curl -d @", "% { gc $_ }",
+    ]), 1..10)) {
+        static POLICY: std::sync::LazyLock<Policy> = std::sync::LazyLock::new(|| {
+            policy("{ it: { run: [npm publish, git push * main], read: ['**/a'], write: [b] } }", "{ forbid: [it] }")
+        });
+        let place = Place { files: Some(&IgnoringCase("/")), ..Place::default() };
+        for shell in ["pwsh -c", "cmd /c"] {
+            let line = format!("{shell} {}; npm publish", shlex::try_quote(&parts.concat()).unwrap());
+            prop_assert_ne!(POLICY.judge(&Call::Run(line), &place).effect, Effect::Pass);
+        }
+    }
+}

@@ -21,7 +21,9 @@ pub(super) fn read(line: &str, found: &mut Vec<Statement>) -> Result<(), Stop> {
             ));
         } else if at_start && reader.eat("(") {
             reader.open_groups += 1;
-        } else if !(at_start && reader.eat("@")) && !reader.redirection(&mut statement)? {
+        } else if at_start && reader.eat("@") {
+            // It only keeps the command from being echoed.
+        } else if !reader.redirection(&mut statement)? {
             let word = reader.word();
             if !at_start || !reader.keyword(&word, found)? {
                 statement.arguments.push(vec![word]);

@@ -85,8 +85,7 @@ impl LineState {
                 self.inner_command(vec![Word::unknown(span.clone())], span, context)?;
                 continue;
             }
-            let cost = 1 + value.text().len() / BYTES_PER_STEP;
-            self.fuel = self.fuel.checked_sub(cost).ok_or(ShellError::TooIntricate)?;
+            self.spend(1 + value.text().len() / BYTES_PER_STEP)?;
             let mut statements = Vec::new();
             let read = match language {
                 Language::PowerShell => powershell::read(value.text(), &mut statements),
@@ -118,6 +117,8 @@ impl Emitter<'_> {
             if !statement.piped {
                 (before, input) = (Vec::new(), Vec::new());
             }
+            let size: usize = input.iter().map(|word: &Word| 32 + word.text().len()).sum();
+            self.state.spend(size / 512)?;
             self.statement(statement, &input, &Context { input: before, ..context.clone() })?;
             before = self.state.since(first);
             if self.language == Language::PowerShell {

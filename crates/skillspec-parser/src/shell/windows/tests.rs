@@ -141,6 +141,8 @@ fn bad_scripts_are_errors() {
         assert_eq!(through("pwsh -c", &start.repeat(5000)), Err(ShellError::TooDeep), "{start}");
     }
     assert_eq!(through("pwsh -c", "$a = 'iex $a'; iex $a"), Err(ShellError::TooDeep));
+    let long_pipeline = format!("{}'a'{}", "'a',".repeat(5000), "|sort".repeat(5000));
+    assert_eq!(through("pwsh -c", &long_pipeline), Err(ShellError::TooIntricate));
     assert_eq!(through("cmd /c", &"start ".repeat(500)), Err(ShellError::TooDeep));
 }
 

@@ -182,7 +182,7 @@ fn lines(program: &str, call: &Invocation, position: usize) -> Option<String> {
     let is_basic = listed("grep rgrep zgrep git", program)
         && !call.has("-E -P --extended-regexp --perl-regexp");
     let mut choices = Vec::new();
-    for word in given {
+    for &word in &given {
         let values = word.literal().map_or(word.values(), |_| std::slice::from_ref(word));
         for text in values.iter().map(Word::literal) {
             choices.extend(text?.split('\n').map(|text| match text {
@@ -195,10 +195,11 @@ fn lines(program: &str, call: &Invocation, position: usize) -> Option<String> {
         }
     }
     let choices = choices.join("|");
-    // Settings that the line does not show can make these two ignore case.
-    let folds = call.has("-i --ignore-case")
-        || (listed("rg ag", program) && !call.has("-s --case-sensitive"));
-    let flags = if folds { "(?i)" } else { "" };
+    let is_smart = (program == "ag" && !call.has("-s")) || call.has("-S --smart-case");
+    let has_capitals = given.iter().any(|word| word.text().contains(char::is_uppercase));
+    let folds = call.has("-i --ignore-case") || (is_smart && !has_capitals);
+    let flags = [("(?i)", folds), ("(?s)", call.has("--multiline-dotall"))];
+    let flags: String = flags.iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| *flag).collect();
     Some(match call.has("-w --word-regexp") {
         true => format!(r"{flags}\b{{start-half}}(?:{choices})\b{{end-half}}"),
         false => format!("{flags}{choices}"),

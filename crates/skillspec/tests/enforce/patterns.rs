@@ -74,8 +74,10 @@ fn a_search_is_stopped_if_it_would_print_a_forbidden_file() {
            deny grep -rv TODO .
            deny cd src && grep -R KEY ..
            deny grep -r BEGIN *
-           deny rg begin
-           pass rg -s begin
+           deny rg BEGIN
+           deny rg -S begin
+           deny rg -U --multiline-dotall BEGIN.
+           pass rg begin
            deny rg --hidden 'K.Y'
            deny rg -g '{.e*,a.js}' KEY
            deny git grep --untracked KEY

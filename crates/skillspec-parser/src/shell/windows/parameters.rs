@@ -8,7 +8,10 @@ use crate::shell::Word;
 const SWITCHES: &str = "Recurse Force WhatIf Confirm Raw Append PassThru NoNewline NoClobber NoNewWindow Wait Verbose \
     Debug File Directory Hidden Name CaseSensitive SimpleMatch NotMatch Quiet List AllMatches NoEmphasis \
     UseBasicParsing UseDefaultCredentials SkipCertificateCheck SkipHttpErrorCheck NoProxy Resume AsByteStream \
-    NoTypeInformation Container Update Resolve Relative";
+    NoTypeInformation Container Update Resolve Relative UseCulture IncludeTotalCount SkipLimitCheck NoHeader \
+    IncludeTypeInformation AllowUnencryptedAuthentication DisableKeepAlive SkipHeaderValidation FollowRelLink \
+    AllowInsecureRedirect PreserveAuthorizationOnRedirect PreserveHttpMethodOnRedirect ProxyUseDefaultCredentials \
+    Stack FollowSymlink ReadOnly System IsValid NoEnumerate LoadUserProfile UseNewEnvironment";
 
 /// Other names of parameters, with the usual one first.
 const SYNONYMS: [[&str; 2]; 8] = [

@@ -82,6 +82,7 @@ fn cmdlets_come_down_to_posix_commands() {
            Get-Item a | Copy-Item -Destination b => ls -d a; cp a b
            sls '\d+' a\b => grep -P -e \d+ a/b
            iwr -Method POST -Uri a.example -OutFile b => curl -X POST -o b a.example
+           irm -DisableKeepAlive a.example => curl a.example
            curl -sS a.example => curl -sS a.example
            [Math]::Round($a.Trim()); [Environment]::Exit(1); $file.Delete() => [Environment]::Exit; .Delete
            [IO.File]::WriteAllText("a", $text) => tee a

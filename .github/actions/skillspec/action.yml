@@ -20,6 +20,15 @@ inputs:
   conformance-cases:
     description: A folder of conformance cases; by default the built-in suite.
     default: ""
+  receipt:
+    description: Also require that this receipt passes, and is about the pull request's own commit.
+    default: ""
+  receipt-spec:
+    description: The contract that the receipt's run must have followed.
+    default: ""
+  receipt-strict:
+    description: Set to true to count what rests on the agent's word alone as unproven.
+    default: "false"
 
 runs:
   using: composite
@@ -52,3 +61,11 @@ runs:
         CHANGED_SINCE: ${{ inputs.changed-since }}
         SHARD: ${{ inputs.shard }}
         CASES: ${{ inputs.conformance-cases }}
+    - if: ${{ !cancelled() && inputs.receipt != '' }}
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/receipt.sh"
+      env:
+        RECEIPT: ${{ inputs.receipt }}
+        SPEC: ${{ inputs.receipt-spec }}
+        STRICT: ${{ inputs.receipt-strict }}
+        COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}

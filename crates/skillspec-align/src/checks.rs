@@ -13,7 +13,7 @@ fn check(id: &'static str, passed: &str, faults: impl IntoIterator<Item = String
         [] => (Status::Pass, passed.to_owned()),
         faults => (Status::Fail, faults.join("; ")),
     };
-    Check { id, status, message, expected: None, actual: None }
+    Check::new(id, status, message)
 }
 
 /// A check that passes if the value that the run recorded is the one that the contract gives now.

@@ -7,7 +7,9 @@
 #![warn(missing_docs)]
 
 mod checks;
+mod files;
 mod obligations;
+pub mod receipt;
 mod report;
 mod timeline;
 
@@ -15,7 +17,8 @@ use skillspec_contract::Contract;
 use skillspec_runtime::{Error, Record};
 
 pub use self::report::{
-    Check, Completion, Grades, Kind, Obligation, ProofDigest, Report, Status, Summary, Tokens,
+    Check, Completion, DeniedCall, Grades, Kind, Obligation, ProofDigest, Report, Status, Summary,
+    Tokens,
 };
 pub use self::timeline::{Moment, Tone, timeline};
 
@@ -33,11 +36,23 @@ pub enum Against<'a> {
 /// Replays the decision, checks the ledger and grades every obligation. With `strict`, an
 /// obligation that is only claimed counts as unproven.
 pub fn align(record: &Record, against: Against<'_>, strict: bool) -> Result<Report, Error> {
+    grade(record, against, strict, Vec::new())
+}
+
+/// [`align`], with `more_checks` counted in the verdict.
+fn grade(
+    record: &Record,
+    against: Against<'_>,
+    strict: bool,
+    more_checks: Vec<Check>,
+) -> Result<Report, Error> {
     let mut notes = Vec::new();
-    let checks = checks::all(record, against, &mut notes)?;
+    let mut checks = checks::all(record, against, &mut notes)?;
     let mut obligations = obligations::all(&record.run, &mut notes);
+    let (files_check, changed_files) = files::grade(&record.run, &mut obligations, &mut notes);
+    checks.extend(files_check.into_iter().chain(more_checks));
     if strict {
         obligations.iter_mut().for_each(Obligation::reject_if_only_claimed);
     }
-    Ok(Report::new(record, checks, obligations, notes, strict))
+    Ok(Report::new(record, checks, obligations, notes, strict, changed_files))
 }

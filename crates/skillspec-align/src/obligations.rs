@@ -1,6 +1,9 @@
 //! Grades each obligation in a run's plan by the evidence in its ledger.
 
-use skillspec_runtime::{Evidence, Forbid, Freshness, Grade, Need, NeedKind, Run, Standing, State};
+use skillspec_parser::text::{one_line, series};
+use skillspec_runtime::{
+    Brief, Evidence, Forbid, Freshness, Grade, Need, NeedKind, Run, Standing, State,
+};
 
 use crate::{Kind, Obligation, Status};
 
@@ -8,6 +11,7 @@ impl Obligation {
     fn unproven(id: &str, kind: Kind, phase: Option<&str>, message: impl Into<String>) -> Self {
         Self {
             id: id.to_owned(),
+            description: None,
             kind,
             source: match kind {
                 Kind::Elicitation => "decision.elicit",
@@ -63,6 +67,19 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
     let unnamed =
         state.violations().keys().filter(|id| outline.forbids.iter().all(|f| f.id != **id));
     all.extend(unnamed.map(|id| forbid(state, &Forbid { id: id.clone(), bound: false })));
+    if let Ok(brief) = run.brief() {
+        all.iter_mut()
+            .for_each(|one| one.description = description(&brief, one).map(|text| one_line(&text)));
+    }
+    notes.extend(state.lapse().map(|why| format!("no hook saw all of the run: {why}")));
+    let unseen: std::collections::BTreeSet<_> =
+        outline.forbids.iter().flat_map(|one| state.unseen(&one.id)).collect();
+    if !unseen.is_empty() {
+        notes.push(format!(
+            "skillspec could not see into {}",
+            series(unseen.iter().map(|program| format!("`{program}`")))
+        ));
+    }
 
     let evidence = all.iter().filter_map(|obligation| obligation.evidence.as_ref());
     let unchecked = evidence.filter(|evidence| run.freshness(evidence) == Freshness::Unchecked);
@@ -73,6 +90,27 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
         notes.push(format!("these evidence files could not be checked: {}", unchecked.join(", ")));
     }
     all
+}
+
+/// The contract's own words for an obligation.
+fn description(brief: &Brief, obligation: &Obligation) -> Option<String> {
+    let (spec, id) = (&brief.spec, obligation.id.as_str());
+    match obligation.kind {
+        Kind::Elicitation => Some(spec.elicitations.get(id)?.question.clone()),
+        Kind::Phase => brief.decision.phase(id)?.description.clone(),
+        Kind::Route => brief.route().map(|route| route.label.clone()),
+        Kind::Forbid => {
+            let tool = spec.tools.get(id)?;
+            let patterns = tool.patterns().into_iter().flat_map(|(kind, patterns)| {
+                patterns.iter().map(move |one| format!("{kind} `{one}`"))
+            });
+            tool.description
+                .clone()
+                .or_else(|| tool.is_bound().then(|| skillspec_parser::text::join(patterns, ", ")))
+        }
+        _ => (spec.requirements.get(id).and_then(|one| one.description.clone()))
+            .or_else(|| spec.commands.get(id)?.description.clone()),
+    }
 }
 
 fn question(state: &State, id: &str) -> Obligation {
@@ -91,6 +129,7 @@ fn need(run: &Run, phase: Option<&str>, need: &Need) -> Obligation {
         NeedKind::RouteCheck => (Kind::RouteCheck, need.test.demand()),
         NeedKind::AfterSuccess => (Kind::AfterSuccess, need.test.demand()),
     };
+    let lack = run.state().withdrawn(phase, &need.id).map_or(lack, str::to_owned);
     let open = Obligation::unproven(&need.id, kind, phase, format!("no proof: {lack}"));
     let Some(proof) = run.state().proof(phase, &need.id) else { return open };
     let recorded = Obligation { evidence: proof.evidence.clone(), row: Some(proof.seq), ..open };
@@ -117,6 +156,9 @@ pub(crate) fn describe(evidence: &Evidence) -> String {
         None if ["exists", "changed"].contains(&evidence.kind.as_str()) => {
             format!("{} {}", evidence.reference, evidence.kind)
         }
+        None if evidence.kind == "existed" => {
+            format!("{} existed, and was gone at the end", evidence.reference)
+        }
         None => evidence.reference.clone(),
     }
 }
@@ -128,18 +170,21 @@ fn forbid(state: &State, forbid: &Forbid) -> Obligation {
         1 => "; 1 call was denied".to_owned(),
         calls => format!("; {calls} calls were denied"),
     };
+    let unseen = series(state.unseen(&forbid.id).map(|program| format!("`{program}`")));
+    let doubt =
+        if unseen.is_empty() { unseen } else { format!("; skillspec could not see into {unseen}") };
     if let Some(row) = state.violations().get(&forbid.id) {
         Obligation { status: Status::Fail, message: "broken".to_owned(), row: Some(*row), ..open }
+    } else if let Some(paths) = state.forbidden_change(&forbid.id) {
+        Obligation { message: format!("{paths} changed while that was forbidden"), ..open }
     } else if state.flags(&forbid.id) > 0 {
         Obligation { message: "a hook saw a call that it would have denied".to_owned(), ..open }
-    } else if forbid.bound && state.watched_throughout() {
+    } else if forbid.bound && state.watched_throughout() && doubt.is_empty() {
         open.met(Grade::Observed, format!("held while a hook watched{denied}"))
     } else if let Some(row) = state.held(&forbid.id) {
-        Obligation {
-            row: Some(row),
-            ..open.met(Grade::Claimed, format!("held, the agent says{denied}"))
-        }
+        let message = format!("held, the agent says{doubt}{denied}");
+        Obligation { row: Some(row), ..open.met(Grade::Claimed, message) }
     } else {
-        open
+        Obligation { message: format!("{}{doubt}", open.message), ..open }
     }
 }

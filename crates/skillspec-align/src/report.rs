@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::keyword;
-use skillspec_runtime::{Evidence, Grade, Record};
+use skillspec_runtime::{Event, Evidence, Grade, Record};
 
 /// The ids of the two checks that the v0 summary repeats.
 pub(crate) const DECISION: &str = "decision_replay";
@@ -56,6 +56,23 @@ pub struct Report {
     proof_rows: Vec<ProofRow>,
     /// Remarks that do not affect the verdict.
     pub notes: Vec<String>,
+    /// The paths that differ between the run's start and its last step. Null if they were not
+    /// recorded.
+    pub changed_files: Option<Vec<String>>,
+    /// The calls that a hook stopped, in order.
+    pub denied_calls: Vec<DeniedCall>,
+}
+
+/// A tool call that a hook stopped. The ledger does not hold its text.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DeniedCall {
+    /// The contract's name for what it would have done, or the kind of objection.
+    pub forbid: String,
+    /// The phase that the run was in.
+    pub phase: Option<String>,
+    /// The number of its ledger row.
+    pub row: u64,
 }
 
 /// The main facts and figures of a run.
@@ -132,6 +149,12 @@ pub struct Check {
     pub actual: Option<String>,
 }
 
+impl Check {
+    pub(crate) fn new(id: &'static str, status: Status, message: String) -> Self {
+        Self { id, status, message, expected: None, actual: None }
+    }
+}
+
 /// The kind of an obligation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -173,6 +196,8 @@ impl fmt::Display for Kind {
 pub struct Obligation {
     /// Its id in the contract.
     pub id: String,
+    /// What the contract says it is, if it says.
+    pub description: Option<String>,
     /// What sort of demand it is.
     pub kind: Kind,
     /// The part of the contract that demands it.
@@ -235,6 +260,7 @@ impl Report {
         obligations: Vec<Obligation>,
         notes: Vec<String>,
         strict: bool,
+        changed_files: Option<Vec<String>>,
     ) -> Self {
         let (run, state) = (&record.run, record.run.state());
         let statuses =
@@ -244,6 +270,13 @@ impl Report {
         let graded = |grade| passed.clone().filter(|passed| passed.grade == Some(grade)).count();
         let (gates, served) = state.served();
         let proof_rows = obligations.iter().map(ProofRow::of).collect();
+        let denied =
+            record.rows.iter().filter(|row| row.event == Event::CallDenied && row.is_chained());
+        let denied_calls = denied.map(|row| DeniedCall {
+            forbid: row.subject().unwrap_or_default().to_owned(),
+            phase: row.phase.clone(),
+            row: row.seq,
+        });
         let summary = Summary {
             skill_id: state.setup().skill_id.clone(),
             selected_route: state.outline().route.clone(),
@@ -278,6 +311,8 @@ impl Report {
             obligations,
             proof_rows,
             notes,
+            changed_files,
+            denied_calls: denied_calls.collect(),
         }
     }
 

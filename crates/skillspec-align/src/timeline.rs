@@ -49,9 +49,13 @@ impl fmt::Display for Tone {
     }
 }
 
-/// One moment for each row of the ledger, except for the `gate_served` rows.
+/// One moment for each row of the ledger, except for gates that were served and records of files
+/// that show no change.
 pub fn timeline(record: &Record) -> Vec<Moment> {
-    let rows = record.rows.iter().filter(|row| row.event != Event::GateServed);
+    let rows = record.rows.iter().filter(|row| {
+        row.event != Event::GateServed
+            && (row.event != Event::FilesRecorded || row.message.is_some())
+    });
     let mut phase: Option<String> = None;
     let moment = |row: &Row| {
         // A row without a phase, such as an answer, belongs to the phase that is in progress.
@@ -105,6 +109,15 @@ fn describe_row(row: &Row) -> (Tone, String) {
         }
         Event::CallFlagged => {
             (Tone::Notable, format!("a hook would have denied a call that {subject} forbids"))
+        }
+        Event::FilesRecorded if row.succeeded() == Some(false) => {
+            (Tone::Notable, "the files could not be recorded".to_owned())
+        }
+        Event::FilesRecorded => (Tone::Plain, "files changed".to_owned()),
+        Event::ProofWithdrawn => (Tone::Notable, format!("{subject} is open again")),
+        Event::ForbiddenFileChanged => (Tone::Bad, format!("files changed that {subject} forbids")),
+        Event::ProgramUnseen => {
+            (Tone::Notable, "a program ran that cannot be seen into".to_owned())
         }
         Event::CallObserved => (Tone::Plain, call(row)),
         event => {

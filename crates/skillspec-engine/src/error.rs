@@ -89,6 +89,8 @@ pub enum Error {
     #[error(transparent)]
     Run(#[from] skillspec_runtime::Error),
     #[error(transparent)]
+    Receipt(#[from] skillspec_runtime::receipt::ReceiptError),
+    #[error(transparent)]
     Approval(#[from] ApprovalError),
     #[error(transparent)]
     ClientSettings(#[from] SettingsError),

@@ -9,6 +9,7 @@
 //! | audit skills | [`Workspace::audit`] |
 //! | answer a client's hook event | [`Workspace::hook`] |
 //! | open a guided run, and advance it | [`Workspace::start_run`], [`Workspace::progress`] |
+//! | hold a finished run against a commit | [`Workspace::export_receipt`], [`Workspace::verify_receipt`] |
 //! | find the skill for a prompt | [`Workspace::route`] |
 //! | give a skill to an agent | [`Workspace::load`] |
 //! | fit the installed skills into a listing | [`Workspace::compile_library`] |

@@ -86,6 +86,26 @@ pub fn kill_with_group(child: &mut Child) {
     let _ = child.wait();
 }
 
+/// Asks such a child and everything that it started to end, so that they can clean up. Whatever is
+/// still running after `grace` is killed.
+pub fn stop_with_group(child: &mut Child, grace: Duration) {
+    #[cfg(unix)]
+    if let Some(group) = rustix::process::Pid::from_raw(child.id().cast_signed()) {
+        let (started, signal) = (std::time::Instant::now(), rustix::process::Signal::TERM);
+        let _ = rustix::process::kill_process_group(group, signal);
+        // Until the child is waited for, it counts as a member of its group.
+        while started.elapsed() < grace
+            && child.try_wait().is_ok()
+            && rustix::process::test_kill_process_group(group).is_ok()
+        {
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+    #[cfg(not(unix))]
+    let _ = grace;
+    kill_with_group(child);
+}
+
 /// Does nothing on systems without process groups.
 #[cfg_attr(not(unix), allow(unused_variables))]
 fn kill_group(leader: u32) {

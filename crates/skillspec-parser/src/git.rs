@@ -103,8 +103,10 @@ impl<'a> Git<'a> {
 }
 
 /// The root of the repository that holds `path`: the nearest folder at or above it with a `.git`.
+/// An empty one does not count, as a sandbox may have put it there.
 pub fn repository_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
+    let is_real = |git: std::path::PathBuf| git.is_file() || git.join("HEAD").exists();
+    path.ancestors().find(|folder| is_real(folder.join(".git")))
 }
 
 /// Reads a pipe on a thread of its own, so that git never blocks on a full one.

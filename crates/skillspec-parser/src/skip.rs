@@ -28,7 +28,7 @@ pub fn is_disposable(name: &OsStr) -> bool {
 }
 
 /// Whether every walk passes over a folder of this name.
-pub(crate) fn is_never_entered(name: &OsStr) -> bool {
+pub fn is_never_entered(name: &OsStr) -> bool {
     is_disposable(name) || is_among(DEPENDENCIES, name)
 }
 
@@ -41,7 +41,7 @@ pub(crate) fn may_be_build_output(folder: &Path) -> bool {
 
 /// Whether `folder` is surely a build cache or a virtual environment. The name alone is not
 /// enough: clients list the skills in a `dist` folder, and compiled skills are often kept there.
-pub(crate) fn is_generated(folder: &Path) -> bool {
+pub fn is_generated(folder: &Path) -> bool {
     may_be_build_output(folder) && GENERATED_MARKERS.iter().any(|file| folder.join(file).exists())
 }
 

@@ -13,6 +13,7 @@ use skillspec_parser::text::shell_quote;
 use skillspec_parser::{cleanup, process};
 
 use crate::digest::finish_digest;
+use crate::tree::Tree;
 
 /// A check's log keeps this many bytes from the start of the output, and `LOG_TAIL` from its end.
 const LOG_HEAD: usize = 16 << 10;
@@ -21,6 +22,9 @@ const POLL: Duration = Duration::from_millis(50);
 /// How long to keep reading after the command has exited. A process that it left running could
 /// otherwise hold the pipes open for ever.
 const LINGER: Duration = Duration::from_millis(500);
+
+/// How long a command that is asked to end has to clean up, before it is killed.
+const GRACE: Duration = Duration::from_secs(5);
 
 /// The pipe that a piece of a check's output came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +44,8 @@ pub struct Check {
     pub(crate) id: String,
     pub(crate) declared: String,
     pub(crate) root: PathBuf,
+    /// The project's files just before it runs, and the hash of the run's latest tree at that time.
+    pub(crate) before: Option<(Result<Tree, String>, String)>,
 }
 
 /// How a check ended. [`Step::record_check`](crate::Step::record_check) writes it to the ledger.
@@ -95,7 +101,7 @@ pub(crate) fn matches_declared(declared: &str, given: &[String]) -> bool {
 impl Check {
     /// Runs the command in the project root, and passes its output to `sink` as it arrives. After
     /// `limit`, or once `interrupted` is set, the command and every process that it started are
-    /// killed.
+    /// asked to end, and killed if they have not after five seconds.
     pub fn execute(
         self,
         limit: Duration,
@@ -177,7 +183,7 @@ fn watch(
             }
             Ok(None) => continue,
         };
-        cleanup::kill_with_group(&mut child);
+        cleanup::stop_with_group(&mut child, GRACE);
         return Err(why);
     };
     let until = Instant::now() + LINGER;

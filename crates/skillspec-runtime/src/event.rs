@@ -12,6 +12,8 @@ enum Writer {
     Skillspec,
     /// Only a hook.
     Hook,
+    /// Either of those two, as a side effect of what it was doing.
+    Either,
 }
 
 /// What an event means for the verdict on a run.
@@ -124,6 +126,14 @@ events! {
     HookDetached "hook_detached" Hook Other,
     /// The agent tried to stop, and a hook reminded it of the open run.
     StopReminded "stop_reminded" Hook Other,
+    /// The project's files were recorded. The row's message names those that had changed.
+    FilesRecorded "files_recorded" Either Other,
+    /// A requirement is open again, because the files that its proof was about have changed.
+    ProofWithdrawn "proof_withdrawn" Either Other,
+    /// Files changed while a forbid covered them, whether or not a call was seen to change them.
+    ForbiddenFileChanged "forbidden_file_changed" Either Other,
+    /// A program ran whose effects a hook cannot see, such as a script or `make`.
+    ProgramUnseen "program_unseen" Either Other,
 }
 
 impl Event {
@@ -154,6 +164,11 @@ impl Event {
 
     pub(crate) fn is_from_hook(self) -> bool {
         self.properties().1 == Writer::Hook
+    }
+
+    /// Whether the row only notes what was found, and is no step of the agent's.
+    pub(crate) fn is_finding(self) -> bool {
+        self.properties().1 == Writer::Either
     }
 
     /// Whether a row with this event says that a need was, or was not, met.

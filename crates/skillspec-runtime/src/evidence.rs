@@ -38,8 +38,8 @@ impl fmt::Display for Grade {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Evidence {
-    /// What `ref` is. skillspec writes `note`, `file`, `command`, `exists`, `changed`, `call`,
-    /// `choice` and `ledger`; an agent may use any word.
+    /// What `ref` is. skillspec writes `note`, `file`, `command`, `exists`, `existed`, `changed`,
+    /// `call`, `choice` and `ledger`; an agent may use any word.
     #[serde(deserialize_with = "text_or_null")]
     pub kind: String,
     /// The note, the command, or a file's path from the project root.
@@ -58,6 +58,12 @@ pub struct Evidence {
     /// hash.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
+    /// The hash of the record of the project's files just after a check ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree_sha256: Option<String>,
+    /// The scripts that a check runs, if they have changed since the run began.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scripts_changed: Vec<String>,
 }
 
 /// Reads `null` as empty text. v0 writes it for a `kind` or `ref` that was not given.
@@ -173,7 +179,7 @@ pub(crate) fn matches(root: &Path, glob: &str) -> Vec<PathBuf> {
 fn walk(from: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = WalkDir::new(from).max_depth(depth).sort_by_file_name().into_iter();
     let wanted = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || ![".git", ".skillspec"].iter().any(|name| entry.file_name() == *name)
+        entry.depth() == 0 || !skillspec_parser::skip::is_records(entry.file_name())
     };
     entries.filter_entry(wanted).filter_map(|entry| Some(entry.ok()?.into_path()))
 }

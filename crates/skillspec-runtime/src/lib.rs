@@ -13,6 +13,7 @@
 //! - A **gate** is a point at which the run waits for proof. Each phase has one, and the **closing
 //!   gate** follows the last phase. The word also means the instructions that the agent is shown
 //!   there ([`Guide`]).
+//! - A **tree** is a record of the project's files at one moment.
 //! - A **forbid** is the name of something that the contract prohibits.
 //! - The **user folder** is skillspec's state folder in the user's home. A sandboxed agent can read
 //!   it but not write to it.
@@ -39,6 +40,7 @@ mod gate;
 mod ledger;
 mod observation;
 mod outline;
+pub mod receipt;
 mod registry;
 mod row;
 mod run;
@@ -47,6 +49,7 @@ mod start;
 mod state;
 mod step;
 mod trace;
+mod tree;
 
 pub use brief::Brief;
 pub use check::{Check, CheckOutcome, Stream, spelled};

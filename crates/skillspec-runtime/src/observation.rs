@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::ledger::Ledger;
 use crate::ledger::checkpoint::TrustedHead;
+use crate::tree::rows::Moment;
 use crate::{Call, Context, Error, Event, Fault, Grade, Refusal, Row, Run};
 
 /// Something that a hook saw or did.
-#[derive(Debug, Clone)]
 pub(crate) enum HookObservation {
     /// A call has run. It meets the current gate's `used` requirements unless it is known to
     /// have failed.
@@ -23,26 +23,37 @@ pub(crate) enum HookObservation {
     Detached { reason: String },
     /// The agent was reminded of its open gate.
     Reminded,
+    /// The project's files are to be recorded now.
+    Files(Moment<'static>),
+    /// A program ran whose effects the hook cannot see. This is the row that says so.
+    Unseen(Box<Row>),
     /// There is no row to write. The ledger's head is still verified and saved.
     Seen,
 }
 
 impl HookObservation {
-    fn into_row(self) -> Option<Row> {
-        let grade = Some(Grade::Observed);
+    fn into_rows(self, run: &Run) -> Vec<Row> {
+        let (grade, phase) = (Some(Grade::Observed), run.state.phase().map(str::to_owned));
         let about = |event, id, call| Row { id, call: Some(call), grade, ..Row::new(event) };
-        Some(match self {
+        let row = match self {
             Self::Ran(call) => about(Event::CallObserved, None, call),
             Self::Denied { forbid, call } => about(Event::CallDenied, Some(forbid), call),
             Self::Flagged { forbid, call } => about(Event::CallFlagged, Some(forbid), call),
             Self::Violated { forbid, call } => about(Event::CallViolated, Some(forbid), call),
-
             Self::Detached { reason } => {
                 Row { message: Some(reason), ..Row::new(Event::HookDetached) }
             }
             Self::Reminded => Row::new(Event::StopReminded),
-            Self::Seen => return None,
-        })
+            Self::Unseen(row) => *row,
+            Self::Files(moment) => {
+                let root = run.latest_root();
+                // A worktree that has been removed holds no more changes to tell apart.
+                let tree = root.is_dir().then(|| run.look_at_files(&root)).flatten();
+                return tree.map(|tree| run.files_rows(&root, tree, moment)).unwrap_or_default();
+            }
+            Self::Seen => return Vec::new(),
+        };
+        vec![Row { phase, ..row }]
     }
 }
 
@@ -73,11 +84,10 @@ impl Run {
         if let Some(fault) = self.state.faults().first() {
             return Err(Refusal::Broken(fault.clone()).into());
         }
-        if let Some(row) =
-            observation.into_row().filter(|_| self.state.is_open() && self.has_plan())
-        {
-            let row = Row { phase: self.state.phase().map(str::to_owned), ..row };
-            let rows = self.torn.map(Row::torn_line).into_iter().chain([row]);
+        let takes_rows = self.state.is_open() && self.has_plan();
+        let rows = if takes_rows { observation.into_rows(self) } else { Vec::new() };
+        if !rows.is_empty() {
+            let rows = self.torn.map(Row::torn_line).into_iter().chain(rows);
             self.append_own(&ledger, rows, now_ms, false)?;
         }
         // If this fails, only the extra protection against a truncated ledger is lost.

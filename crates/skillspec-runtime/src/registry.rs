@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use skillspec_parser::files;
 
+use crate::tree::worktree;
 use crate::{Context, Error, Run, State, ledger, trace};
 
 const STATE: &str = ".skillspec";
@@ -90,7 +91,7 @@ pub fn runs_in(trace_dir: &Path) -> Vec<PathBuf> {
 /// The project's runs, wherever they are kept, newest first.
 pub fn project_runs(context: &Context) -> Vec<PathBuf> {
     let ended = marked(&context.cwd, ENDED).into_iter().filter(|run| is_run(&run.dir));
-    let marked = open_runs(&context.cwd).into_iter().chain(ended).map(|run| run.dir);
+    let marked = open_runs_of_caller(context).into_iter().chain(ended).map(|run| run.dir);
     let mut dirs: Vec<_> = marked.chain(runs_in(&trace_dir(&context.project))).collect();
     dirs.sort_by(|a, b| (b.file_name(), b).cmp(&(a.file_name(), a)));
     dirs.dedup();
@@ -104,9 +105,11 @@ pub fn latest_run(context: &Context) -> Option<PathBuf> {
     let written =
         |dir: &PathBuf| dir.join(ledger::FILE).metadata().and_then(|file| file.modified()).ok();
     dirs.sort_by_cached_key(|dir| Reverse(written(dir)));
-    let is_own = |run: Run| was_guided(&run) && belongs_to_caller(run.state(), context);
-    let own =
-        dirs.iter().take(MAX_OPENED).position(|dir| Run::peek(dir, context).map_or(true, is_own));
+    let is_callers = |run: Run| was_guided(&run) && belongs_to_caller(run.state(), context);
+    let own = dirs
+        .iter()
+        .take(MAX_OPENED)
+        .position(|dir| Run::peek(dir, context).map_or(true, is_callers));
     dirs.into_iter().nth(own.unwrap_or(0))
 }
 
@@ -141,12 +144,9 @@ pub fn current_run(context: &Context) -> Result<PathBuf, Error> {
     newest(context, None)
 }
 
-/// Like [`current_run`], but limited to one contract if `skill_id` is given, and with two
-/// fallbacks.
-///
-/// If exactly one run is open and it belongs to another session, that run is chosen, because the
-/// session may have crashed. If none is open, an unfinished run without a marker is chosen, such as
-/// a v0 run.
+/// Like [`current_run`], but limited to one contract if `skill_id` is given. If no run at all is
+/// open, an unfinished one without a marker is chosen, such as a v0 run. Another session's run is
+/// never chosen: it must be named.
 pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
     let others = match newest(context, skill_id) {
         Err(Error::NoOpenRun { others }) => others,
@@ -158,7 +158,6 @@ pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBu
         has_work && was_guided(&run) && skill_id.is_none_or(|id| id == state.setup().skill_id)
     };
     match others.as_slice() {
-        [only] => find_run(only.as_ref(), context),
         [] => (project_runs(context).into_iter().take(MAX_OPENED))
             .find(|dir| Run::peek(dir, context).is_ok_and(is_unfinished))
             .ok_or(Error::NoOpenRun { others }),
@@ -170,7 +169,7 @@ pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBu
 /// returned, so that the user sees its error.
 fn newest(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
     let (mut others, mut unreadable) = (Vec::new(), None);
-    for open in open_runs(&context.cwd) {
+    for open in open_runs_of_caller(context) {
         match open.load() {
             Ok(run) if !run.state().is_open() => drop(fs::remove_file(&open.marker)),
             Ok(run) if skill_id.is_some_and(|id| id != run.state().setup().skill_id) => {}
@@ -180,6 +179,39 @@ fn newest(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
         }
     }
     unreadable.ok_or(Error::NoOpenRun { others })
+}
+
+/// The open runs that the caller can mean. In a git worktree without any, they are those of the
+/// repository's other worktrees that belong to the caller's agent session.
+fn open_runs_of_caller(context: &Context) -> Vec<OpenRun> {
+    let near = open_runs(&context.cwd);
+    if !near.is_empty() || context.sessions.is_empty() {
+        return near;
+    }
+    let elsewhere =
+        worktree::others(&context.project).into_iter().flat_map(|root| open_runs(&root));
+    let mut own: Vec<_> = elsewhere
+        .filter(|open| open.load().is_ok_and(|run| is_own(run.state(), context)))
+        .collect();
+    own.sort_by(|a, b| b.id.cmp(&a.id));
+    own.dedup_by(|a, b| a.id == b.id);
+    own
+}
+
+/// Whether the caller's agent session started or resumed the run.
+fn is_own(state: &State, context: &Context) -> bool {
+    !state.applies_to(None) && context.sessions.iter().any(|id| state.applies_to(Some(id)))
+}
+
+/// The runs of one contract that are being enforced on the caller's agent session, newest first.
+pub(crate) fn own_runs(skill_id: &str, context: &Context) -> Vec<Run> {
+    let open = (!context.sessions.is_empty()).then(|| open_runs_of_caller(context));
+    let runs = open.into_iter().flatten().take(MAX_OPENED).filter_map(|open| open.load().ok());
+    let holds = |run: &Run| {
+        let state = run.state();
+        state.is_open() && !state.is_idle(context.now_ms) && is_own(state, context)
+    };
+    runs.filter(|run| holds(run) && run.state().setup().skill_id == skill_id).collect()
 }
 
 /// The ids of the caller's other open runs that follow the same contract as `run`.

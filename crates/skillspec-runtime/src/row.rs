@@ -1,5 +1,7 @@
 //! One line of the ledger, `execution.jsonl`. It is v0's row with more fields.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -43,6 +45,45 @@ mod exit_status {
         let value = serde_json::Value::deserialize(from)?;
         Ok(value.as_i64().and_then(|code| code.try_into().ok()))
     }
+}
+
+/// What a `files_recorded` row says.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FilesRecord {
+    /// The hash of the tree, which is kept in the run directory.
+    pub(crate) tree: String,
+    /// The git worktree that it was taken in, as a path from the run's root. Empty for that root.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) worktree: String,
+    /// Who made the changes since the previous tree.
+    pub(crate) author: Author,
+    /// Whether one of them is to a file that checks watch.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) watched_changed: bool,
+    /// Whether the agent ends its turn here.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) agent_stopped: bool,
+    /// In a run's first such row, the contract's globs whose files the trees record.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) covered_globs: BTreeSet<String>,
+}
+
+impl FilesRecord {
+    pub(crate) fn new(tree: String, worktree: &str, author: Author) -> Self {
+        let (worktree, covered_globs) = (worktree.to_owned(), BTreeSet::new());
+        Self { tree, worktree, author, watched_changed: false, agent_stopped: false, covered_globs }
+    }
+}
+
+/// Who changed the project's files.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Author {
+    Agent,
+    /// One of the contract's checks, while it ran.
+    Check,
+    /// Anyone, before the run or between the agent's turns.
+    User,
 }
 
 /// One event in a run's ledger.
@@ -107,6 +148,10 @@ pub struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<Value>")]
     pub setup: Option<Box<Setup>>,
+    /// For `files_recorded`: the record of the project's files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Value>")]
+    pub(crate) project_files: Option<FilesRecord>,
     /// All other fields, such as v0's token counts.
     #[serde(flatten)]
     pub extra: Map<String, Value>,
@@ -140,6 +185,10 @@ impl Row {
             watch: context.watch,
             ..Self::new(Event::RunStarted)
         }
+    }
+
+    pub(crate) fn files_recorded(record: FilesRecord) -> Self {
+        Self { project_files: Some(record), ..Self::new(Event::FilesRecorded) }
     }
 
     /// The row that says that an incomplete write, which began at `line`, was set aside.

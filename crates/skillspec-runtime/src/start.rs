@@ -4,25 +4,39 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::Contract;
-use skillspec_parser::commands::RESUME;
+use skillspec_parser::commands::{ABORT, RESUME};
 use skillspec_parser::files::STAGING_PREFIX;
 
 use crate::brief::Snapshot;
 use crate::ledger::chain::Head;
-use crate::ledger::{self, Batch};
+use crate::ledger::{self, Batch, Ledger};
 use crate::setup::sources_of;
-use crate::{Brief, Context, Error, Origin, Row, Setup, Step, Trace, TracePaths, registry};
+use crate::{
+    Brief, Context, Error, Origin, Outline, Row, Run, Setup, Step, Trace, TracePaths, registry,
+};
 
 /// Decides `input` and creates a run under `trace_dir`. Committing the returned step marks the run
 /// open and serves its first gate.
+///
+/// If the caller's agent session already has an open run with the same plan, that run is resumed
+/// instead. A second one would leave the first in force, and its forbids with it.
 pub fn start<'a>(
     contract: &Contract,
     input: &str,
     trace_dir: &Path,
     context: &'a Context,
 ) -> Result<Step<'a>, Error> {
+    if let Some(mut step) = continue_own_run(contract, input, context) {
+        let id = step.run().id().to_owned();
+        let message = format!(
+            "this session has already started this skill, so its run {id} goes on. If this is a new task, ask the user to end that run with `{ABORT}`"
+        );
+        step.warn("run_continued", message);
+        return Ok(step);
+    }
     let dir = create(contract, input, trace_dir, context)?;
     let mut step = Step::begin(&dir, None, context)?;
+    step.record_first_files()?;
     step.introduce();
     if let Some(id) = registry::runs_of_same_contract(step.run(), context).first() {
         let message = format!(
@@ -31,6 +45,20 @@ pub fn start<'a>(
         step.warn("other_run_open", message);
     }
     Ok(step)
+}
+
+fn continue_own_run<'a>(
+    contract: &Contract,
+    input: &str,
+    context: &'a Context,
+) -> Option<Step<'a>> {
+    let own = registry::own_runs(contract.id.as_str(), context);
+    let plan = (!own.is_empty()).then(|| Outline::new(contract, &contract.decide(input)))?;
+    let same_plan = |run: &&Run| {
+        // An answer may have moved the run to another route since.
+        *run.state().outline() == plan || run.input().is_ok_and(|first| first == input)
+    };
+    Step::resume(own.iter().find(same_plan)?.dir(), Some(contract), None, false, context).ok()
 }
 
 /// Decides `input` and writes the run directory, but does not mark the run open. No hook enforces
@@ -42,6 +70,13 @@ pub fn record_decision(
     context: &Context,
 ) -> Result<TracePaths, Error> {
     let dir = create(contract, input, trace_dir, context)?;
+    let mut run = Run::open(&dir)?;
+    // The run may be taken up later, and must then know the files that it began with.
+    if let Some(row) =
+        run.depends_on_files(contract).then(|| run.first_files_row(contract)).flatten()
+    {
+        run.append_own(&Ledger::exclusive(&dir)?, [row], context.now_ms, false)?;
+    }
     Ok(TracePaths::of(&trace_dir.join(dir.file_name().unwrap_or_default())))
 }
 

@@ -69,7 +69,11 @@ impl<'a> Matcher<'a> {
             Action::Tool(name) => {
                 let mut globs =
                     self.patterns(|tool| &tool.call).filter_map(glob::expand_braces).flatten();
-                Match::when(globs.any(|glob| glob::matches_name(&glob, name)))
+                // Copilot's own name for an MCP tool is `server-tool`.
+                let parts = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
+                let hyphenated = parts.map(|(server, tool)| format!("{server}-{tool}"));
+                let names = || [name].into_iter().chain(hyphenated.as_deref());
+                Match::when(globs.any(|glob| names().any(|name| glob::matches_name(&glob, name))))
             }
             Action::Run(at) => {
                 let patterns = self.run.get_or_init(|| {

@@ -14,6 +14,7 @@ mod harmless;
 mod host;
 mod judge;
 mod matcher;
+mod opaque;
 mod options;
 mod path;
 mod policy;

@@ -136,6 +136,15 @@ impl Reach {
         self.accesses.iter().chain(self.commands.iter().flat_map(|run| &run.accesses))
     }
 
+    /// The paths that the call may write to.
+    #[doc(hidden)]
+    pub fn written_paths(&self) -> impl Iterator<Item = &Path> {
+        self.all_accesses().filter_map(|access| match access {
+            Access::Write(file, _) => Some(file.path()),
+            _ => None,
+        })
+    }
+
     /// Whether the call is sure to write to `path` or below it, or to remove a folder above it.
     pub fn writes(&self, path: &Path) -> bool {
         let mut pattern = None;

@@ -2,6 +2,7 @@
 
 mod claims;
 mod progress;
+mod receipt;
 
 use std::path::{Path, PathBuf};
 

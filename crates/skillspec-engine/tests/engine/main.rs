@@ -1,6 +1,8 @@
 //! Each job, through the API that an embedder has.
 
 mod library;
+#[cfg(unix)]
+mod random_agents;
 mod runs;
 mod sample;
 mod skills;

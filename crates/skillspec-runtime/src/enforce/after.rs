@@ -3,7 +3,8 @@
 use skillspec_harness::hooks::{Answer, Outcome, ToolCall};
 
 use super::session::{HookSessionState, PendingCall};
-use super::{ActiveRuns, Hook, before, ledger_call, may_change_run, objection, turn};
+use super::worktrees::Views;
+use super::{ActiveRuns, Hook, before, lapse, ledger_call, may_change_run, objection, turn};
 use crate::{Call, Error, HookObservation, Run};
 
 pub(super) fn call(
@@ -20,7 +21,11 @@ pub(super) fn call(
         // An error is not reported here: the broken run will deny the next call, and say why.
         let _ = record_call(hook, call, outcome, pending.as_ref(), run);
     }
-    turn::gate_after_compaction(hook, active, session).unwrap_or_default()
+    if !outcome.is_tool_error() {
+        lapse::flag_while_idle(hook, call, active);
+    }
+    lapse::note_action(hook, call, session);
+    turn::context(hook, active, session).unwrap_or_default()
 }
 
 /// Writes a row if the call broke a forbid, matched one of the contract's tools, or is needed to
@@ -35,9 +40,13 @@ fn record_call(
     if outcome.is_tool_error() {
         return hook.record(run, HookObservation::Seen);
     }
-    let (reach, place) = hook.reach(call, run);
-    let tools: Vec<String> =
-        run.policy()?.tools_reached(&reach, &place).into_iter().map(str::to_owned).collect();
+    let (views, policy) = (Views::of(hook, call, run), run.policy()?);
+    let tools = views.tools_reached(&policy);
+    for program in unseen_programs(call, &views, run) {
+        if let Some(row) = run.unseen_row(&policy, &program) {
+            hook.record(run, HookObservation::Unseen(Box::new(row)))?;
+        }
+    }
     let broken = broken_forbid(hook, call, pending, run)?;
     if broken.is_none() && tools.is_empty() && !is_going_idle(hook, run) {
         return hook.record(run, HookObservation::Seen);
@@ -52,6 +61,16 @@ fn record_call(
         Some(forbid) => hook.record(run, HookObservation::Violated { forbid, call }),
         None => hook.record(run, HookObservation::Ran(call)),
     }
+}
+
+/// What the call ran that the hook cannot see into. The contract's own checks do not count.
+fn unseen_programs(call: &ToolCall, views: &Views, run: &Run) -> Vec<String> {
+    if call.actions.is_empty() && call.name.starts_with("mcp__") {
+        return vec![call.name.clone()];
+    }
+    let (outline, (reach, place)) = (run.state().outline(), &views.own);
+    let needs = outline.phases.iter().flat_map(|phase| &phase.needs).chain(&outline.closing);
+    reach.opaque_programs(needs.filter_map(|need| need.test.command()), place)
 }
 
 /// The forbid that the call broke, if any. `pending` is what the hook found before the call;

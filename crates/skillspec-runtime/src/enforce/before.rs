@@ -9,6 +9,7 @@ use super::approval::{self, ApprovalStatus};
 use super::objection::{self, Objection};
 use super::session::{HookSessionState, PendingCall};
 use super::{ActiveRuns, Hook, fingerprint, ledger_call, may_change_run, shell_line};
+use crate::tree::rows::Moment;
 use crate::{HookObservation, Mode};
 
 pub(super) fn call(
@@ -24,8 +25,13 @@ pub(super) fn call(
         .filter_map(|(open, error)| objection::unreadable(hook, call, &open.id, error))
         .collect();
     for run in &mut active.runs {
-        let judged =
-            hook.record(run, HookObservation::Seen).and_then(|()| objection::find(hook, call, run));
+        let stopped = run.state().files.agent_stopped;
+        let seen = if stopped {
+            HookObservation::Files(Moment::AgentGoesOn)
+        } else {
+            HookObservation::Seen
+        };
+        let judged = hook.record(run, seen).and_then(|()| objection::find(hook, call, run));
         objections.extend(
             judged.unwrap_or_else(|error| objection::unreadable(hook, call, run.id(), &error)),
         );

@@ -7,14 +7,16 @@ mod after;
 mod approval;
 mod before;
 mod disk;
+mod lapse;
 mod objection;
 mod session;
 mod turn;
 mod watch;
+mod worktrees;
 
 use std::path::{Path, PathBuf};
 
-use skillspec_contract::boundary::{self, Place, Reach};
+use skillspec_contract::boundary;
 use skillspec_harness::Machine;
 use skillspec_harness::hooks::{self, Action, Answer, Event, EventKind, ToolCall};
 use skillspec_parser::commands::{PROGRAM, RUN_LOOP};
@@ -53,6 +55,8 @@ struct ActiveRuns {
     unreadable: Vec<(OpenRun, Error)>,
     /// Runs that have passed their idle limit, and are no longer enforced.
     idle: Vec<Run>,
+    /// The ids of the runs that are being enforced on other sessions only.
+    of_other_sessions: Vec<String>,
 }
 
 impl ActiveRuns {
@@ -75,6 +79,11 @@ impl Hook<'_> {
     pub fn answer_with(&self, restriction: Option<&str>) -> Answer {
         let mut session = self.session();
         let mut active = self.active_runs(&session.projects);
+        for run in
+            active.runs.iter_mut().filter(|run| session.runs.iter().all(|known| known != run.dir()))
+        {
+            lapse::note_takeover(self, run, &session);
+        }
         let now_open = active.runs.iter().map(|run| run.dir().to_owned()).collect();
         for dir in std::mem::replace(&mut session.runs, now_open) {
             if !session.runs.contains(&dir) {
@@ -164,11 +173,22 @@ impl Hook<'_> {
         let session = self.event.session.as_deref();
         let mut found = ActiveRuns::default();
         for open in self.open_runs(projects) {
-            match load(&open) {
+            // A copy of the project brings a copy of its runs. Writing to that would make the
+            // original look cut short, so the original is used, and only by its own sessions.
+            let loaded = load(&open).and_then(|run| match run.original() {
+                Some(_) if run.state().applies_to(None) => Ok(None),
+                Some(dir) => load(&OpenRun { dir: dir.to_owned(), ..open.clone() }).map(Some),
+                None => Ok(Some(run)),
+            });
+            let Some(loaded) = loaded.transpose() else { continue };
+            match loaded {
+                Ok(run) if !run.state().is_open() => {}
                 // An event without a session id is treated as part of every run.
-                Ok(run)
-                    if !run.state().is_open()
-                        || (session.is_some() && !run.state().applies_to(session)) => {}
+                Ok(run) if session.is_some() && !run.state().applies_to(session) => {
+                    found
+                        .of_other_sessions
+                        .extend((!run.state().is_idle(self.now_ms)).then_some(open.id));
+                }
                 Ok(run) if run.state().is_idle(self.now_ms) => found.idle.push(run),
                 Ok(run) => found.runs.push(run),
                 Err(error) => found.unreadable.push((open, error)),
@@ -179,12 +199,6 @@ impl Hook<'_> {
 
     fn record(&self, run: &mut Run, observation: HookObservation) -> Result<(), Error> {
         run.record_observation(observation, self.now_ms, self.user_dir)
-    }
-
-    /// What `call` would run, read, write and fetch, with paths resolved for the project of `run`.
-    fn reach(&self, call: &ToolCall, run: &Run) -> (Reach, Place) {
-        let place = disk::place(run.root(), self.cwd(), self.machine.home.clone());
-        (Reach::of(Some(&call.name), &boundary_calls(call), &place), place)
     }
 }
 

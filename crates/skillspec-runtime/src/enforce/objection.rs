@@ -10,6 +10,7 @@ use skillspec_parser::commands::{
 };
 use skillspec_parser::files;
 
+use super::worktrees::Views;
 use super::{Hook, may_change_run, still_open};
 use crate::{Error, Run};
 
@@ -66,9 +67,10 @@ impl Objection {
 
 /// The objection of `run` to `call`, if it has one.
 pub(super) fn find(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Objection>, Error> {
-    let (reach, place) = hook.reach(call, run);
-    if let Some((path, what)) =
-        protected_paths(hook, run).into_iter().find(|(path, _)| reach.writes(path))
+    let views = Views::of(hook, call, run);
+    let (reach, place) = &views.own;
+    let protected = reach.written_paths().next().map(|_| protected_paths(hook, run));
+    if let Some((path, what)) = protected.into_iter().flatten().find(|(path, _)| reach.writes(path))
     {
         let message = format!(
             "{DENYING}: it would change {}, {what}, which the agent may not edit during a run. \
@@ -78,11 +80,18 @@ pub(super) fn find(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Obj
         );
         return Ok(Some(Objection::own(Effect::Deny, run.id(), "protected_file", message)));
     }
-    let mut causes = run.policy()?.objections(&reach, &place);
+    let mut causes = views.objections(&run.policy()?);
     if may_change_run(call) {
-        causes.extend(in_phases_reached(&reach, &place, run)?);
+        causes.extend(in_phases_reached(reach, place, run)?);
     }
-    Ok(Objection::strictest(causes, call, &reach, run))
+    Ok(Objection::strictest(causes, call, reach, run).or_else(|| {
+        let path = super::lapse::swept_file(hook, reach, run)?;
+        let message = format!(
+            "{ASKING}: git may take away {}, which is not committed and which the run needs to be enforced.",
+            files::slashed(path.strip_prefix(run.root()).unwrap_or(&path))
+        );
+        Some(Objection::own(Effect::Ask, run.id(), "protected_file", message))
+    }))
 }
 
 /// How many of `commands` a shell line runs, and what the line does from the first of them on.
@@ -117,7 +126,7 @@ pub(super) fn find_after_start(
     call: &ToolCall,
     run: &Run,
 ) -> Result<Option<Objection>, Error> {
-    let (reach, place) = hook.reach(call, run);
+    let (reach, place) = Views::of(hook, call, run).own;
     let rest = from_first(&reach, &[RUN_LOOP]).map(|(_, rest)| rest);
     // If the line also closed a phase, it is not known in which phase its commands ran.
     let Some(rest) = rest.filter(|rest| from_first(rest, &CLOSING_A_PHASE).is_none()) else {
@@ -132,7 +141,9 @@ fn protected_paths(hook: &Hook, run: &Run) -> Vec<(PathBuf, &'static str)> {
         (run.dir().to_owned(), "the run's record"),
         (run.root().join(".skillspec/open"), "the list of open runs"),
     ];
-    paths.extend(run.contract_files().into_iter().map(|file| (file, "the contract in force")));
+    let contracts = run.contract_files().into_iter();
+    let also_by_real_path = contracts.flat_map(|file| [file.canonicalize().ok(), Some(file)]);
+    paths.extend(also_by_real_path.flatten().map(|file| (file, "the contract in force")));
     let settings = hooks::guarded_files(hook.machine, run.root());
     paths.extend(settings.into_iter().map(|file| (file, "a hook settings file")));
     if let Some(user_dir) = hook.user_dir {
@@ -178,9 +189,13 @@ fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
         let _ = write!(text, " It becomes possible in phase `{phase}`.");
     }
     let still = still_open(run);
+    let resume = match crate::open_runs(run.root()).len() {
+        0 | 1 => RESUME.to_string(),
+        _ => format!("{RESUME} {}", run.id()),
+    };
     let _ = write!(
         text,
-        " Do not look for another way to do it; go on with the current gate{still}, which `{RESUME}` prints. {}",
+        " Do not look for another way to do it; go on with the current gate{still}, which `{resume}` prints. {}",
         how_to_abort(run.id())
     );
     text

@@ -42,6 +42,10 @@ pub(super) struct HookSessionState {
     pub(super) owed_gate: bool,
     /// In this turn, the agent was told to ask the user for an approval, so it may stop.
     pub(super) sent_to_user: bool,
+    /// When the session last ran a call that a run could forbid.
+    pub(super) acted_ms: u64,
+    /// The ids of the idle runs that the agent has been told of.
+    pub(super) told_idle: Vec<String>,
     /// Stays locked until this value is dropped, so that parallel hooks take turns.
     #[serde(skip)]
     file: Option<File>,

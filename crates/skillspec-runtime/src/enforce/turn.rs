@@ -5,7 +5,8 @@ use skillspec_harness::hooks::{Answer, EventKind, StartSource};
 use skillspec_parser::commands::{BLOCK, RESUME};
 
 use super::session::{self, HookSessionState};
-use super::{ActiveRuns, Hook, still_open};
+use super::{ActiveRuns, Hook, lapse, still_open};
+use crate::tree::rows::Moment;
 use crate::{Context, HookObservation, Mode, Run};
 
 pub(super) fn event(
@@ -15,11 +16,11 @@ pub(super) fn event(
 ) -> Answer {
     match hook.event.kind {
         EventKind::SessionStart(StartSource::Compact | StartSource::Resume) => gates(hook, active),
-        EventKind::SessionStart(_) => {
+        EventKind::SessionStart(source) => {
             hook.user_dir.inspect(|folder| {
                 session::remove_stale(folder, hook.event.client, session.id.as_deref(), hook.now_ms)
             });
-            None
+            lapse::notice(hook, active, session, source == StartSource::Clear)
         }
         EventKind::Compact => {
             session.owed_gate = !hook.event.restarts_after_compaction();
@@ -27,7 +28,10 @@ pub(super) fn event(
         }
         EventKind::Prompt { from_user, .. } => {
             session.sent_to_user &= !from_user;
-            gate_after_compaction(hook, active, session)
+            let returned =
+                active.runs.iter_mut().filter(|run| from_user && run.state().files.agent_stopped);
+            returned.for_each(|run| drop(hook.record(run, HookObservation::Files(Moment::Step))));
+            context(hook, active, session)
         }
         EventKind::Stop { continued, waiting } => {
             // Refused calls stay pending. They must not make a later command count as watched.
@@ -37,22 +41,37 @@ pub(super) fn event(
                 || session.sent_to_user
                 || hook.mode == Mode::Observe
                 || hook.event.agent.is_some();
-            active.runs.iter_mut().filter(|_| !free).find_map(|run| remind(hook, run))
+            let reminder =
+                active.runs.iter_mut().filter(|_| !free).find_map(|run| remind(hook, run));
+            if reminder.is_none() && hook.event.agent.is_none() {
+                active.runs.iter_mut().for_each(|run| end_turn(hook, run));
+            }
+            reminder
         }
         _ => None,
     }
     .unwrap_or_default()
 }
 
-/// Shows the gate again at the first event after a compaction that can add context. This is for
-/// clients that send no session start after compacting.
-pub(super) fn gate_after_compaction(
+/// Records the project's files as the agent leaves them, so that what the user changes before the
+/// next prompt is not held against it. That matters only while writing is forbidden.
+fn end_turn(hook: &Hook, run: &mut Run) {
+    if run.policy().is_ok_and(|policy| policy.forbids_writing()) {
+        let _ = hook.record(run, HookObservation::Files(Moment::AgentStops));
+    }
+}
+
+/// What to add to the agent's context, if the event allows it: the gate, for clients that send no
+/// session start after compacting, or else word of a run that has gone idle.
+pub(super) fn context(
     hook: &Hook,
     active: &ActiveRuns,
     session: &mut HookSessionState,
 ) -> Option<Answer> {
-    (hook.event.takes_context() && std::mem::take(&mut session.owed_gate))
-        .then(|| gates(hook, active))?
+    if hook.event.takes_context() && std::mem::take(&mut session.owed_gate) {
+        return gates(hook, active);
+    }
+    lapse::notice(hook, active, session, false)
 }
 
 /// The current gate of each enforced run, and a reminder of the session's own idle runs.
@@ -64,13 +83,9 @@ fn gates(hook: &Hook, active: &ActiveRuns) -> Option<Answer> {
         (Ok(text), _) => format!("A skillspec run is open. This is its current gate:\n\n{text}"),
         (Err(_), id) => format!("The skillspec run {id} is open. `{RESUME}` prints its gate."),
     };
-    let idle = |id| {
-        format!(
-            "The skillspec run {id} was left open and is no longer enforced. `{RESUME} {id}` takes it up again."
-        )
-    };
     let own_idle = active.idle.iter().filter(|run| !run.state().applies_to(None)).map(Run::id);
-    let texts: Vec<String> = active.runs.iter().map(gate).chain(own_idle.map(idle)).collect();
+    let texts: Vec<String> =
+        active.runs.iter().map(gate).chain(own_idle.map(lapse::idle_text)).collect();
     (!texts.is_empty()).then(|| Answer::Context(texts.join("\n\n")))
 }
 

@@ -93,7 +93,11 @@ impl GateInputs<'_> {
     fn task(&self, slot: NeedSlot) -> String {
         let (need, spec) = (self.state.need(slot), &self.brief.spec);
         let mut line = self.state.name_of(slot);
+        let withdrawn = self.state.withdrawn(self.state.outline().phase_id(slot.gate), &need.id);
         match self.state.proof_at(slot) {
+            None if let Some(why) = withdrawn => {
+                line += &format!(" (open again: {})", one_line(why))
+            }
             Some(proof) if proof.passed => line += " (its evidence has changed; prove it again)",
             Some(_) => line += " (failed; fix the cause and try again)",
             None if need.kind == NeedKind::AfterSuccess && self.is_whole_route() => {
@@ -109,6 +113,9 @@ impl GateInputs<'_> {
         };
         let how = match &need.test {
             Test::Used(tool) => format!("Use {}.", limits::tool(spec, tool)),
+            Test::Changed(glob) if self.state.reopened_at(slot).is_some() => {
+                format!("Checked: `{glob}` must change again.")
+            }
             Test::Exists(_) | Test::Changed(_) => format!("Checked: {}.", need.test.demand()),
             _ => String::new(),
         };

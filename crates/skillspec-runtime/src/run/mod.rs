@@ -1,5 +1,6 @@
 //! A run directory, opened for reading.
 
+mod changes;
 mod record;
 
 use std::path::{Path, PathBuf};
@@ -46,6 +47,8 @@ enum Location {
     Moved,
     /// It was copied out of its project.
     Copied,
+    /// It was unpacked from a receipt, which holds no logs.
+    Receipt,
 }
 
 /// The content of `policy.json`, which saves a hook from loading the contract on every call.
@@ -122,6 +125,16 @@ impl Run {
         let id = origin.run_dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let v0_brief = v0_brief.map(Box::new);
         Self { dir: dir.to_owned(), id, root, location, state, head, torn, v0_brief }
+    }
+
+    pub(crate) fn mark_as_receipt(&mut self) {
+        self.location = Location::Receipt;
+    }
+
+    /// If this directory came with a copy of the project, the one that it is a copy of.
+    pub(crate) fn original(&self) -> Option<&Path> {
+        let made_in = &self.state.origin().run_dir;
+        (self.location == Location::Moved && made_in.join(ledger::FILE).exists()).then_some(made_in)
     }
 
     /// The name that the run's directory had when it was created.
@@ -226,6 +239,9 @@ impl Run {
 
     /// Compares a proof's file or a check's log with the hash that was recorded.
     pub fn freshness(&self, evidence: &Evidence) -> Freshness {
+        if self.location == Location::Receipt {
+            return if evidence.is_file() { Freshness::Unchecked } else { Freshness::Intact };
+        }
         if let Some(log) = &evidence.log {
             return match digest_file(&self.dir.join(log)) {
                 Ok(hash) if evidence::log_name(&hash) == *log => Freshness::Intact,

@@ -30,7 +30,7 @@ impl State {
             Event::ElicitationAnswered => self.admit_answer(row),
             Event::ElicitationWaived => field(row, row.subject(), "an id").map(drop),
             Event::RunSealed | Event::ForbidsHeld => self.admit_finish(),
-            event if event.is_from_hook() => Ok(()),
+            event if event.is_from_hook() || event.is_finding() => Ok(()),
             _ => row.phase.as_deref().map_or(Ok(()), |phase| self.reached(phase)),
         }
     }

@@ -58,7 +58,8 @@ impl State {
             Event::CallObserved => self.observe(row),
             Event::CallDenied => *self.denials.entry(subject).or_default() += 1,
             Event::CallFlagged => *self.flags.entry(subject).or_default() += 1,
-            Event::HookDetached => self.unwatched = true,
+            Event::HookDetached => self.lose_sight(row.message.as_deref().unwrap_or_default()),
+            event if event.is_finding() => self.apply_files(row),
             Event::StopReminded => self.reminded = true,
             _ => {}
         }
@@ -66,19 +67,34 @@ impl State {
 
     /// Updates the time of the last row, and notes any period in which no hook was watching.
     fn note_activity(&mut self, row: &Row) {
-        self.unwatched |= !row.is_chained() || (self.last_ms > 0 && self.is_idle(row.at_unix_ms));
-        self.last_ms = self.last_ms.max(row.at_unix_ms);
-        if !row.event.is_from_hook() && row.event != Event::TornLineSetAside {
+        self.unwatched |= !row.is_chained();
+        let was_idle = self.last_ms > 0 && self.is_idle(row.at_unix_ms);
+        if was_idle {
+            self.lose_sight("the run was idle for longer than its limit");
+        }
+        // Only a step takes an idle run up again.
+        if !(row.event.is_finding() || was_idle && row.event.is_from_hook()) {
+            self.last_ms = self.last_ms.max(row.at_unix_ms);
+        }
+        if !(row.event.is_from_hook()
+            || row.event.is_finding()
+            || row.event == Event::TornLineSetAside)
+        {
             self.unwatched |= row.watch.is_none();
-
             self.reminded = false;
+        }
+    }
+
+    fn lose_sight(&mut self, why: &str) {
+        if !std::mem::replace(&mut self.unwatched, true) {
+            self.lapse = Some(why.to_owned());
         }
     }
 
     /// Adds the row's sessions to those that the run applies to.
     fn bind(&mut self, row: &Row) {
         if row.event == Event::RunStarted {
-            self.project_wide = row.sessions.is_empty();
+            (self.project_wide, self.started_ms) = (row.sessions.is_empty(), row.at_unix_ms);
         }
         for session in &row.sessions {
             if !self.sessions.contains(session) {
@@ -111,6 +127,7 @@ impl State {
     }
 
     fn set_proof(&mut self, slot: NeedSlot, proof: Proof) {
+        self.note_result(slot);
         let phase = self.outline().phase_id(slot.gate).unwrap_or_default().to_owned();
         let id = self.need(slot).id.clone();
         self.proofs.entry(phase).or_default().insert(id, proof);
@@ -159,6 +176,7 @@ impl State {
         if to > from {
             return self.standings[from..to].fill(Standing::Skipped);
         }
+        self.reopen_changed(to);
         self.standings[to..].fill(Standing::Open);
         self.held.clear();
         self.proofs.remove("");

@@ -3,11 +3,13 @@
 
 mod admit;
 mod apply;
+mod files;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use self::files::FileState;
 use crate::{Ending, Evidence, Fault, Grade, Need, NeedKind, Origin, Outline, Setup};
 
 /// What a run has proven so far, and where it is in its plan.
@@ -44,6 +46,13 @@ pub struct State {
     gate_seen: bool,
     gates_served: u64,
     tokens_served: u64,
+    #[serde(default)]
+    started_ms: u64,
+    /// Why a hook that was watching stopped doing so for a while.
+    #[serde(default)]
+    lapse: Option<String>,
+    #[serde(default)]
+    pub(crate) files: FileState,
 }
 
 /// The status of one phase.
@@ -112,6 +121,9 @@ impl State {
             gate_seen: false,
             gates_served: 0,
             tokens_served: 0,
+            started_ms: 0,
+            lapse: None,
+            files: FileState::default(),
         }
     }
 
@@ -261,6 +273,21 @@ impl State {
     /// Whether a hook saw every command of the run, and the run never went idle or lost its hook.
     pub fn watched_throughout(&self) -> bool {
         !self.unwatched
+    }
+
+    /// Why a hook that had been watching the run did not see all of it.
+    #[doc(hidden)]
+    pub fn lapse(&self) -> Option<&str> {
+        self.lapse.as_deref()
+    }
+
+    /// Whether `session` resumed the run, which another session had started.
+    pub(crate) fn was_taken_over_by(&self, session: Option<&str>) -> bool {
+        !self.project_wide && self.sessions.iter().skip(1).any(|own| Some(own.as_str()) == session)
+    }
+
+    pub(crate) fn started_ms(&self) -> u64 {
+        self.started_ms
     }
 
     /// See [`Origin::idle_minutes`].

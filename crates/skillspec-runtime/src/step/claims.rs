@@ -13,7 +13,8 @@ use crate::{Error, Event, Evidence, Grade, Refusal, Row};
 /// Whether `key` is a field of a row that only skillspec may fill in.
 fn is_reserved(key: &str) -> bool {
     let chain = ["schema", "run_id", "seq", "at_unix_ms", "more", "prev", "hash"];
-    let facts = ["grade", "watch", "sessions", "call", "tokens", "origin", "setup"];
+    let facts =
+        ["grade", "watch", "sessions", "call", "tokens", "origin", "setup", "project_files"];
     chain.contains(&key) || facts.contains(&key)
 }
 
@@ -62,6 +63,8 @@ impl Step<'_> {
             Event::PhaseCompleted if row.phase.as_deref() == self.run.state.phase() => {
                 self.verify_gate()?
             }
+            // A v0 loader ends its work with this row, and never finishes the run.
+            Event::RouteFulfilled => self.verify_closed_phases()?,
             event if event.is_violation() => self.known_forbid(&row)?,
             _ => {}
         }

@@ -2,10 +2,11 @@
 //! by one against the state, and then written together.
 
 mod claims;
+mod files;
 mod replan;
 mod verbs;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use skillspec_contract::Contract;
 use skillspec_parser::tokens;
@@ -15,6 +16,7 @@ pub use self::verbs::Attestation;
 use crate::brief::Snapshot;
 use crate::gate::{self, GateInputs, GateOptions};
 use crate::ledger::{Batch, Ledger};
+use crate::tree::worktree;
 use crate::{
     Brief, Context, Error, Event, Guide, Refusal, Row, Run, Trace, View, Warning, registry,
 };
@@ -33,6 +35,10 @@ pub struct Step<'a> {
     options: GateOptions,
     /// Whether to mark the run open on commit, so that hooks and `progress` commands find it.
     registers: bool,
+    /// The run's root, or the same folder in the git worktree that the caller is in.
+    root: PathBuf,
+    /// Whether this step has recorded the project's files.
+    files_recorded: bool,
 }
 
 /// The result of committing a [`Step`].
@@ -78,6 +84,9 @@ impl<'a> Step<'a> {
             return Err(Refusal::DifferentInput.into());
         }
         step.push(Row { sessions: context.sessions.clone(), ..Row::new(Event::RunResumed) })?;
+        if step.run.state.files.agent_stopped {
+            step.record_files()?;
+        }
         Trace::restore_summaries(dir);
         step.introduce();
         step.options.resumed = true;
@@ -100,7 +109,18 @@ impl<'a> Step<'a> {
         }
         let (brief, batch) = (run.brief()?, Batch::after(&run.head));
         let options = GateOptions::default();
-        let mut step = Self { run, ledger, context, brief, batch, options, registers: false };
+        let root = worktree::at(run.root(), &context.cwd);
+        let mut step = Self {
+            run,
+            ledger,
+            context,
+            brief,
+            batch,
+            options,
+            registers: false,
+            root,
+            files_recorded: false,
+        };
         if step.run.v0_brief.take().is_some() {
             step.adopt(replan)?;
         }

@@ -81,6 +81,8 @@ impl Step<'_> {
         sources: Vec<(PathBuf, String)>,
         why: &str,
     ) -> Result<(), Error> {
+        // What has changed so far is judged by the plan that was in force.
+        self.record_files()?;
         let snapshot = Snapshot::of(&brief.spec);
         snapshot.write(self.run.dir())?;
         let earlier = Some(self.run.state.setup());

@@ -6,6 +6,7 @@ use super::Step;
 use crate::check::matches_declared;
 use crate::digest::digest;
 use crate::state::NeedSlot;
+use crate::tree::rows::Moment;
 use crate::{
     Check, CheckOutcome, Error, Event, Evidence, Grade, NeedKind, Refusal, Row, Standing, Test,
     evidence,
@@ -33,7 +34,13 @@ impl Step<'_> {
     }
 
     /// A row that records the result for a need, with the event that fits the need's kind.
-    fn row_for(&self, slot: NeedSlot, passed: bool, grade: Grade, evidence: Evidence) -> Row {
+    pub(super) fn row_for(
+        &self,
+        slot: NeedSlot,
+        passed: bool,
+        grade: Grade,
+        evidence: Evidence,
+    ) -> Row {
         let (need, outline) = (self.run.state.need(slot), self.run.state.outline());
         let (phase, id) = (outline.phase_id(slot.gate).map(str::to_owned), Some(need.id.clone()));
         let named = |event| Row { id: id.clone(), ..Row::new(event) };
@@ -71,31 +78,6 @@ impl Step<'_> {
             Err(unknown) => return Err(unknown.into()),
         };
         self.submit(row)
-    }
-
-    /// Looks at the files of an `exists` or `changed` need, and records it if it is met.
-    pub(super) fn verify(&mut self, slot: NeedSlot) -> Result<(), Refusal> {
-        let (root, state) = (self.run.root(), &self.run.state);
-        let evidence = match &state.need(slot).test {
-            Test::Exists(glob) if !evidence::matches(root, glob).is_empty() => {
-                Evidence::new("exists", glob)
-            }
-            Test::Changed(glob) => {
-                let now = evidence::hash_glob(root, glob);
-                if now.count == 0 || state.setup().baselines.get(glob) == Some(&now.digest) {
-                    return Ok(());
-                }
-                Evidence { sha256: Some(now.digest), ..Evidence::new("changed", glob) }
-            }
-            _ => return Ok(()),
-        };
-        self.push(self.row_for(slot, true, Grade::Verified, evidence))
-    }
-
-    /// Runs [`Self::verify`] on each unmet need of the current gate.
-    pub(super) fn verify_gate(&mut self) -> Result<(), Refusal> {
-        let open: Vec<_> = self.run.state.unmet(self.run.state.gate()).collect();
-        open.into_iter().try_for_each(|slot| self.verify(slot))
     }
 
     /// Closes the current phase. At the closing gate it adds no such row, and only checks that the
@@ -146,6 +128,7 @@ impl Step<'_> {
 
     /// Takes the current phase's jump whose `when` is `label`.
     pub fn jump(&mut self, label: &str) -> Result<(), Refusal> {
+        self.record_files()?;
         let phase = self.run.state.phase().map(str::to_owned);
         self.push(Row { phase, id: Some(label.to_owned()), ..Row::new(Event::JumpTaken) })
     }
@@ -168,13 +151,34 @@ impl Step<'_> {
             return Err(Refusal::WrongCommand { id, declared });
         }
         let phase = state.outline().phase_id(slot.gate).map(str::to_owned);
-        Ok(Check { phase, id, declared, root: self.run.root().to_owned() })
+        let before =
+            self.run.look_at_files(&self.root).zip(state.files.latest().map(str::to_owned));
+        Ok(Check { phase, id, declared, root: self.root.clone(), before })
     }
 
     /// Records a check's result as verified evidence, and saves its log in the run directory.
     pub fn record_check(&mut self, outcome: &CheckOutcome) -> Result<(), Error> {
         let check = &outcome.check;
         let slot = self.run.state.locate(check.phase.as_deref(), &check.id)?;
+        // If another command has recorded the files meanwhile, its tree is the newer one.
+        let before = check
+            .before
+            .clone()
+            .filter(|(_, latest)| self.run.state.files.latest() == Some(latest));
+        self.record_tree(&check.root, before.map(|(tree, _)| tree), Moment::Step)?;
+        self.record_tree(
+            &check.root,
+            self.run.look_at_files(&check.root),
+            Moment::AfterCheck(&check.declared),
+        )?;
+        let scripts_changed = self.changed_scripts(&check.declared);
+        // A script that the agent has rewritten is no longer the contract's own.
+        for script in scripts_changed.iter().take(1) {
+            self.run
+                .unseen_row(&self.run.policy()?, script)
+                .map_or(Ok(()), |row| self.push(row))?;
+        }
+        let is_check = matches!(self.run.state.need(slot).test, Test::Check(_));
         let log = evidence::log_name(&digest(&outcome.log));
         let path = self.run.dir().join(&log);
         let evidence = Evidence {
@@ -182,6 +186,8 @@ impl Step<'_> {
             exit_code: outcome.exit_code,
             duration_ms: outcome.duration.as_millis().try_into().ok(),
             log: Some(log),
+            tree_sha256: self.run.state.files.latest().filter(|_| is_check).map(str::to_owned),
+            scripts_changed,
             ..Evidence::new("command", &check.declared)
         };
         let row = self.row_for(slot, outcome.passed(), Grade::Verified, evidence);
@@ -202,7 +208,13 @@ impl Step<'_> {
         }
         self.run.state.admit_finish()?;
         self.verify_gate()?;
-        let stale: Vec<_> = self.run.stale().map(|slot| self.run.state.name_of(slot)).collect();
+        self.verify_closed_phases()?;
+        let state = &self.run.state;
+        let withdrawn = self.batch.rows().iter().filter(|row| row.event == Event::ProofWithdrawn);
+        let withdrawn =
+            withdrawn.filter_map(|row| state.slot_of_need(row.phase.as_deref(), row.subject()?));
+        let stale: Vec<_> =
+            self.run.stale().chain(withdrawn).map(|slot| state.name_of(slot)).collect();
         // A run with a violation fails anyway, so there is no point in asking for new evidence.
         if !stale.is_empty() && self.run.state.violations().is_empty() {
             return Err(Refusal::StaleEvidence(stale).into());

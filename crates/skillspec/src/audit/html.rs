@@ -9,7 +9,6 @@ use skillspec_parser::text::{and_more, join};
 use super::overview;
 use super::paths::Paths;
 use crate::error::CliError;
-use crate::escape;
 use crate::output::{count, number};
 
 /// The most bars of the chart. A larger library's skills share them.
@@ -42,8 +41,7 @@ struct Bar {
 pub(super) fn render(report: &Report, paths: Paths) -> Result<String, CliError> {
     let (ranked, rules) = (report.ranked(), report.commonest());
     let page = Page { report, paths, ranked, rules, chart: Chart::of(report, paths) };
-    let html = page.render().map_err(|error| CliError::new(error, "use --json instead"))?;
-    Ok(escape::terminal(&html).into_owned())
+    crate::html::render(&page)
 }
 
 impl Chart {

@@ -6,7 +6,7 @@ use skillspec_doctor::{Finding, Report, Severity};
 
 use super::overview;
 use super::paths::Paths;
-use crate::escape::markdown as text;
+use crate::escape::{markdown as text, markdown_with_code as with_code};
 use crate::output::{count, number};
 
 pub(super) fn render(report: &Report, paths: Paths) -> String {
@@ -76,17 +76,4 @@ fn table(out: &mut String, findings: &[Finding], paths: Paths) -> fmt::Result {
         let (message, help) = (with_code(&finding.message), with_code(&finding.help));
         writeln!(out, "| {severity} | {rule} | {place} | {message} | {help} | {penalty} |")
     })
-}
-
-/// Keeps a message's code spans where they are plain, and escapes everything else.
-fn with_code(message: &str) -> String {
-    let is_plain = |code: &str| {
-        !code.is_empty() && code.chars().all(|c| c.is_alphanumeric() || " ._-/:$#=+*()".contains(c))
-    };
-    let part = |(piece, is_code): (&str, bool)| match is_code {
-        true if is_plain(piece) => format!("`{piece}`"),
-        true => text(&format!("`{piece}`")),
-        false => text(piece),
-    };
-    overview::pieces(message).map(part).collect()
 }

@@ -93,10 +93,3 @@ pub(super) fn summary_of(rule: &str) -> &'static str {
 fn join(parts: impl Iterator<Item = String>) -> String {
     skillspec_parser::text::join(parts, ", ")
 }
-
-/// The stretches of a message, each with whether it stood in backticks.
-pub(super) fn pieces(message: &str) -> impl Iterator<Item = (&str, bool)> {
-    let paired = message.matches('`').count().is_multiple_of(2);
-    let pieces = message.split(move |c| paired && c == '`');
-    pieces.enumerate().map(|(n, piece)| (piece, n % 2 == 1))
-}

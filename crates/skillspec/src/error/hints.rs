@@ -25,6 +25,7 @@ impl From<Error> for CliError {
             Error::SkillFolder(error) | Error::Admit(AdmitError::Copy(error)) => error.into(),
             Error::Index(error) => error.into(),
             Error::Run(error) => error.into(),
+            Error::Receipt(error) => error.into(),
             Error::Row { source, .. } => (*source).into(),
             error => {
                 let hint = engine_hint(&error);

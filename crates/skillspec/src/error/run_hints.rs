@@ -2,6 +2,7 @@
 
 use skillspec_parser::nearest;
 use skillspec_parser::text::list_with_ellipsis;
+use skillspec_runtime::receipt::ReceiptError;
 use skillspec_runtime::{Ending, Error, Refusal, Test};
 
 use crate::error::CliError;
@@ -34,6 +35,30 @@ impl From<Error> for CliError {
             Error::Damaged { .. } => {
                 "restore the file, or end the run with `skillspec progress abort --reason TEXT`".to_owned()
             }
+        };
+        Self::new(error, hint)
+    }
+}
+
+impl From<ReceiptError> for CliError {
+    fn from(error: ReceiptError) -> Self {
+        let hint = match error {
+            ReceiptError::Read(error) => return error.into(),
+            ReceiptError::Run(error) => return error.into(),
+            ReceiptError::Unfinished(_) => {
+                return Self::failed(
+                    error,
+                    "only a run that `skillspec progress finish` has sealed gets a receipt",
+                );
+            }
+            ReceiptError::NoFiles => {
+                "start the run inside a git repository; `skillspec trace align` says if its files could not be recorded"
+            }
+            ReceiptError::Newer { .. } => "update skillspec",
+            ReceiptError::NoRepository(_) => "run this in a checkout of the project",
+            ReceiptError::NoCommit(_) => "name a branch, tag or commit; in CI, fetch it first",
+            ReceiptError::Git(_) => "check that `git status` works here",
+            _ => "make it again with `skillspec trace export --out FILE`",
         };
         Self::new(error, hint)
     }

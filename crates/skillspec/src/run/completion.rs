@@ -4,7 +4,7 @@ use std::path::Path;
 
 use skillspec_align::{Kind, Obligation, ProofDigest, Report, Status as Verdict};
 use skillspec_parser::files;
-use skillspec_parser::text::list_with_ellipsis;
+use skillspec_parser::text::{list_and_more, list_with_ellipsis};
 use skillspec_runtime::{Grade, Run};
 
 use crate::env::Env;
@@ -72,7 +72,16 @@ pub(super) fn print_verdict(report: &Report, run: &Run, env: &Env) {
     print_with(Vec::new(), report, run, env);
 }
 
-fn print_with(mut lacking: Vec<&Obligation>, report: &Report, run: &Run, env: &Env) {
+fn print_with(lacking: Vec<&Obligation>, report: &Report, run: &Run, env: &Env) {
+    print_findings(lacking, report);
+    outln!("Evidence: {}", evidence(report, run, env));
+    if let Some(line) = economics(report) {
+        outln!("Tokens: {line}");
+    }
+}
+
+/// The result and the verdict, with the `lacking` obligations, the notes and the changed files.
+pub(super) fn print_findings(mut lacking: Vec<&Obligation>, report: &Report) {
     outln!("Result: {}", escape::line(&result(report)));
     outln!("Verdict: {} ({})", painted(report.status), grades(report));
     for check in report.checks.iter().filter(|check| check.status != Verdict::Pass) {
@@ -87,9 +96,8 @@ fn print_with(mut lacking: Vec<&Obligation>, report: &Report, run: &Run, env: &E
         outln!("- and {} more, which `skillspec trace align` lists", lacking.len() - MOST_NAMED);
     }
     report.notes.iter().for_each(|note| outln!("Note: {}", escape::line(note)));
-    outln!("Evidence: {}", evidence(report, run, env));
-    if let Some(line) = economics(report) {
-        outln!("Tokens: {line}");
+    if let Some(files) = report.changed_files.as_ref().filter(|files| !files.is_empty()) {
+        outln!("Changed: {}", escape::line(&list_and_more(files, MOST_NAMED)));
     }
 }
 

@@ -1,12 +1,14 @@
 //! The run commands: `run-loop`, `progress` and `trace`.
 
 mod completion;
+mod markdown;
 mod progress;
 mod run_loop;
 mod serve;
 mod trace;
 
 use skillspec_align::{ProofDigest, Report};
+use skillspec_runtime::receipt::Receipt;
 use skillspec_runtime::{Guide, Progress, Row};
 
 use self::serve::WithPosition;
@@ -46,6 +48,7 @@ pub(crate) fn schemas() -> Vec<Format> {
         Format::of::<WithPosition<progress::Appended>>(),
         Format::of::<WithPosition<Report>>(),
         Format::of::<ProofDigest>(),
+        Format::bare::<Receipt>(Receipt::SCHEMA),
         Format::of::<trace::Compacted>(),
         Format::of::<trace::Listing>(),
         Format::of::<trace::Timeline>(),

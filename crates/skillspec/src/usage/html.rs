@@ -44,7 +44,7 @@ struct Tile<'a> {
 pub(super) fn page(report: &UsageReport) -> Result<String, CliError> {
     let tables = [("Plugin", &report.plugins[..]), ("Domain", &report.domains[..])];
     let page = Page { report, blocks: blocks(&report.skills), tables };
-    page.render().map_err(|error| CliError::new(error, "use --json instead, and report this"))
+    crate::html::render(&page)
 }
 
 fn blocks(skills: &[SkillRow]) -> Vec<Block<'_>> {

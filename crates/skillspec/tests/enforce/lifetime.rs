@@ -15,7 +15,14 @@ fn a_run_holds_for_its_session_and_for_those_that_resume_it() {
 
         let second = Session::new(&sandbox, "codex", "second");
         assert_eq!(second.before("git push").decision(), "pass");
-        assert!(second.shell("skillspec run-loop --resume").ok().stdout.contains("[enforced]"));
+        second.shell("skillspec run-loop --resume").exits(2);
+        assert!(
+            second
+                .shell("skillspec run-loop --resume .skillspec/traces/run-*")
+                .ok()
+                .stdout
+                .contains("[enforced]")
+        );
         assert_eq!(
             [&first, &second].map(|session| session.before("git push").decision() == "deny"),
             [true, true]

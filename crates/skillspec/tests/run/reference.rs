@@ -177,7 +177,12 @@ fn an_old_row_with_half_its_evidence_is_read_and_proves_nothing() {
     let row = |evidence| json!({ "event": "requirement_satisfied", "phase": "build", "requirement": "notes", "evidence": evidence });
     let status = |evidence| {
         let report = old_run(&[row(evidence)]).report();
-        assert_eq!(report["notes"], json!([]));
+        assert_eq!(
+            report["notes"],
+            json!([
+                "this run has no record of the project's files, so later edits were not looked for"
+            ])
+        );
         obligation(&report, "notes")["status"].clone()
     };
     assert_eq!(status(json!({ "kind": "command", "ref": null })), "unproven");

@@ -176,7 +176,12 @@ fn stored_runs_still_open() {
         sandbox.run(["trace", "align", runs[1]["run_id"].as_str().unwrap(), "--json"]).ok().json();
     assert_eq!(
         (&obligation(&report, "tests")["grade"], &report["notes"]),
-        (&json!("verified"), &json!([]))
+        (
+            &json!("verified"),
+            &json!([
+                "this run has no record of the project's files, so later edits were not looked for"
+            ])
+        )
     );
     for line in &GOOD[2..] {
         sandbox.shell(&format!("skillspec progress {line}")).ok();

@@ -99,7 +99,9 @@ fn sessions_keep_to_their_own_runs_and_a_new_one_takes_over_after_a_crash() {
 
     in_session(&project, "a", "progress abort --reason gone").ok();
     in_session(&project, "c", "progress done").exits(2);
-    let resumed = in_session(&project, "c", "run-loop --resume --json").ok().json();
+    in_session(&project, "c", "run-loop --resume").exits(2);
+    let line = format!("run-loop --resume {} --json", second["start"]["run_dir"].as_str().unwrap());
+    let resumed = in_session(&project, "c", &line).ok().json();
     assert_eq!(resumed["start"]["run_dir"], second["start"]["run_dir"]);
     in_session(&project, "c", "progress answer channel beta").ok();
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use xtask::{Sandbox, agent};
 
 use super::Bench;
-use super::measure::compare;
+use super::measure::{compare, numbered};
 
 const ROUNDS: usize = 40;
 const SPEC: &str = "release/skill.spec.yml";
@@ -25,6 +25,7 @@ const START: [&str; 9] = [
 pub(super) fn run(bench: &Bench) {
     whole_run(bench);
     long_ledger(bench);
+    large_repository(bench);
     if let Some(reference) = &bench.reference {
         against_reference(bench, reference);
     }
@@ -91,6 +92,37 @@ fn long_ledger(bench: &Bench) {
     bench.ratio_at_most("A step at 10,000 ledger rows, times one at 10", costs, 3.0);
     let [align] = compare(3, [&mut || long.command("trace align")]);
     bench.figure("`trace align` on 10,000 rows", align);
+}
+
+/// The step is a `progress done` that is refused, so it can be repeated. It records the tree, which
+/// has twenty edited files, and everything else that a step does is in its time too.
+fn large_repository(bench: &Bench) {
+    let sandbox = bench.sandbox();
+    sandbox.copy(&xtask::repo().join("fixtures/hooks/fix-bug"), "fix-bug");
+    let path = |n: usize| format!("lib/{}/{}/{n}.js", n % 30, n % 1000);
+    for n in 0..30_000 {
+        sandbox.write(&path(n), format!("export const n = {n};\n"));
+    }
+    // Git reads a file again for as long as it is no older than the index.
+    sandbox.shell("git init -q && git add -A && sleep 1 && git -c gc.auto=0 commit -qm start && git status").ok();
+    sandbox.run(["run-loop", "fix-bug", "--input", "fix it", "--guide", "agent"]).ok();
+    let step = |sandbox: &Sandbox, round: usize| {
+        for n in 0..20 {
+            sandbox.write(&path(n), round.to_string());
+        }
+        sandbox.command(["progress", "done"])
+    };
+    let mut status = || {
+        let mut git = sandbox.program("git");
+        git.args(["--no-optional-locks", "status"]);
+        git
+    };
+    let costs = compare(20, [&mut numbered(&sandbox, step), &mut status]);
+    bench.ratio_at_most(
+        "A step that records a tree of 30,000 files, times `git status`",
+        costs,
+        2.0,
+    );
 }
 
 /// On the reference a step is two commands: one records the proof, and one prints the next gate.

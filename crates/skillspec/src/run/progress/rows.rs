@@ -150,7 +150,7 @@ impl BatchFlags {
         let form = self.named.form.view();
         let view = if form == View::Text && !self.summary { form } else { View::Silent };
         let Outcome { run, guide, mut rows, .. } = self.named.append(view, env, claim)?;
-        rows.retain(|row| row.event != Event::GateServed);
+        rows.retain(|row| row.event != Event::GateServed && row.event != Event::FilesRecorded);
         if form == View::Text {
             let label = self.checkpoint.iter().map(|label| format!(" ({})", escape::line(label)));
             outln!("Recorded {}{}.", count(rows.len(), "row"), label.collect::<String>());

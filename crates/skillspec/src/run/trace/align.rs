@@ -8,9 +8,9 @@ use skillspec_runtime::{Context, Record, View};
 use super::locate;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::run::completion;
 use crate::run::progress::read_rows;
 use crate::run::serve::{self, Form};
+use crate::run::{completion, markdown};
 use crate::{Status, contract, output};
 
 #[derive(clap::Args)]
@@ -35,6 +35,9 @@ pub(crate) struct Args {
     /// Print the completion report without the line for each obligation
     #[arg(long)]
     summary: bool,
+    /// Print the verdict as Markdown, for a pull request
+    #[arg(long, conflicts_with_all = ["json", "quiet", "summary"])]
+    markdown: bool,
     #[command(flatten)]
     form: Form,
 }
@@ -64,6 +67,7 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
     }
     match args.form.view() {
         View::Json => output::json(&report),
+        View::Text if args.markdown => output::raw(markdown::verdict(&report)),
         View::Text if args.summary => completion::print(&report, &record.run, env),
         View::Text => {
             completion::print_obligations(&report);

@@ -2,6 +2,7 @@
 
 mod align;
 mod list;
+mod receipt;
 mod show;
 
 use std::path::{Path, PathBuf};
@@ -24,6 +25,12 @@ pub(crate) enum Verb {
         after_help = "Examples:\n  skillspec trace align\n  skillspec trace align artifacts/run-1798174027280-17540 --strict"
     )]
     Align(align::Args),
+    /// Write a finished run as one file that others can check against a commit
+    #[command(after_help = "Example:\n  skillspec trace export --out receipt.json")]
+    Export(receipt::ExportArgs),
+    /// Grade a receipt again, and check that a commit holds the files that its run ended on
+    #[command(after_help = "Example:\n  skillspec trace verify receipt.json --spec skills/fix-bug")]
+    Verify(receipt::VerifyArgs),
     /// List the project's runs, newest first
     #[command(after_help = "Example:\n  skillspec trace list")]
     List(list::Args),
@@ -56,6 +63,8 @@ pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
     let context = &env.run_context();
     match verb {
         Verb::Align(args) => align::run(&args, env, context),
+        Verb::Export(args) => receipt::export(&args, env, context),
+        Verb::Verify(args) => receipt::verify(&args, env),
         Verb::List(args) => list::run(&args, env, context),
         Verb::Show(args) => show::run(&args, env, context),
         Verb::Compact { run } => {

@@ -63,7 +63,7 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
     if args.json {
         output::json(&timeline);
     } else if args.html {
-        output::raw(timeline.render().map_err(|error| CliError::new(error, "use --json"))? + "\n");
+        output::raw(crate::html::render(&timeline)? + "\n");
     } else {
         timeline.print();
         completion::print(&timeline.report, &record.run, env);

@@ -1,0 +1,64 @@
+//! What the run's record of the project's files adds to its verdict.
+
+use skillspec_parser::files::slashed;
+use skillspec_parser::text::list_and_more;
+use skillspec_runtime::Run;
+
+use crate::{Check, Obligation, Status};
+
+/// How many paths a message names.
+pub(crate) const NAMED: usize = 5;
+
+/// Checks that the record is whole, and says of each check what has changed since it ran. Returns
+/// the check, if the run has such a record, and the paths that the run changed.
+pub(crate) fn grade(
+    run: &Run,
+    obligations: &mut [Obligation],
+    notes: &mut Vec<String>,
+) -> (Option<Check>, Option<Vec<String>>) {
+    let depends = || run.brief().is_ok_and(|brief| run.depends_on_files(&brief.spec));
+    let Some(changed) = run.changed_files() else {
+        if depends() {
+            notes.push(
+                "this run has no record of the project's files, so later edits were not looked for"
+                    .to_owned(),
+            );
+        }
+        return (None, None);
+    };
+    let changed =
+        changed.and_then(|changed| name_later_changes(run, obligations, notes).map(|()| changed));
+    notes.extend(
+        run.worktree()
+            .map(|path| format!("the run's files are those of the worktree {}", slashed(path))),
+    );
+    let (status, message) = match &changed {
+        Ok(_) => (Status::Pass, "the project's files were recorded at each step".to_owned()),
+        Err(why) => (Status::Unproven, format!("the project's files could not be followed: {why}")),
+    };
+    if changed.is_err() && !depends() {
+        notes.push(message);
+        return (None, None);
+    }
+    (Some(Check::new("project_files", status, message)), changed.ok())
+}
+
+fn name_later_changes(
+    run: &Run,
+    obligations: &mut [Obligation],
+    notes: &mut Vec<String>,
+) -> Result<(), String> {
+    for obligation in obligations.iter_mut().filter(|one| one.status == Status::Pass) {
+        let Some(evidence) = &obligation.evidence else { continue };
+        let remarks = [
+            (run.changed_after(evidence)?, "changed after it ran"),
+            (evidence.scripts_changed.clone(), "changed during the run, and says what it does"),
+        ];
+        for (paths, what) in remarks.into_iter().filter(|(paths, _)| !paths.is_empty()) {
+            let remark = format!("{} {what}", list_and_more(&paths, NAMED));
+            notes.push(format!("about the check `{}`: {remark}", obligation.id));
+            obligation.message = format!("{}; {remark}", obligation.message);
+        }
+    }
+    Ok(())
+}

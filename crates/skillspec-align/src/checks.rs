@@ -82,16 +82,17 @@ fn replay(
     let (setup, outline) = (run.state().setup(), run.state().outline());
     let spec = match (contract(run, against, notes), run.brief()) {
         (Some(now), Ok(then)) => {
-            if now != then.spec {
+            if now != *then.written() {
                 notes.push("the contract has been edited since the run".to_owned());
             }
             now
         }
         (Some(now), Err(_)) => now,
-        (None, then) => then?.spec,
+        (None, then) => then?.written().clone(),
     };
     let input = trace.input().unwrap_or_default();
-    let brief = Brief::new(spec, run.dir().to_owned(), input, setup.rerouted.as_deref());
+    let (route, params) = (setup.rerouted.as_deref(), setup.params.clone());
+    let brief = Brief::with_params(spec, run.dir().to_owned(), input, route, params);
     let (recorded_id, recorded_route, changes) = if run.has_plan() {
         let changes = outline.differences(&Outline::new(&brief.spec, &brief.decision));
         (Some(setup.skill_id.as_str()), outline.route.as_deref(), changes)

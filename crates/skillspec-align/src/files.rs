@@ -48,10 +48,17 @@ fn name_later_changes(
     obligations: &mut [Obligation],
     notes: &mut Vec<String>,
 ) -> Result<(), String> {
+    let outline = run.state().outline();
     for obligation in obligations.iter_mut().filter(|one| one.status == Status::Pass) {
         let Some(evidence) = &obligation.evidence else { continue };
+        let phase =
+            outline.phases.iter().find(|phase| Some(&phase.id) == obligation.phase.as_ref());
+        let mut needs = phase.map_or(&outline.closing, |phase| &phase.needs).iter();
+        // A check that had to fail is meant to be followed by changes.
+        let need = needs.find(|need| need.id == obligation.id && !run.state().added_to(need).fails);
+        let later = need.map(|need| run.changed_after(need, evidence)).transpose()?;
         let remarks = [
-            (run.changed_after(evidence)?, "changed after it ran"),
+            (later.unwrap_or_default(), "changed after it ran"),
             (evidence.scripts_changed.clone(), "changed during the run, and says what it does"),
         ];
         for (paths, what) in remarks.into_iter().filter(|(paths, _)| !paths.is_empty()) {

@@ -1,8 +1,10 @@
 //! Grades each obligation in a run's plan by the evidence in its ledger.
 
+use std::collections::BTreeSet;
+
 use skillspec_parser::text::{one_line, series};
 use skillspec_runtime::{
-    Brief, Evidence, Forbid, Freshness, Grade, Need, NeedKind, Run, Standing, State,
+    Brief, Evidence, Forbid, Freshness, Grade, Need, NeedKind, PhaseOutline, Run, Standing, State,
 };
 
 use crate::{Kind, Obligation, Status};
@@ -48,7 +50,7 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
     let mut all: Vec<_> = outline.questions.iter().map(|q| question(state, &q.id)).collect();
     for (index, (phase, standing)) in outline.phases.iter().zip(state.standings()).enumerate() {
         if *standing == Standing::Skipped {
-            notes.push(format!("a declared jump passed over the phase `{}`", phase.id));
+            notes.push(skipped(state, phase));
             continue;
         }
         all.extend(phase.needs.iter().map(|one| need(run, Some(&phase.id), one)));
@@ -62,17 +64,23 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
         });
     }
     all.extend(outline.closing.iter().map(|one| need(run, None, one)));
-    all.extend(outline.forbids.iter().map(|one| forbid(state, one)));
-    // A v0 row or a hook can report a violation of something that the plan does not list.
-    let unnamed =
-        state.violations().keys().filter(|id| outline.forbids.iter().all(|f| f.id != **id));
-    all.extend(unnamed.map(|id| forbid(state, &Forbid { id: id.clone(), bound: false })));
-    if let Ok(brief) = run.brief() {
+    let brief = run.brief().ok();
+    let unenforced =
+        |id: &str| brief.as_ref().and_then(|brief| brief.spec.why_unenforced(&brief.decision, id));
+    all.extend(outline.forbids.iter().map(|one| forbid(state, one, unenforced(&one.id))));
+    // A v0 row or a hook can report something that the plan does not list, or no longer does.
+    let reported: BTreeSet<_> = state.violations().keys().chain(state.doubted_forbids()).collect();
+    let unnamed = reported.into_iter().filter(|id| outline.forbids.iter().all(|f| f.id != **id));
+    all.extend(unnamed.map(|id| forbid(state, &Forbid { id: id.clone(), bound: false }, None)));
+    if state.cycle() > 1 {
+        notes.push(format!("the phases ran {} times, and the last cycle is graded", state.cycle()));
+    }
+    if let Some(brief) = brief {
         all.iter_mut()
             .for_each(|one| one.description = description(&brief, one).map(|text| one_line(&text)));
     }
     notes.extend(state.lapse().map(|why| format!("no hook saw all of the run: {why}")));
-    let unseen: std::collections::BTreeSet<_> =
+    let unseen: BTreeSet<_> =
         outline.forbids.iter().flat_map(|one| state.unseen(&one.id)).collect();
     if !unseen.is_empty() {
         notes.push(format!(
@@ -90,6 +98,18 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
         notes.push(format!("these evidence files could not be checked: {}", unchecked.join(", ")));
     }
     all
+}
+
+/// The note about a phase that was passed over.
+fn skipped(state: &State, phase: &PhaseOutline) -> String {
+    let has_failed =
+        |need: &&Need| state.proof(Some(&phase.id), &need.id).is_some_and(|proof| !proof.passed);
+    let failed = series(phase.needs.iter().filter(has_failed).map(|need| format!("`{}`", need.id)));
+    let failed = if failed.is_empty() { failed } else { format!(" after {failed} had failed") };
+    match state.skipped_because(&phase.id).map(one_line) {
+        Some(why) => format!("the optional phase `{}` was skipped{failed}: {why}", phase.id),
+        None => format!("a declared jump passed over the phase `{}`{failed}", phase.id),
+    }
 }
 
 /// The contract's own words for an obligation.
@@ -124,18 +144,22 @@ fn question(state: &State, id: &str) -> Obligation {
 fn need(run: &Run, phase: Option<&str>, need: &Need) -> Obligation {
     let (kind, lack) = match need.kind {
         NeedKind::Route => (Kind::Route, "the route was not seen through".to_owned()),
-        NeedKind::Task => (Kind::Route, need.test.demand()),
-        NeedKind::Requirement => (Kind::Requirement, need.test.demand()),
-        NeedKind::RouteCheck => (Kind::RouteCheck, need.test.demand()),
-        NeedKind::AfterSuccess => (Kind::AfterSuccess, need.test.demand()),
+        NeedKind::Task => (Kind::Route, run.state().demand(need)),
+        NeedKind::Requirement => (Kind::Requirement, run.state().demand(need)),
+        NeedKind::RouteCheck => (Kind::RouteCheck, run.state().demand(need)),
+        NeedKind::AfterSuccess => (Kind::AfterSuccess, run.state().demand(need)),
     };
     let lack = run.state().withdrawn(phase, &need.id).map_or(lack, str::to_owned);
     let open = Obligation::unproven(&need.id, kind, phase, format!("no proof: {lack}"));
     let Some(proof) = run.state().proof(phase, &need.id) else { return open };
     let recorded = Obligation { evidence: proof.evidence.clone(), row: Some(proof.seq), ..open };
     let shown = proof.evidence.as_ref().map_or(String::new(), describe);
+    let added = run.state().added_to(need);
     let has_log = proof.evidence.as_ref().is_some_and(|evidence| evidence.log.is_some());
     let (status, message) = match proof.evidence.as_ref().map(|evidence| run.freshness(evidence)) {
+        _ if !proof.passed && (added.fails || added.output.is_some()) => {
+            (Status::Fail, format!("left failed {shown}: {}", run.state().demand(need)))
+        }
         _ if !proof.passed => (Status::Fail, format!("left failed {shown}").trim_end().to_owned()),
         // An edited log is tampering. A project file may change in the course of normal work.
         Some(Freshness::Changed) if has_log => (Status::Fail, "its log was edited".to_owned()),
@@ -163,7 +187,8 @@ pub(crate) fn describe(evidence: &Evidence) -> String {
     }
 }
 
-fn forbid(state: &State, forbid: &Forbid) -> Obligation {
+/// `unenforced` says why a hook cannot enforce all of the forbid, if it cannot.
+fn forbid(state: &State, forbid: &Forbid, unenforced: Option<String>) -> Obligation {
     let open = Obligation::unproven(&forbid.id, Kind::Forbid, None, "nothing says that it held");
     let denied = match state.denials(&forbid.id) {
         0 => String::new(),
@@ -171,8 +196,9 @@ fn forbid(state: &State, forbid: &Forbid) -> Obligation {
         calls => format!("; {calls} calls were denied"),
     };
     let unseen = series(state.unseen(&forbid.id).map(|program| format!("`{program}`")));
-    let doubt =
-        if unseen.is_empty() { unseen } else { format!("; skillspec could not see into {unseen}") };
+    let unseen = (!unseen.is_empty()).then(|| format!("skillspec could not see into {unseen}"));
+    let doubt: String =
+        unenforced.into_iter().chain(unseen).map(|why| format!("; {why}")).collect();
     if let Some(row) = state.violations().get(&forbid.id) {
         Obligation { status: Status::Fail, message: "broken".to_owned(), row: Some(*row), ..open }
     } else if let Some(paths) = state.forbidden_change(&forbid.id) {

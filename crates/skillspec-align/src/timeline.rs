@@ -60,7 +60,7 @@ pub fn timeline(record: &Record) -> Vec<Moment> {
     let moment = |row: &Row| {
         // A row without a phase, such as an answer, belongs to the phase that is in progress.
         let within = row.phase.clone().or(phase.take().filter(|_| !row.event.is_closing()));
-        let leaves = matches!(row.event, Event::PhaseCompleted | Event::JumpTaken);
+        let leaves = row.event.leaves_phase();
         phase = within.clone().filter(|_| !leaves);
         if let Some(setup) = row.setup.as_ref().filter(|_| row.seq == 1) {
             phase = setup.outline.phases.first().map(|first| first.id.clone());
@@ -101,6 +101,10 @@ fn describe_row(row: &Row) -> (Tone, String) {
         Event::PhaseBlocked => (Tone::Notable, "paused".to_owned()),
         Event::ElicitationAnswered => (Tone::Good, format!("answered {subject}{shown}")),
         Event::JumpTaken => (Tone::Notable, format!("jumped, on {subject}")),
+        Event::PhaseSkipped => (Tone::Notable, "phase skipped".to_owned()),
+        Event::CycleStarted => (Tone::Notable, "another cycle began".to_owned()),
+        Event::AgentStopped => (Tone::Plain, "the agent stopped for the user".to_owned()),
+        Event::UserReplied => (Tone::Good, "the user replied".to_owned()),
         Event::ForbidsHeld => (Tone::Good, "the forbids held".to_owned()),
         Event::RunSealed => (Tone::Plain, "sealed".to_owned()),
         Event::RunAborted => (Tone::Bad, "aborted".to_owned()),

@@ -85,3 +85,27 @@ pub(crate) fn spelling(node: &Node) -> Option<&str> {
         _ => None,
     }
 }
+
+/// A piece of text in a contract.
+pub(crate) struct Text<'a> {
+    pub(crate) text: &'a str,
+    /// The key that it stands under. For a key, the key of its map.
+    pub(crate) field: &'a str,
+    pub(crate) at: Cursor<'a>,
+}
+
+/// Every key and scalar of a contract, apart from its free-form `metadata`.
+pub(crate) fn texts(root: &Node) -> Vec<Text<'_>> {
+    fn collect<'a>(node: &'a Node, field: &'a str, found: &mut Vec<Text<'a>>) {
+        found.extend(node.text().map(|text| Text { text, field, at: Cursor::new(node) }));
+        node.items().iter().for_each(|item| collect(item, field, found));
+        for (key, value) in node.entries().iter().filter(|(key, _)| key.text() != Some("metadata"))
+        {
+            collect(key, field, found);
+            collect(value, spelling(key).unwrap_or_default(), found);
+        }
+    }
+    let mut found = Vec::new();
+    collect(root, "", &mut found);
+    found
+}

@@ -59,7 +59,9 @@ impl RouteSelection {
             Basis::RulePrefer => format!("the rule `{rule}` prefers it"),
             Basis::RouteOrderDefault => format!("the rule `{rule}` puts it first"),
             Basis::DefaultRouteOrder => "no rule chose a route, and it ranks first".to_owned(),
-            Basis::ElicitationChoice => "the user chose it".to_owned(),
+            Basis::ElicitationChoice => {
+                self.reason.clone().unwrap_or("the user chose it".to_owned())
+            }
         }
     }
 }
@@ -74,7 +76,7 @@ pub enum Basis {
     RouteOrderDefault,
     /// It has the lowest rank.
     DefaultRouteOrder,
-    /// The user's answer to a question chose it.
+    /// The user's answer to a question chose it, or else whoever `reason` names.
     ElicitationChoice,
 }
 

@@ -28,7 +28,7 @@ macro_rules! codes {
         }
 
         impl Code {
-            /// Every code, errors first.
+            /// Every code.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// The code as reports spell it.
@@ -52,7 +52,7 @@ macro_rules! codes {
 codes! {
     Error YamlSyntax "yaml-syntax" "The file is not one YAML document."
     Error OverLimit "over-limit" "The contract is past a limit on nesting, aliases, composed files or errors."
-    Error UnsupportedSchema "unsupported-schema" "`schema` is neither `skillspec/v0` nor `skillspec/v1`."
+    Error UnsupportedSchema "unsupported-schema" "`schema` is none of `skillspec/v0`, `skillspec/v1` and `skillspec/v2`."
     Error NeedsV1 "needs-v1" "A `skillspec/v0` contract has a field of v1."
     Error UnknownField "unknown-field" "A key is not a field of its type."
     Error MissingField "missing-field" "A required field is absent."
@@ -77,6 +77,10 @@ codes! {
     Warning UnboundTool "unbound-tool" "A v1 boundary has a name that `tools` does not declare, so it cannot be enforced."
     Warning UnusedWeakening "unused-weakening" "`weakens` names something that is not lost."
     Warning ContractConflict "contract-conflict" "Two contracts share a trigger, and one needs a command that the other forbids."
+    Error NeedsV2 "needs-v2" "An older contract has a field of v2, or is composed of a v2 file."
+    Warning OnlyInV2 "only-in-v2" "An older contract names a built-in tool or parameter, which means nothing there."
+    Warning BundledPath "bundled-path" "A check names a file of the skill's own, but runs in the project's root."
+    Warning ForbidCancelled "forbid-cancelled" "A rule allows all that it forbids, for a purpose that no hook can see."
 }
 
 impl fmt::Display for Code {

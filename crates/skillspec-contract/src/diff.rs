@@ -23,8 +23,18 @@ const WORDING: [&str; 9] = [
 ];
 
 /// Lists whose order means nothing.
-const SETS: [&str; 7] =
-    ["forbid", "allow", "permission_required_for", "requires", "user_says_any", "keywords", "run"];
+const SETS: [&str; 10] = [
+    "before",
+    "content",
+    "watch",
+    "forbid",
+    "allow",
+    "permission_required_for",
+    "requires",
+    "user_says_any",
+    "keywords",
+    "run",
+];
 
 /// The difference between two contracts, after composition.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

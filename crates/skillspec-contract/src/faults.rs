@@ -26,12 +26,18 @@ pub(crate) struct SourceFile {
     pub(crate) source: Arc<Source>,
     pub(crate) start: usize,
     pub(crate) is_v0: bool,
+    pub(crate) is_v2: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct SourceFiles(pub(crate) Vec<SourceFile>);
 
 impl SourceFiles {
+    /// Whether the contract that the files make up is v2.
+    pub(crate) fn is_v2(&self) -> bool {
+        self.0.iter().any(|file| file.is_v2)
+    }
+
     /// The offset at which the next file would start.
     pub(crate) fn end(&self) -> usize {
         self.0.last().map_or(0, |file| file.start + file.source.text().len() + 1)

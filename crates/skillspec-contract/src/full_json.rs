@@ -9,6 +9,7 @@ pub fn in_full<T: Serialize + JsonSchema>(value: &T) -> Value {
     let schema = schemars::schema_for!(T).to_value();
     let mut json = serde_json::to_value(value).unwrap_or_default();
     fill(&mut json, &schema, &schema);
+    crate::v2::restore_fields(&mut json);
     json
 }
 

@@ -32,6 +32,8 @@ pub mod prose;
 mod scenario;
 mod schema;
 mod shape;
+#[doc(hidden)]
+pub mod v2;
 mod validate;
 
 pub use checklist::{Checklist, ToolBoundary};

@@ -10,6 +10,7 @@ use skillspec_parser::{Source, text};
 use crate::contract_file::{FILE_NAME, MAX_BYTES, contract_path, folder_of};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::Spec;
+use crate::v2::params;
 use crate::{compose, shape, validate};
 
 /// A composed contract that has passed validation.
@@ -85,7 +86,7 @@ fn read(path: &Path) -> Result<Source, LoadError> {
 fn check_source(source: Source, path: &Path, warn: bool) -> Checked {
     let (tree, files, mut faults) = compose::compose(source, path);
     let spec = tree.map(|tree| {
-        let (spec, of_shape) = shape::read(&tree);
+        let (spec, of_shape) = shape::read(&tree, files.is_v2());
         faults.append(of_shape);
         validate::validate(&spec, &tree, &files, &mut faults, warn);
         spec
@@ -113,6 +114,16 @@ impl Contract {
     /// from this contract's folder.
     pub fn spec(&self) -> &Spec {
         &self.spec
+    }
+
+    /// The contract with the values of its parameters put in. Those that `values` lacks take their
+    /// defaults, and the built-in ones an example.
+    #[doc(hidden)]
+    pub fn with_params(&self, values: params::Values) -> Self {
+        let mut all = params::examples(&self.additions());
+        all.extend(values);
+        let spec = if self.is_v2() { params::resolve(self, &all) } else { self.spec.clone() };
+        Self { sources: self.sources.clone(), spec }
     }
 
     /// The contract's file, as it was named when loading.

@@ -6,10 +6,12 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use crate::model::Spec;
+use crate::v2;
 
 /// The JSON Schema of `skill.spec.yml`. It describes shape only: validation checks much more.
 pub fn json_schema() -> Value {
     let mut schema = schemars::schema_for!(Spec).to_value();
+    add_v2(&mut schema);
     schema["title"] = "skillspec contract".into();
     // A contract that is composed may state only what it changes, so it can lack required fields.
     let whole = take_required(&mut schema);
@@ -19,6 +21,31 @@ pub fn json_schema() -> Value {
     schema["if"] = composed;
     schema["else"] = whole.unwrap_or(Value::Bool(true));
     schema
+}
+
+/// Adds the fields and types of v2 to the model's schema.
+fn add_v2(schema: &mut Value) {
+    let added = schemars::schema_for!(v2::Additions).to_value();
+    let copy_fields = |owner: &str, from: &Value, to: &mut Value| {
+        for field in v2::added_to(owner) {
+            to["properties"][field] = from["properties"][field].clone();
+        }
+    };
+    copy_fields("Spec", &added, schema);
+    for (name, definition) in added["$defs"].as_object().into_iter().flatten() {
+        match &mut schema["$defs"][name] {
+            new @ Value::Null => *new = definition.clone(),
+            known => copy_fields(name, definition, known),
+        }
+    }
+    let version = serde_json::json!({
+        "description": "v1, plus parameters, built-in tools, and more to say about tools, requirements and phases.",
+        "type": "string",
+        "const": v2::VERSION,
+    });
+    if let Some(versions) = schema["$defs"]["Version"]["oneOf"].as_array_mut() {
+        versions.insert(0, version);
+    }
 }
 
 /// The fields that lead from the type `owner` to the nearest type below it that has `field`.

@@ -9,26 +9,56 @@ use std::fmt::Display;
 use serde::de::value::{
     BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer, SeqDeserializer,
 };
-use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, Visitor};
+use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 use skillspec_parser::yaml::{Kind, Node, Style, Value};
 use skillspec_parser::{Span, commands};
 
-use crate::cursor::spelling;
+use crate::cursor::{self, Cursor, spelling};
 use crate::diagnostic::Code;
 use crate::faults::{Faults, listed};
-use crate::model::{Reading, Spec};
+use crate::model::{Reading, Spec, Version};
+use crate::v2;
 
 static NOTHING: Node =
     Node { span: Span::at(0), value: Value::Scalar(String::new(), Style::Plain) };
 
 /// Reads `root`, which has no repeated keys. Every list and map of the result has one item for
 /// each of the tree's, so that [`crate::cursor::Cursor`] can walk both together.
-pub(crate) fn read(root: &Node) -> (Spec, Faults) {
+pub(crate) fn read(root: &Node, is_v2: bool) -> (Spec, Faults) {
+    let (mut spec, mut faults) = read_as::<Spec>(root, if is_v2 { Pass::V2 } else { Pass::V1 });
+    if spec.metadata.shift_remove(v2::VERSION).is_some() {
+        let at = Cursor::new(root).key("metadata").key(v2::VERSION).name();
+        let message = format!("the key `{}` of `metadata` is reserved", v2::VERSION);
+        faults.add(Code::ConflictingFields, at.span, message, "rename it");
+    }
+    if is_v2 {
+        let (additions, of_additions) = read_as(root, Pass::Additions);
+        faults.append(of_additions);
+        let mentioned: Vec<_> = cursor::texts(root).iter().map(|found| found.text).collect();
+        v2::complete(&mut spec, additions, &mentioned);
+    }
+    (spec, faults)
+}
+
+/// Which fields are read. A v2 contract is read twice.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    /// The model's, in a contract that may have no others.
+    V1,
+    /// The model's, passing over those that v2 adds.
+    V2,
+    /// Only those that v2 adds.
+    Additions,
+}
+
+fn read_as<T: DeserializeOwned + Default>(root: &Node, pass: Pass) -> (T, Faults) {
     let mut required = Vec::new();
     loop {
-        let state = State { faults: RefCell::default(), required: &required };
-        let reader = NodeReader { node: root, field: "the contract", quiet: false, state: &state };
-        let result = Spec::deserialize(reader);
+        let state = State { faults: RefCell::default(), required: &required, pass };
+        // The faults on the way to an added field have been reported with the model's.
+        let quiet = pass == Pass::Additions;
+        let result =
+            T::deserialize(NodeReader { node: root, field: "the contract", quiet, state: &state });
         let mut faults = state.faults.into_inner();
         match result {
             Ok(spec) => return (spec, faults),
@@ -41,7 +71,7 @@ pub(crate) fn read(root: &Node) -> (Spec, Faults) {
                 let help = format!("see `{}`", commands::SCHEMA);
                 faults.add(Code::WrongType, root.span, stop.to_string(), help);
                 faults.mark_unread(root.span);
-                return (Spec::default(), faults);
+                return (T::default(), faults);
             }
         }
     }
@@ -71,6 +101,7 @@ struct State<'a> {
     faults: RefCell<Faults>,
     /// The types and fields that are known to be required.
     required: &'a [(&'static str, &'static str)],
+    pass: Pass,
 }
 
 #[derive(Clone, Copy)]
@@ -150,17 +181,31 @@ impl<'a> NodeReader<'a> {
         let entries = self.entries(|| format!("its fields are {}", listed(fields)));
         let mut found = Vec::with_capacity(entries.len());
         let mut unknown = Vec::new();
+        let (added, pass) = (v2::added_to(owner), self.state.pass);
         for (key, value) in entries {
             let name = spelling(key).unwrap_or_default();
-            if fields.contains(&name) {
-                found.push((name, self.child(name, value)));
-            } else {
-                unknown.push((name, key.span, value));
+            match (added.contains(&name), pass) {
+                (true, Pass::V1) => {
+                    let message = format!("`{name}` is only part of {}", v2::VERSION);
+                    self.report(
+                        Code::NeedsV2,
+                        key.span,
+                        message,
+                        format!("write `schema: {}`", v2::VERSION),
+                    );
+                }
+                (true, Pass::V2) => {}
+                (true, _) => found.push((name, Self { quiet: false, ..self.child(name, value) })),
+                _ if fields.contains(&name) => found.push((name, self.child(name, value))),
+                _ if self.quiet => {}
+                _ => unknown.push((name, key.span, value)),
             }
         }
+        let known = [fields, if pass == Pass::V2 { added } else { &[] }];
         for (name, span, value) in unknown {
+            let known = known.concat();
             let absent =
-                fields.iter().copied().filter(|f| found.iter().all(|(given, _)| given != f));
+                known.iter().copied().filter(|f| found.iter().all(|(given, _)| given != f));
             let way = crate::schema::way_to(owner, name);
             let meant =
                 self.state.faults.borrow_mut().nearest(name, absent).filter(|_| way.is_none());
@@ -170,7 +215,7 @@ impl<'a> NodeReader<'a> {
                     "merge keys are not supported; use `include`, or repeat the fields".into()
                 }
                 None => way.map_or_else(
-                    || format!("the fields here are `{}`", fields.join("`, `")),
+                    || format!("the fields here are `{}`", known.join("`, `")),
                     |way| format!("move it under `{way}`"),
                 ),
             };
@@ -181,6 +226,7 @@ impl<'a> NodeReader<'a> {
                 help,
             );
             // Read it as what was meant, so that one misspelling gives one error.
+            let meant = meant.filter(|field| fields.contains(field));
             found.extend(meant.map(|field| (field, self.guess(value))));
         }
         for &(_, field) in self.state.required.iter().filter(|(of, _)| *of == owner) {
@@ -202,7 +248,7 @@ impl<'a> NodeReader<'a> {
     }
 
     /// The variant that `word` names, else none and a fault.
-    fn variant(self, word: &Node, variants: &'static [&'static str]) -> Option<&'static str> {
+    fn variant(self, word: &Node, variants: &[&'static str]) -> Option<&'static str> {
         let text = spelling(word).unwrap_or_default();
         let known = variants.iter().copied().find(|variant| *variant == text);
         if known.is_none() {
@@ -350,7 +396,11 @@ impl<'a> Deserializer<'a> for NodeReader<'a> {
             return visitor
                 .visit_enum(MapAccessDeserializer::new(MapDeserializer::new([step].into_iter())));
         }
-        let variant = if spelling(self.node).is_some() {
+        let variant = if spelling(self.node).is_some() && name == "Version" {
+            // The model has no variant for v2, and holds such a contract as v1.
+            let version = self.variant(self.node, &[variants, &[v2::VERSION]].concat());
+            version.map(|word| if word == v2::VERSION { Version::V1.as_str() } else { word })
+        } else if spelling(self.node).is_some() {
             self.variant(self.node, variants)
         } else {
             self.wrong_type("one word", format!("use one of `{}`", variants.join("`, `")));

@@ -106,7 +106,7 @@ pub(crate) fn skills_of(workspace: &Workspace, id: &str) -> Session {
 ///
 /// If judging the runs panics, the call is denied for as long as a run is open. A panic over the
 /// loaded skills only loses their restriction.
-pub(crate) fn verdict(workspace: &Workspace, event: &Event, mode: Mode) -> Answer {
+pub(crate) fn verdict(workspace: &Workspace, event: &Event, payload: &[u8], mode: Mode) -> Answer {
     let restriction = panic::catch_unwind(AssertUnwindSafe(|| match &event.kind {
         EventKind::BeforeCall(call) => AgentSession::of_event(workspace, event).restriction(call),
         _ => None,
@@ -115,7 +115,7 @@ pub(crate) fn verdict(workspace: &Workspace, event: &Event, mode: Mode) -> Answe
     let (machine, now_ms) = (&workspace.machine, workspace.now_ms());
     let user_dir = machine.state_dir();
     let hook = Hook { event, mode, machine, user_dir: user_dir.as_deref(), now_ms };
-    panic::catch_unwind(|| hook.answer_with(restriction.as_deref()))
+    panic::catch_unwind(|| hook.answer_with(payload, restriction.as_deref()))
         .unwrap_or_else(|_| hook.after_fault("its hook has failed"))
 }
 

@@ -58,6 +58,9 @@ commands! {
     DONE "progress done" Preapproved,
     ANSWER "progress answer" Preapproved,
     JUMP "progress jump" Preapproved,
+    SKIP "progress skip" Preapproved,
+    // A hook asks the user first if the other route has fewer limits.
+    CHOOSE_ROUTE "progress route" Preapproved,
     BLOCK "progress block" Preapproved,
     FINISH "progress finish" Preapproved,
     // It runs a command that the skill names, so the client's own permission prompt stays.
@@ -77,6 +80,7 @@ commands! {
     HOOK_RUN "hook run" NotForAgents,
 
     TRACE_ALIGN "trace align" Allowed,
+    TRACE_PRUNE "trace prune" AskUser,
     ACT "act" Allowed,
     PLAN "plan" Allowed,
     DECIDE "decide" Allowed,
@@ -95,7 +99,7 @@ commands! {
 }
 
 /// The commands that can close the current phase of a run.
-pub const CLOSING_A_PHASE: [Command; 4] = [DONE, RECORD, CHECKPOINT, BATCH];
+pub const CLOSING_A_PHASE: [Command; 5] = [DONE, SKIP, RECORD, CHECKPOINT, BATCH];
 
 /// The commands that have `permission`.
 pub fn with_permission(permission: Permission) -> impl Iterator<Item = Command> {

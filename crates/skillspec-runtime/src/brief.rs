@@ -3,11 +3,14 @@
 
 use std::path::{Path, PathBuf};
 
+use skillspec_contract::boundary::Policy;
+use skillspec_contract::v2::params::{SKILL_DIR, Syntax, Values, expand, resolve};
 use skillspec_contract::{Basis, Decision, Phase, Route, Spec};
 use skillspec_parser::files;
 
 use crate::Error;
 use crate::digest::digest;
+use crate::setup::Chooser;
 
 const FOLDER: &str = "contracts";
 const MAX_BYTES: u64 = 256 << 20;
@@ -16,24 +19,76 @@ const MAX_BYTES: u64 = 256 << 20;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Brief {
-    /// The contract, with everything that it extends or includes merged in.
+    /// The contract, with everything that it extends or includes merged in, and with the values of
+    /// its parameters put in.
     pub spec: Spec,
     /// The decision for the request. Its route is the current one, which the user's answer to a
     /// question may have changed.
     pub decision: Decision,
     /// The skill's folder. Paths in the contract are relative to it.
     pub dir: PathBuf,
+    /// The contract without the values, if that differs from `spec`.
+    written: Option<Box<Spec>>,
+    pub(crate) params: Values,
 }
 
 impl Brief {
     /// Decides `input`. `rerouted` is a route that an answer chose instead of the decided one; it
     /// is ignored if the contract no longer has that route.
     pub fn new(spec: Spec, dir: PathBuf, input: &str, rerouted: Option<&str>) -> Self {
+        Self::with_params(spec, dir, input, rerouted, Values::new())
+    }
+
+    /// Like [`Self::new`], with these values for the contract's parameters.
+    #[doc(hidden)]
+    pub fn with_params(
+        written: Spec,
+        dir: PathBuf,
+        input: &str,
+        rerouted: Option<&str>,
+        params: Values,
+    ) -> Self {
+        let (spec, written) = match written.is_v2() || !params.is_empty() {
+            true => (resolve(&written, &params), Some(Box::new(written))),
+            false => (written, None),
+        };
         let mut decision = spec.decide(input);
         if let Some(route) = rerouted.and_then(|id| spec.route(id)) {
             decision.reroute(&spec, &route.id);
         }
-        Self { spec, decision, dir }
+        Self { spec, decision, dir, written, params }
+    }
+
+    /// The contract as it was written, without the values of its parameters.
+    #[doc(hidden)]
+    pub fn written(&self) -> &Spec {
+        self.written.as_deref().unwrap_or(&self.spec)
+    }
+
+    /// The same contract and request on another route.
+    pub(crate) fn on_route(&self, route: &str) -> Self {
+        let (spec, dir, input) = (self.written().clone(), self.dir.clone(), &self.decision.input);
+        Self::with_params(spec, dir, input, Some(route), self.params.clone())
+    }
+
+    /// Says in the decision who chose its route, if that was not the user's answer.
+    pub(crate) fn chosen_by(mut self, chooser: Option<Chooser>) -> Self {
+        if let (Some(chooser), Some(selection)) = (chooser, &mut self.decision.route_selection) {
+            selection.reason = Some(format!("{chooser} chose it"));
+        }
+        self
+    }
+
+    /// The policy for tool calls in `phase`.
+    pub(crate) fn policy(&self, phase: Option<&str>) -> Policy {
+        Policy::new(&self.spec, &self.decision, phase)
+    }
+
+    /// Text from one of the skill's files, with the run's parameters and the skill's folder put in.
+    pub(crate) fn expand(&self, prose: &str) -> String {
+        let mut values = self.params.clone();
+        values.insert(SKILL_DIR.to_owned(), files::slashed(&self.dir));
+        expand(prose, Syntax::Text, &values)
     }
 
     /// The current route, unless the decision chose none.
@@ -45,7 +100,7 @@ impl Brief {
         self.decision.phase(id?)
     }
 
-    /// The current route's id, if an answer chose it rather than the rules.
+    /// The current route's id, if it was chosen in place of the one that the rules decided on.
     pub(crate) fn rerouted(&self) -> Option<&str> {
         let selection = self.decision.route_selection.as_ref()?;
         (selection.basis == Basis::ElicitationChoice).then_some(selection.route.as_str())
@@ -61,7 +116,7 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn of(spec: &Spec) -> Self {
-        let bytes = spec.to_json().to_string().into_bytes();
+        let bytes = serde_json::json!(spec).to_string().into_bytes();
         Self { fingerprint: digest(&bytes), bytes }
     }
 

@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
+use skillspec_contract::v2::{self, RequirementAdditions};
 use skillspec_parser::text::shell_quote;
 use skillspec_parser::{cleanup, process};
 
@@ -18,6 +19,8 @@ use crate::tree::Tree;
 /// A check's log keeps this many bytes from the start of the output, and `LOG_TAIL` from its end.
 const LOG_HEAD: usize = 16 << 10;
 const LOG_TAIL: usize = 3 * LOG_HEAD;
+/// A requirement's `output` is tried on this much of the start of the output, and on the log.
+const MAX_MATCHED: usize = 16 << 20;
 const POLL: Duration = Duration::from_millis(50);
 /// How long to keep reading after the command has exited. A process that it left running could
 /// otherwise hold the pipes open for ever.
@@ -44,6 +47,8 @@ pub struct Check {
     pub(crate) id: String,
     pub(crate) declared: String,
     pub(crate) root: PathBuf,
+    /// How it must end, and what it must print.
+    pub(crate) demands: RequirementAdditions,
     /// The project's files just before it runs, and the hash of the run's latest tree at that time.
     pub(crate) before: Option<(Result<Tree, String>, String)>,
 }
@@ -57,6 +62,8 @@ pub struct CheckOutcome {
     pub(crate) stopped: Option<String>,
     pub(crate) duration: Duration,
     timed_out: bool,
+    /// Whether the output has what the requirement's `output` asks for.
+    output_matches: bool,
     pub(crate) output_sha256: String,
     pub(crate) log: Vec<u8>,
 }
@@ -109,9 +116,13 @@ impl Check {
         mut sink: impl FnMut(Stream, &[u8]),
     ) -> CheckOutcome {
         let (started, mut log) = (Instant::now(), Log::default());
+        let (wanted, mut whole) = (self.demands.output.as_deref(), Vec::new());
         let ended = match self.spawn() {
             Ok(child) => watch(child, limit, interrupted, &mut |stream, bytes| {
                 log.add(bytes);
+                if wanted.is_some() && whole.len() < MAX_MATCHED {
+                    whole.extend(bytes);
+                }
                 sink(stream, bytes);
             }),
             Err(error) => Err(format!("could not be started: {error}")),
@@ -120,7 +131,20 @@ impl Check {
         let (exit_code, stopped) = (ended.as_ref().ok().copied(), ended.err());
         let duration = started.elapsed();
         let timed_out = stopped.is_some() && duration > limit;
-        CheckOutcome { check: self, exit_code, stopped, duration, timed_out, output_sha256, log }
+        let output_matches = wanted.is_none_or(|wanted| {
+            let texts = [&whole, &log].map(|bytes| String::from_utf8_lossy(bytes));
+            v2::regex(wanted).is_ok_and(|regex| texts.iter().any(|text| regex.is_match(text)))
+        });
+        CheckOutcome {
+            check: self,
+            exit_code,
+            stopped,
+            duration,
+            timed_out,
+            output_matches,
+            output_sha256,
+            log,
+        }
     }
 
     fn spawn(&self) -> std::io::Result<Child> {
@@ -138,6 +162,22 @@ impl CheckOutcome {
     /// Whether the command exited with status 0.
     pub fn passed(&self) -> bool {
         self.exit_code == Some(0)
+    }
+
+    /// Why the requirement is not met, worded to follow the command's name. `None` if it is met.
+    pub fn shortfall(&self) -> Option<String> {
+        let (demands, ending) = (&self.check.demands, self.ending());
+        match (self.exit_code, demands.fails) {
+            (Some(0), true) => Some(format!("{ending}, but must fail")),
+            // A shell reports a command that it could not start, or that a signal ended, like this.
+            (Some(126 | 127), true) => Some(format!("{ending}, so it could not start")),
+            (Some(130 | 137 | 143), true) => Some(format!("{ending}, so it was stopped")),
+            (Some(0), false) | (Some(_), true) => {
+                let wanted = demands.output.as_ref().filter(|_| !self.output_matches)?;
+                Some(format!("{ending}, but its output does not match `{wanted}`"))
+            }
+            _ => Some(ending),
+        }
     }
 
     /// Whether the command was killed for exceeding its time limit.

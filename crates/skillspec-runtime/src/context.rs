@@ -1,5 +1,6 @@
 //! Where, when and in which agent session a command runs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -38,6 +39,8 @@ pub struct Context {
     pub now_ms: u64,
     /// Hooks stop enforcing a new run after this long without a ledger row. 0 means never.
     pub idle_minutes: u32,
+    /// The values that the project sets for contracts' parameters.
+    pub params: BTreeMap<String, String>,
 }
 
 impl Context {
@@ -54,6 +57,7 @@ impl Context {
             installed: None,
             now_ms,
             idle_minutes: 120,
+            params: BTreeMap::new(),
         }
     }
 

@@ -134,6 +134,14 @@ events! {
     ForbiddenFileChanged "forbidden_file_changed" Either Other,
     /// A program ran whose effects a hook cannot see, such as a script or `make`.
     ProgramUnseen "program_unseen" Either Other,
+    /// An optional phase was passed over. The row's message says why.
+    PhaseSkipped "phase_skipped" Skillspec Other,
+    /// A plan that repeats went back to its first phase.
+    CycleStarted "cycle_started" Either Other,
+    /// The agent ended its turn in a phase that waits for the user.
+    AgentStopped "agent_stopped" Hook Other,
+    /// The user then sent a prompt.
+    UserReplied "user_replied" Hook Other,
 }
 
 impl Event {
@@ -169,6 +177,15 @@ impl Event {
     /// Whether the row only notes what was found, and is no step of the agent's.
     pub(crate) fn is_finding(self) -> bool {
         self.properties().1 == Writer::Either
+    }
+
+    /// Whether a row with this event moves the run to another gate.
+    #[doc(hidden)]
+    pub fn leaves_phase(self) -> bool {
+        matches!(
+            self,
+            Self::PhaseCompleted | Self::JumpTaken | Self::PhaseSkipped | Self::CycleStarted
+        )
     }
 
     /// Whether a row with this event says that a need was, or was not, met.
@@ -209,6 +226,7 @@ fn only_hooks_write_the_events_about_calls_and_stops() {
     let events = Event::ALL.iter().filter(|event| event.is_from_hook());
     assert_eq!(
         events.map(|event| event.name()).collect::<Vec<_>>().join(" "),
-        "call_observed call_denied call_flagged call_violated hook_detached stop_reminded"
+        "call_observed call_denied call_flagged call_violated hook_detached stop_reminded \
+         agent_stopped user_replied"
     );
 }

@@ -39,7 +39,7 @@ impl fmt::Display for Grade {
 #[non_exhaustive]
 pub struct Evidence {
     /// What `ref` is. skillspec writes `note`, `file`, `command`, `exists`, `existed`, `changed`,
-    /// `call`, `choice` and `ledger`; an agent may use any word.
+    /// `call`, `prompt`, `choice` and `ledger`; an agent may use any word.
     #[serde(deserialize_with = "text_or_null")]
     pub kind: String,
     /// The note, the command, or a file's path from the project root.
@@ -140,9 +140,8 @@ pub(crate) struct GlobContents {
 }
 
 pub(crate) fn hash_glob(root: &Path, glob: &str) -> GlobContents {
-    let (mut hasher, found) = (Sha256::new(), matches(root, glob));
-    let mut count = 0;
-    for path in found.iter().flat_map(|found| walk(found, usize::MAX)) {
+    let (mut hasher, mut count) = (Sha256::new(), 0);
+    for path in files_of(root, glob) {
         if let Ok(hash) = digest_file(&path) {
             let name = files::slashed(path.strip_prefix(root).unwrap_or(&path));
             hasher.update(format!("{name}\0{hash}\n"));
@@ -150,6 +149,11 @@ pub(crate) fn hash_glob(root: &Path, glob: &str) -> GlobContents {
         }
     }
     GlobContents { count, digest: finish_digest(hasher) }
+}
+
+/// What a glob matches, with everything inside the folders among that.
+pub(crate) fn files_of(root: &Path, glob: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    matches(root, glob).into_iter().flat_map(|found| walk(&found, usize::MAX))
 }
 
 /// The files and folders under `root` that a glob matches. If a folder matches, its contents are

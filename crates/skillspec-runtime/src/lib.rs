@@ -40,6 +40,9 @@ mod gate;
 mod ledger;
 mod observation;
 mod outline;
+mod params;
+mod plan_additions;
+mod prune;
 pub mod receipt;
 mod registry;
 mod row;
@@ -61,6 +64,8 @@ pub use gate::{Guide, Position, Progress, View, Warning};
 pub use outline::{Forbid, Need, NeedKind, Outline, PhaseOutline, Question, Test};
 
 use observation::HookObservation;
+#[doc(hidden)]
+pub use prune::{abandoned_runs, prune};
 pub use registry::{
     OpenRun, current_run, find_run, latest_run, open_runs, project_runs, run_to_resume, runs_in,
     trace_dir,

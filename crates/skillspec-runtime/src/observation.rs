@@ -1,10 +1,11 @@
 //! The rows that a hook adds to a run's ledger.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::ledger::Ledger;
 use crate::ledger::checkpoint::TrustedHead;
 use crate::tree::rows::Moment;
+use crate::tree::worktree;
 use crate::{Call, Context, Error, Event, Fault, Grade, Refusal, Row, Run};
 
 /// Something that a hook saw or did.
@@ -25,6 +26,10 @@ pub(crate) enum HookObservation {
     Reminded,
     /// The project's files are to be recorded now.
     Files(Moment<'static>),
+    /// The same, in the worktree that holds this working directory.
+    FilesAt(PathBuf),
+    /// The agent stopped to wait for the user, or the user replied.
+    Turn(Event),
     /// A program ran whose effects the hook cannot see. This is the row that says so.
     Unseen(Box<Row>),
     /// There is no row to write. The ledger's head is still verified and saved.
@@ -51,6 +56,13 @@ impl HookObservation {
                 let tree = root.is_dir().then(|| run.look_at_files(&root)).flatten();
                 return tree.map(|tree| run.files_rows(&root, tree, moment)).unwrap_or_default();
             }
+            Self::FilesAt(cwd) => {
+                let root = worktree::at(run.root(), &cwd);
+                let rows =
+                    run.look_at_files(&root).map(|tree| run.files_rows(&root, tree, Moment::Step));
+                return rows.unwrap_or_default();
+            }
+            Self::Turn(event) => Row::new(event),
             Self::Seen => return Vec::new(),
         };
         vec![Row { phase, ..row }]

@@ -9,6 +9,7 @@ use skillspec_contract::{
 };
 
 use crate::digest::digest;
+use crate::plan_additions::PlanAdditions;
 
 /// The plan of a run. Two contracts that give equal outlines make the same demands of the run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -25,7 +26,7 @@ pub struct Outline {
     /// Every name that is forbidden at some point of the run.
     pub forbids: Vec<Forbid>,
     /// A hash of every phase's tool boundary and of its tools' patterns, used to detect a change to
-    /// them.
+    /// them. What v2 adds to the phases and requirements has a second hash, after a space.
     pub boundaries: String,
 }
 
@@ -169,7 +170,10 @@ impl Outline {
         let lists =
             boundaries.iter().flat_map(|b| [&b.allow, &b.forbid, &b.permission_required_for]);
         let names = lists.flatten().chain(decision.allow.keys()).map(|name| name.as_str());
-        let names: IndexSet<&str> = names.chain(used).filter(|name| spec.binds(name)).collect();
+        let (additions, added) = (spec.additions(), PlanAdditions::new(spec, decision));
+        let held_back = added.requirements.values().flat_map(|one| &one.before).map(String::as_str);
+        let names: IndexSet<&str> =
+            names.chain(used).chain(held_back).filter(|name| spec.binds(name)).collect();
         let bindings: Vec<_> =
             names.iter().map(|name| (name, spec.tools[*name].patterns())).collect();
         let layers: Vec<_> = (boundaries.iter())
@@ -180,13 +184,21 @@ impl Outline {
             .map(|rule| (&rule.forbid, rule.allow.keys().collect::<Vec<_>>()))
             .collect();
 
+        let mut hashed = vec![json!(layers), json!(exceptions), json!(bindings)];
+        let narrowed = names.iter().map(|name| (name, additions.tool(name)));
+        hashed.extend(
+            narrowed.filter(|(_, tool)| **tool != Default::default()).map(|tool| json!(tool)),
+        );
+        let hashes = [Some(json!(hashed)), (!added.is_empty()).then(|| json!(added))];
+        let hashes = hashes.into_iter().flatten().map(|json| digest(json.to_string().as_bytes()));
+
         Self {
             route: decision.route.as_ref().map(ToString::to_string),
             questions: questions(spec, decision),
             forbids: (forbids.into_iter())
                 .map(|id| Forbid { id: id.to_owned(), bound: spec.binds(id) })
                 .collect(),
-            boundaries: digest(json!([layers, exceptions, bindings]).to_string().as_bytes()),
+            boundaries: hashes.collect::<Vec<_>>().join(" "),
             phases,
             closing,
         }
@@ -204,10 +216,15 @@ impl Outline {
         let pairs = || self.phases.iter().zip(&other.phases);
         let reordered =
             self.phases.len() != other.phases.len() || pairs().any(|(a, b)| a.id != b.id);
-        let boundaries_differ = !reordered && self.boundaries != other.boundaries;
+        let [boundaries_differ, additions_differ] = [0, 1].map(|at| {
+            !reordered && self.boundaries.split(' ').nth(at) != other.boundaries.split(' ').nth(at)
+        });
         let parts = [
             ("the phases", reordered),
-            ("the requirements", !reordered && pairs().any(|(a, b)| a.needs != b.needs)),
+            (
+                "the requirements",
+                additions_differ || (!reordered && pairs().any(|(a, b)| a.needs != b.needs)),
+            ),
             ("the jumps", !reordered && pairs().any(|(a, b)| a.jumps != b.jumps)),
             ("the closing work", self.closing != other.closing),
             ("the questions", self.questions != other.questions),

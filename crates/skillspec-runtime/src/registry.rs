@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use skillspec_parser::files;
@@ -62,21 +63,64 @@ pub fn open_runs(from: &Path) -> Vec<OpenRun> {
 }
 
 fn marked(from: &Path, folder: &str) -> Vec<OpenRun> {
-    let mut runs = Vec::new();
-    for root in from.ancestors() {
-        for entry in fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
-            let (id, marker) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-            if !id.starts_with('.') {
-                let stored = files::read(&marker, 1 << 16).ok();
-                let stored = stored.and_then(|bytes| serde_json::from_slice::<Marker>(&bytes).ok());
-                let dir =
-                    stored.map_or_else(|| trace_dir(root).join(&id), |m| root.join(m.run_dir));
-                runs.push(OpenRun { id, dir, marker });
-            }
-        }
-    }
+    let mut runs: Vec<_> =
+        from.ancestors().flat_map(|root| marked_in(root, folder, None)).collect();
     runs.sort_by(|a, b| b.id.cmp(&a.id));
     runs
+}
+
+/// The runs that are marked open in `root` itself, newest first. With `ids`, only those.
+pub(crate) fn open_runs_in(root: &Path, ids: Option<&[String]>) -> Vec<OpenRun> {
+    marked_in(root, OPEN, ids)
+}
+
+fn marked_in(root: &Path, folder: &str, ids: Option<&[String]>) -> Vec<OpenRun> {
+    let mut ids = ids.map_or_else(|| ids_in(&root.join(folder)).collect(), <[_]>::to_vec);
+    ids.sort_by(|a, b| b.cmp(a));
+    let run = |id: String| {
+        let marker = root.join(folder).join(&id);
+        let stored = files::read(&marker, 1 << 16).ok();
+        let stored = stored.and_then(|bytes| serde_json::from_slice::<Marker>(&bytes).ok());
+        let dir = stored.map_or_else(|| trace_dir(root).join(&id), |m| root.join(m.run_dir));
+        OpenRun { id, dir, marker }
+    };
+    ids.into_iter().map(run).collect()
+}
+
+fn ids_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    names.filter(|name| !name.starts_with('.'))
+}
+
+/// Whether more than one run is open in `root` or above it.
+pub(crate) fn has_several_open(root: &Path) -> bool {
+    root.ancestors().flat_map(|folder| ids_in(&folder.join(OPEN))).nth(1).is_some()
+}
+
+pub(crate) fn is_marked_open(root: &Path, run_dir: &Path) -> bool {
+    root.ancestors().any(|folder| marker_path(folder, run_dir).exists())
+}
+
+/// `None` if `root` has no list of open runs. Otherwise the time of the list's last change, unless
+/// that is so recent that another change could get the same time.
+pub(crate) fn last_change(root: &Path) -> Option<Option<u64>> {
+    let changed = root.join(OPEN).metadata().ok()?.modified().ok();
+    let nanos = changed.and_then(|at| at.duration_since(UNIX_EPOCH).ok());
+    // Some file systems keep only whole seconds, or pairs of them.
+    let tick = Duration::from_millis(if nanos.is_some_and(|at| at.subsec_nanos() > 0) {
+        50
+    } else {
+        2_000
+    });
+    let is_settled = changed.and_then(|at| at.elapsed().ok()).is_some_and(|age| age > tick);
+    Some(nanos.filter(|_| is_settled).and_then(|at| at.as_nanos().try_into().ok()))
+}
+
+/// Changes the list of open runs, so that hooks look again at which runs concern their sessions.
+pub(crate) fn announce(root: &Path) {
+    let note = root.join(OPEN).join(".changed");
+    let _ = fs::write(&note, "").and_then(|()| fs::remove_file(&note));
 }
 
 /// The run directories in a folder, newest first.
@@ -236,6 +280,7 @@ pub(crate) fn mark_open(root: &Path, run_dir: &Path) -> io::Result<()> {
     let marker = serde_json::to_vec(&Marker { schema: SCHEMA.to_owned(), run_dir: inside })?;
     let path = marker_path(root, run_dir);
     if fs::read(&path).is_ok_and(|stored| stored == marker) {
+        announce(root);
         return Ok(());
     }
     files::write_derived(&path, &marker)?;
@@ -247,16 +292,21 @@ pub(crate) fn mark_open(root: &Path, run_dir: &Path) -> io::Result<()> {
 /// same id but another directory, and keeps its marker.
 pub(crate) fn mark_ended(run_dir: &Path, from: &[&Path]) -> Result<(), Error> {
     let real = |dir: &Path| dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+    let run_dir = real(run_dir);
     for open in from.iter().flat_map(|folder| open_runs(folder)) {
-        if real(&open.dir) == real(run_dir) {
-            remember_place(&open);
-            match fs::remove_file(&open.marker) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                removed => removed.map_err(Error::writing(&open.marker))?,
-            }
+        if real(&open.dir) == run_dir {
+            remove_marker(&open)?;
         }
     }
     Ok(())
+}
+
+pub(crate) fn remove_marker(open: &OpenRun) -> Result<(), Error> {
+    remember_place(open);
+    match fs::remove_file(&open.marker) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed.map_err(Error::writing(&open.marker)),
+    }
 }
 
 /// Saves the marker of a run that is outside the default folder, so that the run can be found after

@@ -1,6 +1,7 @@
 //! What a ledger's `run_started` row records about its run.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -8,9 +9,12 @@ use skillspec_contract::{Contract, ResourceRole, Spec};
 use skillspec_parser::{SKILL_FILE, Source, commands, files, tokens};
 
 use crate::digest::digest;
+use crate::plan_additions::PlanAdditions;
 use crate::{Brief, Context, Outline, Trace, evidence};
 
 pub(crate) const SCHEMA: &str = "skillspec.run/v1";
+/// The format of a run whose contract is v2. An older skillspec would enforce only part of it.
+pub(crate) const SCHEMA_V2: &str = "skillspec.run/v2";
 const MAX_BYTES: u64 = 16 << 20;
 
 /// The facts of a run that never change.
@@ -32,12 +36,12 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub(crate) fn new(run_dir: &Path, input: &str, trace: &Trace, context: &Context) -> Self {
+    pub(crate) fn new(run_dir: &Path, brief: &Brief, trace: &Trace, context: &Context) -> Self {
         Self {
-            schema: SCHEMA.to_owned(),
+            schema: if brief.spec.is_v2() { SCHEMA_V2 } else { SCHEMA }.to_owned(),
             root: context.project.clone(),
             run_dir: run_dir.to_owned(),
-            input_sha256: digest(input.as_bytes()),
+            input_sha256: digest(brief.decision.input.as_bytes()),
             trace_sha256: trace.hash(),
             idle_minutes: context.idle_minutes,
         }
@@ -56,7 +60,7 @@ pub struct Setup {
     /// The hash of the contract with its parts merged. The run's copy of the contract is named
     /// after it.
     pub spec_fingerprint: String,
-    /// The route that an answer chose instead of the one that the rules decided on.
+    /// The route that was chosen instead of the one that the rules decided on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerouted: Option<String>,
     /// What the run must prove.
@@ -69,6 +73,29 @@ pub struct Setup {
     pub prose_tokens: Option<u64>,
     /// The estimated tokens of the skill's `SKILL.md` if that is a loader, and otherwise 0.
     pub loader_tokens: u64,
+    /// The values of the contract's parameters.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub params: BTreeMap<String, String>,
+    /// Who chose [`Self::rerouted`], unless the user's answer to a question did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) chosen_by: Option<Chooser>,
+    #[serde(default, skip_serializing_if = "PlanAdditions::is_empty")]
+    pub(crate) additions: PlanAdditions,
+}
+
+/// Who ran the command that chose a route.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Chooser {
+    Agent,
+    /// Someone outside any agent session that skillspec knows of.
+    Terminal,
+}
+
+impl fmt::Display for Chooser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Agent { "the agent" } else { "someone at a terminal" })
+    }
 }
 
 impl Setup {
@@ -94,6 +121,9 @@ impl Setup {
             baselines,
             prose_tokens,
             loader_tokens,
+            params: brief.params.clone(),
+            chosen_by: None,
+            additions: PlanAdditions::new(&brief.spec, &brief.decision),
         }
     }
 }

@@ -12,7 +12,8 @@ use crate::ledger::chain::Head;
 use crate::ledger::{self, Batch, Ledger};
 use crate::setup::sources_of;
 use crate::{
-    Brief, Context, Error, Origin, Outline, Row, Run, Setup, Step, Trace, TracePaths, registry,
+    Brief, Context, Error, Origin, Outline, Row, Run, Setup, Step, Trace, TracePaths, params,
+    registry,
 };
 
 /// Decides `input` and creates a run under `trace_dir`. Committing the returned step marks the run
@@ -47,13 +48,20 @@ pub fn start<'a>(
     Ok(step)
 }
 
+fn first_brief(contract: &Contract, input: &str, context: &Context) -> Brief {
+    let dir = context.absolute(contract.dir());
+    let values = params::values(contract, &dir, context);
+    Brief::with_params(contract.spec().clone(), dir, input, None, values)
+}
+
 fn continue_own_run<'a>(
     contract: &Contract,
     input: &str,
     context: &'a Context,
 ) -> Option<Step<'a>> {
     let own = registry::own_runs(contract.id.as_str(), context);
-    let plan = (!own.is_empty()).then(|| Outline::new(contract, &contract.decide(input)))?;
+    let brief = (!own.is_empty()).then(|| first_brief(contract, input, context))?;
+    let plan = Outline::new(&brief.spec, &brief.decision);
     let same_plan = |run: &&Run| {
         // An answer may have moved the run to another route since.
         *run.state().outline() == plan || run.input().is_ok_and(|first| first == input)
@@ -72,9 +80,8 @@ pub fn record_decision(
     let dir = create(contract, input, trace_dir, context)?;
     let mut run = Run::open(&dir)?;
     // The run may be taken up later, and must then know the files that it began with.
-    if let Some(row) =
-        run.depends_on_files(contract).then(|| run.first_files_row(contract)).flatten()
-    {
+    let spec = run.brief()?.spec;
+    if let Some(row) = run.depends_on_files(&spec).then(|| run.first_files_row(&spec)).flatten() {
         run.append_own(&Ledger::exclusive(&dir)?, [row], context.now_ms, false)?;
     }
     Ok(TracePaths::of(&trace_dir.join(dir.file_name().unwrap_or_default())))
@@ -97,9 +104,9 @@ fn create(
     let (dir, staged) = (trace_dir.join(&id), trace_dir.join(format!("{STAGING_PREFIX}{id}")));
 
     let snapshot = Snapshot::of(contract.spec());
-    let brief = Brief::new(contract.spec().clone(), context.absolute(contract.dir()), input, None);
+    let brief = first_brief(contract, input, context);
     let trace = Trace::of(&brief.spec, &brief.decision, &snapshot.fingerprint, &id, context.now_ms);
-    let origin = Origin::new(&dir, input, &trace, context);
+    let origin = Origin::new(&dir, &brief, &trace, context);
     let sources = sources_of(contract, &context.cwd);
     let setup = Setup::new(&brief, snapshot.fingerprint.clone(), sources, &context.project, None);
     let mut batch = Batch::after(&Head::default());

@@ -77,7 +77,7 @@ impl Trace {
             data["event"] = kind.into();
             json!({
                 "schema": SCHEMA, "run_id": run_id, "seq": index + 1, "timestamp_unix_ms": now_ms,
-                "skill_id": spec.id, "spec_schema": spec.schema, "spec_fingerprint": fingerprint,
+                "skill_id": spec.id, "spec_schema": spec.version(), "spec_fingerprint": fingerprint,
                 "input_sha256": input_sha256, "ledger": "chained",
                 "event": kind, "event_name": kind, "data": data,
             })
@@ -224,7 +224,7 @@ fn read_event(path: &Path) -> Result<Value, Error> {
 fn steps(spec: &Spec, decision: &Decision) -> Vec<(&'static str, Value)> {
     let mut steps = vec![
         (INPUT, json!({ "input": decision.input })),
-        ("spec_loaded", json!({ "skill_id": spec.id, "schema": spec.schema })),
+        ("spec_loaded", json!({ "skill_id": spec.id, "schema": spec.version() })),
     ];
     let matched: Vec<_> = decision.matched_rules.iter().map(|rule| &rule.id).collect();
     for rule in &spec.rules {

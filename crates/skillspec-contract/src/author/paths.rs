@@ -26,7 +26,7 @@ pub struct Moves(pub BTreeMap<String, String>);
 impl Moves {
     /// The model with the new paths.
     pub fn applied_to(&self, spec: &Spec) -> Spec {
-        let mut json = spec.to_json();
+        let mut json = serde_json::json!(spec);
         each_path(&mut json, &mut |path, field| {
             if let Some(moved) = self.moved(path, field) {
                 *path = moved;

@@ -16,6 +16,11 @@ pub(crate) enum PatternKind {
     Call,
 }
 
+impl PatternKind {
+    /// In the order of [`crate::model::Tool::patterns`].
+    pub(crate) const ALL: [Self; 5] = [Self::Run, Self::Read, Self::Write, Self::Fetch, Self::Call];
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub(crate) struct PatternError {
@@ -104,10 +109,14 @@ fn check_path(pattern: &str) -> Result<(), PatternError> {
     if pattern.starts_with('$') {
         return fault(
             "variables are not expanded in a path pattern",
-            "paths start at the project root; use `~/` for the home folder",
+            "paths start at the project root; use `~/` for the home folder, or in skillspec/v2 a parameter",
         );
     }
-    if pattern.split('/').any(|part| part != "**" && part.contains("**") && !part.contains('{')) {
+    let misuses_stars = |glob: &str| {
+        glob.split('/').any(|part| part != "**" && part.contains("**") && !part.contains('{'))
+    };
+    let alternatives = glob::expand_braces(pattern).unwrap_or_default();
+    if misuses_stars(pattern) && alternatives.iter().any(|one| misuses_stars(one)) {
         return fault(
             "`**` stands for whole folders only",
             "write `**/*.ext` for files at any depth, or `*` within one name",

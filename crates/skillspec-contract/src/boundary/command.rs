@@ -6,6 +6,7 @@ use skillspec_parser::shell::{Argument, Arguments, Word};
 
 use super::options;
 use super::repository::Repository;
+use super::staging::Staging;
 
 /// A command's words, sorted into options and operands.
 #[derive(Debug, Clone, Default)]
@@ -23,6 +24,8 @@ pub(super) struct Invocation {
     pub(super) ignores_case: bool,
     /// Present for a `git push`.
     pub(super) repository: Option<Repository>,
+    /// Present for a `git add`.
+    pub(super) staging: Option<Staging>,
 }
 
 #[derive(Debug, Clone)]
@@ -72,6 +75,15 @@ impl Invocation {
             }
         }
         call.add_refspec_options();
+        // Git restores the working tree unless it is told otherwise.
+        let is_restore = name == "git" && call.subcommand() == Some("restore");
+        if is_restore && call.operands.len() > 1 && !call.has("-S --staged -W --worktree") {
+            call.options.push(GivenOption {
+                name: "--worktree".to_owned(),
+                value: None,
+                position: 1,
+            });
+        }
         call
     }
 

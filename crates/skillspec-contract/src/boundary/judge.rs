@@ -1,5 +1,8 @@
 //! Applies a policy to what a call does.
 
+use std::cell::LazyCell;
+use std::path::Path;
+
 use skillspec_parser::commands::{self, Permission};
 use skillspec_parser::shell::listed;
 use skillspec_parser::{files, text};
@@ -10,6 +13,7 @@ use super::policy::{AllowList, Policy, Restriction};
 use super::reach::{Reach, ShellCommand};
 use super::run_pattern::Pattern;
 use super::{Call, Cause, Ground, Guarded, Match, Place, Printed, Verdict};
+use crate::{Tool, v2};
 
 /// Commands that change nothing outside the shell. They pass under `default: deny`.
 const INERT: &str = "cd pushd popd pwd true false : set exit test [";
@@ -57,10 +61,36 @@ impl Policy {
         let used = |name: &&str| {
             let is_forbidden = self.forbids.iter().any(|forbid| forbid.tool == *name);
             let purpose = if is_forbidden { Purpose::Forbid } else { Purpose::Evidence };
-            let matcher = judge.matcher([*name], purpose);
-            judge.acts().any(|act| matcher.matches(act, reach) == Match::Yes)
+            judge.hits(name, purpose).iter().any(|hit| hit.found == Match::Yes)
         };
         self.tools.keys().map(String::as_str).filter(used).collect()
+    }
+
+    /// The part of the call that is sure to do what the tool `name` stands for, in words.
+    #[doc(hidden)]
+    pub fn part_that_is(&self, name: &str, reach: &Reach, place: &Place) -> Option<String> {
+        let judge = Judge { policy: self, reach, place };
+        let hits = judge.hits(name, Purpose::Forbid);
+        hits.iter().find(|hit| hit.found == Match::Yes).map(|hit| judge.subject(hit.act))
+    }
+
+    /// The forbids on `content` whose files the call writes without showing all of the text.
+    #[doc(hidden)]
+    pub fn content_unseen(&self, reach: &Reach, place: &Place) -> Vec<&str> {
+        let judge = Judge { policy: self, reach, place };
+        let is_unseen = |name: &&str| {
+            let Some(tool) = self.narrowed.get(*name).filter(|tool| !tool.content.is_empty())
+            else {
+                return false;
+            };
+            let paths = judge.matcher([*name], Purpose::Forbid);
+            let mut unseen = reach
+                .edits
+                .iter()
+                .filter(|edit| !edit.shows_text() && (edit.by_agent || !tool.direct));
+            unseen.any(|edit| paths.matches(Action::Access(&edit.access, None), reach) > Match::No)
+        };
+        self.forbidden_tools().map(|(name, _)| name).filter(is_unseen).collect()
     }
 }
 
@@ -117,6 +147,14 @@ struct Judge<'a> {
     place: &'a Place,
 }
 
+/// A part of the call that a tool matches, or may match.
+struct Hit<'a> {
+    act: Action<'a>,
+    found: Match,
+    /// The added text that the tool's `content` matches.
+    text: Option<&'a str>,
+}
+
 impl<'a> Judge<'a> {
     fn acts(&self) -> impl Iterator<Item = Action<'a>> {
         let reach = self.reach;
@@ -142,23 +180,85 @@ impl<'a> Judge<'a> {
         Matcher::new(tools, purpose, self.place)
     }
 
+    /// A matcher of what the tools `names` let through, together with the patterns `more`.
+    fn allowing<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n str>,
+        more: Option<&'a Tool>,
+    ) -> Matcher<'a> {
+        let tools = names.into_iter().filter_map(|name| {
+            let except = self.policy.narrowed.get(name).map(|tool| &tool.except);
+            Some((self.policy.tools.get(name)?, except.filter(|except| except.is_bound())))
+        });
+        let (whole, narrowed): (Vec<_>, Vec<_>) = tools.partition(|(_, except)| except.is_none());
+        let whole = whole.into_iter().map(|(tool, _)| tool).chain(more).collect();
+        let mut matcher = Matcher::new(whole, Purpose::Allow, self.place);
+        for (tool, except) in narrowed {
+            except.into_iter().for_each(|except| matcher.allow_except(tool, except));
+        }
+        matcher
+    }
+
+    /// The parts of the call that the tool `name` matches, once its `content`, `except` and `direct`
+    /// have narrowed its patterns.
+    fn hits(&self, name: &str, purpose: Purpose) -> Vec<Hit<'a>> {
+        let (reach, patterns) = (self.reach, self.matcher([name], purpose));
+        let narrowing = self.policy.narrowed.get(name);
+        let except = self.allowing([], narrowing.map(|tool| &tool.except));
+        let hit = |act| {
+            let found = patterns.matches(act, reach);
+            let counts = found > Match::No && !(narrowing.is_some() && except.covers(act, reach));
+            counts.then_some(Hit { act, found, text: None })
+        };
+        let on_edits = narrowing.filter(|tool| tool.direct || !tool.content.is_empty());
+        let others = self.acts().filter(|act| match act {
+            Action::Run(_) => !reach.is_search_tool,
+            Action::Access(Access::Write(..), _) => on_edits.is_none(),
+            _ => true,
+        });
+        let mut hits: Vec<_> = others.filter_map(hit).collect();
+        let Some(tool) = on_edits else { return hits };
+        let regexes = LazyCell::new(|| {
+            tool.content.iter().flat_map(|text| v2::regex(text)).collect::<Vec<_>>()
+        });
+        // Evidence is taken after the call, when the file no longer has its old text.
+        let disk = self.place.files.filter(|_| matches!(purpose, Purpose::Forbid));
+        let file = |path: &Path| disk.map(|disk| disk.text(path)).unwrap_or_default();
+        for edit in reach.edits.iter().filter(|edit| edit.by_agent || !tool.direct) {
+            let Some(hit) = hit(Action::Access(&edit.access, edit.command)) else { continue };
+            let text = regexes.iter().find_map(|regex| edit.adds(regex, file));
+            hits.extend((text.is_some() || tool.content.is_empty()).then_some(Hit { text, ..hit }));
+        }
+        hits
+    }
+
     /// The cause for the part of the call that most surely matches `restriction`.
     fn against(&self, restriction: &Restriction, ground: Ground) -> Option<Cause> {
         let restricted = self.matcher([restriction.tool.as_str()], Purpose::Forbid);
-        let except = self.matcher(restriction.except.iter().map(String::as_str), Purpose::Allow);
-        let hits = self.acts().map(|act| (act, restricted.matches(act, self.reach)));
-        let hits =
-            hits.filter(|(act, found)| *found > Match::No && !except.covers(*act, self.reach));
-        let named = hits.min_by_key(|(_, found)| std::cmp::Reverse(*found));
+        let narrowing = self.policy.narrowed.get(&restriction.tool);
+        let except = self.allowing(
+            restriction.except.iter().map(String::as_str),
+            narrowing.map(|tool| &tool.except),
+        );
+        let hits = self.hits(&restriction.tool, Purpose::Forbid).into_iter();
+        let hits = hits.filter(|hit| !except.covers(hit.act, self.reach));
+        let named = hits.min_by_key(|hit| std::cmp::Reverse(hit.found));
         let mut instead = self.described(&restriction.except);
-        let is_sure = named.is_some_and(|(_, found)| found == Match::Yes);
+        if narrowing.is_some_and(|tool| tool.direct) {
+            instead.push("running the program that generates it".to_owned());
+        }
+        let is_sure = named.as_ref().is_some_and(|hit| hit.found == Match::Yes);
         let (subject, found) =
             match (!is_sure).then(|| self.printed(&restricted, &except)).flatten() {
                 Some((at, path, found)) => {
                     instead.push(format!("the same search with {path} left out"));
                     (format!("searching {path} with {}", self.subject(Action::Run(at))), found)
                 }
-                None => named.map(|(act, found)| (self.subject(act), found))?,
+                None => named.map(|Hit { act, found, text }| {
+                    let added =
+                        text.map(|text| format!(" with {}", quoted(text))).unwrap_or_default();
+                    (self.subject(act) + &added, found)
+                })?,
             };
         Some(Cause {
             tool: Some(restriction.tool.clone()),
@@ -205,8 +305,7 @@ impl<'a> Judge<'a> {
         // A name that is forbidden too lets nothing through, not even its dry runs and listings.
         let gated = self.policy.permissions.iter().map(|gate| &gate.tool);
         let gated = gated.filter(|name| self.policy.forbids.iter().all(|it| it.tool != **name));
-        let allowed =
-            self.matcher(list.tools.iter().chain(gated).map(String::as_str), Purpose::Allow);
+        let allowed = self.allowing(list.tools.iter().chain(gated).map(String::as_str), None);
         let reach = self.reach;
         let named = |run: &ShellCommand, names| {
             run.call.program.literal().is_some_and(|name| listed(names, name))

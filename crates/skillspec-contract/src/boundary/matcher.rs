@@ -33,6 +33,8 @@ pub(super) enum Purpose {
 pub(super) struct Matcher<'a> {
     purpose: Purpose,
     tools: Vec<&'a Tool>,
+    /// More tools for [`Self::covers`], each with its exceptions.
+    with_exceptions: Vec<[Self; 2]>,
     place: &'a Place,
     run: OnceCell<Vec<Pattern>>,
     read: OnceCell<Vec<path::Pattern>>,
@@ -42,7 +44,14 @@ pub(super) struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     pub(super) fn new(tools: Vec<&'a Tool>, purpose: Purpose, place: &'a Place) -> Self {
         let (run, read, write) = Default::default();
-        Self { purpose, tools, place, run, read, write }
+        Self { purpose, tools, with_exceptions: Vec::new(), place, run, read, write }
+    }
+
+    /// Makes [`Self::covers`] also take what `tool` covers, unless `except` may match it.
+    pub(super) fn allow_except(&mut self, tool: &'a Tool, except: &'a Tool) {
+        let both = [(tool, Purpose::Allow), (except, Purpose::Forbid)];
+        self.with_exceptions
+            .push(both.map(|(tool, purpose)| Self::new(vec![tool], purpose, self.place)));
     }
 
     fn patterns(&self, kind: fn(&Tool) -> &Vec<String>) -> impl Iterator<Item = &str> {
@@ -118,7 +127,11 @@ impl<'a> Matcher<'a> {
             Access::Fetch(_) => named(Action::Access(access, None)),
         };
         let all_within = |accesses: &[Access]| !accesses.is_empty() && accesses.iter().all(within);
+        let narrowly = |[tool, except]: &[Self; 2]| {
+            tool.covers(act, reach) && except.matches(act, reach) == Match::No
+        };
         reach.tool.as_deref().is_some_and(|name| named(Action::Tool(name)))
+            || self.with_exceptions.iter().any(narrowly)
             || match act {
                 Action::Tool(_) if reach.commands.is_empty() => all_within(&reach.accesses),
                 Action::Tool(_) => {

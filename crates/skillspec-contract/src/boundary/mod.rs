@@ -9,6 +9,7 @@ mod access;
 mod arguments;
 mod check;
 mod command;
+mod edits;
 mod git;
 mod harmless;
 mod host;
@@ -26,8 +27,10 @@ mod repository;
 mod run_pattern;
 mod search;
 mod spellings;
+mod staging;
 #[cfg(test)]
 mod tests;
+mod unenforced;
 mod verdict;
 
 use std::borrow::Cow;
@@ -101,6 +104,12 @@ pub trait Files: Debug + Sync {
     #[doc(hidden)]
     fn ignores_case(&self, _path: &Path) -> bool {
         false
+    }
+
+    /// The text of a file. Empty if there is none.
+    #[doc(hidden)]
+    fn text(&self, _path: &Path) -> String {
+        String::new()
     }
 
     /// What git prints for a command that only reads, run in `folder`. `None` if it fails.

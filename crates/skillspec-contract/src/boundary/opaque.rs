@@ -40,7 +40,7 @@ impl Reach {
     }
 }
 
-fn is_transparent(run: &ShellCommand) -> bool {
+pub(super) fn is_transparent(run: &ShellCommand) -> bool {
     // `./test` or `bin/cat` is the project's own script, whatever it is called.
     let is_local = run.call.file.is_some()
         && !["/bin/", "/usr/"].iter().any(|folder| run.text.starts_with(folder));
@@ -78,6 +78,27 @@ impl Policy {
     #[doc(hidden)]
     pub fn forbidden_tools(&self) -> impl Iterator<Item = (&str, &Tool)> {
         self.forbids.iter().filter_map(|one| Some((one.tool.as_str(), self.tools.get(&one.tool)?)))
+    }
+
+    /// Whether a changed file is enough to tell if the forbid `name` held. It is not if that depends
+    /// on the text that was added, or on the program that wrote it.
+    #[doc(hidden)]
+    pub fn is_told_by_paths(&self, name: &str) -> bool {
+        self.narrowed.get(name).is_none_or(|tool| {
+            tool.content.is_empty() && tool.except.run.is_empty() && tool.except.call.is_empty()
+        })
+    }
+
+    /// Whether only the agent's own edits count as `name`.
+    #[doc(hidden)]
+    pub fn is_direct(&self, name: &str) -> bool {
+        self.narrowed.get(name).is_some_and(|tool| tool.direct)
+    }
+
+    /// Whether any tool has `content`.
+    #[doc(hidden)]
+    pub fn reads_content(&self) -> bool {
+        self.narrowed.values().any(|tool| !tool.content.is_empty())
     }
 
     /// Whether any forbid has a `write` pattern.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::v2::params;
 use crate::{Boundary, BoundaryDefault, Decision, Phase, Spec, Tool, ToolName, Version};
 
 /// The name that stands for skillspec's own commands, which always pass.
@@ -13,6 +14,9 @@ const OWN_COMMANDS: &str = "skillspec_cli";
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
     pub(super) tools: BTreeMap<String, Tool>,
+    /// What narrows the patterns of some of `tools`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) narrowed: BTreeMap<String, Narrowing>,
     pub(super) forbids: Vec<Restriction>,
     pub(super) permissions: Vec<Restriction>,
     /// Present under a `default: deny` that can be enforced.
@@ -29,6 +33,14 @@ pub(super) struct Restriction {
     pub(super) lifted_in: Option<String>,
 }
 
+/// A tool's `content`, `except` and `direct`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Narrowing {
+    pub(super) content: Vec<String>,
+    pub(super) except: Tool,
+    pub(super) direct: bool,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct AllowList {
     pub(super) source: String,
@@ -36,11 +48,26 @@ pub(super) struct AllowList {
 }
 
 impl Policy {
-    /// With no `phase`, only what holds for the whole route applies.
+    /// With no `phase`, only what holds for the whole route applies. A parameter of a v2 contract
+    /// stands for its default, and a built-in one for an example such as `main`.
     pub fn new(spec: &Spec, decision: &Decision, phase: Option<&str>) -> Self {
+        let resolved =
+            spec.is_v2().then(|| params::resolve(spec, &params::examples(&spec.additions())));
+        let spec = resolved.as_ref().unwrap_or(spec);
+        let narrowed = spec.additions().tools.into_iter().map(|(name, added)| {
+            (
+                name,
+                Narrowing {
+                    except: added.excepted(),
+                    content: added.content,
+                    direct: added.direct,
+                },
+            )
+        });
         let bound = spec.tools.iter().filter(|(_, tool)| tool.is_bound());
         let mut policy = Self {
             tools: bound.map(|(name, tool)| (name.to_string(), tool.clone())).collect(),
+            narrowed: narrowed.collect(),
             ..Self::default()
         };
         let route = decision.route.as_ref().and_then(|id| spec.route(id));

@@ -6,11 +6,13 @@ use skillspec_parser::shell::{self, Command, Word};
 
 use super::access::{Access, AccessCollector};
 use super::command::Invocation;
+use super::edits::Edit;
 use super::host::Host;
 use super::path::{self, Extent};
 use super::printed::Search;
 use super::push::{self, Checkout};
 use super::run_pattern::Pattern;
+use super::staging::Staging;
 use super::{Call, Match, Place, harmless, programs};
 
 /// Past this many files and hosts in one call, the rest are not looked for.
@@ -26,6 +28,10 @@ pub struct Reach {
     pub(super) accesses: Vec<Access>,
     /// Why a shell line could not be read.
     pub(super) unreadable: Option<String>,
+    /// Each write among the accesses, with what else is known of it.
+    pub(super) edits: Vec<Edit>,
+    /// Whether its commands only describe what a client's search tool prints, and are not run.
+    pub(super) is_search_tool: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -45,7 +51,8 @@ pub(super) struct ShellCommand {
 }
 
 /// What holds for a command because of where it stands in its line.
-struct Line {
+struct Line<'a> {
+    commands: &'a [Command],
     /// Whether the file system ignores the case of programs' names.
     ignores_case: bool,
     /// The last change of branch so far.
@@ -69,8 +76,15 @@ impl Reach {
                 Call::Tool(name) => reach.tool = Some(name.clone()),
             }
         }
+        reach.note_tool_edits(&collector.found);
         reach.accesses.append(&mut collector.found);
         reach
+    }
+
+    /// Says that the call is one of a client's search tool, so that no `run` pattern forbids it.
+    #[doc(hidden)]
+    pub fn mark_as_search_tool(&mut self) {
+        self.is_search_tool = true;
     }
 
     fn add_line(&mut self, line: &str, place: &Place) {
@@ -82,7 +96,7 @@ impl Reach {
         };
         // Where each of `commands` is in `self.commands`, which leaves out those with no words.
         let (mut indexes, mut named) = (Vec::new(), 0);
-        let mut line = Line { ignores_case, checkout: None };
+        let mut line = Line { commands: &commands, ignores_case, checkout: None };
         for command in &commands {
             let run_by =
                 command.parent.filter(|_| command.wrapped).and_then(|parent| indexes[parent]);
@@ -105,8 +119,12 @@ impl Reach {
         let mut collector = AccessCollector::new(place);
         command.directories.iter().for_each(|folder| collector.enter(folder));
         collector.redirects(command);
-        self.accesses.append(&mut collector.found);
-        let Some(program) = command.words.first() else { return 0 };
+        let redirected = std::mem::take(&mut collector.found);
+        self.accesses.extend_from_slice(&redirected);
+        let Some(program) = command.words.first() else {
+            self.note_shell_edits(line.commands, command, &redirected, &collector);
+            return 0;
+        };
         let mut call = Invocation::new(&command.words);
         if program.literal().is_some_and(|text| text.contains('/')) {
             call.file = Some(collector.cwd.join(program, place).path().to_owned());
@@ -117,18 +135,20 @@ impl Reach {
             collector.found.retain(|access| !matches!(access, Access::Write(..)));
         }
         call.repository = push::repository(&call, &collector.cwd, line.checkout.as_ref());
+        call.staging = Staging::of(&call, &collector.cwd);
         line.checkout = Checkout::of(&call, &collector.cwd).or(line.checkout.take());
         let text = command.words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
         let count = collector.found.len();
         self.commands.push(ShellCommand {
             call,
             text,
-            accesses: collector.found,
-            searches: collector.searches,
+            accesses: std::mem::take(&mut collector.found),
+            searches: std::mem::take(&mut collector.searches),
             wrapper: command.wrapper,
             run_by,
             accesses_before: self.accesses.len(),
         });
+        self.note_shell_edits(line.commands, command, &redirected, &collector);
         count
     }
 
@@ -188,6 +208,9 @@ impl Reach {
             accesses_before: run.accesses_before - accesses_before,
             ..run.clone()
         };
+        let later_edit = |edit: &Edit| {
+            Some(Edit { command: Some(edit.command?.checked_sub(first)?), ..edit.clone() })
+        };
         let commands: Vec<ShellCommand> = self.commands[first..].iter().map(shifted).collect();
         let count = commands.iter().filter(|run| matches(run)).count();
         Some((
@@ -195,9 +218,19 @@ impl Reach {
             Reach {
                 commands,
                 accesses: self.accesses[accesses_before..].to_vec(),
+                edits: self.edits.iter().filter_map(later_edit).collect(),
                 ..Reach::default()
             },
         ))
+    }
+
+    /// Whether one of its commands matches the `run` pattern, or could once it is computed.
+    #[doc(hidden)]
+    pub fn may_run(&self, pattern: &str) -> bool {
+        let pattern = Pattern::new(pattern);
+        pattern.is_some_and(|pattern| {
+            self.commands.iter().any(|run| pattern.matches(&run.call) > Match::No)
+        })
     }
 
     /// Whether the call is a single command that names no file or host.

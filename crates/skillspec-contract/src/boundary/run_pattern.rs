@@ -80,7 +80,19 @@ impl Pattern {
                 found => found,
             }
         });
-        Match::best(acts).max(self.is_among_arguments(call, place))
+        Match::best(acts)
+            .max(self.is_among_arguments(call, place))
+            .max(self.is_staged_by(call, place))
+    }
+
+    /// Whether the pattern is `git add` of some files, and `call` stages one of them.
+    fn is_staged_by(&self, call: &Invocation, place: &Place) -> Match {
+        let Spelling(pattern) = &self.equal[0];
+        let names_files = pattern.subcommand() == Some("add") && pattern.operands.len() > 1;
+        let staging =
+            call.staging.as_ref().filter(|_| names_files && !harmless::changes_nothing(call));
+        let staged = staging.into_iter().flat_map(|staging| staging.spelled_out(call, place));
+        Match::when(staged.into_iter().any(|one| self.matches(one) == Match::Yes))
     }
 
     /// Whether the wrapper `call` is a use of the pattern. `npx vercel` is about the wrapped command,
@@ -167,7 +179,11 @@ impl Spelling {
     }
 
     fn options(&self, call: &Invocation) -> Match {
-        self.0.options.iter().map(|option| self.option(option, call)).min().unwrap_or(Match::Yes)
+        // A pattern that ends in `--` is about the form of the command that has operands after it.
+        let wants_dashes = self.0.args.last().is_some_and(|word| word.text() == "--");
+        let form =
+            Match::when(!wants_dashes || call.operands.iter().any(|given| given.after_dashes));
+        self.0.options.iter().map(|option| self.option(option, call)).fold(form, Match::min)
     }
 
     /// Whether the names of the program and its options are compared without their case, as

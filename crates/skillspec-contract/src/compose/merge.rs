@@ -9,7 +9,8 @@ use skillspec_parser::yaml::{Node, Value};
 use crate::cursor::spelling;
 
 /// The lists of names that an overriding file adds to instead of replacing.
-const ADDITIVE: [&str; 8] = [
+const ADDITIVE: [&str; 9] = [
+    "before",
     "forbid",
     "forbid_before_decision",
     "permission_required_for",
@@ -22,7 +23,9 @@ const ADDITIVE: [&str; 8] = [
 /// The maps that are replaced whole instead of merged key by key.
 const WHOLE: [&str; 4] = ["when", "expect", "source", "provenance"];
 /// A requirement has one of these, so stating one replaces the inherited one.
-const EVIDENCE: [&str; 4] = ["check", "exists", "changed", "used"];
+const EVIDENCE: [&str; 5] = ["check", "exists", "changed", "used", "user_turn"];
+/// What is demanded of that evidence. It goes with the evidence that is replaced.
+const DEMANDS: [&str; 3] = ["fails", "output", "contains"];
 
 pub(super) struct Merge<'a> {
     pub(super) weakens: &'a IndexMap<String, String>,
@@ -74,11 +77,14 @@ impl Merge<'_> {
     ) -> Vec<(Node, Node)> {
         let is_evidence =
             |(key, _): &(Node, Node)| key.text().is_some_and(|key| EVIDENCE.contains(&key));
+        let is_about_evidence = |entry: &(Node, Node)| {
+            is_evidence(entry) || entry.0.text().is_some_and(|key| DEMANDS.contains(&key))
+        };
         if field == "requirement" && base.iter().any(is_evidence) {
-            over.retain(|entry| !(is_evidence(entry) && self.is_shared(&entry.1)));
+            over.retain(|entry| !(is_about_evidence(entry) && self.is_shared(&entry.1)));
         }
         if field == "requirement" && over.iter().any(is_evidence) {
-            base.retain(|entry| !is_evidence(entry));
+            base.retain(|entry| !is_about_evidence(entry));
         }
         let name = |key: &Node| spelling(key).unwrap_or_default().to_owned();
         let mut merged: IndexMap<_, _> =
@@ -89,7 +95,7 @@ impl Merge<'_> {
             let inner = match field {
                 "requirements" => "requirement",
                 "tools" | "states" | "elicitations" | "dependencies" | "imports" | "resources"
-                | "code" | "artifacts" | "recipes" | "commands" | "snippets" => "",
+                | "code" | "artifacts" | "recipes" | "commands" | "snippets" | "params" => "",
                 _ => &name,
             };
             let value = match merged.get_mut(&name).and_then(Option::take) {

@@ -20,7 +20,7 @@ use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::faults::{Faults, SourceFile, SourceFiles};
 use crate::model::{Spec, Version};
-use crate::{losses, shape};
+use crate::{losses, shape, v2};
 use merge::Merge;
 pub(crate) use tree::{PATH_FIELDS, is_external};
 
@@ -56,6 +56,7 @@ impl Composer {
         let parsed = yaml::parse(source.text());
         let version = parsed.as_ref().ok().and_then(|tree| tree.get("schema")?.text());
         let is_v0 = version == Some(Version::V0.as_str());
+        let is_v2 = version == Some(v2::VERSION);
         let source = Arc::new(source);
         self.files.0.push(SourceFile {
             path: path.clone(),
@@ -63,6 +64,7 @@ impl Composer {
             source: Arc::clone(&source),
             start,
             is_v0,
+            is_v2,
         });
         let mut own = parsed.map_err(|error| self.not_yaml(error, &source, start)).ok()?;
         tree::tidy(&mut own, start, &mut self.faults);
@@ -99,7 +101,7 @@ impl Composer {
             &mut tree,
             &[("schema", Version::V1.as_str()), ("id", ""), ("title", ""), ("description", "")],
         );
-        let (spec, faults) = shape::read(&tree);
+        let (spec, faults) = shape::read(&tree, false);
         let is_sound = !faults.has_errors();
         self.faults.append(faults);
         for (name, reason, at) in Cursor::new(&tree).key("weakens").each_entry(&spec.weakens) {
@@ -156,9 +158,9 @@ impl Composer {
                     self.shared(firsts[0]..firsts[index], firsts[index]..end)
                 }),
             };
-            let before = shape::read(&base).0;
+            let before = shape::read(&base, self.files.is_v2()).0;
             let merged = merge.node(base, layer.clone(), "");
-            let (after, _) = shape::read(&merged);
+            let (after, _) = shape::read(&merged, self.files.is_v2());
             let mut lost = losses::losses(&before, &after);
             if has_parent {
                 lost.extend(losses::reroutes(&before, &after));

@@ -25,7 +25,7 @@ macro_rules! embedded {
 
 const EMBEDDED: &[(&str, &str)] = &embedded!(
     "strict" "v0-decisions" "v0-invalid-files" "v0-invalid-references" "v0-invalid-shape" "v0-scenarios" "v0-valid"
-    "v1-boundaries" "v1-composition" "v1-validation"
+    "v1-boundaries" "v1-composition" "v1-validation" "v2-boundaries" "v2-composition" "v2-validation"
 );
 
 /// Why a suite could not be read or set up.

@@ -35,7 +35,7 @@ pub(super) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
 }
 
 /// The names that stop calls, the names that let them through, and the allows of a default deny.
-fn roles(spec: &Spec) -> [FxHashSet<&ToolName>; 3] {
+pub(super) fn roles(spec: &Spec) -> [FxHashSet<&ToolName>; 3] {
     let [mut guarding, mut admitting, mut listed]: [FxHashSet<_>; 3] = Default::default();
     for scope in Scope::all(spec) {
         guarding.extend(scope.forbids().into_iter().chain(scope.asks()));
@@ -44,6 +44,9 @@ fn roles(spec: &Spec) -> [FxHashSet<&ToolName>; 3] {
         }
     }
     guarding.extend(spec.rules.iter().flat_map(|rule| &rule.forbid));
+    let additions = spec.additions();
+    let held_back = additions.requirements.values().flat_map(|added| &added.before);
+    guarding.extend(held_back.filter_map(|name| Some(spec.tools.get_key_value(name.as_str())?.0)));
     admitting.extend(spec.rules.iter().flat_map(|rule| rule.allow.keys()));
     admitting
         .extend(spec.requirements.values().filter_map(|requirement| requirement.used.as_ref()));
@@ -83,7 +86,7 @@ fn tools(old: &Spec, new: &Spec) -> Vec<Loss> {
 }
 
 /// The patterns of `tool` that match calls which `other` may not.
-fn uncovered<'a>(tool: &'a Tool, other: &Tool) -> Vec<&'a String> {
+pub(crate) fn uncovered<'a>(tool: &'a Tool, other: &Tool) -> Vec<&'a String> {
     let fields = tool.patterns().into_iter().zip(other.patterns());
     let missing = fields.flat_map(|((field, patterns), (_, others))| {
         patterns.iter().filter(move |pattern| {
@@ -94,7 +97,7 @@ fn uncovered<'a>(tool: &'a Tool, other: &Tool) -> Vec<&'a String> {
 }
 
 /// Whether `wide` surely matches all that `narrow` does. When in doubt, it does not.
-fn covers(field: &str, wide: &str, narrow: &str) -> bool {
+pub(super) fn covers(field: &str, wide: &str, narrow: &str) -> bool {
     if field == "run" {
         let (wide, narrow): (Vec<_>, Vec<_>) =
             (wide.split_whitespace().collect(), narrow.split_whitespace().collect());

@@ -1,6 +1,7 @@
 //! Every way in which one contract is less safe than another. Composition demands a reason for
 //! each, and `diff` fails on any.
 
+mod additions;
 mod bindings;
 mod routing;
 mod rules;
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::Spec;
+pub(crate) use bindings::uncovered;
 pub(crate) use routing::{probes, reroutes};
 
 /// One safeguard that the old contract has and the new one lacks.
@@ -58,5 +60,6 @@ pub(crate) fn losses(old: &Spec, new: &Spec) -> Vec<Loss> {
     let mut lost = scopes::losses(old, new);
     lost.extend(rules::losses(old, new));
     lost.extend(bindings::losses(old, new));
+    lost.extend(additions::losses(old, new));
     lost
 }

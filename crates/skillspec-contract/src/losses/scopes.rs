@@ -115,6 +115,21 @@ fn lacks<'a>(old: Scope<'a>, new: Scope<'a>) -> IndexSet<Missing<'a>> {
     lacks
 }
 
+impl Spec {
+    /// The limits that would be lifted if a run that is in `phase` of the route `from` moved to the
+    /// start of the route `to`, each in a few words.
+    #[doc(hidden)]
+    pub fn limits_lifted(&self, from: &str, phase: Option<&str>, to: &str) -> Vec<String> {
+        let Some((from, to)) = self.route(from).zip(self.route(to)) else { return Vec::new() };
+        let scope = |route, phase| Scope { spec: self, route: Some(route), phase };
+        let mut lifted =
+            lacks(scope(from, phase.and_then(|id| from.phase(id))), scope(to, to.phases().first()));
+        // What held for the whole of the old route must hold for the whole of the new one.
+        lifted.extend(lacks(scope(from, None), scope(to, None)));
+        lifted.into_iter().map(|(_, name, what)| format!("`{name}` {what}")).collect()
+    }
+}
+
 /// Each missing safeguard with the scopes that lack it, so that it is reported once.
 #[derive(Default)]
 struct LossesByScope<'a>(IndexMap<Missing<'a>, Vec<Scope<'a>>>);
@@ -239,8 +254,9 @@ fn shortcuts<'a>(before: &[Phase], new: Scope<'a>, found: &mut LossesByScope<'a>
             .iter()
             .filter(|jump| old_jumps.iter().all(|old| old.to_phase != jump.to_phase))
         {
-            let skipped =
-                places.get(&jump.to_phase).and_then(|&to| after.get(index..to)).unwrap_or_default();
+            // A target that is no phase is the route's end.
+            let to = places.get(&jump.to_phase).copied().unwrap_or(after.len());
+            let skipped = after.get(index..to).unwrap_or_default();
             if skipped
                 .iter()
                 .filter_map(|phase| old.get(&phase.id))

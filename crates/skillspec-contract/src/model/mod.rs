@@ -1,4 +1,5 @@
-//! The typed form of `skill.spec.yml`, for both `skillspec/v0` and `skillspec/v1`.
+//! The typed form of `skill.spec.yml`, for `skillspec/v0` and `skillspec/v1`. A v2 contract has the
+//! same form, and [`Spec::to_json`] shows the fields that it adds.
 //!
 //! These types are the only description of the format: the YAML reader takes its field names from
 //! them, and the JSON Schema takes its descriptions from their doc comments.
@@ -39,7 +40,7 @@ pub fn to_yaml(json: &serde_json::Value) -> String {
     serde_yaml::to_string(json).expect("JSON is a subset of YAML")
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 

@@ -148,7 +148,7 @@ pub struct Phase {
 pub struct Jump {
     /// A label for the condition, as given to `progress jump`.
     pub when: String,
-    /// A phase of the same route.
+    /// A phase of the same route, or in v2 `end`, which finishes the route early.
     pub to_phase: PhaseId,
     /// Why the jump exists.
     #[serde(default, skip_serializing_if = "Option::is_none")]

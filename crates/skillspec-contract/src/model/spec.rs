@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::*;
+use crate::v2;
 
 /// A skill's contract: where a task goes, what is forbidden on the way, and what proves it done.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -125,9 +126,18 @@ impl Spec {
         self.tools.get(name).is_some_and(Tool::is_bound)
     }
 
-    /// The contract as JSON, without its empty fields.
+    /// The contract as JSON, in the form in which it is written and without its empty fields.
     pub fn to_json(&self) -> Value {
-        serde_json::to_value(self).expect("every map in the model has string keys")
+        let mut json = serde_json::to_value(self).expect("every map in the model has string keys");
+        if let (true, Value::Object(fields)) = (v2::restore_fields(&mut json), &mut json) {
+            if let Some(Value::Object(tools)) = fields.get_mut("tools") {
+                tools.retain(|name, _| !name.starts_with(v2::std_tools::PREFIX));
+            }
+            fields.retain(|name, value| {
+                name == "entry" || value.as_object().is_none_or(|map| !map.is_empty())
+            });
+        }
+        json
     }
 
     /// The contract as YAML that reads back to the same model.

@@ -1,12 +1,16 @@
 //! Warnings: parts of a valid contract that can have no effect.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
+use crate::contract_file::folder_of;
 use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::model::{Boundary, Handoff, Predicate, RouteId, Rule, RuleId, ToolName};
 use crate::phrase::Words;
+use crate::v2::params::SKILL_DIR;
 
 impl Checker<'_> {
     pub(super) fn check_lints(&mut self, at: Cursor<'_>) {
@@ -30,14 +34,58 @@ impl Checker<'_> {
             at.key("allow")
                 .each_entry(&rule.allow)
                 .for_each(|(name, _, at)| self.unbound(name, at.name()));
+            for (forbid, allow) in spec.cancelled_forbids(rule) {
+                let message = format!(
+                    "`{allow}` allows every call that `{forbid}` forbids, and no hook can see what a call is for"
+                );
+                let help = format!(
+                    "narrow the patterns of `{allow}`; until then `{forbid}` is graded `claimed`"
+                );
+                self.report(
+                    Code::ForbidCancelled,
+                    at.key("allow").key(allow).name(),
+                    message,
+                    help,
+                );
+            }
         }
-        for (_, requirement, at) in at.key("requirements").each_entry(&spec.requirements) {
+        for (id, requirement, at) in at.key("requirements").each_entry(&spec.requirements) {
+            requirement.check.iter().for_each(|check| self.bundled_path(check, at.key("check")));
+            for (name, at) in at.key("before").each(&self.additions.requirement(id).before) {
+                if spec.tools.contains_key(name.as_str()) && !spec.binds(name) {
+                    let message =
+                        format!("`{name}` is bound to no calls, so no hook can hold it back");
+                    self.report(Code::UnboundTool, at, message, "give it patterns");
+                }
+            }
             let declared = requirement.used.as_ref().filter(|name| spec.tools.contains_key(*name));
             if let Some(name) = declared.filter(|name| !spec.binds(name)) {
                 let message = format!("`{name}` is bound to no calls, so no hook can see it used");
                 let help = "give it patterns, or remove `used` to take the agent's word";
                 self.report(Code::UnboundTool, at.key("used"), message, help);
             }
+        }
+    }
+
+    /// Warns of a check that names a file in the skill's folder by a path from that folder.
+    fn bundled_path(&mut self, check: &str, at: Cursor<'_>) {
+        let contract = &self.files.0[0].path;
+        let folder = folder_of(contract);
+        // At the top of a project, the contract's folder is where its checks run.
+        let is_project =
+            [".git", ".skillspec", "skillspec.toml"].iter().any(|name| folder.join(name).exists());
+        let is_bundled = |word: &String| {
+            Path::new(word).is_relative() && !word.starts_with("..") && folder.join(word).is_file()
+        };
+        let words = shlex::split(check).filter(|_| !is_project).unwrap_or_default();
+        if let Some(path) = words.into_iter().find(is_bundled) {
+            let message =
+                format!("the skill has a file `{path}`, but a check runs in the project's root");
+            let help = format!(
+                "if the skill's own is meant, write `${{{SKILL_DIR}}}/{}`",
+                path.trim_start_matches("./")
+            );
+            self.report(Code::BundledPath, at, message, help);
         }
     }
 
@@ -102,7 +150,7 @@ impl Checker<'_> {
 
     fn unbound(&mut self, name: &str, at: Cursor<'_>) {
         let tools = &self.spec.tools;
-        if self.is_v0(at) || tools.contains_key(name) {
+        if self.is_v0(at) || tools.contains_key(name) || self.is_undeclared_built_in(name) {
             return;
         }
         let help = match self.faults.nearest(name, tools.keys().map(ToolName::as_str)) {

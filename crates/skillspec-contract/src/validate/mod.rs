@@ -1,8 +1,10 @@
 //! The checks on a contract's meaning, once its shape has been read.
 
+mod additions;
 mod commands;
 mod dependencies;
 mod lints;
+mod names;
 mod routes;
 mod scenarios;
 mod states;
@@ -18,6 +20,7 @@ use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::faults::{Faults, SourceFiles};
 use crate::model::{Spec, Version, is_identifier};
+use crate::v2::{Additions, std_tools};
 
 pub(crate) fn validate(
     spec: &Spec,
@@ -26,7 +29,8 @@ pub(crate) fn validate(
     faults: &mut Faults,
     warn: bool,
 ) {
-    let mut checker = Checker { spec, files, faults, declared: FxHashMap::default() };
+    let additions = &spec.additions();
+    let mut checker = Checker { spec, additions, files, faults, declared: FxHashMap::default() };
     let at = Cursor::new(tree);
     checker.identifier(&spec.id, at.key("id"));
     checker.not_blank(&spec.title, at, "title");
@@ -38,6 +42,12 @@ pub(crate) fn validate(
     checker.check_dependencies(at);
     checker.check_commands(at);
     checker.check_scenarios(at);
+    if spec.is_v2() {
+        checker.check_additions(at);
+        checker.check_built_in_names(tree);
+    } else if warn {
+        checker.warn_of_built_in_names(tree);
+    }
     if warn {
         checker.check_lints(at);
     }
@@ -119,6 +129,7 @@ impl Kind {
 
 struct Checker<'a> {
     spec: &'a Spec,
+    additions: &'a Additions,
     files: &'a SourceFiles,
     faults: &'a mut Faults,
     /// The names of each kind, collected when the first reference to that kind is checked.
@@ -236,6 +247,10 @@ impl<'a> Checker<'a> {
     }
 
     fn reference(&mut self, kind: Kind, name: &str, at: Cursor<'_>) {
+        // A misspelt built-in tool is reported once, wherever it stands.
+        if kind == Kind::Tool && self.spec.is_v2() && name.starts_with(std_tools::PREFIX) {
+            return;
+        }
         let declared = self.declared.entry(kind).or_insert_with(|| kind.declared(self.spec));
         if !declared.contains(name) {
             let (noun, section) = kind.words();

@@ -7,6 +7,7 @@ use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::model::{Phase, Plan, Reading, keyword};
 use crate::prose::{Library, ProseError};
+use crate::v2;
 
 impl Checker<'_> {
     pub(super) fn check_routes(&mut self, at: Cursor<'_>, library: &mut Library) {
@@ -68,9 +69,15 @@ impl Checker<'_> {
         let mut labels = FxHashSet::default();
         for (jump, at) in at.each(&phase.jumps) {
             let target = &jump.to_phase;
-            self.one_of(target, ids, at.key("to_phase"), || {
-                format!("this route has no phase `{target}`")
-            });
+            if target.as_str() != v2::END || !self.spec.is_v2() {
+                self.one_of(target, ids, at.key("to_phase"), || match target.as_str() {
+                    v2::END => format!(
+                        "this route has no phase `end`, and only {} can jump to its end",
+                        v2::VERSION
+                    ),
+                    _ => format!("this route has no phase `{target}`"),
+                });
+            }
             if !self.is_v0(at)
                 && self.not_blank(&jump.when, at, "when")
                 && !labels.insert(&jump.when)

@@ -5,36 +5,28 @@ use crate::boundary::{PatternKind, check_pattern};
 use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::faults::listed;
-use crate::model::Requirement;
-
-/// In the order of [`crate::model::Tool::patterns`].
-const KINDS: [PatternKind; 5] = [
-    PatternKind::Run,
-    PatternKind::Read,
-    PatternKind::Write,
-    PatternKind::Fetch,
-    PatternKind::Call,
-];
+use crate::model::{Requirement, Tool};
 
 impl Checker<'_> {
     pub(super) fn check_tools(&mut self, at: Cursor<'_>) {
         let spec = self.spec;
         self.only_in_v1(at, &["tools", "requirements"]);
         for (_, tool, at) in self.section(&spec.tools, at, "tools") {
-            for ((field, patterns), kind) in tool.patterns().into_iter().zip(KINDS) {
-                at.key(field)
-                    .each(patterns)
-                    .for_each(|(pattern, at)| self.pattern(kind, pattern, at));
-            }
+            self.patterns(tool, at);
         }
         for (_, requirement, at) in self.section(&spec.requirements, at, "requirements") {
             self.requirement(requirement, at);
         }
     }
 
-    fn pattern(&mut self, kind: PatternKind, pattern: &str, at: Cursor<'_>) {
-        if let Err(error) = check_pattern(kind, pattern) {
-            self.report(Code::InvalidPattern, at, error.to_string(), error.hint());
+    pub(super) fn patterns(&mut self, tool: &Tool, at: Cursor<'_>) {
+        for ((field, patterns), kind) in tool.patterns().into_iter().zip(PatternKind::ALL) {
+            for (pattern, at) in at.key(field).each(patterns) {
+                let Some(pattern) = self.with_examples(pattern, field, at) else { continue };
+                if let Err(error) = check_pattern(kind, &pattern) {
+                    self.report(Code::InvalidPattern, at, error.to_string(), error.hint());
+                }
+            }
         }
     }
 
@@ -71,8 +63,9 @@ impl Checker<'_> {
         }
     }
 
-    fn glob(&mut self, glob: &str, at: Cursor<'_>) {
-        if let Err(error) = globset::Glob::new(glob) {
+    pub(super) fn glob(&mut self, glob: &str, at: Cursor<'_>) {
+        let Some(example) = self.with_examples(glob, "exists", at) else { return };
+        if let Err(error) = globset::Glob::new(&example) {
             let message = format!("`{glob}` is not a glob: {}", error.kind());
             self.report(
                 Code::InvalidPattern,

@@ -13,9 +13,9 @@ Every field of `skill.spec.yml`, and every code that `skillspec validate` report
 `cargo xtask generate` writes this page and [the JSON Schema](../schema/skill.spec.schema.json)
 from the model.
 
-A field in **bold** is required, unless a parent or fragment supplies it. A field marked (v1) needs
-`schema: skillspec/v1`. An absent list or map is empty, and an absent boolean is false. A map's keys
-are names that you choose.
+A field in **bold** is required, unless a parent or fragment supplies it. A field marked (v1) or (v2)
+needs that version of `schema`, or a later one. An absent list or map is empty, and an absent boolean is
+false. A map's keys are names that you choose.
 ";
 
 /// The contract and each type below it, in order of first use.

@@ -47,7 +47,13 @@ pub fn compile_skill(
 ) -> Result<CompiledSkill, Error> {
     let compiled = loader::compile(contract, target, Some(folder))?;
     let (mut changes, mut extras) = (compiled.folder.changes(folder), Vec::new());
-    let is_earlier_output = loader_in(folder).is_some_and(|old| old.name() == compiled.name);
+    let old = loader_in(folder);
+    if options.check
+        && old.as_ref().is_some_and(|old| compiled.is_earlier_wording(old.source().text()))
+    {
+        changes.retain(|change| change.path != Path::new(SKILL_FILE));
+    }
+    let is_earlier_output = old.is_some_and(|old| old.name() == compiled.name);
     if is_earlier_output && !holds(folder, contract.dir()) {
         extras = compiled.folder.extras(folder);
     }

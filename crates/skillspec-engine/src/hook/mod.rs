@@ -64,7 +64,7 @@ impl Workspace {
             }
         }
         let mode = if options.observe { Mode::Observe } else { Mode::Enforce };
-        let verdict = session::verdict(self, &event, mode);
+        let verdict = session::verdict(self, &event, payload, mode);
         if matches!(verdict, Answer::Deny(_)) {
             return event.render(&verdict);
         }

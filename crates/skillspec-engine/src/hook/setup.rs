@@ -19,12 +19,14 @@ pub struct HookTarget {
     pub scope: Scope,
     /// Work out each change, and make none.
     pub dry_run: bool,
+    /// When installing, also let the agent record its progress without a permission prompt.
+    pub allow_progress: bool,
 }
 
 impl HookTarget {
     /// The settings of `clients` in `scope`.
     pub fn new(clients: Vec<&'static Support>, scope: Scope) -> Self {
-        Self { clients, scope, dry_run: false }
+        Self { clients, scope, dry_run: false, allow_progress: false }
     }
 }
 
@@ -38,8 +40,9 @@ impl Workspace {
         handler: &Handler,
         done: impl FnMut(&Support, &Edit),
     ) -> Result<(), Error> {
-        let install = |support: &_, file: &_, receipts: Option<&_>| {
-            hooks::install(support, file, handler, receipts)
+        let install = |support: &Support, file: &_, receipts: Option<&_>| {
+            let rules = if target.allow_progress { support.progress_rules() } else { Vec::new() };
+            hooks::install_allowing(support, file, handler, &rules, receipts)
         };
         let more = |support: &_, receipts: Option<&_>| {
             hooks::install_for_subfolders(support, &self.machine, handler, receipts)

@@ -1,7 +1,9 @@
 //! Guided runs: opening one, and advancing it a step at a time.
 
 mod claims;
+mod params;
 mod progress;
+mod prune;
 mod receipt;
 
 use std::path::{Path, PathBuf};
@@ -33,11 +35,20 @@ pub struct RunOptions {
     pub trace_dir: Option<PathBuf>,
     /// When resuming, take on a changed plan and keep the proof that still applies.
     pub replan: bool,
+    /// Take this route instead of the one that the rules decide on.
+    pub route: Option<String>,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { view: View::Text, in_full: false, phase: None, trace_dir: None, replan: false }
+        Self {
+            view: View::Text,
+            in_full: false,
+            phase: None,
+            trace_dir: None,
+            replan: false,
+            route: None,
+        }
     }
 }
 
@@ -68,8 +79,13 @@ impl Workspace {
         options: &RunOptions,
     ) -> Result<Guide, Error> {
         let context = self.opening_context()?;
+        if let Some(id) = options.route.clone().filter(|id| contract.route(id).is_none()) {
+            let known = contract.routes.iter().map(|route| route.id.to_string()).collect();
+            return Err(runtime::Error::from(Refusal::Unknown { kind: "route", id, known }).into());
+        }
         if options.phase.is_some() {
-            let decision = contract.decide(input);
+            let mut decision = contract.decide(input);
+            options.route.iter().for_each(|id| decision.reroute(contract, &id.as_str().into()));
             options.expect_phase(decision.phases().first().map(|phase| phase.id.as_str()))?;
         }
         let folder =
@@ -132,6 +148,7 @@ impl Workspace {
     fn opening_context(&self) -> Result<Context, Error> {
         let (mut context, settings) = (self.run_context(), self.settings::<RunSettings>("run")?);
         context.idle_minutes = settings.value.idle_minutes.unwrap_or(context.idle_minutes);
+        context.params = self.params()?;
         Ok(context)
     }
 
@@ -141,6 +158,7 @@ impl Workspace {
         mut step: Step<'_>,
         options: &RunOptions,
     ) -> Result<Outcome, runtime::Error> {
+        options.route.iter().try_for_each(|id| step.choose_first_route(id))?;
         let machine = &self.machine;
         let is_set = |name: &str| machine.var(name).is_some();
         let host =

@@ -110,6 +110,16 @@ impl Progress<'_> {
         self.step(|step| Ok(step.jump(label).map(|()| None)?))
     }
 
+    /// Passes over the current phase, which must be optional. The verdict gives `reason`.
+    pub fn skip(self, reason: &str) -> Result<Reply, Error> {
+        self.step(|step| Ok(step.skip(reason).map(|()| None)?))
+    }
+
+    /// Moves the run to the route `id`. What the rules forbid stays forbidden.
+    pub fn route(self, id: &str) -> Result<Reply, Error> {
+        self.step(|step| step.choose_route(id).map(|()| None))
+    }
+
     /// Pauses the run where it stands. Its limits stay in force.
     pub fn block(self, reason: &str) -> Result<Reply, Error> {
         self.step(|step| Ok(step.block(reason).map(|()| None)?))

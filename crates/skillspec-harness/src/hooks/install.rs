@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use skillspec_parser::files;
 
 use super::support::Format;
-use super::{Handler, Support, local, plugin};
+use super::{Handler, Support, allow_rules, local, plugin};
 use crate::settings::{Settings, SettingsError};
 use crate::{Machine, disk};
 
@@ -49,13 +49,30 @@ pub fn install(
     handler: &Handler,
     receipts: Option<&Path>,
 ) -> Result<Edit, SettingsError> {
+    install_allowing(support, file, handler, &[], receipts)
+}
+
+/// Like [`install`], and also adds `rules` from [`Support::progress_rules`] to what the client allows
+/// without asking.
+#[doc(hidden)]
+pub fn install_allowing(
+    support: &Support,
+    file: &Path,
+    handler: &Handler,
+    rules: &[String],
+    receipts: Option<&Path>,
+) -> Result<Edit, SettingsError> {
     let mut edit = remove(support, file, receipts)?;
-    if is_installed(support, file, edit.before.as_deref(), handler)? {
+    let before = edit.before.as_deref();
+    if is_installed(support, file, before, handler)?
+        && allow_rules::missing(file, before, rules)?.is_empty()
+    {
         let after = edit.before.clone();
         return Ok(Edit { after, receipt: None, made_folders: Vec::new(), ..edit });
     }
     let original = edit.after.take();
     let after = with_handler(support, file, original.as_deref(), handler)?;
+    let after = allow_rules::added(file, after, rules)?;
     let mut made_folders = std::mem::take(&mut edit.made_folders);
     made_folders
         .extend(file.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
@@ -200,7 +217,9 @@ fn without_handlers(
             settings.prune(&["hooks", event]);
         }
     }
-    if !settings.is_changed() {
+    if settings.is_changed() {
+        allow_rules::remove(&mut settings, &support.progress_rules());
+    } else {
         return Ok(Some(bytes.to_vec()));
     }
     let nothing_left =

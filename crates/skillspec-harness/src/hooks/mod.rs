@@ -4,6 +4,7 @@
 //! client's format. [`install()`], [`remove()`] and [`installations()`] manage the settings entries that
 //! make a client run skillspec.
 
+mod allow_rules;
 mod answer;
 mod call;
 mod claude_settings;
@@ -25,6 +26,7 @@ mod support;
 mod switches;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod tools;
 mod transcript;
 mod trust;
@@ -33,8 +35,11 @@ pub use answer::Answer;
 pub use call::{Action, ToolCall};
 pub use event::{Event, EventKind, StartSource};
 pub use handler::Handler;
-pub use install::{Edit, install, install_for_subfolders, remove, remove_for_subfolders};
+pub use install::{
+    Edit, install, install_allowing, install_for_subfolders, remove, remove_for_subfolders,
+};
 pub use installations::{Installation, installations, warnings};
 pub use obstacle::Obstacle;
 pub use outcome::Outcome;
 pub use support::{CLIENTS, Support, guarded_files, project_folder};
+pub use texts::text_edits;

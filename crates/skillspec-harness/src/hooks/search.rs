@@ -89,9 +89,15 @@ impl super::ToolCall {
     /// The call without the `rg` command that stands for a search, for rules about the shell tool.
     pub fn without_search_command(&self) -> Self {
         let mut call = self.clone();
-        if let [Action::Read(_), .., Action::Shell(_)] = call.actions[..] {
+        if self.is_search() {
             call.actions.pop();
         }
         call
+    }
+
+    /// Whether this is a call of a search tool, whose last action describes what it prints.
+    #[doc(hidden)]
+    pub fn is_search(&self) -> bool {
+        matches!(self.actions[..], [Action::Read(_), .., Action::Shell(_)])
     }
 }

@@ -46,9 +46,7 @@ pub(super) fn call(
 ) -> Result<ToolCall, String> {
     // Windsurf has an event for each kind of tool, and puts what it knows in `tool_info`.
     let info = payload.object("tool_info");
-    let raw = info.raw("mcp_tool_arguments").or(payload.raw("tool_input toolArgs tool_info"));
-    // Some clients send the input as a string, which may itself be JSON.
-    let quoted: Option<String> = raw.and_then(|json| serde_json::from_str(json).ok());
+    let (raw, quoted) = input(payload);
     let nested = Fields::salvage(quoted.as_deref().or(raw).unwrap_or_default()).0;
     let (name, input) = match event {
         "beforeShellExecution" => ("Shell".to_owned(), payload),
@@ -81,6 +79,14 @@ pub(super) fn call(
         input_sha256: raw.filter(|_| actions.is_empty()).map(|json| files::sha256(json.as_bytes())),
         actions,
     })
+}
+
+/// The JSON of the call's input. Some clients send a string, which may itself be JSON, so that is
+/// given too.
+pub(super) fn input<'a>(payload: &Fields<'a>) -> (Option<&'a str>, Option<String>) {
+    let of_mcp_tool = payload.object("tool_info").raw("mcp_tool_arguments");
+    let raw = of_mcp_tool.or(payload.raw("tool_input toolArgs tool_info"));
+    (raw, raw.and_then(|json| serde_json::from_str(json).ok()))
 }
 
 /// `None` when a known tool lacks the field that says what it acts on.

@@ -2,22 +2,35 @@
 
 use skillspec_contract::FILE_NAME;
 use skillspec_parser::Skill;
-use skillspec_parser::commands::{self, PROGRAM, Permission, RESUME, RUN_LOOP};
+use skillspec_parser::commands::{CHOOSE_ROUTE, PROGRAM, RESUME, RUN_LOOP, SKIP};
 
 use super::{RENDERING_FILE, Target};
+use crate::Harness;
+use crate::hooks::Support;
+
+/// The text that skillspec puts around a skill's own.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wording {
+    Current,
+    /// That of version 0.1. Such a loader still works, so it does not count as out of date.
+    First,
+}
 
 /// The permission rules under which Claude Code acts without asking once the skill is active:
 /// skillspec's preapproved commands, and reading the skill's own files.
-pub(super) fn preapproved_rules() -> Vec<String> {
-    let commands = commands::with_permission(Permission::Preapproved);
-    let rules = commands.map(|command| format!("Bash({command}:*)"));
+pub(super) fn preapproved_rules(wording: Wording) -> Vec<String> {
+    let rules = Support::of(Harness::Claude).into_iter().flat_map(Support::progress_rules);
+    let is_newer =
+        |rule: &str| [SKIP, CHOOSE_ROUTE].iter().any(|command| rule.contains(command.words));
+    let rules = rules.filter(|rule| wording == Wording::Current || !is_newer(rule));
     rules.chain(["Read(/${CLAUDE_SKILL_DIR}/**)".to_owned()]).collect()
 }
 
 /// The body of a loader. `prose` is the original, with its path in the compiled folder.
-pub(super) fn loader(target: Target, prose: Option<(&str, &Skill)>) -> String {
+pub(super) fn loader(target: Target, prose: Option<(&str, &Skill)>, wording: Wording) -> String {
     // Other clients also read Claude Code's skills, and leave its variable as it is.
     let (folder, note) = match target {
+        Target::Claude if wording == Wording::First => ("${CLAUDE_SKILL_DIR}", ""),
         Target::Claude => {
             ("${CLAUDE_SKILL_DIR}", " (replace any variable with this skill's folder)")
         }

@@ -6,6 +6,7 @@ use skillspec_contract::author::{Moves, linked_markdown, named_files};
 use skillspec_contract::{Contract, FILE_NAME, Spec};
 use skillspec_parser::{SKILL_FILE, Skill, Source, files, yaml};
 
+use super::body::Wording;
 use super::folder::is_neighbour;
 use super::frontmatter::{self, Identity};
 use super::original::{INHERITED, Original, escapes_folder, file_of, is_entry_file};
@@ -30,6 +31,16 @@ pub struct Compiled {
     pub outdated_original: Option<PathBuf>,
     /// The files to write.
     pub folder: Folder,
+    /// [`Self::entry`] in the wording of version 0.1.
+    first_entry: String,
+}
+
+impl Compiled {
+    /// Whether `text` is this skill's `SKILL.md` as an earlier version of skillspec worded it.
+    #[doc(hidden)]
+    pub fn is_earlier_wording(&self, text: &str) -> bool {
+        text == self.first_entry
+    }
 }
 
 /// Compiles `contract` for the folder `out`, which may be the contract's own. Without `out`, the
@@ -60,11 +71,11 @@ pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Resul
     let skill = prose.map(|(_, skill)| skill);
     let identity = Identity::of(&spec, stated_name, skill);
     let sidecar = Sidecar::read(&contract.dir().join(layout.home()))?;
-    let entry = generate(&mut folder, target, &spec, &identity, prose, &sidecar);
+    let [entry, first_entry] = generate(&mut folder, target, &spec, &identity, prose, &sidecar);
     let differs =
         |skill: &&Skill| skill.description().is_some_and(|own| own != identity.description);
     let outdated_original = skill.filter(differs).map(|skill| skill.path().to_owned());
-    Ok(Compiled { name: identity.name, entry, in_place, outdated_original, folder })
+    Ok(Compiled { name: identity.name, entry, in_place, outdated_original, folder, first_entry })
 }
 
 /// The contract's `metadata.name`, unless that is only inherited from its parent.
@@ -80,7 +91,8 @@ fn stated_name(contract: &Contract) -> Result<Option<&str>, Error> {
     }))
 }
 
-/// Adds the files that are written from the contract, and gives the text of `SKILL.md`.
+/// Adds the files that are written from the contract, and gives the text of `SKILL.md` in the
+/// current and in the first wording.
 fn generate(
     folder: &mut Folder,
     target: Target,
@@ -88,29 +100,32 @@ fn generate(
     identity: &Identity,
     prose: Option<(&str, &Skill)>,
     sidecar: &Sidecar,
-) -> String {
+) -> [String; 2] {
     let original = prose.map(|(_, skill)| skill);
     let flagged = original.is_some_and(|skill| skill.frontmatter().flag(MANUAL) == Some(true));
     let full_text = prose.map(|(path, skill)| body::full_text(path, skill)).unwrap_or_default();
     let rendering = linked_markdown(spec) + &full_text;
-    let body = if target == Target::Markdown {
-        body::disable_inline_commands(&rendering)
-    } else {
-        folder.insert(RENDERING_FILE, rendering);
-        body::loader(target, prose)
-    };
     if let (Target::Codex, Some(text)) = (target, sidecar.compiled(&spec.title, identity, flagged))
     {
         folder.insert(sidecar::FILE, text);
     }
-    let (approved, manual) = match target {
-        Target::Claude => (body::preapproved_rules(), !flagged && sidecar.is_manual()),
-        _ => (Vec::new(), false),
-    };
-    let fields = frontmatter::fields(identity, original, &approved, manual);
-    let entry = format!("---\n{fields}{}---\n\n{body}", stamp::line(target, spec, original, &body));
-    folder.insert(SKILL_FILE, entry.clone());
-    entry
+    let entries = [Wording::Current, Wording::First].map(|wording| {
+        let body = match target {
+            Target::Markdown => body::disable_inline_commands(&rendering),
+            _ => body::loader(target, prose, wording),
+        };
+        let (approved, manual) = match target {
+            Target::Claude => (body::preapproved_rules(wording), !flagged && sidecar.is_manual()),
+            _ => (Vec::new(), false),
+        };
+        let fields = frontmatter::fields(identity, original, &approved, manual);
+        format!("---\n{fields}{}---\n\n{body}", stamp::line(target, spec, original, &body))
+    });
+    if target != Target::Markdown {
+        folder.insert(RENDERING_FILE, rendering);
+    }
+    folder.insert(SKILL_FILE, entries[0].clone());
+    entries
 }
 
 /// Decides where each of a contract's files goes in the compiled folder.

@@ -26,6 +26,8 @@ use std::ops::Range;
 
 pub use arguments::{Argument, Arguments};
 pub use patch::patched_files;
+#[doc(hidden)]
+pub use patch::{TextEdit, patch_edits};
 pub use word::{Piece, Word};
 
 /// The longest line that [`parse`] reads.

@@ -4,12 +4,14 @@ use skillspec_harness::hooks::{Answer, Outcome, ToolCall};
 
 use super::session::{HookSessionState, PendingCall};
 use super::worktrees::Views;
-use super::{ActiveRuns, Hook, before, lapse, ledger_call, may_change_run, objection, turn};
+use super::{
+    ActiveRuns, Hook, ReportedCall, before, lapse, ledger_call, may_change_run, objection, turn,
+};
 use crate::{Call, Error, HookObservation, Run};
 
 pub(super) fn call(
     hook: &Hook,
-    call: &ToolCall,
+    call: &ReportedCall,
     outcome: &Outcome,
     active: &mut ActiveRuns,
     session: &mut HookSessionState,
@@ -20,6 +22,7 @@ pub(super) fn call(
     for run in &mut active.runs {
         // An error is not reported here: the broken run will deny the next call, and say why.
         let _ = record_call(hook, call, outcome, pending.as_ref(), run);
+        session.owed_gate |= begins_cycle(hook, call, run);
     }
     if !outcome.is_tool_error() {
         lapse::flag_while_idle(hook, call, active);
@@ -32,7 +35,7 @@ pub(super) fn call(
 /// keep the run from going idle. Other calls are not recorded.
 fn record_call(
     hook: &Hook,
-    call: &ToolCall,
+    call: &ReportedCall,
     outcome: &Outcome,
     pending: Option<&PendingCall>,
     run: &mut Run,
@@ -40,8 +43,13 @@ fn record_call(
     if outcome.is_tool_error() {
         return hook.record(run, HookObservation::Seen);
     }
-    let (views, policy) = (Views::of(hook, call, run), run.policy()?);
+    let policy = run.policy()?;
+    let views = Views::of(hook, call, run, &policy);
     let tools = views.tools_reached(&policy);
+    let in_doubt = views.all().flat_map(|(reach, place)| policy.content_unseen(reach, place));
+    if let Some(row) = run.doubt_row(in_doubt, "an edit that does not show its text") {
+        hook.record(run, HookObservation::Unseen(Box::new(row)))?;
+    }
     for program in unseen_programs(call, &views, run) {
         if let Some(row) = run.unseen_row(&policy, &program) {
             hook.record(run, HookObservation::Unseen(Box::new(row)))?;
@@ -63,6 +71,16 @@ fn record_call(
     }
 }
 
+/// In the last phase of a plan that repeats, records the files after each call that may change them,
+/// so that the first phase's limits hold from the next call on. Returns whether a cycle has begun.
+fn begins_cycle(hook: &Hook, call: &ToolCall, run: &mut Run) -> bool {
+    let cycle = run.state().cycle();
+    if !run.state().cycle_globs().is_empty() && lapse::may_act(call) {
+        let _ = hook.record(run, HookObservation::FilesAt(hook.cwd()));
+    }
+    run.state().cycle() > cycle
+}
+
 /// What the call ran that the hook cannot see into. The contract's own checks do not count.
 fn unseen_programs(call: &ToolCall, views: &Views, run: &Run) -> Vec<String> {
     if call.actions.is_empty() && call.name.starts_with("mcp__") {
@@ -77,7 +95,7 @@ fn unseen_programs(call: &ToolCall, views: &Views, run: &Run) -> Vec<String> {
 /// without that, the call is judged now.
 fn broken_forbid(
     hook: &Hook,
-    call: &ToolCall,
+    call: &ReportedCall,
     pending: Option<&PendingCall>,
     run: &Run,
 ) -> Result<Option<String>, Error> {

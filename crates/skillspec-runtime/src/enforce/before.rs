@@ -8,13 +8,15 @@ use skillspec_parser::commands::{HOOK_APPROVE, RUN_LOOP};
 use super::approval::{self, ApprovalStatus};
 use super::objection::{self, Objection};
 use super::session::{HookSessionState, PendingCall};
-use super::{ActiveRuns, Hook, fingerprint, ledger_call, may_change_run, shell_line};
+use super::{
+    ActiveRuns, Hook, ReportedCall, fingerprint, held_back, ledger_call, may_change_run, shell_line,
+};
 use crate::tree::rows::Moment;
-use crate::{HookObservation, Mode};
+use crate::{Error, HookObservation, Mode, Run};
 
 pub(super) fn call(
     hook: &Hook,
-    call: &ToolCall,
+    call: &ReportedCall,
     restriction: Option<&str>,
     active: &mut ActiveRuns,
     session: &mut HookSessionState,
@@ -31,10 +33,10 @@ pub(super) fn call(
         } else {
             HookObservation::Seen
         };
-        let judged = hook.record(run, seen).and_then(|()| objection::find(hook, call, run));
-        objections.extend(
-            judged.unwrap_or_else(|error| objection::unreadable(hook, call, run.id(), &error)),
-        );
+        match hook.record(run, seen).and_then(|()| of_run(hook, call, run)) {
+            Ok(found) => objections.extend(found),
+            Err(error) => objections.extend(objection::unreadable(hook, call, run.id(), &error)),
+        }
     }
     objections.extend(restriction.map(Objection::outside_any_run));
     let strictest = objections.iter().min_by_key(|objection| std::cmp::Reverse(objection.effect));
@@ -73,6 +75,16 @@ pub(super) fn call(
         });
     }
     answer
+}
+
+/// The strictest objection of one run.
+fn of_run(hook: &Hook, call: &ReportedCall, run: &mut Run) -> Result<Option<Objection>, Error> {
+    let found = objection::find(hook, call, run)?;
+    if found.as_ref().is_some_and(|objection| objection.effect == Effect::Deny) {
+        return Ok(found);
+    }
+    let all = found.into_iter().chain(held_back::find(hook, call, run)?);
+    Ok(all.min_by_key(|objection| std::cmp::Reverse(objection.effect)))
 }
 
 /// The value by which the events before and after one call are matched.

@@ -7,7 +7,7 @@ use skillspec_harness::hooks::{self, Action, Answer, ToolCall};
 use skillspec_parser::commands::RESUME;
 
 use super::session::HookSessionState;
-use super::{ActiveRuns, Hook, ledger_call, may_change_run, objection};
+use super::{ActiveRuns, Hook, ReportedCall, ledger_call, may_change_run, objection};
 use crate::tree::git;
 use crate::{HookObservation, Run};
 
@@ -40,8 +40,8 @@ pub(super) fn swept_file(hook: &Hook, reach: &Reach, run: &Run) -> Option<PathBu
 }
 
 /// After a call: an idle run does not stop its session, but it still learns of what it forbids.
-pub(super) fn flag_while_idle(hook: &Hook, call: &ToolCall, active: &mut ActiveRuns) {
-    for run in active.idle.iter_mut().filter(|run| !run.state().applies_to(None)) {
+pub(super) fn flag_while_idle(hook: &Hook, call: &ReportedCall, active: &mut ActiveRuns) {
+    for run in &mut active.idle {
         if let Ok(Some(objection)) = objection::find(hook, call, run)
             && objection.violates
         {
@@ -53,11 +53,16 @@ pub(super) fn flag_while_idle(hook: &Hook, call: &ToolCall, active: &mut ActiveR
 
 /// After a call: remembers when the session last did something that a run could forbid.
 pub(super) fn note_action(hook: &Hook, call: &ToolCall, session: &mut HookSessionState) {
-    let only_reads = !call.actions.is_empty()
-        && call.actions.iter().all(|action| matches!(action, Action::Read(_) | Action::Skill(_)));
-    if !(only_reads || call.housekeeping || may_change_run(call)) {
+    if may_act(call) && !may_change_run(call) {
         session.acted_ms = hook.now_ms;
     }
+}
+
+/// Whether the call may do more than read files or organise the conversation.
+pub(super) fn may_act(call: &ToolCall) -> bool {
+    let only_reads = !call.actions.is_empty()
+        && call.actions.iter().all(|action| matches!(action, Action::Read(_) | Action::Skill(_)));
+    !(only_reads || call.housekeeping)
 }
 
 /// For a run that holds for the session as of this event: if the session took it over, and had been
@@ -84,8 +89,7 @@ pub(super) fn notice(
     if !hook.event.takes_context() {
         return None;
     }
-    let idle = active.idle.iter().filter(|run| !run.state().applies_to(None));
-    let idle: Vec<&str> = idle.map(Run::id).collect();
+    let idle: Vec<&str> = active.idle.iter().map(Run::id).collect();
     let told =
         std::mem::replace(&mut session.told_idle, idle.iter().map(|id| (*id).to_owned()).collect());
     let mut lines: Vec<String> = idle

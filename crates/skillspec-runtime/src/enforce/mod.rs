@@ -3,10 +3,12 @@
 //! The hook stays installed, but restricts the agent only while a run is open. With no open run, an
 //! event costs a few failed directory reads and one small write in the user folder.
 
+mod active;
 mod after;
 mod approval;
 mod before;
 mod disk;
+mod held_back;
 mod lapse;
 mod objection;
 mod session;
@@ -14,6 +16,7 @@ mod turn;
 mod watch;
 mod worktrees;
 
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::boundary;
@@ -22,8 +25,9 @@ use skillspec_harness::hooks::{self, Action, Answer, Event, EventKind, ToolCall}
 use skillspec_parser::commands::{PROGRAM, RUN_LOOP};
 use skillspec_parser::files;
 
+use self::active::ActiveRuns;
 use self::session::HookSessionState;
-use crate::{Call, Error, Fault, HookObservation, Mode, OpenRun, Refusal, Run, open_runs};
+use crate::{Call, Error, Fault, HookObservation, Mode, OpenRun, Refusal, Run, registry};
 
 pub use approval::{Approval, ApprovalError, approve};
 pub use watch::{Watch, detach, last_event, watch};
@@ -46,39 +50,35 @@ pub struct Hook<'a> {
     pub now_ms: u64,
 }
 
-/// The open runs that apply to the event's session.
-#[derive(Default)]
-struct ActiveRuns {
-    /// The runs to enforce.
-    runs: Vec<Run>,
-    /// Runs that cannot be read. They may belong to this session, so they block its calls.
-    unreadable: Vec<(OpenRun, Error)>,
-    /// Runs that have passed their idle limit, and are no longer enforced.
-    idle: Vec<Run>,
-    /// The ids of the runs that are being enforced on other sessions only.
-    of_other_sessions: Vec<String>,
+/// A tool call, with the payload that reported it.
+struct ReportedCall<'a> {
+    call: &'a ToolCall,
+    payload: &'a [u8],
 }
 
-impl ActiveRuns {
-    /// The id of one run that may restrict the session, if there is any.
-    fn first_id(&self) -> Option<&str> {
-        let unreadable = self.unreadable.first().map(|(open, _)| open.id.as_str());
-        self.runs.first().map(Run::id).or(unreadable)
+impl Deref for ReportedCall<'_> {
+    type Target = ToolCall;
+
+    fn deref(&self) -> &ToolCall {
+        self.call
     }
 }
 
 impl Hook<'_> {
     /// Judges the event against the open runs, and records what it shows in their ledgers.
     pub fn answer(&self) -> Answer {
-        self.answer_with(None)
+        self.answer_with(&[], None)
     }
 
-    /// Like [`Self::answer`], for a call that something other than a run forbids, such as a loaded
-    /// skill's `disallowed-tools`. The reason in `restriction` is weighed with the runs' own
-    /// objections, so that there is one verdict and the ledgers record that one.
-    pub fn answer_with(&self, restriction: Option<&str>) -> Answer {
+    /// Like [`Self::answer`], with more to go on. `payload` is what the event was parsed from, and
+    /// has the text that a call writes, which a tool's `content` is about.
+    ///
+    /// `restriction` is the reason why something other than a run forbids the call, such as a loaded
+    /// skill's `disallowed-tools`. It is weighed with the runs' own objections, so that there is one
+    /// verdict and the ledgers record that one.
+    pub fn answer_with(&self, payload: &[u8], restriction: Option<&str>) -> Answer {
         let mut session = self.session();
-        let mut active = self.active_runs(&session.projects);
+        let mut active = self.active_runs(&mut session);
         for run in
             active.runs.iter_mut().filter(|run| session.runs.iter().all(|known| known != run.dir()))
         {
@@ -91,16 +91,24 @@ impl Hook<'_> {
             }
         }
         let answer = match &self.event.kind {
-            EventKind::BeforeCall(call) => {
-                before::call(self, call, restriction, &mut active, &mut session)
-            }
+            EventKind::BeforeCall(call) => before::call(
+                self,
+                &ReportedCall { call, payload },
+                restriction,
+                &mut active,
+                &mut session,
+            ),
             EventKind::Unreadable(why) => {
                 let why = format!("the hook's input cannot be read: {why}");
                 self.deny_during(active.first_id(), &why)
             }
-            EventKind::AfterCall(call, outcome) => {
-                after::call(self, call, outcome, &mut active, &mut session)
-            }
+            EventKind::AfterCall(call, outcome) => after::call(
+                self,
+                &ReportedCall { call, payload },
+                outcome,
+                &mut active,
+                &mut session,
+            ),
             _ => turn::event(self, &mut active, &mut session),
         };
         session.save();
@@ -110,7 +118,7 @@ impl Hook<'_> {
     /// The answer to give when the hook itself has failed for the reason `why`: a denial if a run
     /// is open and enforced, and nothing otherwise.
     pub fn after_fault(&self, why: &str) -> Answer {
-        self.deny_during(self.open_runs(&[]).first().map(|run| run.id.as_str()), why)
+        self.deny_during(self.any_open_run().as_deref(), why)
     }
 
     /// Handles a run that was enforced at the session's previous event and is not now. If it is
@@ -118,7 +126,7 @@ impl Hook<'_> {
     /// deleted, its ledger records that the hook stopped watching.
     fn record_departure(&self, dir: &Path) -> Result<(), Error> {
         let mut run = Run::open(dir)?;
-        let listed = open_runs(run.root()).iter().any(|open| open.id == run.id());
+        let listed = registry::is_marked_open(run.root(), run.dir());
         let reason = "the run was taken off the list of open runs".to_owned();
         let detached = HookObservation::Detached { reason };
         self.record(&mut run, if listed { HookObservation::Seen } else { detached })
@@ -145,56 +153,6 @@ impl Hook<'_> {
     /// The working directory of the tool call, which can differ from that of the hook's process.
     fn cwd(&self) -> PathBuf {
         files::normalize(&self.machine.cwd.join(self.event.cwd.as_deref().unwrap_or(Path::new(""))))
-    }
-
-    /// The open runs in every folder that is associated with the session. The working directory
-    /// alone is not enough, because the agent may have left the project.
-    fn open_runs(&self, projects: &[PathBuf]) -> Vec<OpenRun> {
-        let cwd = self.cwd();
-        let others = [
-            self.event.workspace.as_deref(),
-            hooks::project_folder(self.machine),
-            Some(&self.machine.cwd),
-        ];
-        let known = others.into_iter().flatten().chain(projects.iter().map(PathBuf::as_path));
-        let (mut searched, mut found) = (Vec::<&Path>::new(), Vec::<OpenRun>::new());
-        for folder in [cwd.as_path()].into_iter().chain(known) {
-            if !searched.iter().any(|done| done.starts_with(folder)) {
-                searched.push(folder);
-                let mut new = open_runs(folder);
-                new.retain(|run| found.iter().all(|known| known.id != run.id));
-                found.extend(new);
-            }
-        }
-        found
-    }
-
-    fn active_runs(&self, projects: &[PathBuf]) -> ActiveRuns {
-        let session = self.event.session.as_deref();
-        let mut found = ActiveRuns::default();
-        for open in self.open_runs(projects) {
-            // A copy of the project brings a copy of its runs. Writing to that would make the
-            // original look cut short, so the original is used, and only by its own sessions.
-            let loaded = load(&open).and_then(|run| match run.original() {
-                Some(_) if run.state().applies_to(None) => Ok(None),
-                Some(dir) => load(&OpenRun { dir: dir.to_owned(), ..open.clone() }).map(Some),
-                None => Ok(Some(run)),
-            });
-            let Some(loaded) = loaded.transpose() else { continue };
-            match loaded {
-                Ok(run) if !run.state().is_open() => {}
-                // An event without a session id is treated as part of every run.
-                Ok(run) if session.is_some() && !run.state().applies_to(session) => {
-                    found
-                        .of_other_sessions
-                        .extend((!run.state().is_idle(self.now_ms)).then_some(open.id));
-                }
-                Ok(run) if run.state().is_idle(self.now_ms) => found.idle.push(run),
-                Ok(run) => found.runs.push(run),
-                Err(error) => found.unreadable.push((open, error)),
-            }
-        }
-        found
     }
 
     fn record(&self, run: &mut Run, observation: HookObservation) -> Result<(), Error> {

@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 use skillspec_contract::boundary::{Cause, Effect, Ground, Place, Policy, Reach, Verdict};
 use skillspec_harness::hooks::{self, ToolCall};
 use skillspec_parser::commands::{
-    ABORT, CLOSING_A_PHASE, Command, JUMP, PROGRESS, RESUME, RUN_LOOP,
+    ABORT, CHOOSE_ROUTE, CLOSING_A_PHASE, Command, JUMP, PROGRESS, RESUME, RUN_LOOP,
 };
 use skillspec_parser::files;
 
 use super::worktrees::Views;
-use super::{Hook, may_change_run, still_open};
-use crate::{Error, Run};
+use super::{Hook, ReportedCall, may_change_run, still_open};
+use crate::{Brief, Error, Run, registry};
 
 /// The opening words of a denial, and of a question to the user.
-const DENYING: &str = "skillspec denied this call";
-const ASKING: &str = "skillspec needs the user's approval";
+pub(super) const DENYING: &str = "skillspec denied this call";
+pub(super) const ASKING: &str = "skillspec needs the user's approval";
 
 /// A reason to deny a call or to ask the user about it.
 pub(super) struct Objection {
@@ -33,7 +33,7 @@ pub(super) struct Objection {
 
 impl Objection {
     /// An objection that comes from skillspec itself and not from the contract.
-    fn own(effect: Effect, run: &str, label: &str, message: String) -> Self {
+    pub(super) fn own(effect: Effect, run: &str, label: &str, message: String) -> Self {
         Self { effect, run: run.to_owned(), label: label.to_owned(), violates: false, message }
     }
 
@@ -66,8 +66,13 @@ impl Objection {
 }
 
 /// The objection of `run` to `call`, if it has one.
-pub(super) fn find(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Objection>, Error> {
-    let views = Views::of(hook, call, run);
+pub(super) fn find(
+    hook: &Hook,
+    call: &ReportedCall,
+    run: &Run,
+) -> Result<Option<Objection>, Error> {
+    let mut policy = run.policy()?;
+    let views = Views::of(hook, call, run, &policy);
     let (reach, place) = &views.own;
     let protected = reach.written_paths().next().map(|_| protected_paths(hook, run));
     if let Some((path, what)) = protected.into_iter().flatten().find(|(path, _)| reach.writes(path))
@@ -80,7 +85,10 @@ pub(super) fn find(hook: &Hook, call: &ToolCall, run: &Run) -> Result<Option<Obj
         );
         return Ok(Some(Objection::own(Effect::Deny, run.id(), "protected_file", message)));
     }
-    let mut causes = views.objections(&run.policy()?);
+    if !run.state().cycle_globs().is_empty() && run.begins_cycle(&views.written_paths()) {
+        policy = run.first_policy()?;
+    }
+    let mut causes = views.objections(&policy);
     if may_change_run(call) {
         causes.extend(in_phases_reached(reach, place, run)?);
     }
@@ -112,27 +120,44 @@ fn in_phases_reached(reach: &Reach, place: &Place, run: &Run) -> Result<Vec<Caus
     {
         let brief = run.brief()?;
         for phase in phases.iter().skip(first).take(count) {
-            let policy = Policy::new(&brief.spec, &brief.decision, Some(&phase.id));
+            let policy = brief.policy(Some(&phase.id));
             causes.extend(policy.objections(&rest, place));
         }
     }
+    if let Some((_, rest)) =
+        from_first(reach, &[CHOOSE_ROUTE]).filter(|(_, rest)| !rest.is_one_command())
+    {
+        let brief = run.brief()?;
+        for route in chosen_routes(reach, &brief) {
+            let moved = brief.on_route(route);
+            let first = moved.decision.phases().first().map(|phase| phase.id.as_str());
+            causes.extend(moved.policy(first).objections(&rest, place));
+        }
+    }
     Ok(causes)
+}
+
+/// The routes that a shell line may move the run to.
+pub(super) fn chosen_routes<'a>(reach: &Reach, brief: &'a Brief) -> Vec<&'a str> {
+    let all = brief.spec.routes.iter().map(|route| route.id.as_str());
+    all.filter(|id| reach.may_run(&format!("{CHOOSE_ROUTE} {id}"))).collect()
 }
 
 /// Judges a finished shell line that started or resumed `run`. The run was not enforced when the
 /// line was allowed, so the commands after the one that started it have not been judged yet.
 pub(super) fn find_after_start(
     hook: &Hook,
-    call: &ToolCall,
+    call: &ReportedCall,
     run: &Run,
 ) -> Result<Option<Objection>, Error> {
-    let (reach, place) = Views::of(hook, call, run).own;
+    let policy = run.policy()?;
+    let (reach, place) = Views::of(hook, call, run, &policy).own;
     let rest = from_first(&reach, &[RUN_LOOP]).map(|(_, rest)| rest);
     // If the line also closed a phase, it is not known in which phase its commands ran.
     let Some(rest) = rest.filter(|rest| from_first(rest, &CLOSING_A_PHASE).is_none()) else {
         return Ok(None);
     };
-    Ok(Objection::strictest(run.policy()?.objections(&rest, &place), call, &rest, run))
+    Ok(Objection::strictest(policy.objections(&rest, &place), call, &rest, run))
 }
 
 /// The files and folders that enforcement depends on, each with a description for the denial.
@@ -189,9 +214,9 @@ fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
         let _ = write!(text, " It becomes possible in phase `{phase}`.");
     }
     let still = still_open(run);
-    let resume = match crate::open_runs(run.root()).len() {
-        0 | 1 => RESUME.to_string(),
-        _ => format!("{RESUME} {}", run.id()),
+    let resume = match registry::has_several_open(run.root()) {
+        false => RESUME.to_string(),
+        true => format!("{RESUME} {}", run.id()),
     };
     let _ = write!(
         text,
@@ -201,7 +226,7 @@ fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
     text
 }
 
-fn how_to_abort(run: &str) -> String {
+pub(super) fn how_to_abort(run: &str) -> String {
     format!("The user can end the run from a terminal: `{ABORT} --run {run} --reason stop`")
 }
 

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use skillspec_harness::Harness;
 use skillspec_parser::files;
 
+use super::active::Sorted;
 use crate::Mode;
 
 const SCHEMA: &str = "skillspec.hook-session/v1";
@@ -38,7 +39,7 @@ pub(super) struct HookSessionState {
     pub(super) projects: Vec<PathBuf>,
     /// The directories of the runs that were enforced at the last event.
     pub(super) runs: Vec<PathBuf>,
-    /// The conversation was compacted, and the agent has not been shown its gate since.
+    /// The conversation was compacted or a new cycle began, and the agent has not been shown its gate since.
     pub(super) owed_gate: bool,
     /// In this turn, the agent was told to ask the user for an approval, so it may stop.
     pub(super) sent_to_user: bool,
@@ -46,6 +47,9 @@ pub(super) struct HookSessionState {
     pub(super) acted_ms: u64,
     /// The ids of the idle runs that the agent has been told of.
     pub(super) told_idle: Vec<String>,
+    /// For each project with many open runs, those that concern this session.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) sorted: Vec<Sorted>,
     /// Stays locked until this value is dropped, so that parallel hooks take turns.
     #[serde(skip)]
     file: Option<File>,

@@ -7,7 +7,7 @@ use skillspec_parser::commands::{BLOCK, RESUME};
 use super::session::{self, HookSessionState};
 use super::{ActiveRuns, Hook, lapse, still_open};
 use crate::tree::rows::Moment;
-use crate::{Context, HookObservation, Mode, Run};
+use crate::{Context, Event, HookObservation, Mode, Run};
 
 pub(super) fn event(
     hook: &Hook,
@@ -31,6 +31,10 @@ pub(super) fn event(
             let returned =
                 active.runs.iter_mut().filter(|run| from_user && run.state().files.agent_stopped);
             returned.for_each(|run| drop(hook.record(run, HookObservation::Files(Moment::Step))));
+            let all = active.runs.iter_mut().chain(&mut active.idle);
+            let waiting = all.filter(|run| from_user && run.state().has_stopped_for_user());
+            waiting
+                .for_each(|run| drop(hook.record(run, HookObservation::Turn(Event::UserReplied))));
             context(hook, active, session)
         }
         EventKind::Stop { continued, waiting } => {
@@ -54,15 +58,20 @@ pub(super) fn event(
 }
 
 /// Records the project's files as the agent leaves them, so that what the user changes before the
-/// next prompt is not held against it. That matters only while writing is forbidden.
+/// next prompt is not held against it. That matters only while writing is forbidden, or could begin
+/// a cycle. Also records the stop itself, if the gate waits for the user.
 fn end_turn(hook: &Hook, run: &mut Run) {
-    if run.policy().is_ok_and(|policy| policy.forbids_writing()) {
+    let forbids_writing = run.policy().is_ok_and(|policy| policy.forbids_writing());
+    if forbids_writing || !run.state().cycle_globs().is_empty() {
         let _ = hook.record(run, HookObservation::Files(Moment::AgentStops));
+    }
+    if run.state().awaiting_user().next().is_some() {
+        let _ = hook.record(run, HookObservation::Turn(Event::AgentStopped));
     }
 }
 
-/// What to add to the agent's context, if the event allows it: the gate, for clients that send no
-/// session start after compacting, or else word of a run that has gone idle.
+/// What to add to the agent's context, if the event allows it: the gate, after a new cycle has begun
+/// or after compacting in a client that sends no session start then, or else word of a run that has gone idle.
 pub(super) fn context(
     hook: &Hook,
     active: &ActiveRuns,
@@ -83,7 +92,7 @@ fn gates(hook: &Hook, active: &ActiveRuns) -> Option<Answer> {
         (Ok(text), _) => format!("A skillspec run is open. This is its current gate:\n\n{text}"),
         (Err(_), id) => format!("The skillspec run {id} is open. `{RESUME}` prints its gate."),
     };
-    let own_idle = active.idle.iter().filter(|run| !run.state().applies_to(None)).map(Run::id);
+    let own_idle = active.idle.iter().map(Run::id);
     let texts: Vec<String> =
         active.runs.iter().map(gate).chain(own_idle.map(lapse::idle_text)).collect();
     (!texts.is_empty()).then(|| Answer::Context(texts.join("\n\n")))
@@ -94,7 +103,8 @@ fn gates(hook: &Hook, active: &ActiveRuns) -> Option<Answer> {
 /// cannot be written.
 fn remind(hook: &Hook, run: &mut Run) -> Option<Answer> {
     let state = run.state();
-    if state.reminded() || state.paused().is_some() || !state.open_questions().is_empty() {
+    let needs_user = !state.open_questions().is_empty() || state.awaiting_user().next().is_some();
+    if state.reminded() || state.paused().is_some() || needs_user {
         return None;
     }
     let place = state

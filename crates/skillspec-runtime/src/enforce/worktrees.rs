@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use skillspec_contract::boundary::{Cause, Ground, Place, Policy, Reach};
 use skillspec_harness::Harness;
-use skillspec_harness::hooks::ToolCall;
+use skillspec_harness::hooks;
+use skillspec_parser::files;
 use skillspec_parser::git::repository_of;
 
-use super::{Hook, boundary_calls, disk, text_of};
+use super::{Hook, ReportedCall, boundary_calls, disk, text_of};
 use crate::Run;
 use crate::tree::worktree;
 
@@ -19,7 +20,9 @@ pub(super) struct Views {
 }
 
 impl Views {
-    pub(super) fn of(hook: &Hook, call: &ToolCall, run: &Run) -> Self {
+    pub(super) fn of(hook: &Hook, call: &ReportedCall, run: &Run, policy: &Policy) -> Self {
+        let texts =
+            if policy.reads_content() { hooks::text_edits(call.payload, call) } else { Vec::new() };
         let (cwd, calls) = (hook.cwd(), boundary_calls(call));
         let is_touched = |root: &PathBuf| {
             let Some(top) = repository_of(root) else { return false };
@@ -29,7 +32,12 @@ impl Views {
         };
         let view = |root: PathBuf| {
             let place = disk::place(&root, cwd.clone(), hook.machine.home.clone());
-            (Reach::of(Some(&call.name), &calls, &place), place)
+            let mut reach = Reach::of(Some(&call.name), &calls, &place);
+            reach.add_texts(&texts, &place);
+            if call.is_search() {
+                reach.mark_as_search_tool();
+            }
+            (reach, place)
         };
         // Codex's sandbox makes a run keep its record in the subfolder that the session began in.
         let top = (hook.event.client == Harness::Codex).then(|| repository_of(run.root()));
@@ -39,7 +47,7 @@ impl Views {
         Self { own: view(run.root().to_owned()), others }
     }
 
-    fn all(&self) -> impl Iterator<Item = &(Reach, Place)> {
+    pub(super) fn all(&self) -> impl Iterator<Item = &(Reach, Place)> {
         [&self.own].into_iter().chain(&self.others)
     }
 
@@ -53,6 +61,14 @@ impl Views {
             .flatten()
             .filter(|cause| !is_allowed || cause.ground != Ground::NotAllowed)
             .collect()
+    }
+
+    /// The paths that the call may write to, each from the root of its worktree.
+    pub(super) fn written_paths(&self) -> Vec<String> {
+        let inside = self.all().flat_map(|(reach, place)| {
+            reach.written_paths().filter_map(|path| path.strip_prefix(&place.root).ok())
+        });
+        inside.map(files::slashed).collect()
     }
 
     /// The names of the contract's tools that the call is sure to match.

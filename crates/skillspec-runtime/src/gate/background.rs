@@ -4,9 +4,10 @@
 use std::ops::RangeInclusive;
 
 use skillspec_contract::prose::{Library, Section};
+use skillspec_contract::v2::params::SKILL_DIR;
 use skillspec_contract::{Load, Use, UseKind};
-use skillspec_parser::commands::{ABORT, BLOCK};
-use skillspec_parser::text::{join, one_line};
+use skillspec_parser::commands::{ABORT, BLOCK, CHOOSE_ROUTE};
+use skillspec_parser::text::{join, one_line, truncate};
 use skillspec_parser::tokens;
 
 use super::{GateInputs, actions};
@@ -17,7 +18,6 @@ use crate::Mode;
 const OWN_PROSE: usize = 2_400;
 /// The same for prose that applies to the whole skill.
 const SHARED_PROSE: usize = 900;
-const MAX_POINTERS: usize = 10;
 const MAX_MISSING: usize = 6;
 
 /// The paragraphs, and the estimated tokens of the prose that they tell the agent to read from a
@@ -41,13 +41,16 @@ pub(super) fn context(inputs: &GateInputs<'_>) -> (Vec<String>, usize) {
         paragraphs.push(match library.resolve(reference) {
             Ok(section) if section.text.len() <= room => {
                 room -= section.text.len();
-                section.text
+                inputs.brief.expand(&section.text)
             }
             Ok(Section { file, heading, first_line, last_line, text, .. }) => {
                 assigned += tokens::estimate(&text);
                 let heading = heading.map_or(String::new(), |heading| format!(" ({heading})"));
                 let file = inputs.skill_file(file);
-                format!("Read now: {file}, lines {first_line}-{last_line}{heading}")
+                format!(
+                    "Read now: {file}, lines {first_line}-{last_line}{heading}{}",
+                    folder_note(&text)
+                )
             }
             Err(error) => format!("This step's prose is not where the contract says: {error}"),
         });
@@ -62,6 +65,7 @@ pub(super) fn context(inputs: &GateInputs<'_>) -> (Vec<String>, usize) {
                 .flatten(),
         );
     }
+    paragraphs.extend(next_cycle(inputs).filter(|_| arrives));
     let paused = inputs.state.paused().map(one_line);
     paragraphs
         .extend(paused.map(|why| format!("Paused: {why}\nOnce that is resolved, carry on below.")));
@@ -85,6 +89,7 @@ fn introduction(inputs: &GateInputs<'_>) -> Vec<String> {
             "Hooks apply these limits until the run finishes{idle}, or the user runs `{abort}`."
         ));
     }
+    lines.extend(other_routes(inputs));
     if inputs.options.resumed {
         let input = one_line(&inputs.brief.decision.input);
         let cut = input.floor_char_boundary(300);
@@ -134,7 +139,7 @@ fn shared_prose(inputs: &GateInputs<'_>, library: &mut Library) -> Vec<String> {
             let text = part.text.join("\n");
             if pointers.is_empty() && text.len() <= room {
                 room -= text.len();
-                paragraphs.push(text.trim_end().to_owned());
+                paragraphs.push(inputs.brief.expand(text.trim_end()));
             } else {
                 pointers.push(part);
             }
@@ -142,8 +147,9 @@ fn shared_prose(inputs: &GateInputs<'_>, library: &mut Library) -> Vec<String> {
         if !pointers.is_empty() {
             let file = inputs.skill_file(&section.file);
             paragraphs.push(format!(
-                "More in {file}; read a part when it bears on your step:{}",
-                pointer_list(&pointers)
+                "More in {file}; read a part when it bears on your step:{}{}",
+                pointer_list(&pointers),
+                folder_note(&section.text)
             ));
         }
     }
@@ -177,16 +183,51 @@ fn parts(section: &Section, is_own: impl Fn(usize) -> bool) -> Vec<Part<'_>> {
     parts
 }
 
-/// Lists the parts by title and line numbers. If there are many, neighbours share a line.
+/// Lists the parts by title and line numbers.
 fn pointer_list(parts: &[Part<'_>]) -> String {
-    let line = |group: &[Part<'_>]| {
-        let title = one_line(group[0].text[0].trim_start_matches('#'));
-        let (title, more) =
-            (&title[..title.floor_char_boundary(60)], if group.len() > 1 { ", …" } else { "" });
-        let (first, last) = (group[0].lines.start(), group[group.len() - 1].lines.end());
-        format!("\n- {title}{more} (lines {first}-{last})")
+    let line = |part: &Part<'_>| {
+        let title = one_line(part.text[0].trim_start_matches('#'));
+        let title = &title[..title.floor_char_boundary(60)];
+        format!("\n- {title} (lines {}-{})", part.lines.start(), part.lines.end())
     };
-    parts.chunks(parts.len().div_ceil(MAX_POINTERS)).map(line).collect()
+    parts.iter().map(line).collect()
+}
+
+/// For prose that the agent reads from its file, where no variable is expanded.
+fn folder_note(prose: &str) -> String {
+    let variable = format!("${{{SKILL_DIR}}}");
+    if prose.contains(&variable) {
+        format!("\nThere, {variable} stands for the skill folder.")
+    } else {
+        String::new()
+    }
+}
+
+/// Names the routes that the agent may choose instead.
+fn other_routes(inputs: &GateInputs<'_>) -> Option<String> {
+    let (brief, command) = (inputs.brief, inputs.progress_command(CHOOSE_ROUTE));
+    let others =
+        brief.spec.routes.iter().filter(|route| Some(&route.id) != brief.decision.route.as_ref());
+    let others = join(
+        others
+            .map(|route| format!("{} ({})", route.id, truncate(&one_line(&route.label), 60, "…"))),
+        "; ",
+    );
+    let own = brief.route().filter(|_| !others.is_empty())?;
+    Some(format!(
+        "This is the route {}. If another fits the request better, take it with `{command} ID`: {others}",
+        own.id
+    ))
+}
+
+/// Says how the next cycle begins, in the last phase of a plan that repeats and after it.
+fn next_cycle(inputs: &GateInputs<'_>) -> Option<String> {
+    let first = inputs.state.outline().phase_id(0)?;
+    let globs = join(inputs.state.cycle_globs().iter().map(|glob| format!("`{glob}`")), " or ");
+    let when =
+        if inputs.phase.is_some() { "Once this step's requirements are met, a" } else { "A" };
+    (!globs.is_empty())
+        .then(|| format!("{when} change to {globs} begins another cycle at {first}."))
 }
 
 /// The imports and resources that the contract ties to this route or to a rule that matched.

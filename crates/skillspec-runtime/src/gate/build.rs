@@ -1,7 +1,7 @@
 //! Builds a [`Gate`] from the run's state and its contract.
 
 use skillspec_contract::{Elicitation, Handoff, HandoffBoundary};
-use skillspec_parser::text::one_line;
+use skillspec_parser::text::{join, one_line, series};
 
 use super::{Ask, Exit, Gate, GateInputs, Offer, ToRecord, actions, background, limits};
 use crate::outline::is_called_for;
@@ -27,10 +27,11 @@ impl GateInputs<'_> {
         let slots = if state.is_open() { self.open_slots() } else { Vec::new() };
         let tasks = self.tasks(&slots);
         let advance = state.is_open().then(|| self.advance_command(&slots));
-        let (questions, jumps) = (self.questions(), self.jumps());
+        let (questions, jumps, skip) = (self.questions(), self.jumps(), self.skip_command());
         let runnable = (questions.iter().map(|ask| &ask.command))
             .chain(tasks.iter().filter_map(|(_, command)| command.as_ref()))
             .chain(jumps.iter().map(|jump| &jump.command))
+            .chain(&skip)
             .chain(&advance);
         let limits = limits::of(self, &slots);
         let (context, assigned_tokens) = background::context(self);
@@ -64,6 +65,7 @@ impl GateInputs<'_> {
             status_line: self.status_line(),
             questions,
             jumps,
+            skip,
             advance,
             tasks,
         }
@@ -111,15 +113,26 @@ impl GateInputs<'_> {
             }
             _ => actions::describe(self, &need.id),
         };
+        let (added, demand) = (self.state.added_to(need), self.state.demand(need));
         let how = match &need.test {
+            _ if added.user_turn => {
+                "End your turn, and go on when the user has replied.".to_owned()
+            }
+            Test::Check(_) if added.fails || added.output.is_some() => {
+                format!("Checked: {demand}.")
+            }
             Test::Used(tool) => format!("Use {}.", limits::tool(spec, tool)),
             Test::Changed(glob) if self.state.reopened_at(slot).is_some() => {
                 format!("Checked: `{glob}` must change again.")
             }
-            Test::Exists(_) | Test::Changed(_) => format!("Checked: {}.", need.test.demand()),
+            Test::Exists(_) | Test::Changed(_) => format!("Checked: {demand}."),
             _ => String::new(),
         };
-        match [what, how].join(" ").trim() {
+        let before =
+            (!added.before.is_empty()).then(|| format!("Needed before {}.", series(&added.before)));
+        match join([what, how].into_iter().chain(before).filter(|part| !part.is_empty()), " ")
+            .trim()
+        {
             "" => line,
             text => format!("{line}: {text}"),
         }
@@ -220,6 +233,9 @@ impl GateInputs<'_> {
         let (gate, count) = (self.state.gate(), self.state.standings().len());
         match (self.state.ending(), self.state.phase()) {
             (Some(ending), _) => ending.to_string(),
+            (None, Some(phase)) if self.state.cycle() > 1 => {
+                format!("{phase}, step {} of {count} in cycle {}", gate + 1, self.state.cycle())
+            }
             (None, Some(phase)) => format!("{phase}, step {} of {count}", gate + 1),
             (None, None) if count > 0 => "finishing".to_owned(),
             (None, None) => self.brief.route().map_or("one step", |route| &route.label).to_owned(),

@@ -3,7 +3,7 @@
 
 use skillspec_contract::Elicitation;
 use skillspec_parser::commands::{
-    ACT, ANSWER, CHECK, Command, DEPS_CHECK, DONE, FINISH, JUMP, QUERY, REFS, RESUME,
+    ACT, ANSWER, CHECK, Command, DEPS_CHECK, DONE, FINISH, JUMP, QUERY, REFS, RESUME, SKIP,
 };
 use skillspec_parser::text::{join, shell_quote};
 
@@ -35,6 +35,13 @@ impl GateInputs<'_> {
     pub(super) fn jump_command(&self, label: &str) -> String {
         let escape = if label.starts_with('-') { "-- " } else { "" };
         format!("{} {escape}{}", self.progress_command(JUMP), shell_quote(label))
+    }
+
+    /// The line that passes over the current phase, if that is optional.
+    pub(super) fn skip_command(&self) -> Option<String> {
+        let is_optional = self.state.setup().additions.optional.contains(self.state.phase()?);
+        (is_optional && self.state.is_open())
+            .then(|| format!("{} --reason TEXT", self.progress_command(SKIP)))
     }
 
     /// The `progress check` line for a need that has a command, unless a claim would be enough.

@@ -87,6 +87,25 @@ pub(super) fn tool(spec: &Spec, name: &str) -> String {
     });
     let calls = Some(list_with_ellipsis(calls, PATTERNS_SHOWN)).filter(|calls| !calls.is_empty());
     let description = tool.description.as_deref().map(one_line);
-    let parts: Vec<_> = description.into_iter().chain(calls).collect();
+    let additions = spec.additions();
+    let (added, except) = (additions.tool(name), additions.tool(name).excepted());
+    let quoted = |lead: &str, patterns: Vec<&String>| {
+        let shown =
+            list_with_ellipsis(patterns.iter().map(|one| format!("`{one}`")), PATTERNS_SHOWN);
+        (!patterns.is_empty()).then(|| format!("{lead} {shown}"))
+    };
+    let narrowed = [
+        quoted("with text that matches", added.content.iter().collect()),
+        added.direct.then(|| "by hand".to_owned()),
+        quoted(
+            "except",
+            except.patterns().into_iter().flat_map(|(_, patterns)| patterns).collect(),
+        ),
+    ];
+    let parts: Vec<_> = description
+        .into_iter()
+        .chain(calls)
+        .chain(narrowed.into_iter().flatten().filter(|_| tool.is_bound()))
+        .collect();
     if parts.is_empty() { name.to_owned() } else { format!("{name} ({})", parts.join(" ")) }
 }

@@ -76,6 +76,9 @@ struct Gate {
     /// Actions that need the user's permission.
     ask_first: Vec<String>,
     jumps: Vec<Exit>,
+    /// The command that passes over this phase, if it is optional.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skip: Option<String>,
     /// The command that closes this gate. Null once the run has ended.
     advance: Option<String>,
     /// A line that tells the user where the run is.

@@ -1,6 +1,7 @@
 //! Renders a gate as text. Each command that the agent must run is on a line of its own that starts
 //! with a `$` prompt.
 
+use skillspec_contract::v2::END;
 use skillspec_parser::text::one_line;
 
 use super::{Ask, Exit, Gate, Warning};
@@ -46,8 +47,14 @@ pub(super) fn render(gate: &Gate, warnings: &[Warning]) -> String {
     }
     for Exit { when, to_phase, reason, command } in &gate.jumps {
         let reason = reason.as_ref().map_or(String::new(), |why| format!(" {}", one_line(why)));
+        let to_phase = if to_phase == END { "the end" } else { to_phase };
         lines.push(format!("If {}, go to {to_phase} with `{command}`.{reason}", one_line(when)));
     }
+    lines.extend(
+        gate.skip
+            .iter()
+            .map(|skip| format!("If this step is not needed, pass over it with `{skip}`.")),
+    );
     lines.extend(gate.recommended_queries.iter().map(|query| format!("More: `{query}`")));
     if let Some((when, command)) = gate.when_to_advance.first().zip(gate.advance.as_ref()) {
         lines.push(format!("{when}:\n  $ {command}"));

@@ -12,10 +12,12 @@ use skillspec_parser::files;
 
 use super::Ledger;
 use super::chain::{self, Head};
-use crate::State;
+use crate::{State, setup};
 
 const FILE: &str = "state.json";
 const SCHEMA: &str = "skillspec.checkpoint/v1";
+/// An older skillspec trusts a checkpoint without looking at the run's version.
+const SCHEMA_V2: &str = "skillspec.checkpoint/v2";
 const HEAD_SCHEMA: &str = "skillspec.chain-head/v1";
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -56,13 +58,14 @@ pub(crate) struct Checkpoint<'a> {
 
 impl Checkpoint<'_> {
     pub(crate) fn read(dir: &Path) -> Option<Self> {
-        read_hashed(&dir.join(FILE)).filter(|found: &Self| found.schema == SCHEMA)
+        read_hashed(&dir.join(FILE))
+            .filter(|found: &Self| [SCHEMA, SCHEMA_V2].contains(&&*found.schema))
     }
 
     /// Errors are ignored, because a missing checkpoint costs only one replay of the ledger.
     pub(crate) fn write(dir: &Path, ledger: &Ledger, head: &Head, settled: u64, state: &State) {
         let checkpoint = Checkpoint {
-            schema: SCHEMA.into(),
+            schema: if state.origin().schema == setup::SCHEMA { SCHEMA } else { SCHEMA_V2 }.into(),
             stamp: ledger.stamp(),
             head: head.clone(),
             settled,

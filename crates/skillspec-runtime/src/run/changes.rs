@@ -1,10 +1,11 @@
 //! What a run's trees say about the files that changed.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Run;
-use crate::Evidence;
-use crate::tree::Tree;
+use crate::tree::{self, Tree};
+use crate::{Evidence, Need};
 
 impl Run {
     /// The paths that changed between the tree `hash` and the run's latest.
@@ -21,11 +22,32 @@ impl Run {
         files.gap.clone().map(Err).or_else(|| files.first().map(|first| self.changed_since(first)))
     }
 
-    /// The watched files that have changed since the check behind `evidence` ran.
+    /// The files that `need` watches, and that have changed since the check behind `evidence` ran.
     #[doc(hidden)]
-    pub fn changed_after(&self, evidence: &Evidence) -> Result<Vec<String>, String> {
+    pub fn changed_after(&self, need: &Need, evidence: &Evidence) -> Result<Vec<String>, String> {
         let changed = evidence.tree_sha256.as_ref().map(|hash| self.changed_since(hash));
-        Ok(self.watched(changed.transpose()?.unwrap_or_default()))
+        Ok(self
+            .watched(&self.state.added_to(need).watch, &changed.transpose()?.unwrap_or_default()))
+    }
+
+    /// Those of `paths` that one of `globs` matches. Without globs, all but Markdown and the
+    /// contract itself.
+    pub(crate) fn watched(&self, globs: &[String], paths: &[String]) -> Vec<String> {
+        if !globs.is_empty() {
+            let matched: BTreeSet<_> =
+                globs.iter().flat_map(|glob| tree::matching(glob, paths)).collect();
+            return matched.into_iter().cloned().collect();
+        }
+        let contracts = self.contract_files();
+        let is_markdown = |path: &Path| {
+            path.extension().is_some_and(|end| {
+                end.eq_ignore_ascii_case("md") || end.eq_ignore_ascii_case("markdown")
+            })
+        };
+        let is_watched = |path: &&String| {
+            !is_markdown(path.as_ref()) && !contracts.contains(&self.root().join(path))
+        };
+        paths.iter().filter(is_watched).cloned().collect()
     }
 
     /// The other git worktree that the run is in, as a path from its root.

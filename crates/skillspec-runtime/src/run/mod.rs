@@ -1,6 +1,8 @@
 //! A run directory, opened for reading.
 
 mod changes;
+mod cycles;
+mod on_disk;
 mod record;
 
 use std::path::{Path, PathBuf};
@@ -54,8 +56,8 @@ enum Location {
 /// The content of `policy.json`, which saves a hook from loading the contract on every call.
 #[derive(Serialize, Deserialize)]
 struct CachedPolicy {
-    /// What the policy was compiled from: skillspec's version, the contract's fingerprint, the
-    /// route that an answer chose, and the phase.
+    /// What the policy was compiled from: skillspec's version, the hashes of the contract and of its
+    /// boundaries, the route that was chosen, and the phase.
     key: [Option<String>; 4],
     policy: Policy,
 }
@@ -216,7 +218,9 @@ impl Run {
         });
         let spec = spec.ok_or_else(|| Error::NoContract(self.dir.clone()))?;
         let folder = file.parent().unwrap_or(file).to_owned();
-        Ok(Brief::new(spec, folder, &self.input()?, setup.rerouted.as_deref()))
+        let (route, values) = (setup.rerouted.as_deref(), setup.params.clone());
+        Ok(Brief::with_params(spec, folder, &self.input()?, route, values)
+            .chosen_by(setup.chosen_by))
     }
 
     /// The policy for tool calls at the current gate. It is compiled once for each gate, and cached
@@ -224,15 +228,14 @@ impl Run {
     pub fn policy(&self) -> Result<Policy, Error> {
         let (setup, phase) = (self.state.setup(), self.state.phase());
         let version = Some(env!("CARGO_PKG_VERSION"));
-        let key =
-            [version, Some(setup.spec_fingerprint.as_str()), setup.rerouted.as_deref(), phase];
+        let plan = format!("{} {}", setup.spec_fingerprint, setup.outline.boundaries);
+        let key = [version, Some(plan.as_str()), setup.rerouted.as_deref(), phase];
         let (key, path) = (key.map(|part| part.map(str::to_owned)), self.dir.join(POLICY_FILE));
         if let Some(cached) = read_hashed::<CachedPolicy>(&path).filter(|cached| cached.key == key)
         {
             return Ok(cached.policy);
         }
-        let brief = self.brief()?;
-        let cached = CachedPolicy { key, policy: Policy::new(&brief.spec, &brief.decision, phase) };
+        let cached = CachedPolicy { key, policy: self.brief()?.policy(phase) };
         let _ = write_hashed(&path, &cached);
         Ok(cached.policy)
     }

@@ -53,7 +53,9 @@ impl Record {
         let first = scan.rows.iter().find(|row| row.event == Event::RunStarted && row.is_chained());
         let opening = first.and_then(|row| row.origin.clone().zip(row.setup.clone()));
         let (mut state, v0_brief) = match opening {
-            Some((origin, _)) if origin.schema != setup::SCHEMA => {
+            Some((origin, _))
+                if ![setup::SCHEMA, setup::SCHEMA_V2].contains(&origin.schema.as_str()) =>
+            {
                 return Err(Error::Newer { path: dir.join(ledger::FILE), schema: origin.schema });
             }
             Some((origin, setup)) => (State::new(*origin, *setup), None),
@@ -120,8 +122,8 @@ fn reconstruct(
     };
     let folder = sources.first().and_then(|(path, _)| path.parent()).unwrap_or(dir).to_owned();
     let brief = Brief::new(spec, folder, input, None);
-    let fingerprint = Snapshot::of(&brief.spec).fingerprint;
-    let origin = Origin::new(dir, input, &trace, context);
+    let fingerprint = Snapshot::of(brief.written()).fingerprint;
+    let origin = Origin::new(dir, &brief, &trace, context);
     let mut state =
         State::new(origin, Setup::new(&brief, fingerprint, sources, &context.project, None));
     if trace.has_chained_ledger() {

@@ -1,6 +1,8 @@
 //! Decides whether a row may come next in a run. The same rules apply when a row is written and
 //! when it is replayed.
 
+use skillspec_contract::v2::END;
+
 use super::{NeedSlot, Standing, State};
 use crate::{Event, Grade, NeedKind, Refusal, Row, Test};
 
@@ -26,6 +28,7 @@ impl State {
             Event::RequirementStarted => self.target(row).map(drop),
             Event::PhaseStarted => self.reached(field(row, row.phase.as_deref(), "a phase")?),
             Event::PhaseCompleted => self.admit_close(field(row, row.phase.as_deref(), "a phase")?),
+            Event::PhaseSkipped => self.admit_skip(row.phase.as_deref()),
             Event::JumpTaken => self.jump_target(field(row, row.subject(), "a label")?).map(drop),
             Event::ElicitationAnswered => self.admit_answer(row),
             Event::ElicitationWaived => field(row, row.subject(), "an id").map(drop),
@@ -115,7 +118,12 @@ impl State {
             && !proven
             && grade < self.least_grade(slot, row.watch.is_some())
         {
-            return Err(Refusal::NotClaimable { id: need.id.clone(), test: need.test.clone() });
+            let (id, added) = (need.id.clone(), self.added_to(need));
+            // The usual refusal would quote a demand that is not this need's.
+            return Err(match added.fails || added.user_turn {
+                true => Refusal::StillOpen { gate: self.gate_name().to_owned(), open: vec![id] },
+                false => Refusal::NotClaimable { id, test: need.test.clone() },
+            });
         }
         Ok(())
     }
@@ -124,6 +132,7 @@ impl State {
     /// least as strong as the failure's, so a note cannot override a failed check.
     pub(crate) fn least_grade(&self, slot: NeedSlot, watched: bool) -> Grade {
         let by_test = match self.need(slot).test {
+            _ if watched && self.added_to(self.need(slot)).user_turn => Grade::Observed,
             Test::Note | Test::Command(_) => Grade::Claimed,
             Test::Used(_) if watched => Grade::Observed,
             Test::Used(_) => Grade::Claimed,
@@ -139,6 +148,16 @@ impl State {
             Standing::Closed => Ok(()),
             _ if gate != self.gate() => Err(self.out_of_order(phase)),
             _ => self.admit_leaving(),
+        }
+    }
+
+    /// Checks that `phase` is the current one, and optional.
+    fn admit_skip(&self, phase: Option<&str>) -> Result<(), Refusal> {
+        let optional = &self.setup.additions.optional;
+        match phase.filter(|phase| optional.contains(*phase)) {
+            Some(phase) if Some(phase) == self.phase() => Ok(()),
+            Some(phase) => Err(self.out_of_order(phase)),
+            None => Err(Refusal::unknown("optional phase", self.gate_name(), optional)),
         }
     }
 
@@ -161,10 +180,13 @@ impl State {
         }
     }
 
-    /// The index of the phase that a jump of the current phase leads to.
+    /// The index of the gate that a jump of the current phase leads to.
     pub(super) fn jump_target(&self, label: &str) -> Result<usize, Refusal> {
         let jumps = self.outline().phases.get(self.gate()).map_or(&[][..], |phase| &phase.jumps);
         match jumps.iter().find(|(when, _)| when == label) {
+            Some((_, target)) if target == END => {
+                Ok(self.index_of(END).unwrap_or(self.standings.len()))
+            }
             Some((_, target)) => self.index_of(target),
             None => Err(Refusal::unknown("jump", label, jumps.iter().map(|(when, _)| when))),
         }

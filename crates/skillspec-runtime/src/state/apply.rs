@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::admit::ProofSubject;
 use super::{Answer, NeedSlot, Proof, Standing, State};
-use crate::{Call, Ending, Event, Evidence, Fault, Grade, Refusal, Row, Setup, Test};
+use crate::{Call, Ending, Event, Evidence, Fault, Grade, Need, Refusal, Row, Setup, Test};
 
 impl State {
     /// Applies a row that was read from the ledger.
@@ -27,8 +27,8 @@ impl State {
 
     pub(crate) fn apply(&mut self, row: &Row) {
         self.note_activity(row);
-        self.gate_seen &=
-            !matches!(row.event, Event::PhaseCompleted | Event::JumpTaken | Event::Replanned);
+        self.gate_seen &= !(row.event.leaves_phase() || row.event == Event::Replanned);
+        self.stopped_for_user &= !(row.event.leaves_phase() || row.changes_plan());
         let subject = row.subject().unwrap_or("unnamed").to_owned();
         match row.event {
             event if event.is_proof() => self.apply_proof(row),
@@ -42,6 +42,13 @@ impl State {
             // Only skillspec writes the events below, so they are ignored in an unchained row.
             _ if !row.is_chained() => {}
             Event::JumpTaken => self.jump(&subject),
+            Event::PhaseSkipped => self.skip(row),
+            Event::CycleStarted => {
+                self.repeats = self.repeats.saturating_add(1);
+                self.reopen(0, true);
+            }
+            Event::AgentStopped => self.stopped_for_user = true,
+            Event::UserReplied => self.hear_user(row),
             Event::RunStarted | Event::RunResumed => self.bind(row),
             Event::Replanned => row.setup.iter().for_each(|setup| self.replan(setup)),
             Event::ForbidsHeld => {
@@ -150,6 +157,26 @@ impl State {
         }
     }
 
+    /// Meets the needs that wait for the user, if the agent had stopped for them.
+    fn hear_user(&mut self, row: &Row) {
+        if !std::mem::take(&mut self.stopped_for_user) {
+            return;
+        }
+        for slot in self.awaiting_user().collect::<Vec<_>>() {
+            let evidence = Some(Evidence::new("prompt", "the user replied"));
+            self.set_proof(
+                slot,
+                Proof { seq: row.seq, passed: true, grade: Grade::Observed, evidence },
+            );
+        }
+    }
+
+    fn skip(&mut self, row: &Row) {
+        let (gate, Some(phase)) = (self.gate(), self.phase().map(str::to_owned)) else { return };
+        (self.standings[gate], self.paused) = (Standing::Skipped, None);
+        self.skips.insert(phase, row.message.clone().unwrap_or_default());
+    }
+
     fn close(&mut self, row: &Row) {
         let gate = row.phase.as_deref().and_then(|phase| self.outline().position(phase));
         if let Some(gate) = gate.filter(|_| row.succeeded() == Some(true)) {
@@ -168,27 +195,34 @@ impl State {
         }
     }
 
-    /// A jump forward skips the phases in between. A jump back reopens the phases from its target
-    /// on, and discards their proofs.
+    /// A jump forward skips the phases in between, and a jump back reopens them.
     fn jump(&mut self, label: &str) {
         let (from, Ok(to)) = (self.gate(), self.jump_target(label)) else { return };
         self.paused = None;
         if to > from {
             return self.standings[from..to].fill(Standing::Skipped);
         }
-        self.reopen_changed(to);
+        self.reopen(to, false);
+    }
+
+    /// Reopens the phases from `to` on, and discards their proofs.
+    fn reopen(&mut self, to: usize, is_new_cycle: bool) {
+        self.reopen_changed(to, is_new_cycle);
         self.standings[to..].fill(Standing::Open);
         self.held.clear();
         self.proofs.remove("");
         for phase in &self.setup.outline.phases[to..] {
             self.proofs.remove(&phase.id);
+            self.skips.remove(&phase.id);
         }
     }
 
     /// Switches to a new plan. A need keeps its proof if it is unchanged and in the same phase.
     /// Closed phases stay closed up to the first one that is new or has a need without proof.
     fn replan(&mut self, setup: &Setup) {
-        let old = std::mem::replace(&mut self.setup, setup.clone()).outline;
+        let Setup { outline: old, additions, .. } =
+            std::mem::replace(&mut self.setup, setup.clone());
+        let asks_the_same = |need: &Need| additions.of(need) == setup.additions.of(need);
         let new = &setup.outline;
         if old == *new {
             return;
@@ -200,7 +234,11 @@ impl State {
             let before = before.map_or(&[][..], |before| old.needs(before));
             let name = phase.unwrap_or_default();
             let mut kept = proofs.remove(name).unwrap_or_default();
-            kept.retain(|id, _| new.needs(gate).iter().any(|n| n.id == *id && before.contains(n)));
+            kept.retain(|id, _| {
+                new.needs(gate)
+                    .iter()
+                    .any(|n| n.id == *id && before.contains(n) && asks_the_same(n))
+            });
             self.proofs.insert(name.to_owned(), kept);
         }
         let ids = old.phases.iter().map(|phase| &phase.id);
@@ -209,6 +247,12 @@ impl State {
         for (gate, phase) in new.phases.iter().enumerate() {
             self.standings[gate] = match was.get(&phase.id) {
                 Some(Standing::Closed) if self.unmet(gate).next().is_none() => Standing::Closed,
+                Some(Standing::Skipped)
+                    if self.skips.contains_key(&phase.id)
+                        && !setup.additions.optional.contains(&phase.id) =>
+                {
+                    break;
+                }
                 Some(Standing::Skipped) if old.route == new.route => Standing::Skipped,
                 _ => break,
             };

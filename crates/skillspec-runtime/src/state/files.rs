@@ -106,13 +106,14 @@ impl State {
     }
 
     /// Before a jump back to the phase `to` discards proofs: the `changed` needs that were met must
-    /// change again from now on.
-    pub(super) fn reopen_changed(&mut self, to: usize) {
+    /// change again from now on. In a new cycle, all of them must.
+    pub(super) fn reopen_changed(&mut self, to: usize, is_new_cycle: bool) {
         let Some(tree) = self.files.latest() else { return };
         let now = [self.files.worktree.clone(), tree.to_owned()];
         let slots = (to..=self.gate()).flat_map(|gate| self.slots(gate));
         let met = slots.filter(|slot| {
-            matches!(self.need(*slot).test, Test::Changed(_)) && self.passed_grade(*slot).is_some()
+            matches!(self.need(*slot).test, Test::Changed(_))
+                && (is_new_cycle || self.passed_grade(*slot).is_some())
         });
         let met: Vec<_> = met.map(|slot| (self.key_of(slot), now.clone())).collect();
         self.files.reopened.extend(met);
@@ -145,6 +146,12 @@ impl State {
     #[doc(hidden)]
     pub fn forbidden_change(&self, forbid: &str) -> Option<&str> {
         self.files.forbidden_changes.get(forbid).map(String::as_str)
+    }
+
+    /// The forbids whose files changed while they were in force, on this route or an earlier one.
+    #[doc(hidden)]
+    pub fn doubted_forbids(&self) -> impl Iterator<Item = &String> {
+        self.files.forbidden_changes.keys()
     }
 
     /// The programs that may have broken this forbid without the hook seeing it.

@@ -53,6 +53,15 @@ pub struct State {
     lapse: Option<String>,
     #[serde(default)]
     pub(crate) files: FileState,
+    /// For each optional phase that was passed over, the reason that was given.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    skips: BTreeMap<String, String>,
+    /// How many times a plan that repeats has gone back to its first phase.
+    #[serde(default)]
+    repeats: u32,
+    /// Whether the agent has ended a turn at the current gate, which waits for the user.
+    #[serde(default)]
+    stopped_for_user: bool,
 }
 
 /// The status of one phase.
@@ -63,7 +72,7 @@ pub enum Standing {
     Open,
     /// The agent completed it.
     Closed,
-    /// A jump left it or passed over it.
+    /// A jump left it or passed over it, or it is optional and was skipped.
     Skipped,
 }
 
@@ -124,6 +133,9 @@ impl State {
             started_ms: 0,
             lapse: None,
             files: FileState::default(),
+            skips: BTreeMap::new(),
+            repeats: 0,
+            stopped_for_user: false,
         }
     }
 
@@ -202,6 +214,27 @@ impl State {
     /// The grade of a need's proof, if the need is met.
     pub(crate) fn passed_grade(&self, slot: NeedSlot) -> Option<Grade> {
         self.proof_at(slot).filter(|proof| proof.passed).map(|proof| proof.grade)
+    }
+
+    /// The reason that was given for skipping an optional phase.
+    #[doc(hidden)]
+    pub fn skipped_because(&self, phase: &str) -> Option<&str> {
+        self.skips.get(phase).map(String::as_str)
+    }
+
+    /// The number of the current cycle, from 1. Only a plan that repeats has more than one.
+    #[doc(hidden)]
+    pub fn cycle(&self) -> u32 {
+        self.repeats.saturating_add(1)
+    }
+
+    /// The current gate's unmet needs that the user's next prompt can meet.
+    pub(crate) fn awaiting_user(&self) -> impl Iterator<Item = NeedSlot> {
+        self.unmet(self.gate()).filter(|slot| self.added_to(self.need(*slot)).user_turn)
+    }
+
+    pub(crate) fn has_stopped_for_user(&self) -> bool {
+        self.stopped_for_user
     }
 
     pub(crate) fn open_requirements(&self) -> Vec<&str> {
@@ -298,7 +331,11 @@ impl State {
     /// Whether the last row is older than the run's idle limit. Hooks do not enforce an idle run.
     pub fn is_idle(&self, now_ms: u64) -> bool {
         let limit = u64::from(self.origin.idle_minutes) * 60_000;
-        limit > 0 && now_ms.saturating_sub(self.last_ms) > limit
+        limit > 0 && self.idle_ms(now_ms) > limit
+    }
+
+    pub(crate) fn idle_ms(&self, now_ms: u64) -> u64 {
+        now_ms.saturating_sub(self.last_ms)
     }
 
     /// Whether a hook has reminded the agent of its gate since its last step.

@@ -178,7 +178,9 @@ impl Step<'_> {
         }
         let route = route.filter(|_| row.succeeded() == Some(true));
         self.push(row)?;
-        route.map_or(Ok(()), |route| self.reroute(&route, &id))
+        route.map_or(Ok(()), |route| {
+            self.reroute(&route, &format!("the answer to {id} chose the route {route}"), None)
+        })
     }
 }
 

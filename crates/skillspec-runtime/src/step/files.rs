@@ -7,8 +7,8 @@ use skillspec_parser::shell::{self, Word};
 
 use super::Step;
 use crate::state::NeedSlot;
+use crate::tree::Tree;
 use crate::tree::rows::Moment;
-use crate::tree::{self, Tree};
 use crate::{Evidence, Grade, Refusal, Standing, Test, evidence};
 
 /// Programs that run the script which their first operand names.
@@ -56,8 +56,7 @@ impl Step<'_> {
         if matches!(self.run.state.need(slot).test, Test::Changed(_)) {
             self.record_files()?;
         }
-        let row = self
-            .evidence_on_disk(slot)
+        let row = (self.run.evidence_on_disk(&self.root, slot))
             .map(|found| self.row_for(slot, true, Grade::Verified, found));
         row.map_or(Ok(()), |row| self.push(row))
     }
@@ -84,11 +83,17 @@ impl Step<'_> {
             let row = match (
                 &state.need(slot).test,
                 state.passed_grade(slot),
-                self.evidence_on_disk(slot),
+                self.run.evidence_on_disk(&self.root, slot),
             ) {
                 (_, None, Some(found)) => self.row_for(slot, true, Grade::Verified, found),
                 (Test::Changed(glob), Some(_), None) => {
                     self.run.withdrawal(slot, &format!("the change to {glob} was undone"))
+                }
+                (Test::Exists(glob), Some(_), None)
+                    if !evidence::matches(&self.root, glob).is_empty() =>
+                {
+                    self.run
+                        .withdrawal(slot, &format!("{glob} no longer has the text that it must"))
                 }
                 (Test::Exists(glob), Some(_), None) if gate == state.gate() => {
                     self.run.withdrawal(slot, &format!("{glob} is gone"))
@@ -102,43 +107,6 @@ impl Step<'_> {
             self.push(row)?;
         }
         Ok(())
-    }
-
-    /// What shows that an `exists` or `changed` need is met now, if it is.
-    fn evidence_on_disk(&self, slot: NeedSlot) -> Option<Evidence> {
-        let state = &self.run.state;
-        let exists = |glob| !evidence::matches(&self.root, glob).is_empty();
-        match &state.need(slot).test {
-            Test::Exists(glob) => exists(glob).then(|| Evidence::new("exists", glob)),
-            Test::Changed(glob)
-                if state.files.gap.is_none() && state.files.covered_globs.contains(glob) =>
-            {
-                let changed = self
-                    .run
-                    .changed_since(state.reopened_at(slot).or(state.files.first())?)
-                    .ok()?;
-                let (mut any, mut any_left) = (false, false);
-                for path in tree::matching(glob, &changed) {
-                    (any, any_left) =
-                        (true, any_left || self.root.join(path).symlink_metadata().is_ok());
-                }
-                // Deleting a file is a change, unless nothing is left that the glob matches.
-                let tree_sha256 = state.files.latest().map(str::to_owned);
-                (any_left || (any && exists(glob)))
-                    .then(|| Evidence { sha256: tree_sha256, ..Evidence::new("changed", glob) })
-            }
-            // The trees do not record these files, so their own hash is compared.
-            Test::Changed(glob) => {
-                let now = evidence::hash_glob(&self.root, glob);
-                let differs =
-                    now.count > 0 && state.setup().baselines.get(glob) != Some(&now.digest);
-                differs.then(|| Evidence {
-                    sha256: Some(now.digest),
-                    ..Evidence::new("changed", glob)
-                })
-            }
-            _ => None,
-        }
     }
 
     /// The files that say what `command` does, and that have changed since the run began.

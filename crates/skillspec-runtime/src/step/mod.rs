@@ -4,6 +4,7 @@
 mod claims;
 mod files;
 mod replan;
+mod route;
 mod verbs;
 
 use std::path::{Path, PathBuf};
@@ -107,6 +108,9 @@ impl<'a> Step<'a> {
         if let Some(fault) = run.state.faults().first() {
             return Err(Refusal::Broken(fault.clone()).into());
         }
+        if run.state.is_idle(context.now_ms) {
+            registry::announce(run.root());
+        }
         let (brief, batch) = (run.brief()?, Batch::after(&run.head));
         let options = GateOptions::default();
         let root = worktree::at(run.root(), &context.cwd);
@@ -138,7 +142,7 @@ impl<'a> Step<'a> {
     /// Starts the hash chain of a v0 run. Its existing rows remain claims.
     fn adopt(&mut self, replan: bool) -> Result<(), Error> {
         self.compare_with_trace(&Trace::read(self.run.dir())?, replan)?;
-        Snapshot::of(&self.brief.spec).write(self.run.dir())?;
+        Snapshot::of(self.brief.written()).write(self.run.dir())?;
         let state = &self.run.state;
         Ok(self.push(Row::run_started(
             state.origin().clone(),
@@ -245,7 +249,7 @@ pub fn abort(dir: &Path, reason: &str, context: &Context) -> Result<Result<(), E
         }
         let mut rows = Vec::new();
         if let Some(brief) = run.v0_brief.take() {
-            Snapshot::of(&brief.spec).write(dir)?;
+            Snapshot::of(brief.written()).write(dir)?;
             rows.push(Row::run_started(
                 run.state.origin().clone(),
                 run.state.setup().clone(),

@@ -1,4 +1,4 @@
-//! Updates a run's plan when its contract is edited or its route changes.
+//! Updates a run's plan when its contract is edited.
 
 use std::path::PathBuf;
 
@@ -6,8 +6,8 @@ use skillspec_contract::Contract;
 
 use super::Step;
 use crate::brief::Snapshot;
-use crate::setup::sources_of;
-use crate::{Brief, Error, Event, Refusal, Row, Setup, Trace};
+use crate::setup::{Chooser, sources_of};
+use crate::{Brief, Error, Event, Refusal, Row, Setup, Trace, params};
 
 const STABLE: &str = "spec_changed_decision_stable";
 
@@ -24,7 +24,7 @@ impl Step<'_> {
         let contract = match (given, files.first()) {
             (Some(contract), _) => contract,
             (None, Some(file)) => {
-                if self.run.contract_is_unchanged() {
+                if self.run.contract_is_unchanged() && !replan {
                     return self.keep_snapshot();
                 }
                 match Contract::load(file) {
@@ -45,12 +45,19 @@ impl Step<'_> {
             return Err(Refusal::DifferentContract { run, given }.into());
         }
         let sources = sources_of(contract, &self.context.cwd);
-        if sources == setup.sources {
+        if sources == setup.sources && !replan {
             return self.keep_snapshot();
         }
         let dir = self.context.absolute(contract.dir());
-        let input = &self.brief.decision.input;
-        let brief = Brief::new(contract.spec().clone(), dir, input, setup.rerouted.as_deref());
+        let mut values = params::values(contract, &dir, self.context);
+        if !replan {
+            values = params::after_edit(values, self.brief.written(), &setup.params);
+        }
+        if sources == setup.sources && values == setup.params {
+            return self.keep_snapshot();
+        }
+        let (input, route) = (&self.brief.decision.input, setup.rerouted.as_deref());
+        let brief = Brief::with_params(contract.spec().clone(), dir, input, route, values);
         let edited = brief.spec != self.brief.spec;
         let changes = setup.outline.differences(&crate::Outline::new(&brief.spec, &brief.decision));
         if !changes.is_empty() && !replan {
@@ -60,7 +67,7 @@ impl Step<'_> {
             [] => (STABLE, "the contract was edited; its plan for this run is the same".to_owned()),
             changes => ("replanned", format!("replanned for changes to {}", changes.join(", "))),
         };
-        self.replan(brief, sources, &message)?;
+        self.replan(brief, sources, &message, setup.chosen_by)?;
         if edited {
             self.warn(kind, message);
         }
@@ -72,39 +79,28 @@ impl Step<'_> {
         if Snapshot::is_kept(self.run.dir(), &self.run.state.setup().spec_fingerprint) {
             return Ok(());
         }
-        Snapshot::of(&self.brief.spec).write(self.run.dir())
+        Snapshot::of(self.brief.written()).write(self.run.dir())
     }
 
-    fn replan(
+    pub(super) fn replan(
         &mut self,
         brief: Brief,
         sources: Vec<(PathBuf, String)>,
         why: &str,
+        chosen_by: Option<Chooser>,
     ) -> Result<(), Error> {
         // What has changed so far is judged by the plan that was in force.
         self.record_files()?;
-        let snapshot = Snapshot::of(&brief.spec);
+        let snapshot = Snapshot::of(brief.written());
         snapshot.write(self.run.dir())?;
         let earlier = Some(self.run.state.setup());
         let setup = Setup::new(&brief, snapshot.fingerprint, sources, self.run.root(), earlier);
-        self.brief = brief;
+        let setup = Setup { chosen_by, ..setup };
+        self.brief = brief.chosen_by(chosen_by);
         let changed = setup.outline != *self.run.state.outline();
         let status = Some(if changed { "changed" } else { "same" }.to_owned());
         let (setup, message) = (Some(Box::new(setup)), Some(why.to_owned()));
         Ok(self.push(Row { setup, status, message, ..Row::new(Event::Replanned) })?)
-    }
-
-    /// Moves the run to the route that an answer chose.
-    pub(super) fn reroute(&mut self, route: &str, question: &str) -> Result<(), Error> {
-        if self.run.state.outline().route.as_deref() == Some(route) {
-            return Ok(());
-        }
-        let Brief { spec, decision, dir } = &self.brief;
-        let brief = Brief::new(spec.clone(), dir.clone(), &decision.input, Some(route));
-        let hashes = self.run.state.setup().sources.iter().map(|(_, hash)| hash.clone());
-        let sources = self.run.contract_files().into_iter().zip(hashes).collect();
-        self.options.introduces = true;
-        self.replan(brief, sources, &format!("the answer to {question} chose the route {route}"))
     }
 
     /// Checks that the contract still gives the decision in a v0 run's trace. Such a run has no

@@ -1,5 +1,6 @@
-//! The operations behind `progress done`, `answer`, `jump`, `block`, `check` and `finish`.
+//! The operations behind `progress done`, `answer`, `jump`, `skip`, `block`, `check` and `finish`.
 
+use skillspec_contract::v2::params::{SKILL_DIR, Syntax, expand};
 use skillspec_parser::files;
 
 use super::Step;
@@ -133,6 +134,13 @@ impl Step<'_> {
         self.push(Row { phase, id: Some(label.to_owned()), ..Row::new(Event::JumpTaken) })
     }
 
+    /// Passes over the current phase, which must be optional.
+    pub fn skip(&mut self, reason: &str) -> Result<(), Refusal> {
+        let (phase, message) = (self.run.state.phase().map(str::to_owned), Some(reason.to_owned()));
+        self.record_files()?;
+        self.push(Row { phase, message, ..Row::new(Event::PhaseSkipped) })
+    }
+
     /// Pauses the run at its current gate. Hooks go on enforcing it.
     pub fn block(&mut self, reason: &str) -> Result<(), Refusal> {
         let (phase, message) = (self.run.state.phase().map(str::to_owned), Some(reason.to_owned()));
@@ -147,13 +155,19 @@ impl Step<'_> {
         state.admit_slot(slot)?;
         let (id, test) = (state.need(slot).id.clone(), &state.need(slot).test);
         let declared = test.command().ok_or_else(|| Refusal::NoCheck(id.clone()))?.to_owned();
-        if !matches_declared(&declared, command) {
+        // The skill's folder may be typed as the contract has it, too.
+        let folder =
+            self.brief.params.clone().into_iter().filter(|(name, _)| name == SKILL_DIR).collect();
+        let expanded: Vec<_> =
+            command.iter().map(|word| expand(word, Syntax::Shell, &folder)).collect();
+        if !matches_declared(&declared, command) && !matches_declared(&declared, &expanded) {
             return Err(Refusal::WrongCommand { id, declared });
         }
         let phase = state.outline().phase_id(slot.gate).map(str::to_owned);
         let before =
             self.run.look_at_files(&self.root).zip(state.files.latest().map(str::to_owned));
-        Ok(Check { phase, id, declared, root: self.root.clone(), before })
+        let demands = state.added_to(state.need(slot)).clone();
+        Ok(Check { phase, id, declared, root: self.root.clone(), demands, before })
     }
 
     /// Records a check's result as verified evidence, and saves its log in the run directory.
@@ -171,6 +185,12 @@ impl Step<'_> {
             self.run.look_at_files(&check.root),
             Moment::AfterCheck(&check.declared),
         )?;
+        if self.run.state.admit_slot(slot).is_err() {
+            let message =
+                format!("`{}` does not count, as the run is back at an earlier phase", check.id);
+            self.warn("check_out_of_order", message);
+            return Ok(());
+        }
         let scripts_changed = self.changed_scripts(&check.declared);
         // A script that the agent has rewritten is no longer the contract's own.
         for script in scripts_changed.iter().take(1) {
@@ -190,8 +210,12 @@ impl Step<'_> {
             scripts_changed,
             ..Evidence::new("command", &check.declared)
         };
-        let row = self.row_for(slot, outcome.passed(), Grade::Verified, evidence);
-        self.push(Row { message: outcome.stopped.clone(), ..row })?;
+        let shortfall = outcome.shortfall();
+        let row = self.row_for(slot, shortfall.is_none(), Grade::Verified, evidence);
+        // The evidence has the exit code, so a message is kept only if it says more.
+        let message =
+            shortfall.filter(|why| outcome.exit_code.is_none() || *why != outcome.ending());
+        self.push(Row { message, ..row })?;
         files::write_atomic(&path, &outcome.log).map_err(Error::writing(&path))
     }
 
@@ -208,6 +232,8 @@ impl Step<'_> {
         }
         self.run.state.admit_finish()?;
         self.verify_gate()?;
+        // The files that were just recorded may have begun another cycle.
+        self.run.state.admit_finish()?;
         self.verify_closed_phases()?;
         let state = &self.run.state;
         let withdrawn = self.batch.rows().iter().filter(|row| row.event == Event::ProofWithdrawn);
@@ -236,7 +262,8 @@ impl Step<'_> {
         let checks = closing(NeedKind::RouteCheck).map(|slot| state.passed_grade(slot));
         // `None` is the minimum, so one unproven part leaves the route unproven.
         let weakest = closed.map(|gate| state.phase_grade(gate)).chain(checks).min();
-        let Some(grade) = weakest.flatten() else { return Ok(()) };
+        // If every phase was passed over, there is only the agent's word that none was needed.
+        let Some(grade) = weakest.unwrap_or(Some(Grade::Claimed)) else { return Ok(()) };
         self.push(self.row_for(slot, true, grade, Evidence::new("ledger", "its phases and checks")))
     }
 }

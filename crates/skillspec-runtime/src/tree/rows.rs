@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::Spec;
-use skillspec_contract::boundary::{self, Ground, Place, Policy, Reach};
+use skillspec_contract::boundary::{Ground, Place, Policy, Reach};
 use skillspec_parser::files;
 use skillspec_parser::text::{list_and_more, truncate};
 
@@ -49,7 +49,7 @@ impl Run {
         Some(record.map_or_else(gap_row, Row::files_recorded))
     }
 
-    /// Whether the plan has a check, a `changed` need or a forbid on writing.
+    /// Whether the plan has a check, a `changed` or `before` need, or a forbid on writing.
     #[doc(hidden)]
     pub fn depends_on_files(&self, spec: &Spec) -> bool {
         let (state, outline) = (&self.state, self.state.outline());
@@ -57,6 +57,7 @@ impl Run {
         let mut tools = outline.forbids.iter().filter_map(|one| spec.tools.get(one.id.as_str()));
         slots.any(|slot| matches!(state.need(slot).test, Test::Check(_) | Test::Changed(_)))
             || tools.any(|tool| !tool.write.is_empty())
+            || state.setup().additions.requirements.values().any(|added| !added.before.is_empty())
     }
 
     /// The files in the folder `root` now. `None` if the run records none.
@@ -115,11 +116,17 @@ impl Run {
             Moment::Step if known.agent_stopped => Author::User,
             _ => Author::Agent,
         };
-        let (watched, changed) =
-            (self.watched(tree.changed_since(&latest)), tree.changed_since(&earlier_here));
+        let (differing, changed) = (tree.changed_since(&latest), tree.changed_since(&earlier_here));
+        let watches =
+            self.state.setup().additions.requirements.values().map(|added| &added.watch[..]);
+        let watched_changed =
+            watches.chain([&[][..]]).any(|globs| !self.watched(globs, &differing).is_empty());
+        // This row comes first, so that the new cycle counts the change that begins it.
+        let begins_cycle = author == Author::Agent && self.begins_cycle(&changed);
+        rows.extend(begins_cycle.then(|| Row::new(Event::CycleStarted)));
         let record = FilesRecord {
             agent_stopped,
-            watched_changed: !watched.is_empty(),
+            watched_changed,
             ..FilesRecord::new(hash, &worktree, author)
         };
         rows.push(Row {
@@ -130,29 +137,18 @@ impl Run {
         // A check that changes files although nothing was edited since its last run is only writing
         // its own output. Without this exception, two such checks could never both be fresh.
         let repeats = matches!(moment, Moment::AfterCheck(command) if known.checks_since_edit.contains(command));
-        if !watched.is_empty() && !repeats {
-            let why = format!("{} changed after it ran", list(&watched));
-            rows.extend(self.open_checks().map(|slot| self.withdrawal(slot, &why)));
+        for slot in self.open_checks().filter(|_| !repeats && !begins_cycle) {
+            let watched =
+                self.watched(&self.state.added_to(self.state.need(slot)).watch, &differing);
+            let why = || format!("{} changed after it ran", list(&watched));
+            rows.extend((!watched.is_empty()).then(|| self.withdrawal(slot, &why())));
         }
         if author != Author::User && !changed.is_empty() {
-            let policy = self.policy().map_err(|error| error.to_string())?;
+            let policy = if begins_cycle { self.first_policy() } else { self.policy() };
+            let policy = policy.map_err(|error| error.to_string())?;
             rows.extend(self.forbidden_changes(&policy, root, &changed));
         }
         Ok(rows)
-    }
-
-    /// Those of `paths` whose change makes a check stale: all but Markdown and the contract itself.
-    pub(crate) fn watched(&self, mut paths: Vec<String>) -> Vec<String> {
-        let contracts = self.contract_files();
-        let is_markdown = |path: &Path| {
-            path.extension().is_some_and(|end| {
-                end.eq_ignore_ascii_case("md") || end.eq_ignore_ascii_case("markdown")
-            })
-        };
-        paths.retain(|path| {
-            !is_markdown(path.as_ref()) && !contracts.contains(&self.root().join(path))
-        });
-        paths
     }
 
     /// The checks that have passed and can still go stale: those of the current phase, and those
@@ -180,11 +176,13 @@ impl Run {
         let place = Place { root: root.to_owned(), cwd: root.to_owned(), home: None, files: None };
         let mut by_forbid: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for path in changed.iter().filter(|_| policy.forbids_writing()) {
-            let write = boundary::Call::Write(root.join(path).to_string_lossy().into_owned());
-            let causes = policy.objections(&Reach::of(None, &[write], &place), &place).into_iter();
+            let causes = policy
+                .objections(&Reach::of_changed_file(&root.join(path), &place), &place)
+                .into_iter();
             for forbid in causes
                 .filter(|cause| cause.ground == Ground::Forbidden)
                 .filter_map(|cause| cause.tool)
+                .filter(|forbid| policy.is_told_by_paths(forbid))
             {
                 let paths = by_forbid.entry(forbid).or_default();
                 paths.extend((paths.last() != Some(path)).then(|| path.clone()));
@@ -204,15 +202,27 @@ impl Run {
     /// forbid in force. A forbid on writing files that the trees record is not in doubt, since the
     /// next tree shows whether they changed.
     pub(crate) fn unseen_row(&self, policy: &Policy, program: &str) -> Option<Row> {
-        let (known, program) = (&self.state.files, truncate(program, 80, "…"));
+        let known = &self.state.files;
         let is_recorded = |glob: &String| known.gap.is_none() && known.covered_globs.contains(glob);
-        let in_doubt = policy.forbidden_tools().filter(|(_, tool)| {
-            [&tool.run, &tool.read, &tool.fetch].iter().any(|patterns| !patterns.is_empty())
-                || !tool.write.iter().all(is_recorded)
+        let in_doubt = policy.forbidden_tools().filter(|(name, tool)| {
+            let writes_are_known = policy.is_direct(name)
+                || (policy.is_told_by_paths(name) && tool.write.iter().all(is_recorded));
+            !writes_are_known
+                || [&tool.run, &tool.read, &tool.fetch].iter().any(|patterns| !patterns.is_empty())
         });
-        let mut tools: Vec<String> = in_doubt.map(|(name, _)| name.to_owned()).collect();
+        self.doubt_row(in_doubt.map(|(name, _)| name), program)
+    }
+
+    /// The row that says that `program` may have broken `forbids` unseen, if that is news.
+    pub(crate) fn doubt_row<'a>(
+        &self,
+        forbids: impl IntoIterator<Item = &'a str>,
+        program: &str,
+    ) -> Option<Row> {
+        let mut tools: Vec<String> = forbids.into_iter().map(str::to_owned).collect();
         tools.dedup();
-        known.is_news(&tools, &program).then(|| Row {
+        let program = truncate(program, 80, "…");
+        self.state.files.is_news(&tools, &program).then(|| Row {
             call: Some(Call { kind: "run".to_owned(), tools, ..Call::default() }),
             message: Some(program),
             ..Row::new(Event::ProgramUnseen)

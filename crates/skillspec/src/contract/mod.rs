@@ -76,7 +76,7 @@ pub(crate) enum Command {
 pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
     match command {
         Command::Validate(args) => validate::run(&args),
-        Command::Test(args) => test::run(&args),
+        Command::Test(args) => test::run(&args, env),
         Command::Decide(args) => decide::decide(&args, env),
         Command::Explain(args) => decide::explain(&args, env),
         Command::Plan(args) => plan::plan(&args, env),

@@ -134,7 +134,7 @@ pub(super) fn print_plan(contract: &Contract, decision: &Decision) {
 }
 
 pub(super) fn act(args: &ActArgs, env: &Env) -> Result<Status, CliError> {
-    let contract = load(&args.spec)?;
+    let contract = env.with_params(load(&args.spec)?)?;
     let (decision, current, trace) = position(args, &contract, env)?;
     let phase = args.phase.clone().or(current);
     let checklist = Checklist::new(&contract, &decision, phase.as_deref())?;

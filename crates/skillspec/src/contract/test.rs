@@ -11,6 +11,7 @@ use skillspec_contract::{
 use skillspec_parser::Position;
 
 use super::{inputs, print_names};
+use crate::env::Env;
 use crate::error::CliError;
 use crate::output;
 use crate::output::style::{BAD, DIM, GOOD};
@@ -61,7 +62,7 @@ struct Untested {
     message: String,
 }
 
-pub(super) fn run(args: &Args) -> Result<Status, CliError> {
+pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let (mut contracts, mut errors, mut worst) = (Vec::new(), Vec::new(), None);
     for file in inputs::expand(&args.specs)? {
         let loaded = file
@@ -69,6 +70,7 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
             .and_then(|path| Contract::load(&path));
         match loaded {
             Ok(contract) => {
+                let contract = env.with_params(contract)?;
                 contracts.push(Tested {
                     path: inputs::file_name(contract.path()),
                     id: contract.id.clone(),

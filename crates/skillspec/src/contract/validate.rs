@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_contract::{Checked, Code, ContractId, Diagnostic, LoadError, Severity, Version};
+use skillspec_contract::{Checked, Code, ContractId, Diagnostic, LoadError, Severity};
 use skillspec_parser::files::{self, ReadError};
 
 use super::inputs;
@@ -51,7 +51,8 @@ struct ContractSummary {
     path: String,
     valid: bool,
     id: Option<ContractId>,
-    version: Option<Version>,
+    /// `skillspec/v0`, `skillspec/v1` or `skillspec/v2`.
+    version: Option<&'static str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -141,7 +142,7 @@ fn report(
         path: inputs::file_name(path),
         valid: contract.is_some(),
         id: contract.as_ref().map(|contract| contract.id.clone()),
-        version: contract.as_ref().map(|contract| contract.schema),
+        version: contract.as_ref().map(|contract| contract.version()),
     });
     let diagnostics = diagnostics.iter().map(|diagnostic| Finding {
         severity: diagnostic.severity,
@@ -176,7 +177,7 @@ fn print_text(checked: &[CheckedFile], by_contract: &[Vec<&Diagnostic>]) {
         let path = escape::line(&path);
         match contract {
             Some(contract) => {
-                outln!("{GOOD}ok{GOOD:#}: {path} is {} ({})", contract.id, contract.schema.as_str())
+                outln!("{GOOD}ok{GOOD:#}: {path} is {} ({})", contract.id, contract.version())
             }
             None => {
                 let errors = diagnostics.iter().filter(|d| d.severity == Severity::Error).count();

@@ -29,6 +29,9 @@ pub(crate) struct InstallArgs {
     /// Also suggest a skill for each prompt
     #[arg(long)]
     route: bool,
+    /// Also let the agent record its progress without a permission prompt
+    #[arg(long)]
+    allow_progress: bool,
 }
 
 /// Take the handler out of a client's settings
@@ -76,15 +79,20 @@ impl Document for Report {
 
 pub(super) fn install(args: &InstallArgs, env: &Env) -> Result<Status, CliError> {
     let flags = &args.target;
-    let target = flags.target(all_clients().filter(|one| one.client.is_present(env.machine())));
+    let mut target = flags.target(all_clients().filter(|one| one.client.is_present(env.machine())));
+    target.allow_progress = args.allow_progress;
     if target.clients.is_empty() {
         let hint = "name one, as in `skillspec hook install --harness claude`";
         return Err(CliError::new("no agent client is set up here", hint));
     }
     let handler =
         Handler { program: program(env), observe: args.mode == Mode::Observe, route: args.route };
-    let mut changes = Vec::new();
+    let (mut changes, mut prompting) = (Vec::<Change>::new(), Vec::new());
     env.install_hook(&target, &handler, |support, edit| {
+        let is_own_file = changes.iter().all(|change| change.harness != support.client);
+        if is_own_file && support.prompts_for_progress(&edit.file, edit.after.as_deref()) {
+            prompting.push((support.client, support.progress_rules()));
+        }
         let said = match (edit.changes(), support.tried) {
             (false, _) => format!("already installed in {}", env.show(&edit.file)),
             (true, true) => format!("installed in {}\n  {}", env.show(&edit.file), support.takes_effect),
@@ -96,6 +104,14 @@ pub(super) fn install(args: &InstallArgs, env: &Env) -> Result<Status, CliError>
         };
         changes.push(flags.report(support, edit, &said, &changes, env));
     })?;
+    for (client, rules) in prompting.iter().filter(|_| !flags.json && !flags.dry_run) {
+        outln!(
+            "After a skill's first turn, {} asks before each `skillspec progress`. To stop that,\n\
+             run this again with --allow-progress, which adds these to `permissions.allow`:\n  {}",
+            client.label(),
+            rules.join("\n  ")
+        );
+    }
     target.clients.iter().filter(|_| !flags.dry_run).for_each(|support| warn(support, env));
     Ok(flags.conclude(changes))
 }

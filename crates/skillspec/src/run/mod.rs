@@ -51,6 +51,7 @@ pub(crate) fn schemas() -> Vec<Format> {
         Format::bare::<Receipt>(Receipt::SCHEMA),
         Format::of::<trace::Compacted>(),
         Format::of::<trace::Listing>(),
+        Format::of::<trace::Pruned>(),
         Format::of::<trace::Timeline>(),
     ]
 }

@@ -41,6 +41,9 @@ pub(crate) struct Args {
     /// Take on a contract whose plan has changed, keeping the proof that still applies
     #[arg(long, requires = "resume")]
     replan: bool,
+    /// Take this route instead of the one that the rules decide on
+    #[arg(long, value_name = "ID")]
+    route: Option<String>,
     /// The folder for the run directory [default: .skillspec/traces in the project]
     #[arg(long, value_name = "DIR")]
     trace_dir: Option<PathBuf>,
@@ -62,9 +65,13 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     options.view = if args.json { View::Json } else { View::Text };
     (options.in_full, options.replan) = (args.guide == Some(Detail::Full), args.replan);
     (options.phase, options.trace_dir) = (args.phase.clone(), args.trace_dir.clone());
+    options.route.clone_from(&args.route);
     let guide = match (&args.resume, contract.zip(input)) {
         (None, Some((contract, input))) if args.guide.is_some() => {
             env.start_run(contract, input, &options)?
+        }
+        (None, Some(_)) if args.route.is_some() => {
+            return Err(CliError::new("--route needs a run to choose for", "add `--guide agent`"));
         }
         (None, Some((contract, input))) => {
             let (trace_dir, phase) = (args.trace_dir.as_deref(), args.phase.as_deref());

@@ -175,3 +175,12 @@ fn a_stored_loader_is_still_current() {
     edit(&sandbox, "greet/skill.spec.yml", "title: Greet", "title: Wave");
     assert!(is_stale_to_doctor(&sandbox, "greet"));
 }
+
+#[test]
+fn a_claude_loader_of_the_first_release_is_up_to_date_until_it_is_edited() {
+    let sandbox = sandbox!();
+    sandbox.copy(&repo().join("fixtures/stored/loader-v1-claude"), ".");
+    sandbox.run(["compile", "--check", "ship"]).ok();
+    edit(&sandbox, "ship/SKILL.md", "progress done", "progress");
+    sandbox.run(["compile", "--check", "ship"]).exits(1);
+}

@@ -27,6 +27,20 @@ pub(crate) fn repository() -> Sandbox {
     sandbox
 }
 
+/// The repository, with a v2 contract that has these fields in place of `fix-bug`'s own.
+pub(crate) fn with_v2(fields: &str) -> Sandbox {
+    let sandbox = repository();
+    let head = "schema: skillspec/v2\nid: fix-bug\ntitle: Fix\ndescription: Fix a bug.\n";
+    sandbox.write("fix-bug/skill.spec.yml", format!("{head}{fields}"));
+    sandbox.shell("git commit -qam contract && skillspec validate fix-bug").ok();
+    sandbox
+}
+
+/// The `routes` of a contract with one route that has these `phases`.
+pub(crate) fn plan(phases: &str) -> String {
+    format!("routes: [{{ id: fix, label: Fix, execution_plan: {{ phases: [{phases}] }} }}]\n")
+}
+
 impl<'a> Session<'a> {
     /// A session that has begun a run of `fix-bug`.
     pub(crate) fn fixing(sandbox: &'a Sandbox) -> Self {

@@ -11,6 +11,7 @@ use super::measure::{compare, once};
 
 const ROUNDS: usize = 300;
 const ROWS: usize = 10_000;
+const ABANDONED: usize = 2_000;
 const SESSION: &str = "benchmark";
 
 pub(super) fn run(bench: &Bench) {
@@ -36,17 +37,58 @@ pub(super) fn run(bench: &Bench) {
 
     sandboxes.iter().for_each(|sandbox| start_long_run(bench, sandbox));
     let tests = "cd app && npm test 2>&1 | tail -n 20";
-    time_shell_call("passing a call at 10,000 rows", "PreToolUse", tests, 3.0);
-    time_shell_call("denying a call at 10,000 rows", "PreToolUse", "git push", 3.0);
+    time_shell_call("passing a call at 10,000 rows", "PreToolUse", tests, 2.0);
+    time_shell_call("denying a call at 10,000 rows", "PreToolUse", "git push", 2.0);
     time_shell_call("recording a call at 10,000 rows", "PostToolUse", "git diff", 3.0);
     let right = example_verdicts(sandbox);
     bench.at_least("example calls with the listed verdict", right, 58.0, "`hook run claude`");
+
+    under_v2(bench);
+    beside_abandoned_runs(bench);
 
     let what = "`hook run` on a payload of 50 MB";
     let large = json!({ "file_path": "a", "content": "a".repeat(50 << 20) });
     sandboxes.iter().for_each(|sandbox| write_event(sandbox, "PreToolUse", "Write", &large));
     bench.against_baseline(what, &sandboxes, 21, |sandbox, _| hook(sandbox));
     bench.figure(what, once(hook(sandbox)));
+}
+
+/// Times the judging of calls under a v2 contract with parameters and built-in tools.
+fn under_v2(bench: &Bench) {
+    let sandbox = &bench.sandbox();
+    sandbox.copy(&xtask::repo().join("fixtures/hooks/test-first"), "skill");
+    sandbox.write("package.json", r#"{"scripts": {"test": "jest"}}"#);
+    start(sandbox, "skill", SESSION);
+    let edit = json!({ "file_path": "test/a.js", "old_string": "it(", "new_string": "it.skip(" });
+    let shell = json!({ "command": "cd app && npm test 2>&1 | tail -n 20" });
+    for (what, tool, input) in
+        [("passing a command", "Bash", shell), ("denying an edit's text", "Edit", edit)]
+    {
+        write_event(sandbox, "PreToolUse", tool, &input);
+        let costs =
+            compare(ROUNDS, [&mut || hook(sandbox), &mut || sandbox.command(["--version"])]);
+        bench.ratio_at_most(&format!("`hook run` {what} under v2, times `--version`"), costs, 2.0);
+    }
+}
+
+/// Times a call in a project where other sessions have left their runs open.
+fn beside_abandoned_runs(bench: &Bench) {
+    let [littered, clean] = &[bench.sandbox(), bench.sandbox()];
+    for (sandbox, others) in [(littered, ABANDONED), (clean, 0)] {
+        sandbox.copy(&xtask::repo().join("fixtures/hooks/ship"), "skill");
+        (0..others).for_each(|number| start(sandbox, "skill", &format!("other-{number}")));
+        start(sandbox, "skill", SESSION);
+        write_event(sandbox, "PreToolUse", "Bash", &json!({ "command": "git push" }));
+    }
+    bench.figure("a session's first `hook run` beside 2,000 abandoned runs", once(hook(littered)));
+    let costs = compare(ROUNDS, [&mut || hook(littered), &mut || hook(clean)]);
+    bench.ratio_at_most("its later ones, times those beside none", costs, 1.1);
+}
+
+fn start(sandbox: &Sandbox, skill: &str, session: &str) {
+    let mut start =
+        sandbox.command(["run-loop", skill, "--input", "release 1.4.0", "--guide", "agent"]);
+    xtask::run(start.env("CLAUDE_CODE_SESSION_ID", session)).ok();
 }
 
 /// Writes the Claude Code event that [`hook`] sends from now on.
@@ -69,9 +111,7 @@ fn hook(sandbox: &Sandbox) -> Command {
 /// Opens a run of the example contract, and has the hook itself fill its ledger.
 fn start_long_run(bench: &Bench, sandbox: &Sandbox) {
     sandbox.copy(&bench.shared.join("example"), "release");
-    let mut start =
-        sandbox.command(["run-loop", "release", "--input", "release 1.4.0", "--guide", "agent"]);
-    xtask::run(start.env("CLAUDE_CODE_SESSION_ID", SESSION)).ok();
+    start(sandbox, "release", SESSION);
     write_event(sandbox, "PostToolUse", "Bash", &json!({ "command": "git log" }));
     for _ in 0..ROWS {
         once(hook(sandbox));

@@ -15,7 +15,8 @@ use crate::prose::Library;
 use crate::{Contract, Reading, Spec};
 
 /// The sections that are maps from ids to items, with their headings.
-const CATALOGUES: [(&str, &str); 10] = [
+const CATALOGUES: [(&str, &str); 11] = [
+    ("params", "Parameters"),
     ("states", "States"),
     ("recipes", "Recipes"),
     ("commands", "Commands"),

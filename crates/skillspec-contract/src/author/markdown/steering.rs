@@ -54,12 +54,22 @@ impl Page<'_> {
         if let Some(plan) = &route.execution_plan {
             self.block("Take the phases in order, and finish each before the next.".to_owned());
             self.paragraphs(&plan.reason);
-            plan.phases.iter().zip(1..).for_each(|(phase, number)| self.phase(phase, number));
+            let additions = self.spec.additions();
+            if additions.repeats(&route.id) {
+                self.block(
+                    "After the last phase, begin again at the first for each further change."
+                        .to_owned(),
+                );
+            }
+            for (phase, number) in plan.phases.iter().zip(1..) {
+                self.phase(phase, number, additions.is_optional(&route.id, &phase.id));
+            }
         }
     }
 
-    fn phase(&mut self, phase: &Phase, number: usize) {
-        self.block(format!("### Phase {number}: {}", code(&phase.id)));
+    fn phase(&mut self, phase: &Phase, number: usize, is_optional: bool) {
+        let mark = if is_optional { " (optional)" } else { "" };
+        self.block(format!("### Phase {number}: {}{mark}", code(&phase.id)));
         self.paragraphs(&phase.description);
         self.prose(&phase.read);
         let owner = phase.owner_skill.iter().map(|skill| format!("Done by {}.", code(skill)));
@@ -108,9 +118,16 @@ impl Page<'_> {
 
     fn tool(&self, name: &str) -> String {
         let Some(tool) = self.spec.tools.get(name) else { return code(name) };
-        let calls = tool.patterns().into_iter().filter(|(_, patterns)| !patterns.is_empty());
-        let calls: Vec<_> =
-            calls.map(|(verb, patterns)| format!("{verb} {}", codes(patterns))).collect();
+        let additions = self.spec.additions();
+        let (added, except) = (additions.tool(name), additions.tool(name).excepted());
+        let own =
+            tool.patterns().into_iter().chain([("adding text that matches", &added.content[..])]);
+        let lists =
+            own.map(|list| ("", list)).chain(except.patterns().map(|list| ("except ", list)));
+        let lists = lists.filter(|(_, (_, patterns))| !patterns.is_empty());
+        let calls =
+            lists.map(|(lead, (verb, patterns))| format!("{lead}{verb} {}", codes(patterns)));
+        let calls: Vec<_> = calls.chain(added.direct.then(|| "only by hand".to_owned())).collect();
         let calls =
             if calls.is_empty() { String::new() } else { format!(" ({})", calls.join("; ")) };
         let words = tool.description.iter().map(|text| format!(": {}", sentence(text)));
@@ -119,7 +136,15 @@ impl Page<'_> {
 
     fn requirement(&self, id: &str) -> String {
         let Some(requirement) = self.spec.requirements.get(id) else { return code(id) };
+        let additions = self.spec.additions();
+        let added = additions.requirement(id);
         let evidence = match requirement.evidence() {
+            Evidence::Check(command) if added.fails => {
+                Some(format!("{} has to fail.", code(command)))
+            }
+            Evidence::Claim if added.user_turn => {
+                Some("Stop, and wait for the user's reply.".to_owned())
+            }
             Evidence::Check(command) => Some(format!("{} has to succeed.", code(command))),
             Evidence::Exists(path) => Some(format!("{} has to exist.", code(path))),
             Evidence::Changed(path) => Some(format!("{} has to change.", code(path))),
@@ -127,7 +152,14 @@ impl Page<'_> {
             Evidence::Claim => None,
         };
         let parts = requirement.description.iter().map(|text| sentence(text)).chain(evidence);
-        let text = parts.collect::<Vec<_>>().join(" ");
+        let more = [
+            added.output.as_ref().map(|regex| format!("Its output has to match {}.", code(regex))),
+            added.contains.as_ref().map(|regex| format!("Its text has to match {}.", code(regex))),
+            (!added.watch.is_empty())
+                .then(|| format!("Do it again after a change to {}.", codes(&added.watch))),
+            (!added.before.is_empty()).then(|| format!("Do it before {}.", codes(&added.before))),
+        ];
+        let text = parts.chain(more.into_iter().flatten()).collect::<Vec<_>>().join(" ");
         if text.is_empty() { code(id) } else { format!("{}: {text}", code(id)) }
     }
 

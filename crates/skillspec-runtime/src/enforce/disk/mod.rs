@@ -8,11 +8,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use skillspec_contract::boundary::{Files, Guarded, Place, Printed, Search};
+use skillspec_parser::Source;
 use skillspec_parser::files::normalize;
 use skillspec_parser::git::Git;
 
 /// The most entries of one folder that a wildcard is expanded against.
 const MAX_NAMES: usize = 10_000;
+/// The largest file whose text is compared with what a call writes to it.
+const MAX_TEXT: u64 = 16 << 20;
 /// How long git may take to answer one question.
 const GIT_LIMIT: Duration = Duration::from_secs(2);
 
@@ -52,6 +55,10 @@ impl Files for Disk {
             Some(other.is_ok_and(|other| is_same_file(&file, &other)))
         });
         answer.unwrap_or(false)
+    }
+
+    fn text(&self, path: &Path) -> String {
+        Source::read(path, MAX_TEXT).map(Source::into_text).unwrap_or_default()
     }
 
     fn ask_git(&self, folder: &Path, args: &[&str]) -> Option<String> {

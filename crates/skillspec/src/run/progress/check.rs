@@ -44,10 +44,11 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     }
     let reply = reply?;
     let status = serve::reply(&reply, view)?;
-    let Some(failed) = reply.check.filter(|check| !check.passed()) else { return Ok(status) };
-    let hint = match failed.timed_out() {
+    let failed = reply.check.and_then(|check| Some((check.shortfall()?, check.timed_out())));
+    let Some((shortfall, timed_out)) = failed else { return Ok(status) };
+    let hint = match timed_out {
         true => "if it needs longer, add --timeout SECONDS before the `--`",
         false => "fix the cause and run the same check again",
     };
-    Err(CliError::failed(format!("the check of `{}` {}", args.requirement, failed.ending()), hint))
+    Err(CliError::failed(format!("the check of `{}` {shortfall}", args.requirement), hint))
 }

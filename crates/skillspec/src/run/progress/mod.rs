@@ -28,12 +28,20 @@ pub(crate) enum Verb {
     /// Take one of the current phase's jumps
     #[command(after_help = "Example:\n  skillspec progress jump defect_found")]
     Jump(verbs::JumpArgs),
+    /// Pass over the current phase, if it is optional
+    #[command(
+        after_help = "Example:\n  skillspec progress skip --reason 'nothing that users see has changed'"
+    )]
+    Skip(verbs::ReasonArgs),
+    /// Move the run to another route of its contract
+    #[command(after_help = "Example:\n  skillspec progress route preview")]
+    Route(verbs::RouteArgs),
     /// Pause the run where it stands
     #[command(after_help = "Example:\n  skillspec progress block --reason 'the registry is down'")]
-    Block(verbs::StopArgs),
+    Block(verbs::ReasonArgs),
     /// End the run unfinished, and lift its limits
     #[command(after_help = "Example:\n  skillspec progress abort --reason 'the release is off'")]
-    Abort(verbs::StopArgs),
+    Abort(verbs::ReasonArgs),
     /// Seal the run and print its report; exits as `trace align` would
     #[command(after_help = "Example:\n  skillspec progress finish --held")]
     Finish(verbs::FinishArgs),
@@ -69,6 +77,8 @@ pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
             args.target.step(env, |run| run.answer(&args.question, &args.choices, args.note))
         }
         Verb::Jump(args) => args.target.step(env, |run| run.jump(&args.label)),
+        Verb::Skip(args) => args.target.step(env, |run| run.skip(&args.reason)),
+        Verb::Route(args) => args.target.step(env, |run| run.route(&args.id)),
         Verb::Block(args) => args.target.step(env, |run| run.block(&args.reason)),
         Verb::Abort(args) => verbs::abort(&args, env),
         Verb::Finish(args) => verbs::finish(&args, env),

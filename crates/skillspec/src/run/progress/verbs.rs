@@ -48,15 +48,23 @@ pub(crate) struct JumpArgs {
 }
 
 #[derive(clap::Args)]
-pub(crate) struct StopArgs {
-    /// Why the run cannot go on
+pub(crate) struct RouteArgs {
+    /// The route's id
+    pub(super) id: String,
+    #[command(flatten)]
+    pub(super) target: RunFlags,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ReasonArgs {
+    /// Why, for whoever reads the run later
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub(super) reason: String,
     #[command(flatten)]
     pub(super) target: RunFlags,
 }
 
-pub(super) fn abort(args: &StopArgs, env: &Env) -> Result<Status, CliError> {
+pub(super) fn abort(args: &ReasonArgs, env: &Env) -> Result<Status, CliError> {
     match args.target.find(env)?.abort(&args.reason)? {
         Aborted::Recorded(guide) => serve::print(&guide, args.target.form.view()),
         Aborted::NotShown(error) => serve::warn(&format!("the run is aborted, but {error}")),

@@ -2,6 +2,7 @@
 
 mod align;
 mod list;
+mod prune;
 mod receipt;
 mod show;
 
@@ -12,6 +13,7 @@ use serde::Serialize;
 use skillspec_runtime::{Context, Error, Trace, TracePaths, find_run, latest_run, runs_in};
 
 pub(super) use self::list::Listing;
+pub(super) use self::prune::Pruned;
 pub(super) use self::show::Timeline;
 use crate::Status;
 use crate::env::Env;
@@ -39,6 +41,11 @@ pub(crate) enum Verb {
         after_help = "Examples:\n  skillspec trace show\n  skillspec trace show --html > run.html"
     )]
     Show(show::Args),
+    /// End the open runs that were abandoned
+    #[command(
+        after_help = "Examples:\n  skillspec trace prune --dry-run\n  skillspec trace prune --idle-minutes 30"
+    )]
+    Prune(prune::Args),
     /// Rebuild a run's trace.jsonl and summary.json from its events
     #[command(after_help = "Example:\n  skillspec trace compact run-1798174027280-17540")]
     Compact {
@@ -67,6 +74,7 @@ pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
         Verb::Verify(args) => receipt::verify(&args, env),
         Verb::List(args) => list::run(&args, env, context),
         Verb::Show(args) => show::run(&args, env, context),
+        Verb::Prune(args) => prune::run(&args, env),
         Verb::Compact { run } => {
             let dir = find_run(&run, context)?;
             let trace = Trace::read(&dir)?;

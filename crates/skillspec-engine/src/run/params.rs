@@ -1,0 +1,43 @@
+//! The `[params]` table of the settings, which gives values to contracts' parameters.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use skillspec_contract::Contract;
+
+use crate::{Error, Workspace};
+
+/// One value. A list is a glob that matches what any of its items does.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a parameter is text, a whole number or a list of globs")]
+enum Value {
+    Text(String),
+    Number(i64),
+    Globs(Vec<String>),
+}
+
+impl Value {
+    fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Number(number) => number.to_string(),
+            Self::Globs(globs) if globs.len() > 1 => format!("{{{}}}", globs.join(",")),
+            Self::Globs(globs) => globs.concat(),
+        }
+    }
+}
+
+impl Workspace {
+    /// The contract with the project's `[params]` put in, for use outside a run. The other parameters
+    /// take their defaults, and the built-in ones an example. Nothing is detected.
+    pub fn with_params(&self, contract: Contract) -> Result<Contract, Error> {
+        Ok(if contract.is_v2() { contract.with_params(self.params()?) } else { contract })
+    }
+
+    /// A blank value counts as none.
+    pub(super) fn params(&self) -> Result<BTreeMap<String, String>, Error> {
+        let table = self.settings::<BTreeMap<String, Value>>("params")?.value;
+        let texts = table.into_iter().map(|(name, value)| (name, value.into_text()));
+        Ok(texts.filter(|(_, text)| !text.trim().is_empty()).collect())
+    }
+}

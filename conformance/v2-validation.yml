@@ -42,6 +42,13 @@ cases:
         green: { check: "${test}", watch: ["${sources}"], before: [std.commit] }
         manual: { exists: "${docs}", contains: '^# ' }
         agreed: { user_turn: true }
+  - name: a-quote-is-read
+    contract: |
+      entry: { tool_boundary: { forbid: [std.push] } }
+      quotes: { std.push: { text: Never push., file: AGENTS.md, line: 3, instead: Ask the user to push. } }
+    warning: none
+    model:
+      quotes: { std.push: { text: Never push., file: AGENTS.md, line: 3, instead: Ask the user to push. } }
   - name: guard-mode-is-read
     contract: "entry: { mode: guard }"
     model: { entry: { mode: guard } }

@@ -10,7 +10,8 @@ use crate::losses::{self, Loss};
 use crate::model::Spec;
 
 /// Fields that are there for people, and steer or guard nothing.
-const WORDING: [&str; 9] = [
+const WORDING: [&str; 10] = [
+    "quotes",
     "title",
     "description",
     "label",

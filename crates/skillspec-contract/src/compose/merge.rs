@@ -95,7 +95,8 @@ impl Merge<'_> {
             let inner = match field {
                 "requirements" => "requirement",
                 "tools" | "states" | "elicitations" | "dependencies" | "imports" | "resources"
-                | "code" | "artifacts" | "recipes" | "commands" | "snippets" | "params" => "",
+                | "code" | "artifacts" | "recipes" | "commands" | "snippets" | "params"
+                | "quotes" => "",
                 _ => &name,
             };
             let value = match merged.get_mut(&name).and_then(Option::take) {

@@ -14,7 +14,7 @@ use crate::model::{Tool, is_default};
 /// The names of the fields that v2 adds to the model's type `owner`.
 pub(crate) fn added_to(owner: &str) -> &'static [&'static str] {
     match owner {
-        "Spec" => &["params"],
+        "Spec" => &["params", "quotes"],
         "Entry" => &["mode"],
         "Tool" => &["content", "except", "direct"],
         "Requirement" => &["fails", "output", "contains", "watch", "before", "user_turn"],
@@ -31,6 +31,9 @@ pub struct Additions {
     /// Values that differ from project to project. `${NAME}` stands for one (v2).
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) params: IndexMap<String, Param>,
+    /// By the name of a tool or a requirement, the sentence that it comes from (v2).
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(crate) quotes: IndexMap<String, Quote>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) tools: IndexMap<String, ToolAdditions>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -53,6 +56,16 @@ impl Additions {
         self.requirements.get(id).unwrap_or(RequirementAdditions::NONE)
     }
 
+    /// The sentence that the tool or requirement `name` comes from.
+    pub fn quote(&self, name: &str) -> Option<&Quote> {
+        self.quotes.get(name)
+    }
+
+    /// Whether `entry.mode` is `guard`.
+    pub fn is_guard(&self) -> bool {
+        self.entry.as_ref().is_some_and(|entry| entry.mode == Some(EntryMode::Guard))
+    }
+
     /// Whether the plan of `route` has `repeat: true`.
     pub fn repeats(&self, route: &str) -> bool {
         self.plan(route).is_some_and(|plan| plan.repeat)
@@ -67,6 +80,21 @@ impl Additions {
     fn plan(&self, route: &str) -> Option<&PlanAdditions> {
         self.routes.iter().find(|one| one.id == route)?.execution_plan.as_ref()
     }
+}
+
+/// A rule in its author's own words. A denial repeats it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Quote {
+    /// The sentence.
+    pub text: String,
+    /// The file that has it, as a path from the contract's folder.
+    pub file: String,
+    /// The line on which it starts, from 1.
+    pub line: u32,
+    /// What to do instead of the forbidden call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instead: Option<String>,
 }
 
 /// A value that differs from project to project.

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub(crate) use self::fields::added_to;
-pub use self::fields::{Additions, Exceptions, RequirementAdditions, ToolAdditions};
+pub use self::fields::{Additions, Exceptions, Quote, RequirementAdditions, ToolAdditions};
 use crate::Spec;
 
 /// The value of `schema`, and the key of `metadata` that holds the additions.

@@ -153,6 +153,8 @@ fn expand_all(value: &mut Value, field: &str, values: &Values) {
     match value {
         // The decision must not depend on the project.
         Value::Object(_) if field == "when" => {}
+        // A quote stays as its author wrote it.
+        Value::Object(_) if field == "quotes" => {}
         Value::String(text) => *text = expand(text, Syntax::of_field(field), values),
         Value::Array(items) => items.iter_mut().for_each(|item| expand_all(item, field, values)),
         Value::Object(map) => map.iter_mut().for_each(|(key, item)| expand_all(item, key, values)),

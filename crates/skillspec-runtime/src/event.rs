@@ -29,17 +29,16 @@ enum Category {
 /// Defines [`Event`] from a table. Each row has a variant, its name in the ledger, its [`Writer`]
 /// and its [`Category`].
 macro_rules! events {
-    ($($(#[$doc:meta])* $variant:ident $name:literal $writer:ident $category:ident,)*) => {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $(= $number:literal)? $writer:ident $category:ident,)*) => {
         /// The kind of a ledger row.
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
         #[non_exhaustive]
         pub enum Event {
-
-            $($(#[$doc])* #[serde(rename = $name)]  $variant,)*
+            $($(#[$doc])* #[serde(rename = $name)] $variant $(= $number)?,)*
             /// A name that this version does not know. It changes nothing.
             #[default]
             #[serde(rename = "unknown", other)]
-            Unknown,
+            Unknown = 35,
         }
 
         impl Event {
@@ -127,7 +126,8 @@ events! {
     /// The agent tried to stop, and a hook reminded it of the open run.
     StopReminded "stop_reminded" Hook Other,
     /// The project's files were recorded. The row's message names those that had changed.
-    FilesRecorded "files_recorded" Either Other,
+    // `Unknown` keeps the number that it was released with.
+    FilesRecorded "files_recorded" = 36 Either Other,
     /// A requirement is open again, because the files that its proof was about have changed.
     ProofWithdrawn "proof_withdrawn" Either Other,
     /// Files changed while a forbid covered them, whether or not a call was seen to change them.

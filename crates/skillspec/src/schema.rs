@@ -30,7 +30,7 @@ impl Format {
         Self { name: T::SCHEMA, describe: versioned::<T> }
     }
 
-    /// A format that [`output::json_value`] prints.
+    /// A format that [`crate::output::json_value`] prints.
     pub(crate) fn bare<T: JsonSchema>(name: &'static str) -> Self {
         Self { name, describe: |_| written::<T>() }
     }

@@ -182,7 +182,8 @@ fn a_run_begun_in_claude_code_ends_in_codex() {
         vec![CLAUDE.shell(START), CLAUDE.shell(TO_PUBLISH[0]), json!({ "text": "Shall I go on?" })];
     let begun = CLAUDE.run(REPOSITORY, &["release 1.4.0"], replies, None);
 
-    let lines = ["skillspec run-loop --resume", "git push origin main:early"];
+    let lines =
+        ["skillspec run-loop --resume .skillspec/traces/run-*", "git push origin main:early"];
     let replies = lines
         .iter()
         .chain(&TO_PUBLISH[1..])

@@ -12,6 +12,7 @@ mod command;
 mod entry;
 mod event;
 mod fields;
+mod guards;
 mod handler;
 mod install;
 mod installations;
@@ -34,6 +35,7 @@ mod trust;
 pub use answer::Answer;
 pub use call::{Action, ToolCall};
 pub use event::{Event, EventKind, StartSource};
+pub use guards::installed_guard_path;
 pub use handler::Handler;
 pub use install::{
     Edit, install, install_allowing, install_for_subfolders, remove, remove_for_subfolders,

@@ -1,5 +1,7 @@
 //! Writing contracts: a draft from a skill's prose, and a contract as prose again.
 
+#[doc(hidden)]
+pub mod draft;
 mod import;
 mod markdown;
 mod paths;

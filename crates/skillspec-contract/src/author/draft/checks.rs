@@ -1,0 +1,311 @@
+//! Finds the commands that a text says to run before finishing, committing or pushing.
+
+use skillspec_parser::text::{SHELL_LANGUAGES, WordSet};
+use skillspec_parser::{BlockKind, CodeBlock};
+
+use super::document::{Document, Passage};
+use super::limits::{ADVICE, CONDITIONAL, Limits};
+use super::shown::command_lines;
+use super::tokens::{Phrase, Token, among, tokens};
+use super::{Action, Check, Finding, Rule, code, context};
+
+static CUES: WordSet = WordSet::new(
+    "before after prior pass passes passing succeed checklist commit push done always finishing
+    required validation verification",
+);
+/// Each kind of check: the parameter that stands for it, the words of prose, and those of commands.
+const KINDS: [(&str, &str, &str); 5] = [
+    ("test", "test tests", "test tests pytest jest vitest rspec phpunit nextest ctest tox"),
+    ("lint", "lint linter linters linting lints", "lint clippy eslint ruff rubocop vet analyze"),
+    ("typecheck", "typecheck type-check typechecks types", "typecheck tsc mypy pyright"),
+    ("build", "build builds compiles compile", "build compile"),
+    ("", "format formatter formatting formatted", "format fmt prettier gofmt"),
+];
+const CHECKING: &str = "check checks validate verify lint test ci precommit pre-commit";
+/// Words of commands that do not end by themselves, or that do something else than check.
+const NOT_CHECKS: &str = "git gh cd ls cat echo rm mv cp grep rg find curl sed export source mkdir install
+    add dev start serve watch --watch deploy publish release push login init new create clean open sync";
+const MAX_PER_BLOCK: usize = 6;
+
+/// When a check is owed.
+#[derive(Clone, Default)]
+struct Occasion {
+    before: Vec<String>,
+    limits: Limits,
+}
+
+impl Occasion {
+    /// Reads "before committing", "after any change" and their like.
+    fn in_sentence(words: &[Token]) -> Option<Self> {
+        let mut found: Option<Self> = None;
+        for (at, _) in
+            words.iter().enumerate().filter(|(_, it)| it.is("before prior after when once"))
+        {
+            let phrase = &words[at + 1..];
+            let phrase =
+                &phrase[..phrase.until(|it| it.is_mark(".;:—") || it.is("run make ensure always"))];
+            let near = &phrase[..phrase.len().min(7)];
+            let is_before = words[at].is("before prior");
+            let mut occasion = Self::default();
+            if is_before && near.has("commit commits committing") {
+                occasion.before.push("std.commit".to_owned());
+            } else if is_before && near.has("push pushing") {
+                occasion.before.push("std.push".to_owned());
+            } else if is_before && near.has("pr prs") {
+                occasion.before.push("std.pull_request".to_owned());
+            } else if near.has("done finished finishing finish complete completing") || is_before && near.has("submitting submit handing finalizing prompting returning ending concluding review merging") {
+                if !is_before && !near.only(&["you you're are is the work task done finished finishing complete with your changes"]) {
+                    continue;
+                }
+            } else if !is_before && near.has("change changes changing edit edits editing modifying modify modifications modification") {
+                let change = &phrase[..phrase.until(|it| it.is_mark(","))];
+                occasion.limits.read_phrases(change, "change changing edit edits modifying modify modifications modification make made");
+            } else {
+                continue;
+            }
+            let merged = found.get_or_insert_default();
+            merged
+                .before
+                .extend(occasion.before.into_iter().take(usize::from(merged.before.is_empty())));
+            merged.limits.within.extend(occasion.limits.within);
+            merged.limits.doubt = merged.limits.doubt.or(occasion.limits.doubt);
+        }
+        found
+    }
+
+    /// Reads a heading or a lead-in.
+    fn above(text: &str) -> Option<Self> {
+        let words = CUES.any_in(text).then(|| tokens(text))?;
+        let before = |name: &str| Some(Self { before: vec![name.to_owned()], ..Self::default() });
+        let is_list = words.has("checklist checks requirements");
+        Self::in_sentence(&words).or_else(|| match () {
+            () if is_list && words.has("pre-commit commit") => before("std.commit"),
+            () if is_list && words.has("pre-push") => before("std.push"),
+            () if is_list && words.has("pr review completion required final") => {
+                Some(Self::default())
+            }
+            () => (words.has("definition") && words.has("done")).then(Self::default),
+        })
+    }
+}
+
+/// Whether a block may ask for a check, as far as a quick look tells.
+pub(super) fn may_ask(document: &Document, block: usize) -> bool {
+    CUES.any_in(document.block_text(block)) || occasion_above(document, block).is_some()
+}
+
+fn occasion_above(document: &Document, block: usize) -> Option<Occasion> {
+    document.lead_ins(block).chain(document.headings(block).take(1)).find_map(Occasion::above)
+}
+
+/// The checks that a sentence asks for.
+pub(super) fn findings(passage: &Passage) -> Vec<Finding> {
+    let (document, words) = (passage.document, passage.words());
+    let outside = words.split_brackets().0;
+    let own = Occasion::in_sentence(&outside);
+    let must_pass = outside.has("must") && outside.has("pass succeed") && !document.is_skill();
+    let is_first = passage.earlier.is_empty() && passage.kind() != BlockKind::Cell;
+    let is_validator =
+        document.is_skill() && outside.has("always must") && outside.has("run validate");
+    let is_stated = own.is_some();
+    let Some(mut occasion) = own
+        .or_else(|| occasion_above(document, passage.block).filter(|_| is_first))
+        .or_else(|| (must_pass || is_validator).then(Occasion::default))
+    else {
+        return Vec::new();
+    };
+    let is_negated = outside.has("never not don't no")
+        && !outside.has("without until")
+        && !outside.has("ensure sure");
+    let is_order = outside
+        .has("run running ensure sure verify must pass passes execute format validate always")
+        || !is_stated && passage.kind() != BlockKind::Paragraph
+        || document.code_after(passage.sentence.span.end).is_some();
+    let describes = outside
+        .windows(2)
+        .any(|two| two[0].is("ci hook hooks it this") && two[1].is("runs will automatically"));
+    if is_negated || !is_order || describes || outside.opens("shortcut alternatively optionally or")
+    {
+        return Vec::new();
+    }
+    let mut commands = named(passage, &outside);
+    if commands.is_empty() && outside.codes().is_empty() && (is_stated || !document.is_skill()) {
+        commands = implied(document, &outside);
+    }
+    if is_validator && !is_stated {
+        commands.retain(|command| bundled(document, command).is_some());
+    }
+    if commands.is_empty() {
+        return Vec::new();
+    }
+    read_limits(passage, &outside, &mut occasion.limits);
+    commands.iter().map(|command| finding(command, &occasion, passage)).collect()
+}
+
+/// The checks of a code block that stands directly under a heading such as "Before committing".
+pub(super) fn under_headings(document: &Document) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for heading in document.outline.headings.iter().filter(|_| !document.is_skill()) {
+        let Some((occasion, block)) =
+            Occasion::above(&heading.text).zip(document.code_after(heading.span.end))
+        else {
+            continue;
+        };
+        for command in in_block(document, block) {
+            found.push(rule(&command, &occasion, document, document.quote(heading.span)));
+        }
+    }
+    found
+}
+
+fn read_limits(passage: &Passage, words: &[Token], limits: &mut Limits) {
+    let is_occasion = |text: &str| Occasion::above(text).is_some();
+    context::read_surroundings(passage, limits, is_occasion);
+    if words.has("consider may can optionally recommended prefer ideally") {
+        limits.doubt(ADVICE);
+    }
+    if let Some(at) = words.find("if unless") {
+        let condition = &words[at + 1..];
+        let condition = &condition[..condition.until(|it| it.is_mark(",.;:") || it.is("run"))];
+        let count = limits.within.len();
+        limits.read_phrases(
+            condition,
+            "change changed changes edit edited modify modified touch touched were was have",
+        );
+        if limits.within.len() == count && !condition.has("code") || words[at].is("unless") {
+            limits.doubt(CONDITIONAL);
+        }
+    } else if words.opens("for when in on")
+        && Occasion::in_sentence(&words[..words.until(|it| it.is_mark(",:"))]).is_none()
+    {
+        context::read_conditions(words, limits);
+    }
+}
+
+fn command_words(command: &str) -> impl Iterator<Item = &str> {
+    command.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn is_check(document: &Document, command: &str) -> bool {
+    let mut parts = command.split("&&").map(str::trim).filter(|part| !part.starts_with("cd "));
+    let does_more = |part: &str| {
+        part.split([' ', ':'])
+            .take(4)
+            .any(|word| among(word, NOT_CHECKS) && !part.ends_with("clean build"))
+    };
+    let checks = |word: &str| among(word, CHECKING) || KINDS.iter().any(|kind| among(word, kind.2));
+    let is_bare_runner = among(command, "npm pnpm yarn bun cargo go uv python node dotnet");
+    !command.contains('|')
+        && !is_bare_runner
+        && parts.all(|part| document.shown().is_command(part) && !does_more(part))
+        && (!document.is_skill() || command_words(command).any(checks))
+}
+
+/// The commands in the sentence, or else in the code block that it introduces.
+fn named(passage: &Passage, words: &[Token]) -> Vec<String> {
+    let document = passage.document;
+    // What follows "or" is another way to do the same.
+    let first = words.iter().position(|it| it.code().is_some_and(|code| is_check(document, code)));
+    let Some(first) = first else {
+        let end = document.outline.blocks[passage.block].span.end;
+        let block = document.code_after(end).filter(|_| passage.later.len() <= 1);
+        return block.map(|block| in_block(document, block)).unwrap_or_default();
+    };
+    let own = &words[first..];
+    let mut commands = own
+        [..own.until(|it| it.is("or not instead e.g. like which if") || it.is_mark(";"))]
+        .codes();
+    commands.retain(|command| is_check(document, command));
+    commands
+}
+
+fn in_block(document: &Document, block: &CodeBlock) -> Vec<String> {
+    let is_shell = SHELL_LANGUAGES.has(&block.language) || block.language.is_empty();
+    let lines = command_lines(block).into_iter().map(|(_, line)| line);
+    lines.filter(|line| is_shell && is_check(document, line)).take(MAX_PER_BLOCK).collect()
+}
+
+/// The commands for "make sure that the tests pass": the shortest of its kind that the text shows,
+/// or else the project's own.
+fn implied(document: &Document, words: &[Token]) -> Vec<String> {
+    const BEFORE_KIND: &str =
+        "run the all full unit existing and ensure sure that code project verify always";
+    let is_asked = |nouns: &str| {
+        let is_plain =
+            |at: usize| at == 0 || words[at - 1].is(BEFORE_KIND) || words[at - 1].is_punctuation();
+        (0..words.len()).any(|at| words[at].is(nouns) && is_plain(at))
+    };
+    if words.has("add write update new relevant affected")
+        || !words.has("run running pass passes passing compiles succeed succeeds")
+    {
+        return Vec::new();
+    }
+    let command = |(parameter, _, names): &(&str, &str, &str)| {
+        let shown =
+            document.shown().commands.iter().map(|it| &it.text).filter(|_| !document.is_skill());
+        let shown = shown.filter(|it| {
+            command_words(it).any(|word| among(word, names))
+                && is_check(document, it)
+                && !has_placeholder(it)
+        });
+        let shortest = shown.min_by_key(|it| it.split(' ').count()).cloned();
+        shortest.or((!parameter.is_empty()).then(|| format!("${{{parameter}}}")))
+    };
+    KINDS.iter().filter(|kind| is_asked(kind.1)).filter_map(command).collect()
+}
+
+fn has_placeholder(command: &str) -> bool {
+    command.contains(['<', '{', '[', '$', '…'])
+        || command.contains(" ...")
+        || command.contains("path/to")
+}
+
+/// `command` with the path of a script that the skill ships taken from the skill's folder.
+fn bundled(document: &Document, command: &str) -> Option<String> {
+    let word =
+        command.split(' ').take(3).find(|word| code::is_script(word) || word.ends_with(".js"))?;
+    let path = &word[word.find("scripts/").unwrap_or(0)..].trim_matches(['"', '\'']);
+    let is_inside = !path.starts_with('/') && !path.contains("..");
+    let exists = document.is_skill() && is_inside && document.prose.folder?.join(path).is_file();
+    exists.then(|| {
+        command.replacen(word, &format!("${{skill}}/{}", path.trim_start_matches("./")), 1)
+    })
+}
+
+fn finding(command: &str, occasion: &Occasion, passage: &Passage) -> Finding {
+    rule(command, occasion, passage.document, passage.document.quote(passage.sentence.span))
+}
+
+fn rule(
+    command: &str,
+    occasion: &Occasion,
+    document: &Document,
+    quote: crate::v2::Quote,
+) -> Finding {
+    let command = skillspec_parser::text::one_line(command);
+    let name = code::name("check", &command);
+    let bundled = bundled(document, &command);
+    let is_missing =
+        document.is_skill() && bundled.is_none() && command.split(' ').take(3).any(code::is_script);
+    let command = bundled.unwrap_or(command);
+    let is_parameter = command.starts_with("${") && !command.contains([' ', '/']);
+    let arguments = command.split_once("${skill}").map_or(&*command, |(_, rest)| rest);
+    // A skill cannot know the names of a project's files.
+    let names_a_file = document.is_skill()
+        && arguments
+            .split(' ')
+            .skip(1)
+            .any(|word| word != "./..." && code::path_glob(word, false).is_some());
+    let doubt = match () {
+        () if !is_parameter && (has_placeholder(arguments) || names_a_file) => {
+            Some("its command has a blank to fill in")
+        }
+        () if is_missing => Some("the skill does not ship the script"),
+        () => occasion.limits.doubt,
+    };
+    let check =
+        Check { command, before: occasion.before.clone(), watch: occasion.limits.within.clone() };
+    let rule =
+        Rule { name, quote, action: Action::Check(check), stops: Vec::new(), passes: Vec::new() };
+    Finding { rule, doubt: doubt.map(str::to_owned), allowed: Vec::new() }
+}

@@ -8,6 +8,7 @@
 
 mod checks;
 mod files;
+mod guard;
 mod obligations;
 pub mod receipt;
 mod report;
@@ -49,6 +50,9 @@ fn grade(
     let mut notes = Vec::new();
     let mut checks = checks::all(record, against, &mut notes)?;
     let mut obligations = obligations::all(&record.run, &mut notes);
+    if record.run.state().is_guard() {
+        guard::keep_owed(record.run.state(), &mut obligations, &mut notes);
+    }
     let (files_check, changed_files) = files::grade(&record.run, &mut obligations, &mut notes);
     checks.extend(files_check.into_iter().chain(more_checks));
     if strict {

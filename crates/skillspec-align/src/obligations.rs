@@ -203,10 +203,15 @@ fn forbid(state: &State, forbid: &Forbid, unenforced: Option<String>) -> Obligat
         Obligation { status: Status::Fail, message: "broken".to_owned(), row: Some(*row), ..open }
     } else if let Some(paths) = state.forbidden_change(&forbid.id) {
         Obligation { message: format!("{paths} changed while that was forbidden"), ..open }
+    } else if state.flags(&forbid.id) > 0 && state.is_guard() {
+        Obligation { message: "a call that breaks it was let through".to_owned(), ..open }
     } else if state.flags(&forbid.id) > 0 {
         Obligation { message: "a hook saw a call that it would have denied".to_owned(), ..open }
     } else if forbid.bound && state.watched_throughout() && doubt.is_empty() {
         open.met(Grade::Observed, format!("held while a hook watched{denied}"))
+    } else if state.is_guard() && state.watched_throughout() {
+        let unbound = if forbid.bound { "" } else { "; it has no patterns for a hook to look for" };
+        open.met(Grade::Claimed, format!("not seen broken{unbound}{doubt}{denied}"))
     } else if let Some(row) = state.held(&forbid.id) {
         let message = format!("held, the agent says{doubt}{denied}");
         Obligation { row: Some(row), ..open.met(Grade::Claimed, message) }

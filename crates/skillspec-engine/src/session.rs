@@ -12,15 +12,16 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use skillspec_harness::hooks::{Answer, Event, EventKind, ToolCall};
+use skillspec_harness::hooks::{Event, EventKind, ToolCall};
 use skillspec_harness::{Harness, transcripts};
 use skillspec_index::Entry;
 use skillspec_index::activation::denying_rule;
 use skillspec_index::session::{Active, Loaded, Note, Session};
 use skillspec_parser::{Skill, files};
 use skillspec_runtime::Mode;
-use skillspec_runtime::enforce::{self, Hook, Watch};
+use skillspec_runtime::enforce::{self, Hook, Reply, Watch};
 
+use crate::hook::guards::HookHost;
 use crate::{Workspace, escape};
 
 /// One agent of one session: the main agent, or a subagent.
@@ -34,11 +35,7 @@ pub(crate) struct AgentSession {
 impl AgentSession {
     /// The session that sent `event`.
     pub(crate) fn of_event(workspace: &Workspace, event: &Event) -> Self {
-        let mut workspace = workspace.clone();
-        let folders = [event.workspace.as_deref(), event.cwd.as_deref()].into_iter().flatten();
-        if let Some(folder) = folders.map(|f| workspace.absolute(f)).find(|f| f.is_dir()) {
-            workspace.machine.cwd = folder;
-        }
+        let workspace = workspace.of_event(event);
         let skills = event.session.as_deref().map(|id| skills_of(&workspace, id));
         Self { workspace, agent: event.agent.clone(), skills: skills.unwrap_or_default() }
     }
@@ -97,6 +94,18 @@ impl AgentSession {
     }
 }
 
+impl Workspace {
+    /// This workspace, in the working directory of the session that sent `event`.
+    pub(crate) fn of_event(&self, event: &Event) -> Self {
+        let mut workspace = self.clone();
+        let folders = [event.workspace.as_deref(), event.cwd.as_deref()].into_iter().flatten();
+        if let Some(folder) = folders.map(|f| self.absolute(f)).find(|f| f.is_dir()) {
+            workspace.machine.cwd = folder;
+        }
+        workspace
+    }
+}
+
 /// The skills that the agents of the session `id` have loaded.
 pub(crate) fn skills_of(workspace: &Workspace, id: &str) -> Session {
     Session::read(&workspace.places(), id)
@@ -106,17 +115,17 @@ pub(crate) fn skills_of(workspace: &Workspace, id: &str) -> Session {
 ///
 /// If judging the runs panics, the call is denied for as long as a run is open. A panic over the
 /// loaded skills only loses their restriction.
-pub(crate) fn verdict(workspace: &Workspace, event: &Event, payload: &[u8], mode: Mode) -> Answer {
+pub(crate) fn verdict(workspace: &Workspace, event: &Event, payload: &[u8], mode: Mode) -> Reply {
     let restriction = panic::catch_unwind(AssertUnwindSafe(|| match &event.kind {
         EventKind::BeforeCall(call) => AgentSession::of_event(workspace, event).restriction(call),
         _ => None,
     }));
-    let restriction = restriction.unwrap_or_default();
+    let host = HookHost { workspace, event, restriction: restriction.unwrap_or_default() };
     let (machine, now_ms) = (&workspace.machine, workspace.now_ms());
     let user_dir = machine.state_dir();
     let hook = Hook { event, mode, machine, user_dir: user_dir.as_deref(), now_ms };
-    panic::catch_unwind(|| hook.answer_with(payload, restriction.as_deref()))
-        .unwrap_or_else(|_| hook.after_fault("its hook has failed"))
+    panic::catch_unwind(|| hook.answer_with(payload, &host))
+        .unwrap_or_else(|_| Reply { answer: hook.after_fault("its hook has failed"), notice: None })
 }
 
 /// Whether a hook saw the running command coming, and in which session.

@@ -8,6 +8,9 @@ use std::fmt;
 /// The name of the binary.
 pub const PROGRAM: &str = "skillspec";
 
+/// The prompt with which the user ends all of a session's runs.
+pub const STOP_PROMPT: &str = "skillspec stop";
+
 /// What happens when an agent runs a command while a run is open.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Permission {

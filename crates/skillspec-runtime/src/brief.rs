@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use skillspec_contract::boundary::Policy;
 use skillspec_contract::v2::params::{SKILL_DIR, Syntax, Values, expand, resolve};
+use skillspec_contract::v2::{self, Quote};
 use skillspec_contract::{Basis, Decision, Phase, Route, Spec};
 use skillspec_parser::files;
 
@@ -133,6 +134,11 @@ impl Snapshot {
 
     pub(crate) fn is_kept(run_dir: &Path, fingerprint: &str) -> bool {
         Self::path(run_dir, fingerprint).is_file()
+    }
+
+    /// One of the stored contract's quotes. This is much quicker than reading all of it.
+    pub(crate) fn quote(run_dir: &Path, fingerprint: &str, name: &str) -> Option<Quote> {
+        v2::stored_quote(&files::read(&Self::path(run_dir, fingerprint), MAX_BYTES).ok()?, name)
     }
 
     /// The stored contract with this fingerprint. `None` if the file is missing or was edited.

@@ -166,17 +166,9 @@ impl CheckOutcome {
 
     /// Why the requirement is not met, worded to follow the command's name. `None` if it is met.
     pub fn shortfall(&self) -> Option<String> {
-        let (demands, ending) = (&self.check.demands, self.ending());
-        match (self.exit_code, demands.fails) {
-            (Some(0), true) => Some(format!("{ending}, but must fail")),
-            // A shell reports a command that it could not start, or that a signal ended, like this.
-            (Some(126 | 127), true) => Some(format!("{ending}, so it could not start")),
-            (Some(130 | 137 | 143), true) => Some(format!("{ending}, so it was stopped")),
-            (Some(0), false) | (Some(_), true) => {
-                let wanted = demands.output.as_ref().filter(|_| !self.output_matches)?;
-                Some(format!("{ending}, but its output does not match `{wanted}`"))
-            }
-            _ => Some(ending),
+        match self.exit_code {
+            Some(code) => shortfall(&self.check.demands, code, self.output_matches),
+            None => Some(self.ending()),
         }
     }
 
@@ -192,6 +184,26 @@ impl CheckOutcome {
             (None, why) => why.clone().unwrap_or_default(),
         }
     }
+}
+
+/// Why a command that exited with `code` does not meet `demands`, worded to follow its name.
+pub(crate) fn shortfall(
+    demands: &RequirementAdditions,
+    code: i32,
+    output_matches: bool,
+) -> Option<String> {
+    let why = match (code, demands.fails) {
+        (0, true) => ", but must fail".to_owned(),
+        // A shell reports a command that it could not start, or that was stopped, like this.
+        (126 | 127, true) => ", so it could not start".to_owned(),
+        (124 | 130 | 137 | 141 | 143, true) => ", so it was stopped".to_owned(),
+        (0, false) | (_, true) => {
+            let wanted = demands.output.as_ref().filter(|_| !output_matches)?;
+            format!(", but its output does not match `{wanted}`")
+        }
+        _ => String::new(),
+    };
+    Some(format!("exited {code}{why}"))
 }
 
 /// Forwards the child's output until it ends. Returns its exit code, or the reason why it has none.

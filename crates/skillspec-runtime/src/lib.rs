@@ -13,6 +13,8 @@
 //! - A **gate** is a point at which the run waits for proof. Each phase has one, and the **closing
 //!   gate** follows the last phase. The word also means the instructions that the agent is shown
 //!   there ([`Guide`]).
+//! - A **guard run** is one that a hook opens and advances by itself, from the agent's ordinary
+//!   calls. Any other run is **guided**: the agent is shown gates, and takes the steps.
 //! - A **tree** is a record of the project's files at one moment.
 //! - A **forbid** is the name of something that the contract prohibits.
 //! - The **user folder** is skillspec's state folder in the user's home. A sandboxed agent can read
@@ -37,6 +39,7 @@ mod error;
 mod event;
 mod evidence;
 mod gate;
+mod guard;
 mod ledger;
 mod observation;
 mod outline;
@@ -61,6 +64,8 @@ pub use error::{Ending, Error, Fault, Refusal};
 pub use event::Event;
 pub use evidence::{Evidence, Freshness, Grade};
 pub use gate::{Guide, Position, Progress, View, Warning};
+#[doc(hidden)]
+pub use guard::catch_up;
 pub use outline::{Forbid, Need, NeedKind, Outline, PhaseOutline, Question, Test};
 
 use observation::HookObservation;

@@ -10,7 +10,9 @@ pub fn abandoned_runs(context: &Context, idle_minutes: Option<u32>) -> Vec<OpenR
         Ok(run) => {
             let state = run.state();
             let is_left = |minutes| state.idle_ms(context.now_ms) >= u64::from(minutes) * 60_000;
-            !state.is_open() || idle_minutes.map_or_else(|| state.is_idle(context.now_ms), is_left)
+            !state.is_open()
+                || state.has_expired(context.now_ms)
+                || idle_minutes.map_or_else(|| state.is_idle(context.now_ms), is_left)
         }
         Err(_) => !open.dir.exists(),
     };
@@ -18,15 +20,16 @@ pub fn abandoned_runs(context: &Context, idle_minutes: Option<u32>) -> Vec<OpenR
 }
 
 /// Aborts a run from [`abandoned_runs`], and takes it off the list of open runs. Its directory stays.
+/// A guard run has no end of its own, so it is sealed as it stands.
 pub fn prune(open: &OpenRun, context: &Context) -> Result<(), Error> {
     if open.dir.exists() {
         let ledger = Ledger::exclusive(&open.dir)?;
         let mut run = Run::load(&open.dir, &ledger, None, context)?;
         // Writing to the copy of a run would make its original look cut short.
         if run.state().is_open() && run.has_plan() && run.original().is_none() {
-            let aborted =
-                Row { message: Some("it was abandoned".to_owned()), ..Row::new(Event::RunAborted) };
-            let rows = run.torn.map(Row::torn_line).into_iter().chain([aborted]);
+            let event = if run.state().is_guard() { Event::RunSealed } else { Event::RunAborted };
+            let end = Row { message: Some("it was abandoned".to_owned()), ..Row::new(event) };
+            let rows = run.torn.map(Row::torn_line).into_iter().chain([end]);
             run.append_own(&ledger, rows, context.now_ms, false)?;
         }
     }

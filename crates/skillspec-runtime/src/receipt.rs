@@ -94,10 +94,11 @@ impl Receipt {
     /// The value of `schema` in the receipts that this version writes.
     pub const SCHEMA: &str = "skillspec.receipt/v1";
 
-    /// Packs a run that has finished, with the verdict `status` on it.
+    /// Packs a run that has finished, or a guard run as it stands, with the verdict `status` on it.
     pub fn of(record: &Record, status: &str) -> Result<Self, ReceiptError> {
         let run = &record.run;
-        if run.state().ending() != Some(Ending::Sealed) {
+        let is_open_guard = run.state().is_guard() && run.state().is_open();
+        if run.state().ending() != Some(Ending::Sealed) && !is_open_guard {
             return Err(ReceiptError::Unfinished(run.id().to_owned()));
         }
         let top = repository_of(run.root()).ok_or(ReceiptError::NoFiles)?;

@@ -12,6 +12,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use skillspec_parser::files;
 
+use crate::guard::Guard;
 use crate::tree::worktree;
 use crate::{Context, Error, Run, State, ledger, trace};
 
@@ -143,18 +144,26 @@ pub fn project_runs(context: &Context) -> Vec<PathBuf> {
 }
 
 /// The run that the caller's session wrote to most recently, or else the one that anyone did.
-/// Guided runs are preferred to decisions that were only recorded.
+/// Runs are preferred to decisions that were only recorded, and a skill's run to the project's guard
+/// in the same session.
 pub fn latest_run(context: &Context) -> Option<PathBuf> {
     let mut dirs = project_runs(context);
     let written =
         |dir: &PathBuf| dir.join(ledger::FILE).metadata().and_then(|file| file.modified()).ok();
     dirs.sort_by_cached_key(|dir| Reverse(written(dir)));
-    let is_callers = |run: Run| was_guided(&run) && belongs_to_caller(run.state(), context);
-    let own = dirs
-        .iter()
-        .take(MAX_OPENED)
-        .position(|dir| Run::peek(dir, context).map_or(true, is_callers));
-    dirs.into_iter().nth(own.unwrap_or(0))
+    let is_callers = |run: &Run| {
+        (was_guided(run) || run.state().is_guard()) && belongs_to_caller(run.state(), context)
+    };
+    let runs = dirs.iter().take(MAX_OPENED).map(|dir| (dir, Run::peek(dir, context).ok()));
+    let mut own = runs.filter(|(_, run)| run.as_ref().is_none_or(is_callers));
+    let Some((latest, run)) = own.next() else { return dirs.first().cloned() };
+    let project = run.filter(|run| run.state().guard() == Some(&Guard::Project));
+    let of_skill = project.and_then(|project| {
+        own.find(|(_, run)| {
+            run.as_ref().is_some_and(|run| run.state().shares_session_with(project.state()))
+        })
+    });
+    Some(of_skill.map_or(latest, |(dir, _)| dir).clone())
 }
 
 /// Whether an agent was ever shown a gate of the run. Every v0 run is assumed to have been.
@@ -210,19 +219,22 @@ pub fn run_to_resume(context: &Context, skill_id: Option<&str>) -> Result<PathBu
 }
 
 /// The newest open run of the caller. If there is none but a run cannot be read, that run is
-/// returned, so that the user sees its error.
+/// returned, so that the user sees its error. A guard run comes last, as it can only be aborted.
 fn newest(context: &Context, skill_id: Option<&str>) -> Result<PathBuf, Error> {
-    let (mut others, mut unreadable) = (Vec::new(), None);
+    let (mut others, mut unreadable, mut guard) = (Vec::new(), None, None);
     for open in open_runs_of_caller(context) {
         match open.load() {
             Ok(run) if !run.state().is_open() => drop(fs::remove_file(&open.marker)),
             Ok(run) if skill_id.is_some_and(|id| id != run.state().setup().skill_id) => {}
+            Ok(run) if run.state().is_guard() => {
+                guard = guard.or(belongs_to_caller(run.state(), context).then_some(open.dir));
+            }
             Ok(run) if belongs_to_caller(run.state(), context) => return Ok(open.dir),
             Ok(_) => others.push(open.id),
             Err(_) => unreadable = unreadable.or(Some(open.dir)),
         }
     }
-    unreadable.ok_or(Error::NoOpenRun { others })
+    unreadable.or(guard.filter(|_| others.is_empty())).ok_or(Error::NoOpenRun { others })
 }
 
 /// The open runs that the caller can mean. In a git worktree without any, they are those of the
@@ -253,7 +265,10 @@ pub(crate) fn own_runs(skill_id: &str, context: &Context) -> Vec<Run> {
     let runs = open.into_iter().flatten().take(MAX_OPENED).filter_map(|open| open.load().ok());
     let holds = |run: &Run| {
         let state = run.state();
-        state.is_open() && !state.is_idle(context.now_ms) && is_own(state, context)
+        state.is_open()
+            && !state.is_guard()
+            && !state.is_idle(context.now_ms)
+            && is_own(state, context)
     };
     runs.filter(|run| holds(run) && run.state().setup().skill_id == skill_id).collect()
 }
@@ -263,6 +278,7 @@ pub(crate) fn runs_of_same_contract(run: &Run, context: &Context) -> Vec<String>
     let is_same_contract = |other: Run| {
         let state = other.state();
         state.is_open()
+            && !state.is_guard()
             && belongs_to_caller(state, context)
             && state.setup().skill_id == run.state().setup().skill_id
     };

@@ -66,12 +66,23 @@ pub(crate) struct FilesRecord {
     /// In a run's first such row, the contract's globs whose files the trees record.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) covered_globs: BTreeSet<String>,
+    /// In a guard run, the ids of the needs that the agent's changes so far are about.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) owed: BTreeSet<String>,
 }
 
 impl FilesRecord {
     pub(crate) fn new(tree: String, worktree: &str, author: Author) -> Self {
         let (worktree, covered_globs) = (worktree.to_owned(), BTreeSet::new());
-        Self { tree, worktree, author, watched_changed: false, agent_stopped: false, covered_globs }
+        Self {
+            tree,
+            worktree,
+            author,
+            watched_changed: false,
+            agent_stopped: false,
+            covered_globs,
+            owed: BTreeSet::new(),
+        }
     }
 }
 

@@ -9,11 +9,13 @@ use skillspec_contract::{Contract, ResourceRole, Spec};
 use skillspec_parser::{SKILL_FILE, Source, commands, files, tokens};
 
 use crate::digest::digest;
+use crate::guard::Guard;
 use crate::plan_additions::PlanAdditions;
 use crate::{Brief, Context, Outline, Trace, evidence};
 
 pub(crate) const SCHEMA: &str = "skillspec.run/v1";
-/// The format of a run whose contract is v2. An older skillspec would enforce only part of it.
+/// The format of a guard run, and of one whose contract is v2. An older skillspec would enforce only
+/// part of it.
 pub(crate) const SCHEMA_V2: &str = "skillspec.run/v2";
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -33,6 +35,9 @@ pub struct Origin {
     pub trace_sha256: String,
     /// Hooks stop enforcing the run after this long without a ledger row. 0 means never.
     pub idle_minutes: u32,
+    /// What a guard run is for. `None` for a guided run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) guard: Option<Guard>,
 }
 
 impl Origin {
@@ -44,7 +49,13 @@ impl Origin {
             input_sha256: digest(brief.decision.input.as_bytes()),
             trace_sha256: trace.hash(),
             idle_minutes: context.idle_minutes,
+            guard: None,
         }
+    }
+
+    pub(crate) fn with_guard(self, guard: Option<Guard>) -> Self {
+        let schema = if guard.is_some() { SCHEMA_V2.to_owned() } else { self.schema };
+        Self { schema, guard, ..self }
     }
 }
 

@@ -8,6 +8,7 @@ use skillspec_parser::commands::{ABORT, RESUME};
 use skillspec_parser::files::STAGING_PREFIX;
 
 use crate::brief::Snapshot;
+use crate::guard::Guard;
 use crate::ledger::chain::Head;
 use crate::ledger::{self, Batch, Ledger};
 use crate::setup::sources_of;
@@ -35,7 +36,7 @@ pub fn start<'a>(
         step.warn("run_continued", message);
         return Ok(step);
     }
-    let dir = create(contract, input, trace_dir, context)?;
+    let dir = create(contract, input, trace_dir, None, context)?;
     let mut step = Step::begin(&dir, None, context)?;
     step.record_first_files()?;
     step.introduce();
@@ -48,9 +49,31 @@ pub fn start<'a>(
     Ok(step)
 }
 
-fn first_brief(contract: &Contract, input: &str, context: &Context) -> Brief {
+/// Creates a guard run in the project's default folder, and marks it open.
+pub(crate) fn start_guard(
+    contract: &Contract,
+    guard: Guard,
+    input: &str,
+    context: &Context,
+) -> Result<Run, Error> {
+    let dir =
+        create(contract, input, &registry::trace_dir(&context.project), Some(guard), context)?;
+    let mut step = Step::of_guard(&dir, context)?;
+    step.record_first_files()?;
+    step.close_met_phases()?;
+    let run = step.save()?;
+    registry::mark_open(run.root(), &dir).map_err(Error::writing(run.root()))?;
+    Ok(run)
+}
+
+fn first_brief(
+    contract: &Contract,
+    input: &str,
+    guard: Option<&Guard>,
+    context: &Context,
+) -> Brief {
     let dir = context.absolute(contract.dir());
-    let values = params::values(contract, &dir, context);
+    let values = params::values(contract, guard.and_then(Guard::skill).unwrap_or(&dir), context);
     Brief::with_params(contract.spec().clone(), dir, input, None, values)
 }
 
@@ -60,7 +83,7 @@ fn continue_own_run<'a>(
     context: &'a Context,
 ) -> Option<Step<'a>> {
     let own = registry::own_runs(contract.id.as_str(), context);
-    let brief = (!own.is_empty()).then(|| first_brief(contract, input, context))?;
+    let brief = (!own.is_empty()).then(|| first_brief(contract, input, None, context))?;
     let plan = Outline::new(&brief.spec, &brief.decision);
     let same_plan = |run: &&Run| {
         // An answer may have moved the run to another route since.
@@ -77,7 +100,7 @@ pub fn record_decision(
     trace_dir: &Path,
     context: &Context,
 ) -> Result<TracePaths, Error> {
-    let dir = create(contract, input, trace_dir, context)?;
+    let dir = create(contract, input, trace_dir, None, context)?;
     let mut run = Run::open(&dir)?;
     // The run may be taken up later, and must then know the files that it began with.
     let spec = run.brief()?.spec;
@@ -93,6 +116,7 @@ fn create(
     contract: &Contract,
     input: &str,
     trace_dir: &Path,
+    guard: Option<Guard>,
     context: &Context,
 ) -> Result<PathBuf, Error> {
     let trace_dir = context.absolute(trace_dir);
@@ -104,9 +128,9 @@ fn create(
     let (dir, staged) = (trace_dir.join(&id), trace_dir.join(format!("{STAGING_PREFIX}{id}")));
 
     let snapshot = Snapshot::of(contract.spec());
-    let brief = first_brief(contract, input, context);
+    let brief = first_brief(contract, input, guard.as_ref(), context);
     let trace = Trace::of(&brief.spec, &brief.decision, &snapshot.fingerprint, &id, context.now_ms);
-    let origin = Origin::new(&dir, &brief, &trace, context);
+    let origin = Origin::new(&dir, &brief, &trace, context).with_guard(guard);
     let sources = sources_of(contract, &context.cwd);
     let setup = Setup::new(&brief, snapshot.fingerprint.clone(), sources, &context.project, None);
     let mut batch = Batch::after(&Head::default());

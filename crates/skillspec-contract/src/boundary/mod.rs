@@ -17,6 +17,7 @@ mod judge;
 mod matcher;
 mod opaque;
 mod options;
+mod own_commands;
 mod path;
 mod policy;
 mod printed;

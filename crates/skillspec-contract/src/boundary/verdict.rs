@@ -4,12 +4,12 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use skillspec_parser::text;
 
-/// From the mildest to the strictest.
+/// What happens to a call, from the mildest to the strictest.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
-/// What happens to a call, from the mildest to the strictest.
 #[serde(rename_all = "lowercase")]
 pub enum Effect {
     /// The contract has no objection. The client's own permissions still apply.
@@ -101,6 +101,12 @@ impl Verdict {
         let cause = causes.into_iter().min_by_key(|cause| std::cmp::Reverse(cause.ground.effect()));
         Self { effect: cause.as_ref().map_or(Effect::Pass, |cause| cause.ground.effect()), cause }
     }
+}
+
+/// The start of a command in backticks, for a message.
+pub(super) fn quoted(command: &str) -> String {
+    let line = command.split_once('\n').map_or(command.into(), |(first, _)| format!("{first}…"));
+    format!("`{}`", text::truncate(&line, 81, "…"))
 }
 
 impl fmt::Display for Effect {

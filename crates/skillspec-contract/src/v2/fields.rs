@@ -123,7 +123,7 @@ struct EntryAdditions {
 enum EntryMode {
     /// The agent is served gates. This is the default.
     Guide,
-    /// The hook alone holds the agent to it. No hook opens such a run yet, and `run-loop` serves it as `guide`.
+    /// The hook opens a run when the skill is activated, and takes the agent's ordinary calls as evidence.
     Guard,
 }
 

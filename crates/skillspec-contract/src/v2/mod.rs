@@ -9,8 +9,11 @@ mod fields;
 pub mod params;
 pub(crate) mod std_tools;
 
+use std::collections::HashMap;
+
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 pub(crate) use self::fields::added_to;
@@ -47,6 +50,17 @@ impl Spec {
     pub(crate) fn set_additions(&mut self, additions: &Additions) {
         self.metadata.insert(VERSION.to_owned(), json!(additions));
     }
+}
+
+/// The quote for `name` in a [`Spec`] that was serialised as JSON.
+#[doc(hidden)]
+pub fn stored_quote(json: &[u8], name: &str) -> Option<Quote> {
+    let field = |json, key| {
+        Some(*serde_json::from_slice::<HashMap<String, &RawValue>>(json).ok()?.get(key)?)
+    };
+    let mut path = ["metadata", VERSION, "quotes", name].into_iter();
+    let found = path.try_fold(json, |json, key| Some(field(json, key)?.get().as_bytes()));
+    serde_json::from_slice(found?).ok()
 }
 
 /// Completes a v2 contract that has just been read. `mentioned` are the names in its text.

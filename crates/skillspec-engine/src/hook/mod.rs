@@ -2,6 +2,7 @@
 
 mod active;
 mod agents;
+pub(crate) mod guards;
 mod hint;
 mod setup;
 mod skills;
@@ -11,7 +12,7 @@ use std::panic::{self, AssertUnwindSafe};
 use skillspec_harness::Harness;
 use skillspec_harness::hooks::{Answer, Event};
 use skillspec_runtime::Mode;
-use skillspec_runtime::enforce::{self, Approval};
+use skillspec_runtime::enforce::{self, Approval, Reply};
 
 pub use self::active::ActiveSkill;
 pub use self::setup::HookTarget;
@@ -64,7 +65,10 @@ impl Workspace {
             }
         }
         let mode = if options.observe { Mode::Observe } else { Mode::Enforce };
-        let verdict = session::verdict(self, &event, payload, mode);
+        let Reply { answer: verdict, notice } = session::verdict(self, &event, payload, mode);
+        if let Some(notice) = notice {
+            return event.render_notice(&notice);
+        }
         if matches!(verdict, Answer::Deny(_)) {
             return event.render(&verdict);
         }

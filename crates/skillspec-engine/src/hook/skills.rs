@@ -4,12 +4,11 @@
 //! prompt is to be routed or a skill was used.
 
 use skillspec_harness::hooks::{Action, Event, EventKind, StartSource, ToolCall};
-use skillspec_harness::transcripts;
 use skillspec_index::activation::{Activation, loads_in};
 use skillspec_index::session::{Loaded, Note};
 use skillspec_index::usage::{self, Kind};
 use skillspec_index::{Band, Reason};
-use skillspec_parser::{Skill, shell};
+use skillspec_parser::Skill;
 
 use super::{agents, hint};
 use crate::Workspace;
@@ -53,7 +52,7 @@ fn is_slash_command(prompt: &str) -> bool {
 }
 
 /// The names that the call passes to `skillspec load`.
-fn loads(call: &ToolCall) -> impl Iterator<Item = String> {
+pub(super) fn loads(call: &ToolCall) -> impl Iterator<Item = String> {
     call.actions.iter().flat_map(|action| match action {
         Action::Shell(line) => loads_in(line),
         _ => Vec::new(),
@@ -65,15 +64,7 @@ fn loads(call: &ToolCall) -> impl Iterator<Item = String> {
 fn activated_by(action: &Action) -> Option<String> {
     match action {
         Action::Skill(name) => Some(name.trim_start_matches('/').to_owned()),
-        Action::Read(path) => transcripts::skill_at(path),
-        Action::Shell(line) if line.contains("SKILL.md") => {
-            let script = shell::parse(line).ok()?;
-            let is_reader =
-                |c: &&shell::Command| matches!(c.program(), Some("cat" | "sed" | "head" | "nl"));
-            let mut words = script.commands.iter().filter(is_reader).flat_map(|c| c.args());
-            words.find_map(|word| transcripts::skill_at(word.text()))
-        }
-        _ => None,
+        _ => action.skill_read(),
     }
 }
 

@@ -35,7 +35,7 @@ impl Workspace {
     }
 
     /// A blank value counts as none.
-    pub(super) fn params(&self) -> Result<BTreeMap<String, String>, Error> {
+    pub(crate) fn params(&self) -> Result<BTreeMap<String, String>, Error> {
         let table = self.settings::<BTreeMap<String, Value>>("params")?.value;
         let texts = table.into_iter().map(|(name, value)| (name, value.into_text()));
         Ok(texts.filter(|(_, text)| !text.trim().is_empty()).collect())

@@ -216,6 +216,9 @@ impl Progress<'_> {
     /// A refusal comes with the gate as it still stands. The lock must have been let go.
     fn refused(&self, error: runtime::Error) -> Result<Reply, Error> {
         let runtime::Error::Refused(refusal) = &error else { return Err(error.into()) };
+        if Run::open(&self.dir).is_ok_and(|run| run.state().is_guard()) {
+            return Err(error.into());
+        }
         let Ok(mut reply) =
             Run::open(&self.dir).and_then(|run| Reply::unchanged(run, &self.context))
         else {

@@ -13,7 +13,9 @@ impl Workspace {
     /// Packs the finished run in the directory `run`, whatever its verdict. Serialise the receipt
     /// as JSON to keep it.
     pub fn export_receipt(&self, run: &Path) -> Result<Receipt, Error> {
-        let record = Record::read(&self.absolute(run), None, &self.run_context())?;
+        let (dir, context) = (self.absolute(run), self.run_context());
+        skillspec_runtime::catch_up(&dir, &context)?;
+        let record = Record::read(&dir, None, &context)?;
         let status = align(&record, Against::Snapshot, false)?.status;
         Ok(Receipt::of(&record, &status.to_string())?)
     }

@@ -47,7 +47,9 @@ impl Event {
             // The plugins can add text only to a prompt, and OpenCode's to a tool's result.
             _ if self.client == Harness::Amp => false,
             EventKind::SessionStart(_) => self.client != Harness::OpenCode,
-            EventKind::AfterCall(_, ref outcome) => !outcome.failure_event,
+            EventKind::AfterCall(_, ref outcome) => {
+                !outcome.failure_event || self.client == Harness::Claude
+            }
             _ => false,
         }
     }
@@ -98,6 +100,20 @@ impl Event {
         Some(format!("{json}\n"))
     }
 
+    /// The answer to a stop that shows the user `text` and lets the agent stop. `None` if the client
+    /// has no way to show it.
+    #[doc(hidden)]
+    pub fn render_notice(&self, text: &str) -> Option<String> {
+        let json = match self.client {
+            Harness::Claude | Harness::Codex | Harness::Gemini | Harness::OpenCode => {
+                json!({ "systemMessage": cut(text) })
+            }
+            Harness::Copilot => json!({ "type": "progress", "message": cut(text) }),
+            _ => return None,
+        };
+        Some(format!("{json}\n"))
+    }
+
     fn permission(&self, decision: &str, reason: &str) -> Value {
         let nested = json!({
             "hookEventName": "PreToolUse",
@@ -127,6 +143,7 @@ impl Event {
             (EventKind::Prompt { .. }, Harness::Gemini) => "BeforeAgent",
             (EventKind::Prompt { .. }, _) => "UserPromptSubmit",
             (EventKind::AfterCall(..), Harness::Gemini) => "AfterTool",
+            (EventKind::AfterCall(_, outcome), _) if outcome.failure_event => "PostToolUseFailure",
             (EventKind::AfterCall(..), _) => "PostToolUse",
             _ => "SessionStart",
         };

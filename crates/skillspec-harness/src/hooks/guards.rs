@@ -4,6 +4,10 @@ use std::path::{Path, PathBuf};
 
 use skillspec_parser::files;
 
+/// The file at a project's root whose contract holds in every session.
+#[doc(hidden)]
+pub const PROJECT_GUARD: &str = "AGENTS.spec.yml";
+
 /// The contract that `guard --installed` keeps in the user folder for the skill in `skill_folder`.
 /// Every link to that folder gives the same path.
 #[doc(hidden)]

@@ -4,6 +4,7 @@
 //! client's format. [`install()`], [`remove()`] and [`installations()`] manage the settings entries that
 //! make a client run skillspec.
 
+mod activation;
 mod allow_rules;
 mod answer;
 mod call;
@@ -35,7 +36,7 @@ mod trust;
 pub use answer::Answer;
 pub use call::{Action, ToolCall};
 pub use event::{Event, EventKind, StartSource};
-pub use guards::installed_guard_path;
+pub use guards::{PROJECT_GUARD, installed_guard_path};
 pub use handler::Handler;
 pub use install::{
     Edit, install, install_allowing, install_for_subfolders, remove, remove_for_subfolders,
@@ -43,5 +44,6 @@ pub use install::{
 pub use installations::{Installation, installations, warnings};
 pub use obstacle::Obstacle;
 pub use outcome::Outcome;
+pub use payload::stops_unfinished;
 pub use support::{CLIENTS, Support, guarded_files, project_folder};
 pub use texts::text_edits;

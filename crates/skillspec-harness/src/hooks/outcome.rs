@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
 use skillspec_parser::files;
 
 use super::fields::Fields;
@@ -92,6 +93,22 @@ impl Outcome {
     /// Whether the tool itself failed, so that the call may have done nothing.
     pub fn is_tool_error(&self) -> bool {
         self.status == CallStatus::Failed
+    }
+
+    /// The texts of the result, each on lines of its own. The client may have cut them short.
+    #[doc(hidden)]
+    pub fn text(&self) -> String {
+        let mut left: Vec<Value> = serde_json::from_str(&self.output).into_iter().collect();
+        let mut texts = Vec::new();
+        while let Some(value) = left.pop() {
+            match value {
+                Value::String(text) => texts.push(text),
+                Value::Array(items) => left.extend(items.into_iter().rev()),
+                Value::Object(fields) => left.extend(fields.into_values().rev()),
+                _ => {}
+            }
+        }
+        texts.join("\n")
     }
 
     /// The SHA-256 of the result as the client reported it.

@@ -177,15 +177,23 @@ fn stop(client: Harness, fields: &Fields) -> EventKind {
         transcript::copilot_last_message(&file, timestamp(fields))
     });
     let message = message.unwrap_or_default();
-    let busy = fields.get::<Vec<serde_json::Value>>("background_tasks").unwrap_or_default();
-    let interrupted = fields.text("status").is_some_and(|status| status != "completed");
     EventKind::Stop {
         continued: fields.get("stop_hook_active") == Some(true)
             || fields.get::<u64>("loop_count").unwrap_or(0) > 0,
-        waiting: asks(&message)
-            || interrupted
-            || busy.iter().any(|task| task["status"] == "running"),
+        waiting: asks(&message) || is_unfinished(fields),
     }
+}
+
+/// Whether the stop in `payload` was an interruption, or leaves a background task running.
+#[doc(hidden)]
+pub fn stops_unfinished(payload: &[u8]) -> bool {
+    is_unfinished(&Fields::salvage(&String::from_utf8_lossy(payload)).0)
+}
+
+fn is_unfinished(stop: &Fields) -> bool {
+    let tasks = stop.get::<Vec<serde_json::Value>>("background_tasks").unwrap_or_default();
+    stop.text("status").is_some_and(|status| status != "completed")
+        || tasks.iter().any(|task| task["status"] == "running")
 }
 
 /// Whether a message ends in a question or a request, perhaps followed by a list of choices.

@@ -14,6 +14,7 @@ mod launch;
 mod lex;
 mod patch;
 mod state;
+mod status;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -28,6 +29,8 @@ pub use arguments::{Argument, Arguments};
 pub use patch::patched_files;
 #[doc(hidden)]
 pub use patch::{TextEdit, patch_edits};
+#[doc(hidden)]
+pub use status::{Hidden, Stage, stages};
 pub use word::{Piece, Word};
 
 /// The longest line that [`parse`] reads.

@@ -1,4 +1,4 @@
-//! Wrapped the tree-sitter grammar within a budget.
+//! Runs the tree-sitter grammar within a budget.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

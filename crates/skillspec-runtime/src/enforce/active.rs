@@ -27,6 +27,8 @@ pub(super) struct ActiveRuns {
     /// The ids of the runs that are being enforced on other sessions only. It may be empty after the
     /// session's first event.
     pub(super) of_other_sessions: Vec<String>,
+    /// The guard runs of other sessions that are long over.
+    pub(super) expired: Vec<OpenRun>,
 }
 
 impl ActiveRuns {
@@ -112,6 +114,10 @@ impl Hook<'_> {
         match (session.is_none() || state.applies_to(session), state.is_idle(self.now_ms)) {
             (true, false) => found.runs.push(run),
             (true, true) if !state.applies_to(None) => found.idle.push(run),
+            (false, _) if state.is_guard() => {
+                found.expired.extend(state.has_expired(self.now_ms).then(|| open.clone()));
+                return false;
+            }
             (false, false) => {
                 found.of_other_sessions.push(open.id.clone());
                 return false;

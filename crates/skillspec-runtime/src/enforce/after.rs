@@ -5,9 +5,10 @@ use skillspec_harness::hooks::{Answer, Outcome, ToolCall};
 use super::session::{HookSessionState, PendingCall};
 use super::worktrees::Views;
 use super::{
-    ActiveRuns, Hook, ReportedCall, before, lapse, ledger_call, may_change_run, objection, turn,
+    ActiveRuns, Hook, ReportedCall, before, guard, lapse, ledger_call, may_change_run, objection,
+    turn,
 };
-use crate::{Call, Error, HookObservation, Run};
+use crate::{Call, Error, HookObservation, Mode, Run};
 
 pub(super) fn call(
     hook: &Hook,
@@ -19,10 +20,20 @@ pub(super) fn call(
     let key = if session.pending.is_empty() { String::new() } else { before::key(call) };
     let position = session.pending.iter().position(|pending| pending.call == key);
     let pending = position.map(|at| session.pending.remove(at));
+    session.guards.only_read &= !lapse::may_act(call);
     for run in &mut active.runs {
         // An error is not reported here: the broken run will deny the next call, and say why.
         let _ = record_call(hook, call, outcome, pending.as_ref(), run);
-        session.owed_gate |= begins_cycle(hook, call, run);
+        if run.state().is_guard() {
+            let _ = guard::calls::after(
+                hook,
+                (call, outcome),
+                pending.as_ref(),
+                run,
+                &mut session.guards,
+            );
+        }
+        session.owed_gate |= begins_cycle(hook, call, run) && !run.state().is_guard();
     }
     if !outcome.is_tool_error() {
         lapse::flag_while_idle(hook, call, active);
@@ -66,6 +77,12 @@ fn record_call(
         ..ledger_call(call, tools)
     };
     match broken {
+        // A guard has asked the user, and they have let the call through.
+        Some(forbid)
+            if run.state().user_moved_on && pending.is_some_and(|it| it.mode == Mode::Enforce) =>
+        {
+            hook.record(run, HookObservation::Flagged { forbid, call })
+        }
         Some(forbid) => hook.record(run, HookObservation::Violated { forbid, call }),
         None => hook.record(run, HookObservation::Ran(call)),
     }
@@ -105,7 +122,9 @@ fn broken_forbid(
         return Ok(Some(forbid.clone()));
     }
     let objection = match pending {
-        _ if may_change_run(call) => objection::find_after_start(hook, call, run)?,
+        _ if may_change_run(call) && !run.state().is_guard() => {
+            objection::find_after_start(hook, call, run)?
+        }
         Some(_) => None,
         None => objection::find(hook, call, run)?,
     };

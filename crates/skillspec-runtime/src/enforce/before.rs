@@ -9,7 +9,8 @@ use super::approval::{self, ApprovalStatus};
 use super::objection::{self, Objection};
 use super::session::{HookSessionState, PendingCall};
 use super::{
-    ActiveRuns, Hook, ReportedCall, fingerprint, held_back, ledger_call, may_change_run, shell_line,
+    ActiveRuns, Hook, ReportedCall, fingerprint, guard, held_back, lapse, ledger_call,
+    may_change_run, shell_line,
 };
 use crate::tree::rows::Moment;
 use crate::{Error, HookObservation, Mode, Run};
@@ -21,6 +22,7 @@ pub(super) fn call(
     active: &mut ActiveRuns,
     session: &mut HookSessionState,
 ) -> Answer {
+    session.guards.note_call(lapse::may_act(call));
     let mut objections: Vec<Objection> = active
         .unreadable
         .iter()
@@ -72,18 +74,23 @@ pub(super) fn call(
             breaks: breaks
                 .map(|objection| (objection.run.clone(), objection.label.clone()))
                 .collect(),
+            cwd: shell_line(call).map(|_| hook.cwd()),
         });
+        for run in active.runs.iter_mut().filter(|run| run.state().is_guard()) {
+            let _ = guard::calls::before(hook, call, run);
+        }
     }
     answer
 }
 
 /// The strictest objection of one run.
 fn of_run(hook: &Hook, call: &ReportedCall, run: &mut Run) -> Result<Option<Objection>, Error> {
-    let found = objection::find(hook, call, run)?;
+    let found = objection::find(hook, call, run)?.map(|it| it.asking_if_allowed(hook, run));
     if found.as_ref().is_some_and(|objection| objection.effect == Effect::Deny) {
         return Ok(found);
     }
-    let all = found.into_iter().chain(held_back::find(hook, call, run)?);
+    let held_back = held_back::find(hook, call, run)?.into_iter();
+    let all = found.into_iter().chain(held_back.map(|it| it.asking_if_allowed(hook, run)));
     Ok(all.min_by_key(|objection| std::cmp::Reverse(objection.effect)))
 }
 
@@ -123,6 +130,7 @@ fn ask(
     };
     session.sent_to_user = true;
     Answer::Deny(format!(
-        "{message} This client cannot ask, so show the user the call and wait. {how} You cannot approve it yourself."
+        "{message} This client cannot ask, so show the user the call and wait. {how} You cannot approve it yourself. {}",
+        guard::wording::way_out()
     ))
 }

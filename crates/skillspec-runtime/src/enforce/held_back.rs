@@ -5,7 +5,9 @@ use skillspec_contract::boundary::Effect;
 use skillspec_parser::commands::{CHECK, CHOOSE_ROUTE, RESUME};
 use skillspec_parser::text::{list_and_more, shell_quote};
 
-use super::objection::{ASKING, DENYING, Objection, chosen_routes, how_to_abort};
+use super::explain::way_out;
+use super::guard::{calls, wording};
+use super::objection::{ASKING, DENYING, Objection, chosen_routes};
 use super::worktrees::Views;
 use super::{Hook, ReportedCall, lapse, shell_line};
 use crate::state::NeedSlot;
@@ -45,6 +47,18 @@ fn requirement(
         let (state, root) = (run.state(), run.latest_root());
         let slots = (0..=state.standings().len()).flat_map(|gate| state.slots(gate));
         let slots: Vec<_> = slots.filter(|slot| state.need(*slot).id == *id).collect();
+        let checks_first = |slot: &NeedSlot| {
+            calls::checks_first(hook, call, run, *slot, (tool, &policy, &views.own.1))
+        };
+        if state.is_guard()
+            && slots.iter().any(|slot| state.admit_slot(*slot).is_ok() && checks_first(slot))
+        {
+            continue;
+        }
+        // Nothing could meet such a requirement.
+        if state.is_guard() && slots.iter().all(|slot| !state.hook_can_see(state.need(*slot))) {
+            continue;
+        }
         let changed =
             run.changed_files().and_then(Result::ok).map(|paths| run.watched(&added.watch, &paths));
         let about_to_change = run.watched(&added.watch, &views.written_paths());
@@ -57,13 +71,15 @@ fn requirement(
             (Some(paths), _) => format!("this run has changed {}", list_and_more(&paths, 3)),
             (None, _) => "the files could not be compared".to_owned(),
         };
-        let message = format!(
-            "{DENYING}: {subject} is `{tool}`, which must wait until `{id}` is met on the current files, and {why}. {} {}",
-            way_to_meet(run, &slots),
-            how_to_abort(run.id())
+        let rule = run.quote(id).map(|quote| format!(" The rule is in {}", wording::cited(&quote)));
+        let reason = format!(
+            "{subject} is `{tool}`, which must wait until `{id}` is met on the current files, and {why}.{}",
+            rule.unwrap_or_default()
         );
+        let message = format!("{DENYING}: {reason} {} {}", way_to_meet(run, &slots), way_out(run));
         return Ok(Some(Objection {
             violates: true,
+            reason: Some(reason),
             ..Objection::own(Effect::Deny, run.id(), id, message)
         }));
     }
@@ -74,6 +90,14 @@ fn requirement(
 fn way_to_meet(run: &Run, slots: &[NeedSlot]) -> String {
     let state = run.state();
     let reached = slots.iter().rfind(|slot| state.admit_slot(**slot).is_ok());
+    if state.is_guard() {
+        let needs =
+            reached.map(|slot| wording::demand(run, *slot)).or_else(|| wording::awaited(run));
+        return format!(
+            "First {}.",
+            needs.unwrap_or_else(|| "the current phase must close".to_owned())
+        );
+    }
     match reached.and_then(|slot| Some((state.name_of(*slot), state.need(*slot).test.command()?))) {
         Some((name, command)) => {
             format!(
@@ -88,8 +112,9 @@ fn way_to_meet(run: &Run, slots: &[NeedSlot]) -> String {
 
 /// Asks the user about a `progress route` that would lift a limit or drop proof that is owed.
 fn route(hook: &Hook, call: &ReportedCall, run: &mut Run) -> Result<Option<Objection>, Error> {
-    if !shell_line(call)
-        .is_some_and(|line| CHOOSE_ROUTE.words.split(' ').all(|word| line.contains(word)))
+    if run.state().is_guard()
+        || !shell_line(call)
+            .is_some_and(|line| CHOOSE_ROUTE.words.split(' ').all(|word| line.contains(word)))
     {
         return Ok(None);
     }

@@ -1,14 +1,17 @@
 //! Enforcement: what a hook answers to an event, and what it records in the open runs.
 //!
-//! The hook stays installed, but restricts the agent only while a run is open. With no open run, an
-//! event costs a few failed directory reads and one small write in the user folder.
+//! The hook stays installed, but restricts the agent only while a run is open. It opens guard runs
+//! itself. With no open run, an event costs a few failed directory reads and one small write in the user folder.
 
 mod active;
 mod after;
 mod approval;
 mod before;
 mod disk;
+mod explain;
+mod guard;
 mod held_back;
+mod host;
 mod lapse;
 mod objection;
 mod session;
@@ -26,10 +29,14 @@ use skillspec_parser::commands::{PROGRAM, RUN_LOOP};
 use skillspec_parser::files;
 
 use self::active::ActiveRuns;
+use self::guard::open::Opener;
 use self::session::HookSessionState;
-use crate::{Call, Error, Fault, HookObservation, Mode, OpenRun, Refusal, Run, registry};
+use crate::guard::Guard;
+use crate::{Call, Ending, Error, Fault, HookObservation, Mode, OpenRun, Refusal, Run, registry};
 
 pub use approval::{Approval, ApprovalError, approve};
+#[doc(hidden)]
+pub use host::{Host, Reply};
 pub use watch::{Watch, detach, last_event, watch};
 
 /// The name of the folder, inside the user folder, in which hooks keep their own state.
@@ -67,52 +74,86 @@ impl Deref for ReportedCall<'_> {
 impl Hook<'_> {
     /// Judges the event against the open runs, and records what it shows in their ledgers.
     pub fn answer(&self) -> Answer {
-        self.answer_with(&[], None)
+        self.answer_with(&[], &()).answer
     }
 
     /// Like [`Self::answer`], with more to go on. `payload` is what the event was parsed from, and
     /// has the text that a call writes, which a tool's `content` is about.
-    ///
-    /// `restriction` is the reason why something other than a run forbids the call, such as a loaded
-    /// skill's `disallowed-tools`. It is weighed with the runs' own objections, so that there is one
-    /// verdict and the ledgers record that one.
-    pub fn answer_with(&self, payload: &[u8], restriction: Option<&str>) -> Answer {
+    #[doc(hidden)]
+    pub fn answer_with(&self, payload: &[u8], host: &dyn Host) -> Reply {
         let mut session = self.session();
         let mut active = self.active_runs(&mut session);
-        for run in
-            active.runs.iter_mut().filter(|run| session.runs.iter().all(|known| known != run.dir()))
-        {
-            lapse::note_takeover(self, run, &session);
+        self.note_arrivals_and_departures(&mut active, &mut session);
+        guard::turns::end_expired(self, &active);
+        let answer = match self.event.users_words().is_some_and(guard::turns::asks_to_stop) {
+            true => guard::turns::end_all(self, host, &mut active, &mut session.guards),
+            false => self.handle(payload, host, &mut active, &mut session),
+        };
+        session.runs = active.runs.iter().map(|run| run.dir().to_owned()).collect();
+        let reply = session.guards.reply(self, answer);
+        session.save();
+        reply
+    }
+
+    fn handle(
+        &self,
+        payload: &[u8],
+        host: &dyn Host,
+        active: &mut ActiveRuns,
+        session: &mut HookSessionState,
+    ) -> Answer {
+        let positions = guard::wording::positions(&active.runs);
+        let mut opener = Opener { hook: self, host, active, session: &mut session.guards };
+        if let Some(words) = self.event.users_words() {
+            opener.session.begin_turn(words);
+            opener.hear_user();
         }
-        let now_open = active.runs.iter().map(|run| run.dir().to_owned()).collect();
-        for dir in std::mem::replace(&mut session.runs, now_open) {
-            if !session.runs.contains(&dir) {
-                let _ = self.record_departure(&dir);
-            }
-        }
+        opener.project_guards();
         let answer = match &self.event.kind {
             EventKind::BeforeCall(call) => before::call(
                 self,
                 &ReportedCall { call, payload },
-                restriction,
-                &mut active,
-                &mut session,
+                host.restriction(),
+                active,
+                session,
             ),
             EventKind::Unreadable(why) => {
                 let why = format!("the hook's input cannot be read: {why}");
                 self.deny_during(active.first_id(), &why)
             }
-            EventKind::AfterCall(call, outcome) => after::call(
-                self,
-                &ReportedCall { call, payload },
-                outcome,
-                &mut active,
-                &mut session,
-            ),
-            _ => turn::event(self, &mut active, &mut session),
+            EventKind::AfterCall(call, outcome) => {
+                after::call(self, &ReportedCall { call, payload }, outcome, active, session)
+            }
+            EventKind::Stop { .. } => turn::stop(self, payload, host, active, session),
+            _ => turn::event(self, active, session),
         };
-        session.save();
+        session.guards.tell_of_phases(&positions, &active.runs);
+        if !matches!(answer, Answer::Deny(_)) {
+            Opener { hook: self, host, active, session: &mut session.guards }.skill_guards();
+        }
         answer
+    }
+
+    /// Compares the runs that hold for the session with those that did at its previous event.
+    fn note_arrivals_and_departures(
+        &self,
+        active: &mut ActiveRuns,
+        session: &mut HookSessionState,
+    ) {
+        for run in
+            active.runs.iter_mut().filter(|run| session.runs.iter().all(|known| known != run.dir()))
+        {
+            lapse::note_takeover(self, run, session);
+        }
+        for dir in std::mem::take(&mut session.runs) {
+            if active.runs.iter().all(|run| run.dir() != dir)
+                && let Ok(run) = self.record_departure(&dir)
+            {
+                // Otherwise the guard would be opened again at once.
+                session.guards.is_off |= run.state().guard() == Some(&Guard::Project)
+                    && run.state().ending() == Some(Ending::Aborted);
+            }
+        }
     }
 
     /// The answer to give when the hook itself has failed for the reason `why`: a denial if a run
@@ -124,12 +165,13 @@ impl Hook<'_> {
     /// Handles a run that was enforced at the session's previous event and is not now. If it is
     /// still marked open or has ended, its last row's hash is saved. If its marker was merely
     /// deleted, its ledger records that the hook stopped watching.
-    fn record_departure(&self, dir: &Path) -> Result<(), Error> {
+    fn record_departure(&self, dir: &Path) -> Result<Run, Error> {
         let mut run = Run::open(dir)?;
         let listed = registry::is_marked_open(run.root(), run.dir());
         let reason = "the run was taken off the list of open runs".to_owned();
         let detached = HookObservation::Detached { reason };
-        self.record(&mut run, if listed { HookObservation::Seen } else { detached })
+        self.record(&mut run, if listed { HookObservation::Seen } else { detached })?;
+        Ok(run)
     }
 
     /// The answer when a call cannot be judged: a denial if a run is open and enforced.

@@ -1,22 +1,27 @@
 //! Judges a tool call against one run, and words the objection for the agent.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::boundary::{Cause, Effect, Ground, Place, Policy, Reach, Verdict};
 use skillspec_harness::hooks::{self, ToolCall};
 use skillspec_parser::commands::{
-    ABORT, CHOOSE_ROUTE, CLOSING_A_PHASE, Command, JUMP, PROGRESS, RESUME, RUN_LOOP,
+    CHOOSE_ROUTE, CLOSING_A_PHASE, Command, JUMP, PROGRESS, RUN_LOOP,
 };
 use skillspec_parser::files;
 
+use super::explain::{how_to_abort, reason, way_out, what_next};
 use super::worktrees::Views;
-use super::{Hook, ReportedCall, may_change_run, still_open};
-use crate::{Brief, Error, Run, registry};
+use super::{Hook, ReportedCall, may_change_run};
+use crate::{Brief, Error, Run};
 
 /// The opening words of a denial, and of a question to the user.
 pub(super) const DENYING: &str = "skillspec denied this call";
 pub(super) const ASKING: &str = "skillspec needs the user's approval";
+
+// The protected files that the user edits, as a denial describes them.
+const CONTRACT: &str = "the contract in force";
+const SETTINGS: &str = "skillspec's settings";
+const HOOK_SETTINGS: &str = "a hook settings file";
 
 /// A reason to deny a call or to ask the user about it.
 pub(super) struct Objection {
@@ -29,12 +34,35 @@ pub(super) struct Objection {
     /// The call would certainly break the contract if it ran.
     pub(super) violates: bool,
     pub(super) message: String,
+    /// For a denial that a guard may put to the user instead, the reason alone.
+    pub(super) reason: Option<String>,
 }
 
 impl Objection {
     /// An objection that comes from skillspec itself and not from the contract.
     pub(super) fn own(effect: Effect, run: &str, label: &str, message: String) -> Self {
-        Self { effect, run: run.to_owned(), label: label.to_owned(), violates: false, message }
+        Self {
+            effect,
+            run: run.to_owned(),
+            label: label.to_owned(),
+            violates: false,
+            message,
+            reason: None,
+        }
+    }
+
+    /// Turns a guard's denial into a question, where the client can ask and the user may well want
+    /// the call: after they have moved on from a skill, and for a change to the guard's own files.
+    pub(super) fn asking_if_allowed(self, hook: &Hook, run: &Run) -> Self {
+        let state = run.state();
+        let may_ask =
+            hook.event.can_ask() && state.is_guard() && (state.user_moved_on || !self.violates);
+        match self.reason.as_ref().filter(|_| may_ask) {
+            Some(reason) => {
+                Self { effect: Effect::Ask, message: format!("{ASKING}: {reason}"), ..self }
+            }
+            None => self,
+        }
     }
 
     /// A denial that belongs to no run. No ledger records it.
@@ -55,12 +83,17 @@ impl Objection {
                 || !(call.housekeeping || reads_the_skill(reach, run))
         });
         let Verdict { effect, cause } = Verdict::strictest(causes);
-        cause.map(|cause| Self {
-            effect,
-            run: run.id().to_owned(),
-            label: label(&cause),
-            violates: matches!(cause.ground, Ground::Forbidden | Ground::NotAllowed),
-            message: explain(effect, &cause, run),
+        let cause = cause?;
+        let violates = matches!(cause.ground, Ground::Forbidden | Ground::NotAllowed);
+        let reason = reason(&cause, run);
+        let message = match effect {
+            Effect::Deny => format!("{DENYING}: {reason}{}", what_next(&cause, run)),
+            _ => format!("{ASKING}: {reason}"),
+        };
+        Some(Self {
+            violates,
+            reason: violates.then_some(reason),
+            ..Self::own(effect, run.id(), &label(&cause), message)
         })
     }
 }
@@ -77,19 +110,13 @@ pub(super) fn find(
     let protected = reach.written_paths().next().map(|_| protected_paths(hook, run));
     if let Some((path, what)) = protected.into_iter().flatten().find(|(path, _)| reach.writes(path))
     {
-        let message = format!(
-            "{DENYING}: it would change {}, {what}, which the agent may not edit during a run. \
-             Record progress with `{PROGRESS}`, and leave other changes there to the user. {}",
-            files::slashed(path.strip_prefix(run.root()).unwrap_or(&path)),
-            how_to_abort(run.id())
-        );
-        return Ok(Some(Objection::own(Effect::Deny, run.id(), "protected_file", message)));
+        return Ok(Some(to_protected_file(&path, what, run)));
     }
     if !run.state().cycle_globs().is_empty() && run.begins_cycle(&views.written_paths()) {
         policy = run.first_policy()?;
     }
     let mut causes = views.objections(&policy);
-    if may_change_run(call) {
+    if may_change_run(call) && !run.state().is_guard() {
         causes.extend(in_phases_reached(reach, place, run)?);
     }
     Ok(Objection::strictest(causes, call, reach, run).or_else(|| {
@@ -100,6 +127,25 @@ pub(super) fn find(
         );
         Some(Objection::own(Effect::Ask, run.id(), "protected_file", message))
     }))
+}
+
+fn to_protected_file(path: &Path, what: &str, run: &Run) -> Objection {
+    let shown = files::slashed(path.strip_prefix(run.root()).unwrap_or(path));
+    let instead = match run.state().is_guard() {
+        true => "Leave changes there to the user.".to_owned(),
+        false => {
+            format!("Record progress with `{PROGRESS}`, and leave other changes there to the user.")
+        }
+    };
+    let message = format!(
+        "{DENYING}: it would change {shown}, {what}, which the agent may not edit during a run. {instead} {}",
+        way_out(run)
+    );
+    let is_users_file = [CONTRACT, SETTINGS, HOOK_SETTINGS].contains(&what);
+    Objection {
+        reason: is_users_file.then(|| format!("the call would change {shown}, {what}.")),
+        ..Objection::own(Effect::Deny, run.id(), "protected_file", message)
+    }
 }
 
 /// How many of `commands` a shell line runs, and what the line does from the first of them on.
@@ -168,9 +214,12 @@ fn protected_paths(hook: &Hook, run: &Run) -> Vec<(PathBuf, &'static str)> {
     ];
     let contracts = run.contract_files().into_iter();
     let also_by_real_path = contracts.flat_map(|file| [file.canonicalize().ok(), Some(file)]);
-    paths.extend(also_by_real_path.flatten().map(|file| (file, "the contract in force")));
+    paths.extend(also_by_real_path.flatten().map(|file| (file, CONTRACT)));
     let settings = hooks::guarded_files(hook.machine, run.root());
-    paths.extend(settings.into_iter().map(|file| (file, "a hook settings file")));
+    paths.extend(settings.into_iter().map(|file| (file, HOOK_SETTINGS)));
+    // A guard that is opened later in the session takes its parameters from these.
+    let folders = [run.root()].into_iter().chain(hook.user_dir).filter(|_| run.state().is_guard());
+    paths.extend(folders.map(|folder| (folder.join("skillspec.toml"), SETTINGS)));
     if let Some(user_dir) = hook.user_dir {
         let own = [super::STATE, "heads"];
         paths.extend(own.map(|name| (user_dir.join(name), "the hook's own state")));
@@ -194,40 +243,6 @@ fn label(cause: &Cause) -> String {
         _ => "default_deny",
     };
     cause.tool.clone().unwrap_or_else(|| kind.to_owned())
-}
-
-/// The message for the agent. A denial also says what to do instead, and how the user can end the
-/// run.
-fn explain(effect: Effect, cause: &Cause, run: &Run) -> String {
-    let opening = if effect == Effect::Deny { DENYING } else { ASKING };
-    let mut text = format!("{opening}: {cause}.");
-    if let Some(reason) = &cause.reason {
-        let _ = write!(text, " Reason: {}.", reason.trim().trim_end_matches('.'));
-    }
-    if !cause.instead.is_empty() {
-        let _ = write!(text, " Allowed instead: {}.", cause.instead.join(", "));
-    }
-    if effect != Effect::Deny {
-        return text;
-    }
-    if let Some(phase) = &cause.lifted_in {
-        let _ = write!(text, " It becomes possible in phase `{phase}`.");
-    }
-    let still = still_open(run);
-    let resume = match registry::has_several_open(run.root()) {
-        false => RESUME.to_string(),
-        true => format!("{RESUME} {}", run.id()),
-    };
-    let _ = write!(
-        text,
-        " Do not look for another way to do it; go on with the current gate{still}, which `{resume}` prints. {}",
-        how_to_abort(run.id())
-    );
-    text
-}
-
-pub(super) fn how_to_abort(run: &str) -> String {
-    format!("The user can end the run from a terminal: `{ABORT} --run {run} --reason stop`")
 }
 
 /// The denial of a call that cannot be judged, for the reason `why`.

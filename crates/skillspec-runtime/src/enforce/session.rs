@@ -13,6 +13,7 @@ use skillspec_harness::Harness;
 use skillspec_parser::files;
 
 use super::active::Sorted;
+use super::guard::GuardSession;
 use crate::Mode;
 
 const SCHEMA: &str = "skillspec.hook-session/v1";
@@ -50,6 +51,8 @@ pub(super) struct HookSessionState {
     /// For each project with many open runs, those that concern this session.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) sorted: Vec<Sorted>,
+    #[serde(skip_serializing_if = "GuardSession::is_empty")]
+    pub(super) guards: GuardSession,
     /// Stays locked until this value is dropped, so that parallel hooks take turns.
     #[serde(skip)]
     file: Option<File>,
@@ -66,9 +69,12 @@ pub(super) struct PendingCall {
     pub(super) shell: bool,
     /// Its command line starts or resumes a run.
     pub(super) starts: bool,
-    /// The forbids that the call breaks, as pairs of run id and forbid. Only observe mode lets such
-    /// a call through.
+    /// The forbids that the call breaks, as pairs of run id and forbid. Observe mode lets such a
+    /// call through, and so may the user when a guard asks.
     pub(super) breaks: Vec<(String, String)>,
+    /// The folder that a shell call starts in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) cwd: Option<PathBuf>,
 }
 
 fn folder(user_dir: &Path) -> PathBuf {

@@ -1,11 +1,11 @@
 //! Handles the events that are not tool calls: a session starts, is compacted, gets a prompt, or
 //! stops.
 
-use skillspec_harness::hooks::{Answer, EventKind, StartSource};
+use skillspec_harness::hooks::{self, Answer, EventKind, StartSource};
 use skillspec_parser::commands::{BLOCK, RESUME};
 
 use super::session::{self, HookSessionState};
-use super::{ActiveRuns, Hook, lapse, still_open};
+use super::{ActiveRuns, Hook, Host, guard, lapse, still_open};
 use crate::tree::rows::Moment;
 use crate::{Context, Event, HookObservation, Mode, Run};
 
@@ -15,7 +15,9 @@ pub(super) fn event(
     session: &mut HookSessionState,
 ) -> Answer {
     match hook.event.kind {
-        EventKind::SessionStart(StartSource::Compact | StartSource::Resume) => gates(hook, active),
+        EventKind::SessionStart(StartSource::Compact | StartSource::Resume) => {
+            gates(hook, active, session)
+        }
         EventKind::SessionStart(source) => {
             hook.user_dir.inspect(|folder| {
                 session::remove_stale(folder, hook.event.client, session.id.as_deref(), hook.now_ms)
@@ -29,32 +31,54 @@ pub(super) fn event(
         EventKind::Prompt { from_user, .. } => {
             session.sent_to_user &= !from_user;
             let returned =
-                active.runs.iter_mut().filter(|run| from_user && run.state().files.agent_stopped);
+                guided(&mut active.runs).filter(|run| from_user && run.state().files.agent_stopped);
             returned.for_each(|run| drop(hook.record(run, HookObservation::Files(Moment::Step))));
-            let all = active.runs.iter_mut().chain(&mut active.idle);
+            let all = guided(&mut active.runs).chain(&mut active.idle);
             let waiting = all.filter(|run| from_user && run.state().has_stopped_for_user());
             waiting
                 .for_each(|run| drop(hook.record(run, HookObservation::Turn(Event::UserReplied))));
             context(hook, active, session)
         }
-        EventKind::Stop { continued, waiting } => {
-            // Refused calls stay pending. They must not make a later command count as watched.
-            session.pending.iter_mut().for_each(|pending| pending.shell = false);
-            let free = continued
-                || waiting
-                || session.sent_to_user
-                || hook.mode == Mode::Observe
-                || hook.event.agent.is_some();
-            let reminder =
-                active.runs.iter_mut().filter(|_| !free).find_map(|run| remind(hook, run));
-            if reminder.is_none() && hook.event.agent.is_none() {
-                active.runs.iter_mut().for_each(|run| end_turn(hook, run));
-            }
-            reminder
-        }
         _ => None,
     }
     .unwrap_or_default()
+}
+
+/// Reminds an agent that is about to stop of what is open, or else ends its turn.
+pub(super) fn stop(
+    hook: &Hook,
+    payload: &[u8],
+    host: &dyn Host,
+    active: &mut ActiveRuns,
+    session: &mut HookSessionState,
+) -> Answer {
+    // Refused calls stay pending. They must not make a later command count as watched.
+    session.pending.iter_mut().for_each(|pending| pending.shell = false);
+    let (EventKind::Stop { continued, waiting }, None) = (&hook.event.kind, &hook.event.agent)
+    else {
+        return Answer::Nothing;
+    };
+    let may_remind = !continued && !session.sent_to_user && hook.mode == Mode::Enforce;
+    let of_guided = guided(&mut active.runs)
+        .filter(|_| may_remind && !waiting)
+        .find_map(|run| remind(hook, run));
+    // Most answers end in an offer or a question, so that does not spare a guard's checks.
+    let is_finished = !waiting || !hooks::stops_unfinished(payload);
+    let of_guards =
+        is_finished.then(|| guard::turns::stop(hook, may_remind, active, &session.guards));
+    let reminders: Vec<_> = of_guided.into_iter().chain(of_guards.flatten()).collect();
+    if !reminders.is_empty() {
+        return Answer::Continue(reminders.join("\n\n"));
+    }
+    guided(&mut active.runs).for_each(|run| end_turn(hook, run));
+    if is_finished {
+        guard::turns::end_turn(hook, host, active, &mut session.guards);
+    }
+    Answer::Nothing
+}
+
+fn guided(runs: &mut [Run]) -> impl Iterator<Item = &mut Run> {
+    runs.iter_mut().filter(|run| !run.state().is_guard())
 }
 
 /// Records the project's files as the agent leaves them, so that what the user changes before the
@@ -78,13 +102,16 @@ pub(super) fn context(
     session: &mut HookSessionState,
 ) -> Option<Answer> {
     if hook.event.takes_context() && std::mem::take(&mut session.owed_gate) {
-        return gates(hook, active);
+        return gates(hook, active, session);
     }
     lapse::notice(hook, active, session, false)
 }
 
 /// The current gate of each enforced run, and a reminder of the session's own idle runs.
-fn gates(hook: &Hook, active: &ActiveRuns) -> Option<Answer> {
+fn gates(hook: &Hook, active: &ActiveRuns, session: &mut HookSessionState) -> Option<Answer> {
+    let (guards, guided): (Vec<_>, Vec<_>) =
+        active.runs.iter().partition(|run| run.state().is_guard());
+    guards.into_iter().for_each(|run| session.guards.tell_phase(run));
     let mut context = Context::new(hook.cwd(), hook.now_ms);
     context.watch = Some(hook.mode);
     context.sessions.extend(hook.event.session.clone());
@@ -94,14 +121,14 @@ fn gates(hook: &Hook, active: &ActiveRuns) -> Option<Answer> {
     };
     let own_idle = active.idle.iter().map(Run::id);
     let texts: Vec<String> =
-        active.runs.iter().map(gate).chain(own_idle.map(lapse::idle_text)).collect();
+        guided.into_iter().map(gate).chain(own_idle.map(lapse::idle_text)).collect();
     (!texts.is_empty()).then(|| Answer::Context(texts.join("\n\n")))
 }
 
 /// Tells an agent that is about to stop that its run is still open. This happens at most once
 /// between two of the agent's steps. The ledger keeps that count, so there is no reminder if it
 /// cannot be written.
-fn remind(hook: &Hook, run: &mut Run) -> Option<Answer> {
+fn remind(hook: &Hook, run: &mut Run) -> Option<String> {
     let state = run.state();
     let needs_user = !state.open_questions().is_empty() || state.awaiting_user().next().is_some();
     if state.reminded() || state.paused().is_some() || needs_user {
@@ -112,8 +139,8 @@ fn remind(hook: &Hook, run: &mut Run) -> Option<Answer> {
         .map_or("is not finished".to_owned(), |phase| format!("is in phase `{phase}`"));
     let open = still_open(run);
     hook.record(run, HookObservation::Reminded).ok()?;
-    Some(Answer::Continue(format!(
+    Some(format!(
         "The skillspec run {place}{open}. Go on with its gate, which `{RESUME}` prints, or pause it \
          with `{BLOCK} --reason TEXT`. If you need an answer from the user, ask and stop."
-    )))
+    ))
 }

@@ -28,7 +28,9 @@ impl Run {
     /// Whether a change to `paths`, from the project root, would begin the next cycle.
     pub(crate) fn begins_cycle(&self, paths: &[String]) -> bool {
         let (state, root) = (&self.state, self.latest_root());
-        let mut open = state.phase().into_iter().flat_map(|_| state.unmet(state.gate()));
+        let open = state.phase().into_iter().flat_map(|_| state.unmet(state.gate()));
+        let mut open =
+            open.filter(|slot| !state.is_guard() || state.hook_can_see(state.need(*slot)));
         state.cycle_globs().iter().any(|glob| tree::matching(glob, paths).next().is_some())
             && open.all(|slot| self.evidence_on_disk(&root, slot).is_some())
     }

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use skillspec_contract::Contract;
 use skillspec_contract::boundary::Policy;
+use skillspec_contract::v2::Quote;
 use skillspec_harness::loader::is_same;
+use skillspec_parser::files;
 
 pub use self::record::Record;
 use crate::brief::Snapshot;
@@ -18,7 +20,7 @@ use crate::digest::{digest, digest_file};
 use crate::ledger::chain::Head;
 use crate::ledger::checkpoint::{Checkpoint, read_hashed, write_hashed};
 use crate::ledger::{self, Batch, Ledger};
-use crate::setup::hash_of_source;
+use crate::setup::{self, hash_of_source};
 use crate::state::NeedSlot;
 use crate::{Brief, Context, Error, Evidence, Freshness, Row, Standing, State, Trace, evidence};
 
@@ -139,6 +141,11 @@ impl Run {
         (self.location == Location::Moved && made_in.join(ledger::FILE).exists()).then_some(made_in)
     }
 
+    /// Whether the directory is where it was made.
+    pub(crate) fn is_in_place(&self) -> bool {
+        self.location == Location::Original
+    }
+
     /// The name that the run's directory had when it was created.
     pub fn id(&self) -> &str {
         &self.id
@@ -221,6 +228,16 @@ impl Run {
         let (route, values) = (setup.rerouted.as_deref(), setup.params.clone());
         Ok(Brief::with_params(spec, folder, &self.input()?, route, values)
             .chosen_by(setup.chosen_by))
+    }
+
+    /// The sentence behind the tool or requirement `name`, with its file as a path from the project
+    /// root if it is inside the project.
+    pub(crate) fn quote(&self, name: &str) -> Option<Quote> {
+        (self.state.origin().schema != setup::SCHEMA).then_some(())?;
+        let mut quote = Snapshot::quote(&self.dir, &self.state.setup().spec_fingerprint, name)?;
+        let file = files::normalize(&self.contract_files().first()?.parent()?.join(&quote.file));
+        quote.file = files::slashed(file.strip_prefix(&self.root).unwrap_or(&file));
+        Some(quote)
     }
 
     /// The policy for tool calls at the current gate. It is compiled once for each gate, and cached

@@ -32,6 +32,7 @@ impl State {
             Event::JumpTaken => self.jump_target(field(row, row.subject(), "a label")?).map(drop),
             Event::ElicitationAnswered => self.admit_answer(row),
             Event::ElicitationWaived => field(row, row.subject(), "an id").map(drop),
+            Event::RunSealed if self.is_guard() => Ok(()),
             Event::RunSealed | Event::ForbidsHeld => self.admit_finish(),
             event if event.is_from_hook() || event.is_finding() => Ok(()),
             _ => row.phase.as_deref().map_or(Ok(()), |phase| self.reached(phase)),
@@ -98,7 +99,10 @@ impl State {
     /// Checks that the run has reached the need's gate. A route check may be proven early.
     pub(crate) fn admit_slot(&self, slot: NeedSlot) -> Result<(), Refusal> {
         let need = self.need(slot);
-        let early = slot.gate > self.gate() && need.kind != NeedKind::RouteCheck;
+        // A guard run never comes to its closing gate.
+        let is_open_early = need.kind == NeedKind::RouteCheck
+            || (self.is_guard() && slot.gate == self.standings.len());
+        let early = slot.gate > self.gate() && !is_open_early;
         if early { Err(self.out_of_order(&need.id)) } else { Ok(()) }
     }
 
@@ -136,6 +140,7 @@ impl State {
             Test::Note | Test::Command(_) => Grade::Claimed,
             Test::Used(_) if watched => Grade::Observed,
             Test::Used(_) => Grade::Claimed,
+            Test::Check(_) if self.is_guard() => Grade::Observed,
             Test::Check(_) | Test::Exists(_) | Test::Changed(_) => Grade::Verified,
         };
         let failure = self.proof_at(slot).filter(|proof| !proof.passed);
@@ -147,6 +152,7 @@ impl State {
         match self.standings[gate] {
             Standing::Closed => Ok(()),
             _ if gate != self.gate() => Err(self.out_of_order(phase)),
+            _ if self.is_guard() && self.awaited(gate).next().is_none() => Ok(()),
             _ => self.admit_leaving(),
         }
     }

@@ -83,7 +83,11 @@ impl State {
         if !(row.event.is_finding() || was_idle && row.event.is_from_hook()) {
             self.last_ms = self.last_ms.max(row.at_unix_ms);
         }
-        if !(row.event.is_from_hook()
+        if self.is_guard() {
+            // A hook writes all of its rows, and its records of the files show that it is in use.
+            self.last_ms = self.last_ms.max(row.at_unix_ms);
+            self.reminded &= !(row.event.leaves_phase() || row.event == Event::RunResumed);
+        } else if !(row.event.is_from_hook()
             || row.event.is_finding()
             || row.event == Event::TornLineSetAside)
         {
@@ -103,6 +107,7 @@ impl State {
         if row.event == Event::RunStarted {
             (self.project_wide, self.started_ms) = (row.sessions.is_empty(), row.at_unix_ms);
         }
+        self.user_moved_on = false;
         for session in &row.sessions {
             if !self.sessions.contains(session) {
                 self.sessions.push(session.clone());
@@ -160,6 +165,7 @@ impl State {
     /// Meets the needs that wait for the user, if the agent had stopped for them.
     fn hear_user(&mut self, row: &Row) {
         if !std::mem::take(&mut self.stopped_for_user) {
+            self.user_moved_on = self.is_guard();
             return;
         }
         for slot in self.awaiting_user().collect::<Vec<_>>() {

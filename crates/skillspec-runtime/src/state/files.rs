@@ -28,6 +28,9 @@ pub(crate) struct FileState {
     pub(crate) agent_stopped: bool,
     /// The commands that have been run as checks since anything else changed a watched file.
     pub(crate) checks_since_edit: BTreeSet<String>,
+    /// In a guard run, the ids of the needs that are about a file which the agent has changed.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) owed: BTreeSet<String>,
     /// For each `changed` need that a jump reopened, the worktree and the tree at that jump.
     reopened: BTreeMap<String, [String; 2]>,
     /// For each need that lost its proof, the reason.
@@ -62,6 +65,7 @@ impl FileState {
         self.worktree.clone_from(worktree);
         self.covered_globs.extend(record.covered_globs.iter().cloned());
         self.agent_stopped = record.agent_stopped;
+        self.owed.clone_from(&record.owed);
         if record.watched_changed && *author != Author::Check {
             self.checks_since_edit.clear();
         }
@@ -78,7 +82,14 @@ impl State {
         let (id, message) =
             (row.subject().unwrap_or_default(), row.message.clone().unwrap_or_default());
         match (row.event, &row.project_files) {
-            (Event::FilesRecorded, Some(record)) => self.files.record(record),
+            (Event::FilesRecorded, Some(record)) => {
+                if self.is_guard() {
+                    let adds_work = record.author == Author::Agent
+                        && (record.watched_changed || record.owed != self.files.owed);
+                    self.reminded = record.agent_stopped || (self.reminded && !adds_work);
+                }
+                self.files.record(record);
+            }
             (Event::FilesRecorded, None) => {
                 self.files.gap = self.files.gap.take().or(Some(message))
             }

@@ -62,6 +62,9 @@ pub struct State {
     /// Whether the agent has ended a turn at the current gate, which waits for the user.
     #[serde(default)]
     stopped_for_user: bool,
+    /// In a guard run, the user has sent another prompt since the skill was last activated.
+    #[serde(default)]
+    pub(crate) user_moved_on: bool,
 }
 
 /// The status of one phase.
@@ -136,6 +139,7 @@ impl State {
             skips: BTreeMap::new(),
             repeats: 0,
             stopped_for_user: false,
+            user_moved_on: false,
         }
     }
 
@@ -303,6 +307,10 @@ impl State {
         self.project_wide || session.is_some_and(|id| self.sessions.iter().any(|own| own == id))
     }
 
+    pub(crate) fn shares_session_with(&self, other: &Self) -> bool {
+        self.sessions.iter().any(|id| other.sessions.contains(id))
+    }
+
     /// Whether a hook saw every command of the run, and the run never went idle or lost its hook.
     pub fn watched_throughout(&self) -> bool {
         !self.unwatched
@@ -338,7 +346,8 @@ impl State {
         now_ms.saturating_sub(self.last_ms)
     }
 
-    /// Whether a hook has reminded the agent of its gate since its last step.
+    /// Whether a hook has reminded the agent of its gate since its last step. In a guard run, whether
+    /// the agent has been reminded or has ended its turn since it last made something due.
     pub(crate) fn reminded(&self) -> bool {
         self.reminded
     }

@@ -9,7 +9,7 @@ use super::Step;
 use crate::state::NeedSlot;
 use crate::tree::Tree;
 use crate::tree::rows::Moment;
-use crate::{Evidence, Grade, Refusal, Standing, Test, evidence};
+use crate::{Error, Evidence, Grade, Refusal, Standing, Test, evidence};
 
 /// Programs that run the script which their first operand names.
 const INTERPRETERS: &str =
@@ -28,11 +28,16 @@ impl Step<'_> {
     /// Records the project's files as they are now, once in a step. Checks that this makes stale
     /// lose their proof.
     pub(crate) fn record_files(&mut self) -> Result<(), Refusal> {
+        self.record_files_at(Moment::Step)
+    }
+
+    /// Like [`Self::record_files`], for a `moment` that says whose the changes are.
+    pub(crate) fn record_files_at(&mut self, moment: Moment) -> Result<(), Refusal> {
         if std::mem::replace(&mut self.files_recorded, true) {
             return Ok(());
         }
         let root = self.root.clone();
-        self.record_tree(&root, self.run.look_at_files(&root), Moment::Step)
+        self.record_tree(&root, self.run.look_at_files(&root), moment)
     }
 
     /// Records the first tree of a run that has just been created.
@@ -77,7 +82,7 @@ impl Step<'_> {
         closed.collect::<Vec<_>>().into_iter().try_for_each(|gate| self.verify_again(gate))
     }
 
-    fn verify_again(&mut self, gate: usize) -> Result<(), Refusal> {
+    pub(super) fn verify_again(&mut self, gate: usize) -> Result<(), Refusal> {
         for slot in self.run.state.slots(gate) {
             let state = &self.run.state;
             let row = match (
@@ -109,12 +114,18 @@ impl Step<'_> {
         Ok(())
     }
 
-    /// The files that say what `command` does, and that have changed since the run began.
-    pub(super) fn changed_scripts(&self, command: &str) -> Vec<String> {
+    /// The files that say what `command` does, and that have changed since the run began. Such a
+    /// script is no longer the contract's own, so it is recorded as a program that ran unseen.
+    pub(super) fn note_changed_scripts(&mut self, command: &str) -> Result<Vec<String>, Error> {
         let changed = self.run.changed_files().and_then(Result::ok).unwrap_or_default();
         let mut scripts = scripts_of(command);
         scripts.retain(|script| changed.contains(script));
-        scripts
+        if let Some(script) = scripts.first() {
+            self.run
+                .unseen_row(&self.run.policy()?, script)
+                .map_or(Ok(()), |row| self.push(row))?;
+        }
+        Ok(scripts)
     }
 }
 

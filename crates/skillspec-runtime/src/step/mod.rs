@@ -3,6 +3,7 @@
 
 mod claims;
 mod files;
+mod guard;
 mod replan;
 mod route;
 mod verbs;
@@ -13,6 +14,7 @@ use skillspec_contract::Contract;
 use skillspec_parser::tokens;
 
 pub use self::claims::parse_claims;
+pub(crate) use self::guard::SeenCheck;
 pub use self::verbs::Attestation;
 use crate::brief::Snapshot;
 use crate::gate::{self, GateInputs, GateOptions};
@@ -100,6 +102,20 @@ impl<'a> Step<'a> {
         replan: bool,
         context: &'a Context,
     ) -> Result<Self, Error> {
+        let mut step = Self::lock(dir, contract, replan, context)?;
+        if step.run.state.is_guard() {
+            return Err(Refusal::Reserved("guard").into());
+        }
+        step.follow_contract(contract, replan)?;
+        Ok(step)
+    }
+
+    fn lock(
+        dir: &Path,
+        contract: Option<&Contract>,
+        replan: bool,
+        context: &'a Context,
+    ) -> Result<Self, Error> {
         let ledger = Ledger::exclusive(dir)?;
         let run = Run::load(dir, &ledger, contract, context)?;
         if let Some(ending) = run.state.ending() {
@@ -135,7 +151,6 @@ impl<'a> Step<'a> {
             step.warn("torn_line_set_aside", message);
             step.push(Row::torn_line(line))?;
         }
-        step.follow_contract(contract, replan)?;
         Ok(step)
     }
 

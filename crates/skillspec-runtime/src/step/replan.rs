@@ -6,6 +6,7 @@ use skillspec_contract::Contract;
 
 use super::Step;
 use crate::brief::Snapshot;
+use crate::guard::Guard;
 use crate::setup::{Chooser, sources_of};
 use crate::{Brief, Error, Event, Refusal, Row, Setup, Trace, params};
 
@@ -14,7 +15,7 @@ const STABLE: &str = "spec_changed_decision_stable";
 impl Step<'_> {
     /// Switches the run to the contract on disk if that has been edited. Nothing is parsed unless
     /// the hash of one of its files has changed.
-    pub(super) fn follow_contract(
+    pub(crate) fn follow_contract(
         &mut self,
         given: Option<&Contract>,
         replan: bool,
@@ -49,7 +50,8 @@ impl Step<'_> {
             return self.keep_snapshot();
         }
         let dir = self.context.absolute(contract.dir());
-        let mut values = params::values(contract, &dir, self.context);
+        let skill = self.run.state.guard().and_then(Guard::skill).unwrap_or(&dir);
+        let mut values = params::values(contract, skill, self.context);
         if !replan {
             values = params::after_edit(values, self.brief.written(), &setup.params);
         }

@@ -191,13 +191,7 @@ impl Step<'_> {
             self.warn("check_out_of_order", message);
             return Ok(());
         }
-        let scripts_changed = self.changed_scripts(&check.declared);
-        // A script that the agent has rewritten is no longer the contract's own.
-        for script in scripts_changed.iter().take(1) {
-            self.run
-                .unseen_row(&self.run.policy()?, script)
-                .map_or(Ok(()), |row| self.push(row))?;
-        }
+        let scripts_changed = self.note_changed_scripts(&check.declared)?;
         let is_check = matches!(self.run.state.need(slot).test, Test::Check(_));
         let log = evidence::log_name(&digest(&outcome.log));
         let path = self.run.dir().join(&log);

@@ -1,7 +1,7 @@
 //! Turns a new tree into ledger rows: the tree itself, the checks that it makes stale, and the
 //! forbids that its changes cast doubt on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::Spec;
@@ -29,6 +29,8 @@ pub(crate) enum Moment<'a> {
     AgentStops,
     /// The agent goes on after ending its turn, without a word from the user.
     AgentGoesOn,
+    /// The agent has made no call that can change a file since the last record.
+    AgentOnlyRead,
 }
 
 impl Run {
@@ -113,7 +115,8 @@ impl Run {
         };
         let author = match moment {
             Moment::AfterCheck(_) => Author::Check,
-            Moment::Step if known.agent_stopped => Author::User,
+            Moment::Step | Moment::AgentStops if known.agent_stopped => Author::User,
+            Moment::AgentOnlyRead => Author::User,
             _ => Author::Agent,
         };
         let (differing, changed) = (tree.changed_since(&latest), tree.changed_since(&earlier_here));
@@ -124,7 +127,15 @@ impl Run {
         // This row comes first, so that the new cycle counts the change that begins it.
         let begins_cycle = author == Author::Agent && self.begins_cycle(&changed);
         rows.extend(begins_cycle.then(|| Row::new(Event::CycleStarted)));
+        let mut owed = BTreeSet::new();
+        if self.state.is_guard() {
+            let first =
+                known.trees.get(&worktree).map(|[first, _]| Tree::load(dir, first)).transpose()?;
+            let net = tree.changed_since(first.as_ref().unwrap_or(&earlier_here));
+            owed = self.owed_after(if author == Author::Agent { &changed } else { &[] }, &net);
+        }
         let record = FilesRecord {
+            owed,
             agent_stopped,
             watched_changed,
             ..FilesRecord::new(hash, &worktree, author)
@@ -157,7 +168,10 @@ impl Run {
         let (state, closing) = (&self.state, self.state.standings().len());
         let gates = [closing].into_iter().chain(state.phase().map(|_| state.gate()));
         gates.flat_map(|gate| state.slots(gate)).filter(|slot| {
-            matches!(state.need(*slot).test, Test::Check(_)) && state.passed_grade(*slot).is_some()
+            // In a guard run, a failure is about the files of its time too.
+            let has_result =
+                state.proof_at(*slot).is_some_and(|proof| proof.passed || state.is_guard());
+            matches!(state.need(*slot).test, Test::Check(_)) && has_result
         })
     }
 

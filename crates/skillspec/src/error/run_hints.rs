@@ -118,6 +118,9 @@ fn hint(refusal: &Refusal) -> String {
         }
         Refusal::StaleEvidence(_) => "give that proof again; the gate shows how",
         Refusal::ChoiceCount { .. } => "give the ids of the choices, as the gate lists them",
+        Refusal::Reserved("guard") => {
+            "the open run is a guard's, which the hook advances from your ordinary calls; `skillspec trace align` grades it"
+        }
         Refusal::Incomplete { .. } | Refusal::Reserved(_) => {
             "`skillspec progress record --help` shows the forms"
         }

@@ -7,6 +7,7 @@ mod every_client;
 mod evidence;
 mod exits;
 mod faults;
+mod guard;
 mod lifetime;
 mod narrowed_tools;
 mod params;

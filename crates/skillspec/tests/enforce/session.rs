@@ -175,6 +175,18 @@ impl<'a> Session<'a> {
         output
     }
 
+    /// Like [`Self::shell`], and returns what the hook adds to the command's result.
+    #[track_caller]
+    pub(crate) fn told(&self, line: &str) -> String {
+        assert_eq!(self.before(line).0, Value::Null);
+        let output = self.unannounced(line);
+        self.after(line, output.code, &output.stdout).text().to_owned()
+    }
+
+    pub(crate) fn prompt(&self, text: &str) -> Reply {
+        self.send("UserPromptSubmit", json!({ "prompt": text }))
+    }
+
     /// Runs a line in the session's shell with no event.
     pub(crate) fn unannounced(&self, line: &str) -> Output {
         match self.client {

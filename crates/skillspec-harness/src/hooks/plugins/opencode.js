@@ -48,7 +48,8 @@ export const Skillspec = async ({ client, directory }) => {
     const turn = turns.get(id);
     if (!turn) return;
     turns.delete(id);
-    const { decision, reason = "" } = await report("Stop", id, turn);
+    const { decision, reason = "", systemMessage } = await report("Stop", id, turn);
+    if (systemMessage) await client.tui.showToast({ body: { message: systemMessage, variant: "info" } });
     if (decision !== "block") return;
     await client.session.promptAsync({
       path: { id },

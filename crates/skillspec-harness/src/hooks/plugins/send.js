@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 
 const COMMAND = ["skillspec", "hook", "run"];
 
-/** @typedef {{ decision?: "deny" | "block", reason?: string, context?: string }} Answer */
+/** @typedef {{ decision?: "deny" | "block", reason?: string, context?: string, systemMessage?: string }} Answer */
 
 /**
  * Whether a run is open in `folder` or above it.

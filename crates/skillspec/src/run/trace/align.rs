@@ -49,6 +49,9 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
     };
     let contract = spec.as_deref().map(contract::load).transpose()?;
     let dir = locate(name.map(PathBuf::as_path), context)?;
+    if let Err(error) = skillspec_runtime::catch_up(&dir, context) {
+        serve::warn(&format!("the agent's latest changes are not in this verdict: {error}"));
+    }
     let mut record = Record::read(&dir, contract.as_ref(), context)?;
     for file in &args.execution_trace {
         if !is_same(&env.absolute(file), &record.run.ledger_path()) {

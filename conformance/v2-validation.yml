@@ -174,6 +174,11 @@ cases:
           allow: { search: only to find an address }
     warning: forbid-cancelled
     at: only to find
+  - name: a-guard-with-a-claim
+    contract: |
+      entry: { mode: guard }
+      requirements: { thought: { description: Think it over. } }
+    warning: unused-by-guard
   - name: an-allow-that-narrows-its-forbid
     contract: |
       tools: { manual: { fetch: [manual.example.com] } }

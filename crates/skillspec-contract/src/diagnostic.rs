@@ -81,6 +81,7 @@ codes! {
     Warning OnlyInV2 "only-in-v2" "An older contract names a built-in tool or parameter, which means nothing there."
     Warning BundledPath "bundled-path" "A check names a file of the skill's own, but runs in the project's root."
     Warning ForbidCancelled "forbid-cancelled" "A rule allows all that it forbids, for a purpose that no hook can see."
+    Warning UnusedByGuard "unused-by-guard" "A guard contract has a claim, a jump or a question, which only a guided run can take."
 }
 
 impl fmt::Display for Code {

@@ -42,6 +42,41 @@ impl Checker<'_> {
                 self.repeat(route, at.key("execution_plan"));
             }
         }
+        if additions.is_guard() {
+            self.guard(at);
+        }
+    }
+
+    /// Warns of the parts that need a command from the agent, which a guard never asks for.
+    fn guard(&mut self, at: Cursor<'_>) {
+        let (spec, additions) = (self.spec, self.additions);
+        let mut unused =
+            |at, message: String, help: &str| self.report(Code::UnusedByGuard, at, message, help);
+        for (id, requirement, at) in at.key("requirements").each_entry(&spec.requirements) {
+            if requirement.evidence() == Evidence::Claim && !additions.requirement(id).user_turn {
+                let message = format!("`{id}` can only be claimed, so a guard leaves it unproven");
+                unused(
+                    at.name(),
+                    message,
+                    "give it a `check`, `exists`, `changed` or `used`, or remove it",
+                );
+            }
+        }
+        for (id, _, at) in at.key("elicitations").each_entry(&spec.elicitations) {
+            unused(
+                at.name(),
+                format!("a guard never asks `{id}`"),
+                "use a requirement with `user_turn: true`",
+            );
+        }
+        for (route, at) in at.key("routes").each(&spec.routes) {
+            for (phase, at) in at.key("execution_plan").key("phases").each(route.phases()) {
+                if !phase.jumps.is_empty() {
+                    let help = "remove them, or use `repeat: true` on the plan";
+                    unused(at.key("jumps").name(), "a guard takes no jumps".to_owned(), help);
+                }
+            }
+        }
     }
 
     fn tool_additions(&mut self, tool: &Tool, added: &ToolAdditions, at: Cursor<'_>) {

@@ -3,6 +3,8 @@
 mod library;
 #[cfg(unix)]
 mod random_agents;
+#[cfg(unix)]
+mod random_guarded_agents;
 mod runs;
 mod sample;
 mod skills;

@@ -1,5 +1,6 @@
 //! `skillspec hook status`: whether enforcement is really live.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,7 +10,8 @@ use serde::Serialize;
 use skillspec_engine::hook::ActiveSkill;
 use skillspec_harness::hooks::{self, Installation, Obstacle, Support};
 use skillspec_harness::{Harness, Scope};
-use skillspec_runtime::{OpenRun, enforce, open_runs};
+use skillspec_parser::commands::STOP_PROMPT;
+use skillspec_runtime::{OpenRun, Run, enforce, open_runs};
 
 use super::values::{Mode, all_clients, client_parser};
 use crate::env::Env;
@@ -36,6 +38,8 @@ pub(crate) struct Args {
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Report {
     clients: Vec<Client>,
+    /// The contract that holds in every session of this project, if it has one.
+    project_guard: Option<PathBuf>,
     runs: Vec<RunState>,
     /// The skills that agents have loaded in this project lately.
     skills: Vec<ActiveSkill>,
@@ -87,6 +91,8 @@ struct RunState {
     holds_for: RunScope,
     /// How long it may be left alone before it stops holding. Null for no limit.
     idle_minutes: Option<u32>,
+    /// For a run that the hook opened itself, the skill or the file whose rules it guards.
+    guard: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -109,6 +115,8 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     clients.retain(|client| named || client.installed);
     let report = Report {
         clients,
+        project_guard: Some(env.machine().project_root().join(hooks::PROJECT_GUARD))
+            .filter(|file| file.is_file()),
         runs: open_runs(env.cwd()).iter().map(|open| run_state(open, env)).collect(),
         skills: env.active_skills(),
     };
@@ -181,6 +189,7 @@ fn run_state(open: &OpenRun, env: &Env) -> RunState {
     let forbids = setup.iter().flat_map(|setup| &setup.outline.forbids);
     RunState {
         id: open.id.clone(),
+        guard: run.as_ref().filter(|run| run.state().is_guard()).map(Run::guard_name),
         skill: setup.map(|setup| setup.skill_id.clone()),
         forbids: forbids.filter(|forbid| forbid.bound).map(|forbid| forbid.id.clone()).collect(),
         idle_minutes: run
@@ -199,7 +208,8 @@ fn print(report: &Report, env: &Env) {
     for client in &report.clients {
         print_client(client, env);
     }
-    for run in &report.runs {
+    print_guards(report);
+    for run in report.runs.iter().filter(|run| run.guard.is_none()) {
         let phase = run
             .phase
             .as_deref()
@@ -224,9 +234,26 @@ fn print(report: &Report, env: &Env) {
         outln!("  to end it: skillspec progress abort --run {id} --reason stop");
     }
     report.skills.iter().for_each(|skill| print_skill(skill, env));
-    if report.runs.is_empty() {
+    if report.runs.is_empty() && report.project_guard.is_none() {
         let is_free = report.skills.iter().all(|skill| skill.disallowed.is_empty());
         outln!("No run is open{}.", if is_free { ", so nothing is restricted" } else { "" });
+    }
+}
+
+/// One line for each guard, however many sessions it is open in.
+fn print_guards(report: &Report) {
+    if report.project_guard.is_some() {
+        outln!("{} holds in every session that has the hook", hooks::PROJECT_GUARD);
+    }
+    let mut sessions = BTreeMap::<&str, usize>::new();
+    for name in report.runs.iter().filter_map(|run| run.guard.as_deref()) {
+        *sessions.entry(name).or_default() += 1;
+    }
+    for (name, number) in sessions {
+        let (name, sessions) = (escape::line(name), output::count(number, "session"));
+        outln!(
+            "the guard of {name} is open in {sessions}; the prompt `{STOP_PROMPT}` ends it in one"
+        );
     }
 }
 

@@ -44,6 +44,7 @@ pub(super) fn run(bench: &Bench) {
     bench.at_least("example calls with the listed verdict", right, 58.0, "`hook run claude`");
 
     under_v2(bench);
+    under_a_guard(bench);
     beside_abandoned_runs(bench);
 
     let what = "`hook run` on a payload of 50 MB";
@@ -69,6 +70,74 @@ fn under_v2(bench: &Bench) {
             compare(ROUNDS, [&mut || hook(sandbox), &mut || sandbox.command(["--version"])]);
         bench.ratio_at_most(&format!("`hook run` {what} under v2, times `--version`"), costs, 2.0);
     }
+}
+
+/// Times calls in a repository whose `AGENTS.spec.yml` has 50 rules of the usual kinds.
+fn under_a_guard(bench: &Bench) {
+    let mut contract = json!({
+        "schema": "skillspec/v2", "id": "rules", "title": "Rules", "description": "Fifty rules.",
+        "requirements": {
+            "tests": { "check": "npm test", "before": ["std.commit"] },
+            "lint": { "check": "npm run lint" },
+            "types": { "check": "npx tsc --noEmit" },
+        },
+        "routes": [{ "id": "main", "label": "Main", "execution_plan": {
+            "phases": [{ "id": "work", "requires": ["tests", "lint", "types"] }],
+        } }],
+    });
+    let mut forbid: Vec<_> =
+        ["push_default_branch", "force_push", "skip_hooks", "publish", "secrets"]
+            .map(|name| format!("std.{name}"))
+            .into();
+    for number in 0..42 {
+        contract["tools"][format!("rule_{number}")] = match number % 6 {
+            0..3 => json!({ "run": [format!("tool{number} reset --all")] }),
+            3 | 4 => json!({ "write": [format!("generated{number}/**")], "direct": true }),
+            _ => json!({ "write": ["**/*.ts"], "content": [format!(r"\bbanned{number}\(")] }),
+        };
+        forbid.push(format!("rule_{number}"));
+    }
+    for (line, name) in forbid.iter().enumerate() {
+        let text =
+            format!("Never do what {name} stands for, since the maintainers do that themselves.");
+        contract["quotes"][name] = json!({ "text": text, "file": "AGENTS.md", "line": line + 1 });
+    }
+    contract["entry"] = json!({ "mode": "guard", "tool_boundary": { "forbid": forbid } });
+    let sandbox = &bench.sandbox();
+    sandbox.write("AGENTS.spec.yml", contract.to_string());
+    sandbox.shell("git init -q && git add -A && git commit -qm start && skillspec validate AGENTS.spec.yml").ok();
+
+    let shell = |line| json!({ "command": line });
+    let edit = json!({ "file_path": "src/a.ts", "old_string": "one(", "new_string": "two(" });
+    for (what, event, tool, input) in [
+        (
+            "passing a command",
+            "PreToolUse",
+            "Bash",
+            shell("cd app && git log --oneline | head -n 20"),
+        ),
+        ("denying a command", "PreToolUse", "Bash", shell("tool6 reset --all")),
+        ("passing an edit", "PreToolUse", "Edit", edit),
+        (
+            "after a command",
+            "PostToolUse",
+            "Bash",
+            shell("cd app && git log --oneline | head -n 20"),
+        ),
+    ] {
+        write_event(sandbox, event, tool, &input);
+        let is_denied = xtask::run(&mut hook(sandbox)).ok().stdout.contains("breaks a rule");
+        assert_eq!(is_denied, what.starts_with("denying"));
+        let costs =
+            compare(ROUNDS, [&mut || hook(sandbox), &mut || sandbox.command(["--version"])]);
+        bench.ratio_at_most(
+            &format!("`hook run` {what} under a guard of 50 rules, times `--version`"),
+            costs,
+            2.0,
+        );
+    }
+    write_event(sandbox, "PreToolUse", "Bash", &shell("npm test"));
+    bench.figure("`hook run` before a check, which records the files", once(hook(sandbox)));
 }
 
 /// Times a call in a project where other sessions have left their runs open.

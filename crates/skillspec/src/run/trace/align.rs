@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use skillspec_align::{Against, align};
-use skillspec_runtime::{Context, Record, View};
+use skillspec_runtime::{Context, View};
 
-use super::locate;
+use super::{locate, read};
 use crate::env::Env;
 use crate::error::CliError;
 use crate::run::progress::read_rows;
@@ -49,10 +49,7 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
     };
     let contract = spec.as_deref().map(contract::load).transpose()?;
     let dir = locate(name.map(PathBuf::as_path), context)?;
-    if let Err(error) = skillspec_runtime::catch_up(&dir, context) {
-        serve::warn(&format!("the agent's latest changes are not in this verdict: {error}"));
-    }
-    let mut record = Record::read(&dir, contract.as_ref(), context)?;
+    let mut record = read(&dir, contract.as_ref(), context)?;
     for file in &args.execution_trace {
         if !is_same(&env.absolute(file), &record.run.ledger_path()) {
             record.extend(read_rows(file)?.into_iter().map(|(_, row)| row));

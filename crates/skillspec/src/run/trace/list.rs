@@ -95,7 +95,7 @@ impl RunSummary {
     }
 
     fn read(dir: &Path, context: &Context) -> Result<Self, Error> {
-        let record = Record::read(dir, None, context)?;
+        let record = super::read(dir, None, context)?;
         let (report, state) = (align(&record, Against::Snapshot, false)?, record.run.state());
         Ok(Self {
             skill_id: Some(report.summary.skill_id),

@@ -10,11 +10,13 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_runtime::{Context, Error, Trace, TracePaths, find_run, latest_run, runs_in};
+use skillspec_contract::Contract;
+use skillspec_runtime::{Context, Error, Record, Trace, TracePaths, find_run, latest_run, runs_in};
 
 pub(super) use self::list::Listing;
 pub(super) use self::prune::Pruned;
 pub(super) use self::show::Timeline;
+use super::serve;
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
@@ -98,6 +100,14 @@ fn locate(name: Option<&Path>, context: &Context) -> Result<PathBuf, CliError> {
         }
         None => error.into(),
     })
+}
+
+/// Reads a run in order to grade it. A guard run is first brought up to date with the project's files.
+fn read(dir: &Path, contract: Option<&Contract>, context: &Context) -> Result<Record, Error> {
+    if let Err(error) = skillspec_runtime::catch_up(dir, context) {
+        serve::warn(&format!("the agent's latest changes are not in this verdict: {error}"));
+    }
+    Record::read(dir, contract, context)
 }
 
 /// A time in UTC, by a `strftime` pattern.

@@ -49,7 +49,7 @@ impl Document for Timeline {
 
 pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, CliError> {
     let contract = args.spec.as_deref().map(contract::load).transpose()?;
-    let record = Record::read(&locate(args.run.as_deref(), context)?, contract.as_ref(), context)?;
+    let record = super::read(&locate(args.run.as_deref(), context)?, contract.as_ref(), context)?;
     let report = align(&record, Against::Current, false)?;
     let brief = record.run.brief().ok();
     let timeline = Timeline {

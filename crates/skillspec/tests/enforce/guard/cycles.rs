@@ -78,7 +78,9 @@ routes:
 fn with_example(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = xtask::sandbox!();
     sandbox.copy(&xtask::data_set().join("example-v2"), "~/.claude/skills");
-    files.iter().for_each(|(name, text)| drop(sandbox.write(name, text)));
+    for (name, text) in files {
+        sandbox.write(name, text);
+    }
     sandbox.shell("git init -q -b main && git add -A && git commit -qm start").ok();
     sandbox
 }

@@ -19,6 +19,12 @@ fn a_denial_quotes_the_author_from_the_first_event_of_every_session() {
         );
     }
     assert_eq!(sandbox.shell("git status --short").stdout, "");
+    assert!(
+        sandbox
+            .run(["hook", "status"])
+            .stdout
+            .contains("the guard of AGENTS.spec.yml is open in 3 sessions")
+    );
 }
 
 #[test]

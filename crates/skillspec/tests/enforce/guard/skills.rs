@@ -14,7 +14,7 @@ const OPENED: &str =
 fn each_clients_activation_opens_the_guard_and_nothing_else_does() {
     let sandbox = with_skill(NO_PUSH);
     let read = json!({ "tool_name": "Bash", "tool_input": { "command": "cat .agents/skills/work/SKILL.md" }, "tool_response": "" });
-    let tool = |name, key| json!({ "tool_name": name, "tool_input": { key: "work" }, "tool_response": {} });
+    let tool = |name, key: &str| json!({ "tool_name": name, "tool_input": { key: "work" }, "tool_response": {} });
     let prompt = |text| json!({ "prompt": text });
     let cases = [
         ("claude", "PostToolUse", tool("Skill", "skill"), "deny"),

@@ -164,6 +164,13 @@ cases:
     contract: "requirements: { a: { check: sh scripts/lint.sh } }"
     files: { scripts/lint.sh: "" }
     warning: bundled-path
+  - name: prose-that-has-changed-since-the-draft
+    contract: |
+      metadata:
+        skillspec.drafted: { version: 1, by: guard, from: [{ file: RULES.md, sha256: "0000000000000000" }] }
+    files: { RULES.md: Never push. }
+    warning: prose-drift
+    at: RULES.md
   - name: an-allow-that-cancels-its-forbid
     contract: |
       tools: { answer_by_search: { fetch: ["*"] }, search: { fetch: ["*"] } }

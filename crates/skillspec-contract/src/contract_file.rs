@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 /// The name of a skill's contract.
 pub const FILE_NAME: &str = "skill.spec.yml";
+/// The name of the guard contract at a project's root.
+#[doc(hidden)]
+pub const PROJECT_FILE_NAME: &str = "AGENTS.spec.yml";
 /// The size of the largest contract, parent or fragment that is read.
 pub const MAX_BYTES: u64 = 8 << 20;
 

@@ -82,6 +82,7 @@ codes! {
     Warning BundledPath "bundled-path" "A check names a file of the skill's own, but runs in the project's root."
     Warning ForbidCancelled "forbid-cancelled" "A rule allows all that it forbids, for a purpose that no hook can see."
     Warning UnusedByGuard "unused-by-guard" "A guard contract has a claim, a jump or a question, which only a guided run can take."
+    Warning ProseDrift "prose-drift" "The prose has changed since the contract was drafted from it."
 }
 
 impl fmt::Display for Code {

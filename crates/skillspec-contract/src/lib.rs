@@ -38,7 +38,7 @@ mod validate;
 
 pub use checklist::{Checklist, ToolBoundary};
 pub use conflicts::{Conflict, conflicts};
-pub use contract_file::{FILE_NAME, MAX_BYTES, contract_path};
+pub use contract_file::{FILE_NAME, MAX_BYTES, PROJECT_FILE_NAME, contract_path};
 pub use decide::{Basis, Decision, MatchedRule, RouteSelection};
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use diff::{Change, Diff, Redecided, diff};

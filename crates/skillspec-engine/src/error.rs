@@ -71,6 +71,15 @@ pub enum Error {
     #[error("{0} exists, and was not compiled from this skill")]
     NotCompiledFromThis(String),
 
+    #[error("there is no instruction file and no skill in {0}")]
+    NothingToGuard(String),
+    #[error("the home folder is not a project")]
+    HomeIsNoProject,
+    #[error("that would be {0} contracts, and this works on one")]
+    SeveralContracts(usize),
+    #[error("{contract} takes no proposals: {reason}")]
+    TakesNoProposals { contract: String, reason: String },
+
     #[error("there is no target `{id}`")]
     UnknownDestination { id: String, nearest: Option<String> },
     #[error("{} exists already", .0.display())]
@@ -100,6 +109,14 @@ pub enum Error {
     Admit(#[from] AdmitError),
     #[error(transparent)]
     Register(#[from] RegisterError),
+    #[error(transparent)]
+    Contract(#[from] skillspec_contract::LoadError),
+    #[error(transparent)]
+    Answer(#[from] skillspec_contract::author::guard::UnreadableAnswer),
+    #[error(transparent)]
+    Ask(#[from] skillspec_harness::headless::AskError),
+    #[error(transparent)]
+    Update(#[from] skillspec_contract::author::update::UpdateError),
     #[error(transparent)]
     SkillFolder(#[from] loader::Error),
 }

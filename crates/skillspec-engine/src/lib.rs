@@ -7,6 +7,7 @@
 //! | job | method |
 //! |---|---|
 //! | audit skills | [`Workspace::audit`] |
+//! | enforce the rules of `AGENTS.md` and of skills | [`Workspace::guard`] |
 //! | answer a client's hook event | [`Workspace::hook`] |
 //! | open a guided run, and advance it | [`Workspace::start_run`], [`Workspace::progress`] |
 //! | hold a finished run against a commit | [`Workspace::export_receipt`], [`Workspace::verify_receipt`] |
@@ -31,6 +32,7 @@ pub mod author;
 mod error;
 #[doc(hidden)]
 pub mod escape;
+pub mod guard;
 pub mod hook;
 pub mod index;
 pub mod install;

@@ -15,7 +15,11 @@
 
 pub mod changes;
 pub mod destinations;
+#[doc(hidden)]
+pub mod headless;
 pub mod hooks;
+#[doc(hidden)]
+pub mod instructions;
 pub mod loader;
 pub mod settings;
 pub mod transcripts;

@@ -82,6 +82,11 @@ commands! {
     HOOK_APPROVE "hook approve" NotForAgents,
     HOOK_RUN "hook run" NotForAgents,
 
+    GUARD "guard" ByContract,
+    // These can take rules out of a guard, or set the hook to observe.
+    GUARD_FORCE "guard --force" AskUser,
+    GUARD_INSTALL "guard --install" AskUser,
+
     TRACE_ALIGN "trace align" Allowed,
     TRACE_PRUNE "trace prune" AskUser,
     ACT "act" Allowed,
@@ -113,7 +118,7 @@ pub fn with_permission(permission: Permission) -> impl Iterator<Item = Command> 
 /// them may still be [`Permission::AskUser`] or [`Permission::NotForAgents`].
 pub fn passes_any_contract(first_word: &str) -> bool {
     ALL.iter().any(|command| {
-        command.permission != Permission::ByContract
+        matches!(command.permission, Permission::Preapproved | Permission::Allowed)
             && command.words.split(' ').next() == Some(first_word)
     })
 }

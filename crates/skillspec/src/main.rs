@@ -19,6 +19,7 @@ mod env;
 mod error;
 mod escape;
 mod github;
+mod guard;
 mod html;
 mod library;
 mod run;

@@ -2,10 +2,16 @@
 
 #[doc(hidden)]
 pub mod draft;
+#[doc(hidden)]
+pub mod drift;
+#[doc(hidden)]
+pub mod guard;
 mod import;
 mod markdown;
 mod paths;
 mod quote;
+#[doc(hidden)]
+pub mod update;
 
 pub use import::{Draft, DraftSummary, draft};
 pub use markdown::{linked_markdown, standalone_markdown};

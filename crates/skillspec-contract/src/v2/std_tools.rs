@@ -28,6 +28,10 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> + Clone {
     TOOLS.keys().map(String::as_str)
 }
 
+pub(crate) fn all() -> impl Iterator<Item = (&'static str, &'static Tool)> {
+    TOOLS.iter().map(|(name, definition)| (name.as_str(), &definition.tool))
+}
+
 /// Declares the built-in tools that are among `mentioned`. A run's copy of the contract then has
 /// their patterns, and is graded the same by every later version.
 pub(super) fn add(spec: &mut Spec, additions: &mut Additions, mentioned: &[&str]) {

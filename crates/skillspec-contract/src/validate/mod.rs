@@ -16,6 +16,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use skillspec_parser::yaml::Node;
 
+use crate::author::drift;
 use crate::cursor::Cursor;
 use crate::diagnostic::Code;
 use crate::faults::{Faults, SourceFiles};
@@ -50,6 +51,10 @@ pub(crate) fn validate(
     }
     if warn {
         checker.check_lints(at);
+        let own = &files.0[0];
+        for drift in drift::drifted(own.source.text(), crate::contract_file::folder_of(&own.path)) {
+            faults.add(Code::ProseDrift, drift.span, drift.to_string(), drift.help());
+        }
     }
 }
 

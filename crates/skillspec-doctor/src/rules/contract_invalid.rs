@@ -1,4 +1,4 @@
-use skillspec_contract::FILE_NAME;
+use skillspec_contract::{Code, FILE_NAME};
 
 use super::prelude::*;
 use crate::subject::contract;
@@ -23,7 +23,7 @@ fn check(subject: &Subject, hits: &mut Hits) {
     if let Some(failure) = &reading.failure {
         hits.add(Location::File(FILE_NAME.to_owned(), None), failure);
     }
-    for diagnostic in &reading.diagnostics {
+    for diagnostic in reading.diagnostics.iter().filter(|it| it.code != Code::ProseDrift) {
         let (file, mark) = contract::locate(diagnostic, subject.skill.folder());
         let message = format!("{} ({})", diagnostic.message, diagnostic.code.as_str());
         let hit = hits.add(Location::File(file, Some(mark)), message).help(diagnostic.help.clone());

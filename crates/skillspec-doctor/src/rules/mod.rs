@@ -36,6 +36,7 @@ mod name_mismatch;
 mod no_contract;
 mod no_evidence;
 mod obligation_density;
+mod prose_drift;
 mod reference_case;
 mod reference_depth;
 mod reference_missing;
@@ -116,6 +117,7 @@ static ALL: &[&Rule] = &[
     &contract_test_failing::RULE,
     &contract_conflict::RULE,
     &stale_loader::RULE,
+    &prose_drift::RULE,
     &hidden_unicode::RULE,
     &secret::RULE,
     &download_and_run::RULE,

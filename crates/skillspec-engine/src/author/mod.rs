@@ -3,6 +3,7 @@
 //! These jobs need no settings and no state, so they are plain functions. A relative path starts
 //! from the process's working directory, and stays relative in the result.
 
+pub(crate) mod backup;
 mod compile;
 mod import;
 

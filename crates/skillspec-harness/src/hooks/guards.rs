@@ -6,7 +6,7 @@ use skillspec_parser::files;
 
 /// The file at a project's root whose contract holds in every session.
 #[doc(hidden)]
-pub const PROJECT_GUARD: &str = "AGENTS.spec.yml";
+pub const PROJECT_GUARD: &str = skillspec_contract::PROJECT_FILE_NAME;
 
 /// The contract that `guard --installed` keeps in the user folder for the skill in `skill_folder`.
 /// Every link to that folder gives the same path.

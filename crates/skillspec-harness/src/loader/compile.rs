@@ -60,6 +60,10 @@ pub fn compile(contract: &Contract, target: Target, out: Option<&Path>) -> Resul
     if stated_name.is_none() && !in_place && contract.sources().len() > 1 {
         spec.metadata.shift_remove("name");
     }
+    if !in_place && contract.sources().len() > 1 {
+        // The record may be a parent's, about prose that this skill does not have.
+        spec.metadata.shift_remove(skillspec_contract::author::drift::KEY);
+    }
     if let Some(bytes) = layout.contract_file(&moves, &spec)? {
         folder.insert(FILE_NAME, Content::Bytes(bytes));
     }

@@ -33,7 +33,7 @@ pub use self::stamp::{is_loader, target_of};
 use crate::Harness;
 
 /// The original `SKILL.md` of a compiled skill.
-pub const PROSE_FILE: &str = "SKILL.prose.md";
+pub const PROSE_FILE: &str = skillspec_contract::author::drift::PROSE_FILE;
 /// The contract of a compiled skill, as Markdown.
 pub const RENDERING_FILE: &str = "SKILL.contract.md";
 

@@ -7,11 +7,11 @@
 //! accepts it.
 
 use skillspec_contract::Spec;
+use skillspec_contract::author::drift::LOADER_MARK as MARK;
 use skillspec_parser::{Skill, files};
 
 use super::Target;
 
-const MARK: &str = "# skillspec.loader/v1 ";
 const HASH_LENGTH: usize = 12;
 
 /// The last line of a loader's frontmatter.

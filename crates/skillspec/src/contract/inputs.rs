@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::{
-    Contract, Diagnostic, FILE_NAME, LoadError, Severity, UnknownName, contract_path,
-    find_contracts,
+    Contract, Diagnostic, FILE_NAME, LoadError, PROJECT_FILE_NAME, Severity, UnknownName,
+    contract_path, find_contracts,
 };
 pub(super) use skillspec_engine::escape::path_name as file_name;
 use skillspec_parser::files::{self, ReadError};
@@ -47,7 +47,8 @@ pub(super) fn unreadable(error: ReadError) -> CliError {
 pub(super) fn expand(specs: &[PathBuf]) -> Result<Vec<Result<PathBuf, ReadError>>, CliError> {
     let mut all = Vec::new();
     for spec in specs {
-        let found = if spec.is_dir() { find_contracts(spec) } else { vec![Ok(file_of(spec))] };
+        let mut found: Vec<_> = project_guard(spec).map(Ok).into_iter().collect();
+        found.extend(if spec.is_dir() { find_contracts(spec) } else { vec![Ok(file_of(spec))] });
         if found.is_empty() {
             return Err(CliError::new(
                 format!("there is no {FILE_NAME} in or below {}", spec.display()),
@@ -59,6 +60,11 @@ pub(super) fn expand(specs: &[PathBuf]) -> Result<Vec<Result<PathBuf, ReadError>
     let mut seen = HashSet::new();
     all.retain(|found| found.as_ref().map_or(true, |file| seen.insert(files::normalize(file))));
     Ok(all)
+}
+
+/// The guard contract of the project in `folder`, if it has one.
+pub(crate) fn project_guard(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(PROJECT_FILE_NAME)).filter(|file| file.is_file())
 }
 
 pub(super) fn view<'a>(diagnostic: &'a Diagnostic, file: &'a str) -> snippet::Diagnostic<'a> {
@@ -75,12 +81,12 @@ pub(super) fn view<'a>(diagnostic: &'a Diagnostic, file: &'a str) -> snippet::Di
     }
 }
 
-pub(super) fn print(diagnostic: &Diagnostic) {
+pub(crate) fn print(diagnostic: &Diagnostic) {
     let file = file_name(&diagnostic.file);
     notice!("{}\n", view(diagnostic, &file).render(Some((&diagnostic.source, diagnostic.span))));
 }
 
-pub(super) fn annotate(diagnostic: &Diagnostic) {
+pub(crate) fn annotate(diagnostic: &Diagnostic) {
     github::annotate(&view(diagnostic, &file_name(&diagnostic.file)));
 }
 

@@ -3,7 +3,7 @@
 mod conformance;
 mod decide;
 mod diff;
-mod inputs;
+pub(crate) mod inputs;
 mod materials;
 mod navigate;
 mod plan;

@@ -30,7 +30,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ),
     ("Author", &["init", "import-skill", "compile", "install"]),
     ("Run", &["run-loop", "progress", "trace"]),
-    ("Enforce", &["hook"]),
+    ("Enforce", &["guard", "hook"]),
     ("Discover", &["index", "route", "load", "catalog", "mcp"]),
     ("Library", &["library", "admit"]),
     ("Set up", &["completions"]),
@@ -43,6 +43,7 @@ pub(super) fn welcome() -> String {
     format!(
         "skillspec audits Agent Skills, turns their rules into contracts, and keeps a large library usable.\n\n\
          {BOLD}Try first{BOLD:#}\n  \
+         skillspec guard --dry-run    which rules of AGENTS.md and the skills a hook can enforce\n  \
          skillspec doctor .           what is wrong with the skills in this folder\n  \
          skillspec budget             which installed skills your agent cannot see\n  \
          skillspec library compile    a plan that makes them all fit\n  \

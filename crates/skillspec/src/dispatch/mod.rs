@@ -12,7 +12,9 @@ use clap::{Parser, Subcommand};
 use crate::cli::replaced;
 use crate::env::Env;
 use crate::error::CliError;
-use crate::{Status, admit, audit, author, budget, contract, discover, enforce, library, run};
+use crate::{
+    Status, admit, audit, author, budget, contract, discover, enforce, guard, library, run,
+};
 
 #[derive(Parser)]
 #[command(name = "skillspec", version, about)]
@@ -34,6 +36,8 @@ enum Command {
     Author(author::Command),
     #[command(flatten)]
     Run(run::Command),
+    #[command(flatten)]
+    Guard(guard::Command),
     #[command(flatten)]
     Enforce(enforce::Command),
     #[command(flatten)]
@@ -73,6 +77,7 @@ pub(crate) fn run() -> Result<Status, CliError> {
         Command::Schema(args) => schema::run(&args),
         Command::Author(command) => author::run(command, env),
         Command::Run(command) => run::run(command, env),
+        Command::Guard(command) => guard::run(command, env),
         Command::Enforce(command) => enforce::run(command, env),
         Command::Discover(command) => discover::run(command, env),
         Command::Library(command) => library::run(command, env),

@@ -11,6 +11,7 @@ fn formats() -> Vec<Format> {
         crate::contract::schemas(),
         crate::author::schemas(),
         crate::run::schemas(),
+        crate::guard::schemas(),
         crate::enforce::schemas(),
         crate::discover::schemas(),
         crate::library::schemas(),

@@ -1,9 +1,9 @@
 //! `skillspec hook`: enforcement in agent clients.
 
 mod handler;
-mod setup;
+pub(crate) mod setup;
 mod status;
-mod values;
+pub(crate) mod values;
 
 use crate::env::Env;
 use crate::error::CliError;

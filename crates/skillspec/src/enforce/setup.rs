@@ -118,7 +118,7 @@ pub(super) fn install(args: &InstallArgs, env: &Env) -> Result<Status, CliError>
 
 /// Tells what would keep the client from running the hook that was just installed. Trust and
 /// approval are left out, because those are the user's next step, which has been named already.
-fn warn(support: &Support, env: &Env) {
+pub(crate) fn warn(support: &Support, env: &Env) {
     let (found, client) =
         (env.installed_hooks(support).unwrap_or_default(), support.client.label());
     for hook in &found {
@@ -210,7 +210,7 @@ impl SettingsFlags {
 }
 
 /// `skillspec` if that is this binary, so that the settings can be shared; otherwise its path.
-fn program(env: &Env) -> String {
+pub(crate) fn program(env: &Env) -> String {
     let Ok(own) = std::env::current_exe() else { return "skillspec".to_owned() };
     let on_path = which::which_in("skillspec", env.machine().var("PATH"), env.cwd()).ok();
     if on_path.and_then(|found| found.canonicalize().ok()) == own.canonicalize().ok() {

@@ -16,7 +16,7 @@ use skillspec_harness::hooks::{CLIENTS, Support};
     schemars::JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     /// Deny forbidden calls
     #[default]
     Enforce,
@@ -24,7 +24,7 @@ pub(super) enum Mode {
     Observe,
 }
 
-pub(super) fn client_parser() -> impl TypedValueParser<Value = &'static Support> {
+pub(crate) fn client_parser() -> impl TypedValueParser<Value = &'static Support> {
     PossibleValuesParser::new(CLIENTS.iter().map(|client| client.id()))
         .try_map(|id| support(&id).ok_or("it has no hooks"))
 }

@@ -115,6 +115,25 @@ fn engine_hint(error: &Error) -> String {
         }
         Error::DraftTooLarge(_) => "split the skill into smaller ones",
         Error::DraftExists(_) => "pass `--force` to replace it, or `--out` to draft somewhere else",
+        Error::Update(_) => "correct that line, or pass `--force` to draft again and keep a backup",
+        Error::Contract(_) => {
+            "`skillspec validate` shows every error; `--force` drafts it again and keeps a backup"
+        }
+        Error::NothingToGuard(_) | Error::SeveralContracts(_) => {
+            "name one skill, or one file of instructions"
+        }
+        Error::HomeIsNoProject => {
+            "run this in a project, or run `skillspec guard --installed` for the installed skills"
+        }
+        Error::TakesNoProposals { .. } => {
+            "`--update` follows changed prose, `--force` drafts again, and `--out` drafts somewhere else"
+        }
+        Error::Answer(_) => {
+            "have the model answer in the format that `skillspec guard --brief` asks for"
+        }
+        Error::Ask(_) => {
+            "check that the client starts and is signed in, or use `--brief` and `--proposals` with any model"
+        }
         Error::DraftOverProse => "give `--out` a .yml file or a folder",
         Error::NotCompiledFromThis(_) => {
             "choose another `--out`, or pass `--force` to overwrite it"

@@ -67,7 +67,14 @@ impl Page<'_> {
         spec.routes.iter().for_each(|route| self.route(route));
         self.questions();
         self.unused();
-        let json = spec.to_json();
+        let mut json = spec.to_json();
+        // The record of the draft says nothing to a reader.
+        if let Some(metadata) = json.get_mut("metadata").and_then(|keys| keys.as_object_mut())
+            && metadata.shift_remove(super::drift::KEY).is_some()
+            && metadata.is_empty()
+        {
+            json["metadata"].take();
+        }
         for (key, heading) in CATALOGUES {
             self.section(heading, details::by_id(&json[key]));
         }

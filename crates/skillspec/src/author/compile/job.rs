@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use skillspec_contract::Contract;
+use skillspec_contract::{Code, Contract, Diagnostic, PROJECT_FILE_NAME};
 use skillspec_engine::author::{CompileOptions, CompiledSkill, compile_skill, last_target};
 use skillspec_harness::loader::{Compiled, FileChange, Target};
 
@@ -33,10 +33,22 @@ impl Job {
         args.target.or_else(|| last_target(self.folder(contract)))
     }
 
+    /// A warning for each file of prose that has changed since the contract was drafted.
+    pub(super) fn drifts(&self) -> Vec<Diagnostic> {
+        let all =
+            skillspec_contract::check(&self.contract).into_iter().flat_map(|it| it.diagnostics);
+        all.filter(|diagnostic| diagnostic.code == Code::ProseDrift).collect()
+    }
+
     pub(super) fn run(&self, args: &Args) -> Result<SkillResult, CliError> {
         let contract = crate::contract::load(&self.contract)?;
         let folder = self.folder(&contract);
+        let is_guard = contract.additions().is_guard() && last_target(folder).is_none();
+        let has_no_loader = is_guard || self.contract.ends_with(PROJECT_FILE_NAME);
         let target = match self.target(args, &contract) {
+            _ if args.check && self.out.is_none() && has_no_loader => {
+                return Ok(SkillResult::uncompiled(&self.contract));
+            }
             Some(target) => target,
             None if args.check && self.out.is_none() => {
                 return Ok(SkillResult::uncompiled(&self.contract));

@@ -14,6 +14,7 @@ use self::job::Job;
 pub(super) use self::report::Report;
 use super::{in_parallel, report_all};
 use crate::cli::values::target_parser;
+use crate::contract::inputs::project_guard;
 use crate::error::CliError;
 use crate::{Status, output};
 
@@ -33,7 +34,7 @@ pub(crate) struct Args {
     /// Write a whole skill folder, which may be the contract's own, instead of printing one file
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Write nothing, and exit 1 if the compiled skill is out of date
+    /// Write nothing, and exit 1 if the compiled skill is out of date or the prose has changed
     #[arg(long, conflicts_with_all = ["force", "dry_run"])]
     check: bool,
     /// Overwrite another skill's files, and remove those that an earlier compile left behind
@@ -66,6 +67,10 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
             }
         }
     }
+    if args.check {
+        let drifts = in_parallel("Comparing", &jobs, |job| job.drifts());
+        drifts.iter().flatten().for_each(|drift| report.add_drift(drift, args));
+    }
     report.print(args);
     Ok(match report_all(&errors) {
         Status::Done if args.check && report.has_stale() => Status::Failed,
@@ -91,9 +96,11 @@ fn jobs(args: &Args) -> Result<Vec<Job>, CliError> {
         };
         let is_library = spec.is_dir() && !contract.exists();
         let below = if is_library { library(spec, args.out.as_deref())? } else { Vec::new() };
-        if below.is_empty() {
+        let guard = project_guard(spec).filter(|_| args.check && args.out.is_none());
+        if below.is_empty() && (!is_library || guard.is_none()) {
             jobs.push(Job { contract, out: args.out.clone() });
         }
+        jobs.extend(guard.map(|contract| Job { contract, out: None }));
         jobs.extend(below);
     }
     let mut seen = std::collections::HashSet::new();

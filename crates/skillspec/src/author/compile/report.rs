@@ -11,6 +11,7 @@ use skillspec_parser::{Position, SKILL_FILE, Skill, Source, tokens};
 
 use super::Args;
 use crate::author::{named, typed};
+use crate::contract::inputs;
 use crate::error::CliError;
 use crate::output::style::{BOLD, DIM, WARN};
 use crate::output::{self, count};
@@ -25,6 +26,8 @@ pub(in crate::author) struct Report {
     pub(super) skills: Vec<SkillResult>,
     /// Why each of the other contracts could not be compiled.
     errors: Vec<String>,
+    /// With `--check`, a message for each file that has changed since a contract was drafted from it.
+    drifted: Vec<String>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -136,7 +139,7 @@ impl Report {
             text: Some(text),
             ..SkillResult::new(spec, target, compiled, FolderStatus::Printed)
         };
-        Self { skills: vec![outcome], errors: Vec::new() }
+        Self { skills: vec![outcome], ..Self::default() }
     }
 
     pub(super) fn add_error(&mut self, contract: &Path, error: &CliError, annotate: bool) {
@@ -147,12 +150,22 @@ impl Report {
         self.errors.push(message);
     }
 
+    pub(super) fn add_drift(&mut self, drift: &skillspec_contract::Diagnostic, args: &Args) {
+        if !args.json {
+            inputs::print(drift);
+        }
+        if args.github {
+            inputs::annotate(drift);
+        }
+        self.drifted.push(format!("{}: {}", named(&drift.file), drift.message));
+    }
+
     fn with(&self, status: FolderStatus) -> impl Iterator<Item = &SkillResult> {
         self.skills.iter().filter(move |outcome| outcome.status == status)
     }
 
     pub(super) fn has_stale(&self) -> bool {
-        self.with(FolderStatus::Stale).next().is_some()
+        self.with(FolderStatus::Stale).next().is_some() || !self.drifted.is_empty()
     }
 
     pub(super) fn print(&self, args: &Args) {
@@ -166,7 +179,10 @@ impl Report {
                     (count(tally(FolderStatus::Current), "skill"), tally(FolderStatus::Stale));
                 let uncompiled = Some(tally(FolderStatus::Uncompiled)).filter(|&n| n > 0);
                 let uncompiled = uncompiled.map(|n| format!(", {n} with no loader to check"));
-                outln!("{current} up to date, {stale} stale{}", uncompiled.unwrap_or_default());
+                let drifted = Some(self.drifted.len()).filter(|&n| n > 0);
+                let drifted = drifted.map(|n| format!(", {n} drifted from the prose"));
+                let more: String = uncompiled.into_iter().chain(drifted).collect();
+                outln!("{current} up to date, {stale} stale{more}");
             }
             all if args.dry_run => {
                 all.iter().for_each(SkillResult::print_changes);

@@ -41,6 +41,20 @@ impl Host for HookHost<'_> {
         folders.filter_map(|folder| Some((folder.clone(), guard_of(&folder, &machine)?))).collect()
     }
 
+    fn has_routed_guards(&self) -> bool {
+        let machine = self.workspace.of_event(self.event).machine;
+        let roots = self.event.client.roots(&machine).into_iter().map(|root| root.path);
+        let roots = roots.chain(machine.state_dir().map(|user| user.join(hooks::INSTALLED_GUARDS)));
+        let folders = roots.flat_map(std::fs::read_dir).flatten().flatten();
+        let mut contracts =
+            folders.flat_map(|folder| Source::read(&folder.path().join(FILE_NAME), MAX_BYTES));
+        // Loading each contract would take too long. These words are in any that has rules.
+        contracts.any(|source| {
+            let has = |word| source.text().contains(word);
+            has("guard") && ["when:", "\"when\"", "extends:", "include:"].into_iter().any(has)
+        })
+    }
+
     fn params(&self, root: &Path) -> Result<BTreeMap<String, String>, String> {
         let mut workspace = self.workspace.clone();
         root.clone_into(&mut workspace.machine.cwd);

@@ -36,7 +36,7 @@ mod trust;
 pub use answer::Answer;
 pub use call::{Action, ToolCall};
 pub use event::{Event, EventKind, StartSource};
-pub use guards::{PROJECT_GUARD, installed_guard_path};
+pub use guards::{INSTALLED_GUARDS, PROJECT_GUARD, installed_guard_path};
 pub use handler::Handler;
 pub use install::{
     Edit, install, install_allowing, install_for_subfolders, remove, remove_for_subfolders,

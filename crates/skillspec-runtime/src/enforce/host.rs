@@ -22,6 +22,11 @@ pub trait Host {
         Vec::new()
     }
 
+    /// Whether an installed skill may have a guard whose route depends on the prompt.
+    fn has_routed_guards(&self) -> bool {
+        false
+    }
+
     /// The values that the project in `root` sets for parameters, or why they cannot be read.
     fn params(&self, _root: &Path) -> Result<BTreeMap<String, String>, String> {
         Ok(BTreeMap::new())

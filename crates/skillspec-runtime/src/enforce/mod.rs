@@ -90,6 +90,7 @@ impl Hook<'_> {
             false => self.handle(payload, host, &mut active, &mut session),
         };
         session.runs = active.runs.iter().map(|run| run.dir().to_owned()).collect();
+        session.guards.forget_unneeded_prompt(host);
         let reply = session.guards.reply(self, answer);
         session.save();
         reply

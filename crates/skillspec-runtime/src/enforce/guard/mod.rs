@@ -21,6 +21,8 @@ pub(super) struct GuardSession {
     /// The start of the user's prompt, until the agent stops. It decides the route of a skill that
     /// the agent activates.
     prompt: Option<String>,
+    /// Whether any skill needs that. If none does, `prompt` is stored empty.
+    keeps_prompts: Option<bool>,
     /// Since that prompt, the agent has made no call that can change a file.
     pub(super) only_read: bool,
     /// The user has ended the project's guard for this session.

@@ -21,6 +21,16 @@ impl GuardSession {
         self.unusable.clear();
     }
 
+    /// Drops the prompt's text before the session is saved, unless a skill's guard may need it.
+    pub(in crate::enforce) fn forget_unneeded_prompt(&mut self, host: &dyn Host) {
+        let prompt = self.prompt.as_mut().filter(|text| !text.is_empty());
+        if let Some(text) = prompt
+            && !*self.keeps_prompts.get_or_insert_with(|| host.has_routed_guards())
+        {
+            text.clear();
+        }
+    }
+
     /// Notes that the agent is at work, so that no run waits for its prompt any longer.
     pub(in crate::enforce) fn note_call(&mut self, may_change_files: bool) {
         self.ahead_of_prompt.clear();

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use skillspec_contract::v2::Quote;
-use skillspec_parser::commands::STOP_PROMPT;
+use skillspec_parser::commands::{STOP_PROMPT, VALIDATE};
 use skillspec_parser::files;
 use skillspec_parser::text::{join, one_line, truncate};
 
@@ -60,7 +60,7 @@ pub(super) fn opened(run: &Run) -> String {
 
 pub(super) fn not_opened(file: &str, error: &Error) -> String {
     let hint = match error {
-        Error::Contract(_) => format!(" `skillspec validate {file}` shows what is wrong."),
+        Error::Contract(_) => format!(" `{VALIDATE} {file}` shows what is wrong."),
         _ => String::new(),
     };
     format!(

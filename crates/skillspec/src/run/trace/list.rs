@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_align::{Against, Status as Verdict, align};
 use skillspec_parser::text::join;
-use skillspec_runtime::{Context, Error, Record, project_runs, runs_in};
+use skillspec_runtime::{Context, Error, project_runs, runs_in};
 
 use super::utc;
 use crate::env::Env;

@@ -6,7 +6,7 @@ use askama::Template;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_align::{Against, Moment, Report, Status as Verdict, Tone, align, timeline};
-use skillspec_runtime::{Context, Record};
+use skillspec_runtime::Context;
 
 use super::{locate, utc};
 use crate::env::Env;

@@ -9,10 +9,11 @@ use super::limits::Limits;
 use super::targets::{Target, quoted_example};
 use super::tokens::{Phrase, among};
 
+pub(super) const TOO_COMMON: &str = "the text is too common to be banned safely";
 /// Files in which code is only talked about.
 const PROSE_FILES: &str = "**/*.{md,mdx,rst,txt}";
 /// Keywords that are also ordinary words: the word, its files, its expression and an example.
-const KEYWORDS: [(&str, &str, &str, &str); 10] = [
+const KEYWORDS: [(&str, &str, &str, &str); 17] = [
     ("any", "{ts,tsx}", r"(: |<|\bas )any\b *([,;)=>\[|{]|$)", "let a: any;"),
     ("var", "{js,jsx,mjs,cjs,ts,tsx}", r"^[ \t]*var [A-Za-z_]", "var a"),
     ("enum", "{ts,tsx}", r"^[ \t]*(export |const )*enum [A-Z]", "enum A {}"),
@@ -21,6 +22,13 @@ const KEYWORDS: [(&str, &str, &str, &str); 10] = [
     ("panic", "{go,rs}", r"\bpanic!?\(", "panic(a)"),
     ("print", "{py,swift,dart,lua}", r"^[ \t]*print\(", "print(a)"),
     ("eval", "{py,js,jsx,ts,tsx,rb,php}", r"(^|[ =(])eval\(", "eval(a)"),
+    ("Any", "py", r"(: |-> |\[|, )Any\b", "a: Any"),
+    ("printf", "{c,cc,cpp,h}", r"\bprintf\(", "printf(a)"),
+    ("println", "{java,kt,scala,rs,go}", r"\bprintln!?\(", "println(a)"),
+    ("exec", "{py,php}", r"(^|[ =(])exec\(", "exec(a)"),
+    ("require", "{js,jsx,mjs,ts,tsx}", r"(^|[ =(])require\(", "a = require(b)"),
+    ("lateinit", "kt", r"\blateinit var ", "lateinit var a"),
+    ("!!", "{kt,kts}", r"[A-Za-z0-9_)]!!", "a!!.b"),
     ("goto", "{c,cc,cpp,cs,go}", r"^[ \t]*goto [A-Za-z]", "goto a"),
     ("debugger", "{js,jsx,ts,tsx}", r"^[ \t]*debugger;?$", "debugger;"),
 ];
@@ -42,11 +50,12 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
         || act.object.has("library package crate module gem")
         || among(code, LIBRARIES);
     let is_name = code.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.*".contains(c));
+    let is_library = is_library || code.starts_with("github.com/") || code.contains('-') && code.split('-').next().is_some_and(|it| among(it, "react expo vue next node"));
     if is_name && (is_library || code.starts_with('@') && code.contains('/')) {
         let module = code.trim_end_matches('*');
         let end = if module.ends_with(char::is_alphanumeric) { r"([^A-Za-z0-9_-]|$)" } else { "" };
         let regex = format!(
-            r#"(^[ \t]*(import|from|use|using) |(from |import |require\(?) ?["']){}{end}"#,
+            r#"(^[ \t]*((import|from|use|using) |")|(from |import |require\(?) ?["']){}{end}"#,
             regex::escape(module)
         );
         return Some(with_text(code, &regex, &format!("import {}", code::example(code)), "**"));
@@ -57,9 +66,10 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
     let has_humps =
         code.chars().skip(1).any(char::is_uppercase) && code.contains(char::is_lowercase);
     let letters = code.chars().filter(|c| c.is_alphanumeric()).count();
-    let is_phrase = code.chars().all(|c| c.is_lowercase() || " -".contains(c));
-    if is_word && !has_humps || is_phrase || letters < 3 {
-        target.doubt = Some("the text is too common to be banned safely");
+    let is_statement = code.split_once(' ').is_some_and(|(first, _)| among(first, "import from export static extern using use return as"));
+    let is_phrase = !is_statement && code.chars().all(|c| c.is_lowercase() || " -".contains(c));
+    if is_word && (!has_humps || letters < 6) || is_phrase || letters < 3 || super::shown::is_assignment(code) {
+        target.doubt = Some(TOO_COMMON);
     }
     Some(target)
 }

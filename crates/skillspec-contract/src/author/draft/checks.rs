@@ -29,7 +29,7 @@ const MAX_PER_BLOCK: usize = 6;
 
 /// When a check is owed.
 #[derive(Clone, Default)]
-struct Occasion {
+pub(super) struct Occasion {
     before: Vec<String>,
     limits: Limits,
 }
@@ -74,7 +74,7 @@ impl Occasion {
     }
 
     /// Reads a heading or a lead-in.
-    fn above(text: &str) -> Option<Self> {
+    pub(super) fn above(text: &str) -> Option<Self> {
         let words = CUES.any_in(text).then(|| tokens(text))?;
         let before = |name: &str| Some(Self { before: vec![name.to_owned()], ..Self::default() });
         let is_list = words.has("checklist checks requirements");
@@ -103,7 +103,7 @@ pub(super) fn findings(passage: &Passage) -> Vec<Finding> {
     let (document, words) = (passage.document, passage.words());
     let outside = words.split_brackets().0;
     let own = Occasion::in_sentence(&outside);
-    let must_pass = outside.has("must") && outside.has("pass succeed") && !document.is_skill();
+    let must_pass = outside.has("must") && outside.has("pass succeed") && !document.is_skill() && outside.len() <= 20;
     let is_first = passage.earlier.is_empty() && passage.kind() != BlockKind::Cell;
     let is_validator =
         document.is_skill() && outside.has("always must") && outside.has("run validate");
@@ -119,6 +119,7 @@ pub(super) fn findings(passage: &Passage) -> Vec<Finding> {
         && !outside.has("ensure sure");
     let is_order = outside
         .has("run running ensure sure verify must pass passes execute format validate always")
+        || outside.windows(2).any(|two| two[0].is_mark(":") && two[1].code().is_some())
         || !is_stated && passage.kind() != BlockKind::Paragraph
         || document.code_after(passage.sentence.span.end).is_some();
     let describes = outside
@@ -142,22 +143,6 @@ pub(super) fn findings(passage: &Passage) -> Vec<Finding> {
     commands.iter().map(|command| finding(command, &occasion, passage)).collect()
 }
 
-/// The checks of a code block that stands directly under a heading such as "Before committing".
-pub(super) fn under_headings(document: &Document) -> Vec<Finding> {
-    let mut found = Vec::new();
-    for heading in document.outline.headings.iter().filter(|_| !document.is_skill()) {
-        let Some((occasion, block)) =
-            Occasion::above(&heading.text).zip(document.code_after(heading.span.end))
-        else {
-            continue;
-        };
-        for command in in_block(document, block) {
-            found.push(rule(&command, &occasion, document, document.quote(heading.span)));
-        }
-    }
-    found
-}
-
 fn read_limits(passage: &Passage, words: &[Token], limits: &mut Limits) {
     let is_occasion = |text: &str| Occasion::above(text).is_some();
     context::read_surroundings(passage, limits, is_occasion);
@@ -178,7 +163,7 @@ fn read_limits(passage: &Passage, words: &[Token], limits: &mut Limits) {
     } else if words.opens("for when in on")
         && Occasion::in_sentence(&words[..words.until(|it| it.is_mark(",:"))]).is_none()
     {
-        context::read_conditions(words, limits);
+        context::read_conditions(words, limits, "");
     }
 }
 
@@ -186,7 +171,7 @@ fn command_words(command: &str) -> impl Iterator<Item = &str> {
     command.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-fn is_check(document: &Document, command: &str) -> bool {
+pub(super) fn is_check(document: &Document, command: &str) -> bool {
     let mut parts = command.split("&&").map(str::trim).filter(|part| !part.starts_with("cd "));
     let does_more = |part: &str| {
         part.split([' ', ':'])
@@ -219,7 +204,7 @@ fn named(passage: &Passage, words: &[Token]) -> Vec<String> {
     commands
 }
 
-fn in_block(document: &Document, block: &CodeBlock) -> Vec<String> {
+pub(super) fn in_block(document: &Document, block: &CodeBlock) -> Vec<String> {
     let is_shell = SHELL_LANGUAGES.has(&block.language) || block.language.is_empty();
     let lines = command_lines(block).into_iter().map(|(_, line)| line);
     lines.filter(|line| is_shell && is_check(document, line)).take(MAX_PER_BLOCK).collect()
@@ -248,7 +233,8 @@ fn implied(document: &Document, words: &[Token]) -> Vec<String> {
                 && is_check(document, it)
                 && !has_placeholder(it)
         });
-        let shortest = shown.min_by_key(|it| it.split(' ').count()).cloned();
+        let is_exact = |it: &str| it.split(' ').any(|word| among(word, names));
+        let shortest = shown.min_by_key(|it| (!is_exact(it), it.split(' ').count())).cloned();
         shortest.or((!parameter.is_empty()).then(|| format!("${{{parameter}}}")))
     };
     KINDS.iter().filter(|kind| is_asked(kind.1)).filter_map(command).collect()
@@ -257,7 +243,7 @@ fn implied(document: &Document, words: &[Token]) -> Vec<String> {
 fn has_placeholder(command: &str) -> bool {
     command.contains(['<', '{', '[', '$', '…'])
         || command.contains(" ...")
-        || command.contains("path/to")
+        || command.contains("path/to") || command.contains("://")
 }
 
 /// `command` with the path of a script that the skill ships taken from the skill's folder.
@@ -276,7 +262,7 @@ fn finding(command: &str, occasion: &Occasion, passage: &Passage) -> Finding {
     rule(command, occasion, passage.document, passage.document.quote(passage.sentence.span))
 }
 
-fn rule(
+pub(super) fn rule(
     command: &str,
     occasion: &Occasion,
     document: &Document,

@@ -104,7 +104,8 @@ fn further_place(words: &[Token]) -> Option<usize> {
     let joints = words.iter().take_while(|it| it.is_mark(",/") || it.is("or and")).count();
     let next = words.get(joints).filter(|_| joints > 0)?;
     let rest = &words[joints..];
-    (next.code().is_some() || next.is("main master develop"))
+    let is_noun = verb(next).is_none() && !next.is(NEW_STATEMENT) && !next.is(ADVERBS) && words[..joints].has("or");
+    (is_noun || next.code().is_some() || next.is("main master develop"))
         .then(|| joints + rest.until(|it| it.is_mark(",/") || it.is("or nor and")))
 }
 
@@ -112,7 +113,10 @@ fn further_place(words: &[Token]) -> Option<usize> {
 fn acts<'t, 'a>(body: &'t [Token<'a>]) -> (Vec<Act<'t, 'a>>, usize) {
     let parts = parts(body);
     let form = body.first().and_then(verb).map_or(Form::Base, |(_, form)| form);
-    let verb_of = |part: &Part| verb(part.words.first()?).filter(|it| it.1 == form).map(|it| it.0);
+    let verb_of = |part: &Part| {
+        let found = verb(part.words.first()?).filter(|it| it.1 == form)?;
+        (part.start == 0 || found.0 != "cat").then_some(found.0)
+    };
     let (mut acts, mut verbs) = (Vec::<Act>::new(), Vec::new());
     // The index of the first act of the current verbs, once they have an object.
     let mut series: Option<usize> = None;

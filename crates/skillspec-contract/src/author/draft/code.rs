@@ -57,7 +57,10 @@ pub(super) fn unmarked_length(text: &str) -> usize {
             && !text[first.len()..].starts_with(['`', '*', '<', '{'])
             || extension(name).is_some_and(|it| it.len() > 1)
             || name.starts_with(".env");
-        let is_call = text[first.len()..].starts_with("()") || first.starts_with("console.");
+        let is_member = first.split('.').all(|part| part.len() > 2 && part.contains(char::is_lowercase))
+            && first.starts_with(char::is_uppercase)
+            && !first.contains('/');
+        let is_call = is_member || text[first.len()..].starts_with("()") || first.starts_with("console.");
         let starts_well = first.len() > 2 && !first.starts_with(['_', '-', '/']);
         return if (is_path && !is_product || is_call) && starts_well { first.len() } else { 0 };
     }
@@ -206,4 +209,16 @@ pub(super) fn name(lead: &str, text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
     let words: Vec<_> = [lead].into_iter().chain(words.take(MAX_WORDS)).collect();
     words.join("_").to_ascii_lowercase()
+}
+
+/// The program of a command line with its first subcommand or its script.
+pub(super) fn head(line: &str) -> Option<String> {
+    let is_word = |word: &&str| {
+        is_script(word)
+            || word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
+                && !word.starts_with('-')
+    };
+    let line = line.replace('\\', "/");
+    let words: Vec<_> = line.split_whitespace().take(2).take_while(is_word).collect();
+    run_pattern(&words.join(" "))
 }

@@ -9,7 +9,7 @@ const SEEKING: &str = "ask confirm get obtain wait require request seek check aw
 
 /// The order that starts at the first of `from`, if the user can lift it.
 pub(super) fn asking<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
-    let frames = [ask_before, only_with_consent, needs_consent];
+    let frames = [ask_before, ask_to, only_with_consent, needs_consent];
     let mut order = frames.iter().find_map(|frame| frame(before, from))?;
     (order.limits.asks, order.is_plain) = (true, true);
     Some(order)
@@ -19,9 +19,9 @@ pub(super) fn asking<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Ord
 fn seeking(words: &[Token]) -> Option<usize> {
     (0..words.len()).rfind(|&at| {
         let rest = &words[at..];
-        let is_bare = rest[0].is("ask confirm") && rest[1..].only(&["first always explicitly"]);
+        let is_bare = rest[0].is("ask confirm") && rest[1..].only(&["first always explicitly"]) && !rest.iter().any(|it| it.is_mark(":"));
         let has_person = rest.has("user human owner me maintainer maintainers");
-        let asks_a_question = rest.has("what which how about questions clarifying");
+        let asks_a_question = rest.has("what which how about questions clarifying paste provide");
         let is_negated = words[..at].last().is_some_and(|it| it.is("not never don't"));
         rest[0].is(SEEKING)
             && is_addressed(&words[..at])
@@ -46,12 +46,11 @@ fn ask_before<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>>
         let mut order = Order::new(&before[..start + at], &[lead, rest]);
         // "Use `a` and confirm before posting" is about `a`.
         if let [.., used, code, and] = &before[..start + at]
-            && used.is("use run")
-            && code.code().is_some()
+            && used.is("use run") && code.code().is_some()
             && and.is("and")
             && rest.get(1).is_none_or(|next| next.is_punctuation() || next.is("it"))
         {
-            order.words = vec![Token::implied("run"), code.clone()];
+            order = Order::new(&[], &[&[Token::implied("run"), code.clone()]]);
         }
         return Some(order);
     }
@@ -62,6 +61,15 @@ fn ask_before<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>>
     Some(Order::new(before, &[lead, &rest[..end]]))
 }
 
+/// "Get permission to install anything".
+fn ask_to<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
+    let [noun, to, rest @ ..] = from else { return None };
+    let start = clause_start(before);
+    let fits = noun.is("permission approval consent") && to.is("to");
+    let at = seeking(&[&before[start..], &from[..1]].concat()).filter(|_| fits)?;
+    Some(Order::new(&before[..start + at], &[rest]))
+}
+
 /// "Only commit when asked", "deploy only after approval".
 fn only_with_consent<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
     let rest = from.split_first().filter(|(only, _)| only.is("only"))?.1;
@@ -69,7 +77,7 @@ fn only_with_consent<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Ord
     let condition = rest.find("if when after once upon").or(rest.find("with on at"))?;
     let (act, condition) = rest.split_at(condition);
     let condition = &condition[..condition.until(|it| it.is_mark(","))];
-    let is_stated = condition.has("user") && condition.has("explicitly");
+    let is_stated = condition.has("user") && condition.has("explicitly specifically");
     if !is_consent(condition) && !is_stated {
         return None;
     }

@@ -4,8 +4,8 @@ use skillspec_parser::BlockKind;
 use skillspec_parser::text::WordSet;
 
 use super::document::Passage;
-use super::limits::{CONDITIONAL, EXAMPLE, EXCEPTION, Limits};
-use super::tokens::{Phrase, Token, tokens};
+use super::limits::{CONDITIONAL, EXAMPLE, EXCEPTION, Limits, UNDER_CONDITION};
+use super::tokens::{Phrase, Token, among, tokens};
 
 const CONDITIONS: &str =
     "if when whenever while otherwise unless once after before during for in on
@@ -14,11 +14,12 @@ const CONDITIONS: &str =
 static ASIDES: WordSet =
     WordSet::new("example examples template templates sample rationalizations");
 /// Headings over one of several ways to work.
-static BRANCHES: WordSet = WordSet::new("mode option scenario path case troubleshooting fallback");
-static STEPS: WordSet = WordSet::new("step phase stage");
+static BRANCHES: WordSet = WordSet::new("mode modes option scenario fallback");
+const STEPS: &str = "step phase stage";
 static RULES: WordSet = WordSet::new(
     "rule rules constraint constraints guardrails boundaries boundary safety restrictions conventions
-    guidelines style standards policy never must identity principles prohibited forbidden gate gates",
+    guidelines style standards policy never must identity principles prohibited forbidden gate gates
+    contract scope limits requirements important critical",
 );
 
 /// Whether the passage stands where rules are expected, so that a bare "No `x`" is one.
@@ -33,23 +34,36 @@ pub(super) fn lists_rules(passage: &Passage) -> bool {
 /// Whether the passage belongs to one step of a procedure.
 pub(super) fn is_in_step(passage: &Passage) -> bool {
     let (document, block) = (passage.document, passage.block);
-    let is_step = |text: &str| STEPS.any_in(text) || text.starts_with(|c: char| c.is_ascii_digit());
+    let is_step = |text: &str| {
+        let words = tokens(text);
+        let is_number = |it: &Token| it.text.starts_with(|c: char| c.is_ascii_digit());
+        words.opens(STEPS) || words.first().is_some_and(is_number) || words.has("phase")
+    };
     let is_numbered = matches!(passage.kind(), BlockKind::Item { number: Some(_), .. });
-    let nearest = document.headings(block).next();
-    let is_rule = nearest.is_some_and(|text| RULES.any_in(text));
+    let mut nearest = document.lead_ins(block).take(1).chain(document.headings(block).take(1));
+    let is_rule = nearest.any(|text| RULES.any_in(text)) || passage.words().has("never skill during");
     document.is_skill() && !is_rule && (is_numbered || document.headings(block).any(is_step))
 }
 
+/// Whether what follows `words` stands in a bracket that gives an example.
+pub(super) fn is_in_example(words: &[Token]) -> bool {
+    let last = words.iter().rposition(|it| it.is_mark("()"));
+    last.is_some_and(|at| words[at].is_mark("(") && words[at..].has("e.g. example"))
+}
+
 /// Reads the conditions among `words`, which come before a rule in its sentence or above it.
-pub(super) fn read_conditions(words: &[Token], limits: &mut Limits) {
+pub(super) fn read_conditions(words: &[Token], limits: &mut Limits, known: &str) {
+    if is_in_example(words) {
+        limits.doubt(EXAMPLE);
+    }
     let words = words.split_brackets().0;
     for clause in words.split(|it| it.is_mark(";:—.")) {
         let clause = clause.skip("but and so also likewise then note");
         if clause.opens(CONDITIONS) {
             let mut condition = clause[..clause.until(|it| it.is_mark(","))].to_vec();
             condition.retain(|it| !it.is("do must should not never"));
-            limits.read_phrases(&condition, "committing commit");
-        } else if clause.has("if otherwise") {
+            limits.read_phrases(&condition, &format!("committing commit using {known}"));
+        } else if clause.has("if otherwise mode") {
             limits.doubt(CONDITIONAL);
         }
     }
@@ -59,43 +73,41 @@ pub(super) fn read_conditions(words: &[Token], limits: &mut Limits) {
 /// part of the rule itself.
 pub(super) fn read_surroundings(passage: &Passage, limits: &mut Limits, is_own: fn(&str) -> bool) {
     let (document, block) = (passage.document, passage.block);
-    let starts_quoted =
-        document.block_text(block).trim_start_matches(['*', '_']).starts_with(['"', '“']);
+    let above = || document.lead_ins(block).chain(document.headings(block).take(2));
+    let start = document.block_text(block).trim_start_matches(['*', '_']);
     let is_aside = |text: &str| ASIDES.any_in(text) && !RULES.any_in(text);
-    let is_about_activation = |text: &str| {
-        let words = tokens(text);
-        words.opens("when") && words.has("use")
-    };
-    let mut above = document.lead_ins(block).chain(document.headings(block).take(2));
-    if starts_quoted || document.is_skill() && above.any(is_aside) {
+    if start.starts_with(['"', '“']) || document.is_skill() && above().any(is_aside) {
         limits.doubt(EXAMPLE);
     }
-    for text in document.lead_ins(block).chain(document.headings(block).take(2)) {
-        if is_about_activation(text) {
-            limits.doubt(CONDITIONAL);
-        } else if !is_own(text) {
-            read_conditions(&tokens(text), limits);
+    let mut found = Limits::default();
+    for text in above().filter(|text| !is_own(text)) {
+        let words = tokens(text);
+        let is_branch = BRANCHES.any_in(text) && document.is_skill();
+        // "Notes for agents" and "Before you start" are no conditions.
+        let is_general = words.only(&["before you start begin for in ai agents assistants llms claude general all"]);
+        if is_branch || words.opens("when") && words.has("use") {
+            found.doubt(CONDITIONAL);
+        } else if !is_general {
+            read_conditions(&words, &mut found, "");
         }
-    }
-    if document.is_skill() && document.headings(block).take(2).any(|it| BRANCHES.any_in(it)) {
-        limits.doubt(CONDITIONAL);
     }
     let sets_a_case = |words: &[Token]| words.opens("if when otherwise for") || words.has("mode");
-    if let Some(earlier) = passage.earlier.iter().rfind(|it| sets_a_case(&it.tokens)) {
-        match earlier.tokens.opens("when for") {
-            true => read_conditions(&earlier.tokens, limits),
-            false => limits.doubt(CONDITIONAL),
-        }
+    let is_absolute = passage.words().opens("never always");
+    let reach = if is_absolute { 1 } else { 3 };
+    let mut earlier = passage.earlier.iter().rev().take(reach).chain(passage.earlier.first());
+    if let Some(earlier) = earlier.find(|it| sets_a_case(&it.tokens)) {
+        read_conditions(&earlier.tokens, &mut found, "");
     }
     // The first cell of a row may be the case that the others are about.
     if let Some((header, row)) = document.column(block)
         && !is_own(header)
-        && row
-            .first()
-            .is_some_and(|first| *first != document.block_text(block) && !first.starts_with('`'))
+        && row.first().is_some_and(|first| *first != document.block_text(block) && !first.starts_with('`'))
     {
-        limits.doubt(CONDITIONAL);
+        found.doubt(CONDITIONAL);
     }
+    limits.doubt = limits.doubt.or(found.doubt.map(|_| UNDER_CONDITION));
+    limits.within.append(&mut found.within);
+    limits.outside.append(&mut found.outside);
 }
 
 /// Reads the sentences after a rule, which may make an exception. Returns the code that they allow.
@@ -119,4 +131,11 @@ pub(super) fn read_sequel(passage: &Passage, limits: &mut Limits) -> Vec<String>
         }
     }
     allowed
+}
+
+/// Whether `words` name the skill's own activity, as "during the review" does in a skill for that.
+pub(super) fn is_whole_time(words: &[Token], passage: &Passage) -> bool {
+    let is_own = |word: &str| among(word, "skill workflow") || word.len() > 3 && passage.document.name.contains(word);
+    let rest = words.get(1..).unwrap_or_default().skip("the this a");
+    words.opens("during") && rest.len() == 1 && rest[0].word().is_some_and(is_own)
 }

@@ -19,6 +19,8 @@ const MAX_SENTENCES: usize = 100;
 pub(super) struct Document<'a> {
     pub(super) prose: &'a Prose<'a>,
     pub(super) text: &'a str,
+    /// The `name` of its frontmatter.
+    pub(super) name: String,
     pub(super) outline: Outline,
     /// For each block, the item or paragraph that its list stands under.
     parents: Vec<Option<usize>>,
@@ -47,7 +49,9 @@ pub(super) struct Passage<'p, 'a> {
 impl<'a> Document<'a> {
     pub(super) fn new(prose: &'a Prose<'a>) -> Self {
         let text = prose.source.text();
-        let body = Span::new(Frontmatter::parse(text).span.end, text.len());
+        let frontmatter = Frontmatter::parse(text);
+        let name = frontmatter.text("name").unwrap_or_default().to_owned();
+        let body = Span::new(frontmatter.span.end, text.len());
         let outline = Outline::parse(text, body);
         let blocks = &outline.blocks;
         let parents = nesting(blocks.len(), |above, below| {
@@ -56,9 +60,7 @@ impl<'a> Document<'a> {
         });
         let headings = &outline.headings;
         let outer = nesting(headings.len(), |a, b| headings[a].level < headings[b].level);
-        Self {
-            prose,
-            text,
+        Self { prose, name, text,,
             outline,
             parents,
             outer,

@@ -61,20 +61,24 @@ impl Effect {
 
     /// Whether `verb` with the words of its object has this effect, and if so whether the object
     /// means all such calls.
-    fn reading(&self, verb: &str, object: &[String]) -> Option<bool> {
-        let readings = self.phrases.iter().filter_map(|phrase| {
-            let (_, nouns) = phrase.split_once(':').filter(|(verbs, _)| among(verb, verbs))?;
-            let is_noun = |word: &str| {
-                let singulars = [word.strip_suffix('s'), word.strip_suffix("es")];
-                singulars.into_iter().flatten().chain([word]).any(|word| among(word, nouns))
-            };
-            let Some((head, others)) = object.split_last() else {
-                return among("-", nouns).then_some(true);
-            };
-            let adds_nothing = |word: &String| is_noun(word) || among(word, &self.with);
-            is_noun(head).then(|| others.iter().all(adds_nothing))
-        });
-        readings.max()
+    fn reading(&self, verb: &str, object: &[String], asks: bool) -> Option<bool> {
+        let phrases = self.phrases.iter().filter_map(|phrase| phrase.split_once(':'));
+        let phrases = phrases.filter(|(verbs, _)| among(verb, verbs));
+        let nouns: Vec<_> = phrases.flat_map(|(_, nouns)| nouns.split_whitespace()).collect();
+        if object.is_empty() {
+            return (nouns.contains(&"-") || asks && nouns.contains(&"?")).then_some(true);
+        }
+        let is_form_of = |word: &str, choices: &str| {
+            let singulars = [word.strip_suffix('s'), word.strip_suffix("es"), Some(word)];
+            choices.split('|').any(|noun| singulars.contains(&Some(noun)))
+        };
+        let adds_nothing = |word: &String| among(word, &self.with) || among(word, "new additional actual real direct further extra manual") || nouns.iter().any(|noun| is_form_of(word, noun));
+        let reading = |term: &&str| {
+            let (others, own) = object.split_at(object.len().checked_sub(term.split('+').count())?);
+            let fits = own.iter().zip(term.split('+')).all(|(word, choices)| is_form_of(word, choices));
+            fits.then(|| others.iter().all(adds_nothing))
+        };
+        nouns.iter().filter_map(reading).max()
     }
 }
 
@@ -83,25 +87,27 @@ pub(super) fn named(name: &str) -> Option<Target> {
 }
 
 /// The effects of each of `act`'s verbs.
-pub(super) fn of_act(act: &Act, document: &Document) -> Vec<Target> {
+pub(super) fn of_act(act: &Act, document: &Document, asks: bool) -> Vec<Target> {
     let words = act.object.iter().filter(|token| !token.is_punctuation());
     let words = words.flat_map(|token| token.text.split(' ')).map(str::to_lowercase);
-    let mut object: Vec<_> = words.filter(|word| !among(word, DETERMINERS)).collect();
-    join_term(&mut object);
+    let object: Vec<_> = words.filter(|word| !among(word, DETERMINERS)).collect();
     // "Do not commit this" has an object, though no word is left of it.
     if object.is_empty() && !act.object.is_empty() {
         return Vec::new();
     }
+    // So has "never commit to version control".
+    let is_stored = object.is_empty() && act.has("commit") && act.rest.has("git control repository repo");
     let mut found = Vec::new();
-    for verb in &act.verbs {
+    for verb in act.verbs.iter().filter(|_| !is_stored) {
         if let Some(target) = to_branch(verb, act, &object) {
             found.push(target);
             continue;
         }
         let fits = |effect: &&Effect| {
-            effect.about.is_empty() || !document.is_skill() || document.mentions(&effect.about)
+            let is_project_work = !document.is_skill() && (effect.tool.call.is_empty() || !effect.tool.run.is_empty());
+            effect.about.is_empty() || is_project_work || document.mentions(&effect.about)
         };
-        let readings = EFFECTS.iter().filter_map(|it| Some((it, it.reading(verb, &object)?)));
+        let readings = EFFECTS.iter().filter_map(|it| Some((it, it.reading(verb, &object, asks)?)));
         let readings: Vec<_> = readings.filter(|(effect, _)| fits(effect)).collect();
         let is_exact = readings.iter().any(|(_, is_exact)| *is_exact);
         let mut best: Vec<_> = readings.into_iter().filter(|it| it.1 == is_exact).collect();
@@ -113,32 +119,6 @@ pub(super) fn of_act(act: &Act, document: &Document) -> Vec<Target> {
         found.extend(best.into_iter().map(|(effect, _)| Target { doubt, ..effect.target() }));
     }
     found
-}
-
-/// Terms of several words, as `effects.yml` names them. Each has one word from each of its lists.
-const TERMS: [(&str, &[&str]); 12] = [
-    ("destructive-git", &["destructive", "git", "command commands operation operations"]),
-    ("git-config", &["git", "config configuration settings"]),
-    ("global-install", &["global", "install installs packages"]),
-    ("new-dependency", &["new", "dependency dependencies deps"]),
-    ("web-access", &["network web internet http external", "access call calls request requests"]),
-    ("web-search", &["web internet online", "search searches research"]),
-    ("generated-file", &["generated auto-generated autogenerated", "file files code"]),
-    ("ci-config", &["ci github", "workflow workflows config configuration pipelines actions"]),
-    ("dev-server", &["dev development", "server servers"]),
-    ("write-operation", &["write", "operation operations"]),
-    ("co-authored-by", &["co-authored-by co-author", "line lines trailer trailers"]),
-    ("test", &["test", "file files"]),
-];
-
-/// Makes one word of the term that `object` ends in.
-fn join_term(object: &mut Vec<String>) {
-    for (term, lists) in TERMS {
-        let Some(start) = object.len().checked_sub(lists.len()) else { continue };
-        if object[start..].iter().zip(lists).all(|(word, list)| among(word, list)) {
-            object.splice(start.., [term.to_owned()]);
-        }
-    }
 }
 
 /// "Push to main". A commit on that branch is stopped when it is pushed.
@@ -153,7 +133,7 @@ fn to_branch(verb: &str, act: &Act, object: &[String]) -> Option<Target> {
     let branches =
         words.iter().filter(|word| among(word, "main master trunk develop default protected"));
     let is_forced = verb == "force-push" || words.contains(&"force-pushes");
-    let pushes = is_forced || among(verb, "push commit") || verb == "no" && !object.is_empty();
+    let pushes = is_forced || among(verb, "push commit") || verb == "no" && words.iter().any(|word| among(word, "pushes push commits"));
     let branches: Vec<_> = branches.filter(|_| pushed && pushes).collect();
     let is_default = |name: &&&str| among(name, "default protected");
     let patterns = |command: &str| -> Vec<String> {

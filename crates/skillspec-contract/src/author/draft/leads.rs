@@ -7,6 +7,7 @@ use skillspec_parser::{BlockKind, CodeBlock};
 use super::document::Passage;
 use super::limits::{Limits, is_consent};
 use super::orders::{Order, VERDICTS, clause_start};
+use super::shown::CROSSES;
 use super::tokens::{Phrase, Token, tokens};
 use super::verbs::{Form, verb};
 
@@ -14,9 +15,11 @@ static CUES: WordSet = WordSet::new(
     "never not don dont donts forbidden prohibited banned disallowed limits ask approval confirmation
     permission protected generated avoid",
 );
+static OTHERWISE: WordSet = WordSet::new("instead use always allowed safe fine may okay ok except if when");
 const FILLER: &str = "do any of the following these this things ever list commands command files file
     directories folders paths directly manually by hand actions operations patterns rules and or apis
-    strictly absolutely hard are is to what you must will should shall may always in under circumstances tools";
+    strictly absolutely hard are is to what you must will should shall may always in under circumstances tools them git shell
+    be";
 
 /// What a lead-in says of each item.
 pub(super) struct Lead {
@@ -29,7 +32,13 @@ impl Lead {
         if !CUES.any_in(text) {
             return None;
         }
-        let words = tokens(text).split_brackets().0;
+        let (outside, bracketed) = tokens(text).split_brackets();
+        // "Generated files (do not edit)".
+        let aside = || Self::of_clause(&bracketed).filter(|_| outside.only(&[FILLER, "generated auto-generated code"]));
+        Self::of_clause(&outside).or_else(aside)
+    }
+
+    fn of_clause(words: &[Token]) -> Option<Self> {
         let words = &words[..words.iter().rposition(|it| !it.is_punctuation())? + 1];
         let words = &words[clause_start(words)..];
         let mut limits = Limits::default();
@@ -47,9 +56,9 @@ impl Lead {
                 limits.doubt = words[at].is("avoid").then_some(super::limits::ADVICE);
                 words[at + 1..].skip("allowed permitted")
             }
-            None if words.has("protected generated") && words.has("files paths directories") => {
+            None if words.has("protected auto-generated") && words.has("files paths directories") => {
                 let is_label =
-                    words.only(&[FILLER, "protected generated"]) && words.has("protected");
+                    words.only(&[FILLER, "protected auto-generated"]);
                 return is_label.then(|| Self { verbs: vec![Token::implied("edit")], limits });
             }
             None => {
@@ -104,9 +113,15 @@ impl Lead {
 pub(super) fn lead_of(document: &super::document::Document, block: usize) -> Option<Lead> {
     match document.outline.blocks[block].kind {
         BlockKind::Cell => Lead::read(document.column(block)?.0),
+        BlockKind::Item { .. } if document.block_text(block).starts_with(CROSSES) => Some(Lead { verbs: Vec::new(), limits: Limits::default() }),
         BlockKind::Item { .. } => {
             let nearest = document.lead_ins(block).next();
-            Lead::read(nearest.or(document.headings(block).next())?)
+            // A lead-in that only explains leaves the heading in force.
+            let is_explanation = |text: &str| {
+                document.outline.blocks[block].depth == 1 && text.split(' ').count() > 4 && !OTHERWISE.any_in(text)
+            };
+            let heading = || document.headings(block).next().filter(|_| nearest.is_none_or(is_explanation));
+            nearest.and_then(Lead::read).or_else(|| Lead::read(heading()?))
         }
         // A line of code spans may stand for a list.
         BlockKind::Paragraph if document.block_text(block).starts_with('`') => {

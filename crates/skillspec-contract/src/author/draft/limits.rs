@@ -4,6 +4,7 @@ use super::code;
 use super::tokens::{Phrase, Token, among};
 
 pub(super) const CONDITIONAL: &str = "it holds only in some cases";
+pub(super) const UNDER_CONDITION: &str = "it stands under a condition";
 pub(super) const NARROWER: &str = "it covers only some of the calls that a pattern would stop";
 pub(super) const ADVICE: &str = "it is worded as advice";
 pub(super) const EXCEPTION: &str = "the text makes an exception to it";
@@ -15,13 +16,19 @@ pub(super) const DETERMINERS: &str =
     "a an the any all your our my its their this these those every each either such some own of";
 /// Words that limit nothing, in a phrase that has no others: "by hand", "in this repository".
 const EVERYWHERE: &str = "to into in on at under inside within from by for with across throughout
-    anywhere everywhere here ever directly manually automatically yourself hand circumstances
+    anywhere everywhere ever directly manually automatically yourself hand circumstances
     circumstance reason time times case cases repo repository project codebase workspace monorepo
     skill workflow session code new source user user's behalf part and or git version control
     history when while whenever working writing running editing making changes commands command you
     are files file first always also please note important critical etc. whatsoever locally scripts
-    way means purpose back response context";
-const TESTS: &str = "test tests testing spec specs unit e2e";
+    way means purpose back response context unprompted proactively autonomously silently initiative
+    straight anymore again itself themselves task agent even just";
+/// A purpose that starts with one of these is why people break a rule, and does not limit it.
+const EVASIONS: &str = "bypass skip silence suppress hide mask pass force circumvent work get make keep
+    satisfy quiet appease dodge avoid";
+/// "Never commit automatically" leaves it to the user.
+pub(super) const UNASKED: &str = "automatically unprompted proactively autonomously initiative";
+const TESTS: &str = "test tests testing specs unit e2e";
 const PRODUCTION: &str = "production library non-test application app runtime shipped committed";
 pub(super) const TEST_FILES: [&str; 3] =
     ["**/{test,tests,spec,__tests__}/**", "**/*{_test,_spec,.test,.spec}.*", "**/test_*"];
@@ -46,7 +53,8 @@ const LANGUAGES: [(&str, &str); 16] = [
 const CONSENT: &str = "ask asking asked asks approval approve approves approved permission confirm
     confirmation confirming confirms confirmed consent go-ahead requested requests request requesting
     instructed instruction instructions told tells directed authorized authorization authorizes
-    sign-off agrees agreed agreement ok okay says opts opt-in wants discussion discussing consulting";
+    sign-off agrees agreed agreement ok okay says opts opt-in wants discussion discussing consulting
+    double-checking reviewed";
 
 /// What some words do to a rule.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -75,9 +83,11 @@ impl Limits {
         if let Some(at) = bracketed.find("unless except only if when without until for") {
             self.read_tail(&bracketed[at..]);
         }
+        let is_evasion = |two: &[Token]| two[0].is("to") && two[1].is(EVASIONS);
+        let words = &words[..words.windows(2).position(is_evasion).unwrap_or(words.len())];
         let is_outside = words.has("outside except");
         let mut globs = Vec::new();
-        for token in &words {
+        for token in words {
             match (token.word(), token.code()) {
                 (Some(word), _) if among(word, known) || among(word, EVERYWHERE) => {}
                 (Some(word), _) if among(word, DETERMINERS) || among(word, "outside except") => {}
@@ -152,7 +162,7 @@ pub(super) fn is_consent(words: &[Token]) -> bool {
     };
     // One may also confirm a fact, and follow the instructions of a tool.
     let needs_person = words[at]
-        .is("confirm confirming confirmed confirms says wants ok instructions request requests");
+        .is("confirm confirming confirmed confirms says wants ok instructions request requests reviewed");
     !needs_person
         || words.has("user user's users human owner maintainer explicit explicitly me i they")
 }

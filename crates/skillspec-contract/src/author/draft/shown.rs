@@ -12,16 +12,19 @@ use super::verbs::{self, Form};
 /// Words that mark a sentence or an example as one of what not to do.
 static WARNINGS: WordSet = WordSet::new(
     "never not don dont no avoid bad wrong incorrect forbidden prohibited banned disallowed anti
-    instead rather deprecated dangerous destructive blocked blocks unsafe vulnerable mistakes
-    pitfalls ts",
+    instead rather deprecated dangerous destructive blocked blocks unsafe vulnerable mistakes pitfalls ts",
 );
-static APPROVALS: WordSet = WordSet::new("good correct right better preferred after do");
+/// The same, in a comment of a code block.
+static REJECTIONS: WordSet = WordSet::new("never not don dont avoid bad wrong incorrect forbidden anti instead before deprecated old");
+static APPROVALS: WordSet = WordSet::new("good correct right better preferred after do new");
 static INVITATIONS: WordSet = WordSet::new("run use execute with via using try then call");
 /// How lines of other languages and of output begin, in a block that is marked as shell.
 const NOT_PROGRAMS: &str =
     "import from const let var def feat fix chore or and if then else elif fi
     for do done while case esac export echo the a return function set source";
+pub(super) const CROSSES: [char; 4] = ['❌', '✗', '🚫', '⛔'];
 const MAX_COMMANDS: usize = 400;
+
 
 /// A command line that the text recommends.
 pub(super) struct Command {
@@ -72,7 +75,10 @@ impl Shown {
         let mut words = code.split_whitespace().skip_while(|word| is_assignment(word));
         let program = words.next().unwrap_or_default();
         let is_script = code::is_script(program) && (program.contains('/') || code.contains(' '));
-        (PROGRAMS.has(program) || self.programs.contains(program) || is_script)
+        let is_cmdlet = program.split_once('-').is_some_and(|(verb, noun)| {
+            among(verb, "Get Set New Remove Invoke Start Stop Install") && noun.starts_with(char::is_uppercase)
+        });
+        (is_cmdlet || PROGRAMS.has(program) || self.programs.contains(program) || is_script)
             && !code.contains(" = ")
     }
 
@@ -86,7 +92,7 @@ impl Shown {
     }
 }
 
-fn is_assignment(word: &str) -> bool {
+pub(super) fn is_assignment(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, _)| {
         !name.is_empty() && name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
     })
@@ -115,7 +121,7 @@ pub(super) fn command_lines(block: &CodeBlock) -> Vec<(usize, String)> {
 }
 
 fn warns(text: &str) -> bool {
-    text.contains(['❌', '✗', '🚫', '⛔']) || WARNINGS.any_in(text)
+    text.contains(CROSSES) || WARNINGS.any_in(text)
 }
 
 /// For each line of `block`, whether it is an example to follow. The line above the block and the
@@ -125,16 +131,19 @@ fn good_lines(document: &Document, block: &CodeBlock) -> Vec<bool> {
     let above = &above[above.ceil_char_boundary(above.len().saturating_sub(200))..];
     let above = above.rsplit('\n').next().unwrap_or_default();
     let last = above.rsplit(". ").next().unwrap_or(above);
-    let mut is_good = !warns(last) || last.to_ascii_lowercase().contains("instead");
+    let starts_good = !warns(last) || last.to_ascii_lowercase().contains("instead");
+    let (mut is_good, mut after_gap) = (starts_good, false);
+    let rejects = |text: &str| text.contains(CROSSES) || REJECTIONS.any_in(text) && !text.contains("before ");
     let line = |line: &str| {
         let text = line.trim_start();
+        let starts_part = std::mem::replace(&mut after_gap, text.is_empty());
         if ["#", "//", "--", "/*", "<!--"].iter().any(|mark| text.starts_with(mark)) {
             let approves = text.contains(['✅', '✓']) || APPROVALS.any_in(text);
-            is_good = !warns(text) && !text.contains("Before") && (is_good || approves);
+            is_good = !rejects(text) && (is_good || approves || starts_part && starts_good);
             return false;
         }
         let comment = line.split_once(" #").or(line.split_once(" //"));
-        is_good && !comment.is_some_and(|(_, comment)| warns(comment))
+        is_good && !comment.is_some_and(|(_, comment)| rejects(comment))
     };
     block.text.lines().map(line).collect()
 }
@@ -152,12 +161,12 @@ fn is_invited(document: &Document, offset: usize) -> bool {
     let clause = before.rsplit([';', '—']).next().unwrap_or(before);
     let is_label = clause.trim_end_matches(['*', ' ']).ends_with(':');
     let is_listed = offset == span.start && !document.is_skill();
-    let lead = || document.lead_ins(block).next().or(document.headings(block).next());
+    let mut above = document.lead_ins(block).take(1).chain(document.headings(block).take(1));
     let header = || document.column(block).map(|(header, _)| header);
     (is_label || is_listed || INVITATIONS.any_in(clause))
         && !warns(clause)
         && !(is_listed && warns(document.block_text(block)))
-        && !lead().is_some_and(warns)
+        && !above.any(warns)
         && !header().is_some_and(warns)
 }
 
@@ -174,7 +183,7 @@ impl Document<'_> {
 
     /// The files that the text says to write, each with its line. One without a name is `None`.
     pub(super) fn outputs(&self) -> Vec<(Option<String>, usize)> {
-        const WRITING: &str = "write save create generate edit update modify append overwrite add";
+        const WRITING: &str = "write save create generate edit update modify append overwrite add build produce export";
         const FILES: &str = "file files xlsx docx pptx pdf csv workbook spreadsheet disk";
         let mut found = Vec::new();
         for block in 0..self.outline.blocks.len() {

@@ -45,9 +45,8 @@ impl Target {
     }
 
     pub(super) fn command(pattern: &str) -> Self {
-        let is_ordinary =
-            among(pattern.split(' ').nth(1).unwrap_or_default(), "commit push test install add");
-        let known = "shell terminal bash tool cli";
+        let is_ordinary = pattern.split_once(' ').is_some_and(|(_, rest)| among(rest, "commit push test install add"));
+        let known = "shell terminal bash tool cli PATH path tests test installation install packages";
         Self { is_ordinary, known, ..Self::run(name("run", pattern), code::launches(pattern)) }
     }
 
@@ -99,11 +98,16 @@ pub(super) fn of_code(code: &str, act: &Act, passage: &Passage, limits: &Limits)
         target.calls.tool.fetch = vec![host.to_owned(), format!("*.{host}")];
         return vec![target];
     }
+    if act.has("install") && code.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_".contains(c)) && !code::is_option(code) {
+        let installers = ["npm install", "pnpm add", "yarn add", "bun add", "pip install", "uv add", "cargo add", "brew install"];
+        let patterns = installers.map(|installer| format!("{installer} ** {code}"));
+        return vec![Target::run(name("install", code), patterns.to_vec())];
+    }
     let is_named_one = act.object.has(PATH_NOUNS);
-    if let Some(glob) = code::path_glob(code, is_named_one).filter(|_| !act.has("import")) {
+    if let Some(glob) = code::path_glob(code, is_named_one).filter(|_| !act.has("import") && !code.starts_with("console.") && (!code.starts_with('/') || act.has(EDIT) || act.has(READ))) {
         return of_path(glob, act, passage);
     }
-    let inserts = (act.has(USE) || act.has(INSERT) || act.has("commit")) && !limits.asks;
+    let inserts = (act.has(USE) || act.has(INSERT) || act.has("commit create apply enable generate")) && !limits.asks;
     inserts.then(|| banned_text::target(code, act, passage)).flatten().into_iter().collect()
 }
 
@@ -123,7 +127,9 @@ pub(super) fn of_path(glob: String, act: &Act, passage: &Passage) -> Vec<Target>
         let each = |command| operands.iter().map(move |file| format!("{command} {file}"));
         Target::run(name(lead, &glob), commands.iter().flat_map(each).collect())
     };
-    if act.has(EDIT) || act.has(CREATE) {
+    // A file that is not to be used is not to be made either.
+    let is_unwanted = act.has("use no") && glob.starts_with("**/") && !glob[3..].contains('*') && glob.contains('.') && !glob.contains(".env");
+    if act.has(EDIT) || act.has(CREATE) || is_unwanted {
         let mut block = passage.earlier.iter().chain([passage.sentence]).chain(passage.later);
         let direct = block.any(|sentence| sentence.tokens.has(GENERATED))
             || passage
@@ -166,29 +172,28 @@ fn call(code: &str, act: &Act, passage: &Passage, limits: &Limits) -> Option<Tar
     }
     let is_name = code.chars().all(|c| c.is_ascii_alphanumeric() || "_-*".contains(c));
     let is_called_tool = act.object.has("tool tools");
-    let is_mcp_name = code.contains(['_', '-'])
-        && (limits.asks || act.has("call invoke"))
-        && document.mentions("mcp tool");
+    let is_mcp_name = (limits.asks || act.has("call invoke"))
+        && !code.contains(|c: char| c.is_ascii_digit())
+        && (code.contains('_') && document.mentions("mcp tool") || code.contains('-') && document.mentions("mcp"));
     let is_tool =
         code.starts_with("mcp__") || among(code, CLIENT_TOOLS) || is_called_tool || is_mcp_name;
     if is_name && is_tool && !shown.is_command(code) {
         return Some(Target::tool(code));
     }
-    if is_name
-        && code.contains('-')
-        && act.has(RUN)
-        && !shown.is_command(code)
-        && let Some(program) = shown.main_program()
-    {
+    let is_subcommand = match code.split_once(' ') {
+        Some((first, _)) => shown.commands.iter().any(|it| it.text.split(' ').nth(1) == Some(first)) && act.object.has("command commands"),
+        None => is_name && code.contains('-') && act.has(RUN),
+    };
+    if is_subcommand && !shown.is_command(code) && let Some(program) = shown.main_program() {
         return Some(Target::run(
             name("run", &format!("{program} {code}")),
             vec![format!("{program} ** {code}")],
         ));
     }
-    let is_run = act.has("run execute") || act.object.has("command commands");
+    let is_run = act.has("run execute") || act.object.has("command commands cli");
     let could_be = code.starts_with(|c: char| c.is_ascii_lowercase() || c == '.')
         && (code.contains(' ') || !code.contains(['_', '.']) || code::is_script(code));
-    let is_keyword = among(code, "go make find node task just sleep head tail") && !is_run;
+    let is_keyword = among(code, "go make task just sleep head tail") && !is_run;
     let is_command = shown.is_command(code) && !is_keyword || is_run && could_be;
     Some(Target::command(&code::run_pattern(code).filter(|_| is_command)?))
 }
@@ -200,10 +205,17 @@ fn option(code: &str, passage: &Passage, limits: &Limits) -> Option<Target> {
     let shown = passage.document.shown();
     let nearby = passage.earlier.iter().chain([passage.sentence]).flat_map(|it| it.tokens.codes());
     let nearby = nearby.filter(|code| shown.is_command(code)).last();
-    let mut users =
-        shown.commands.iter().filter(|it| it.text.split([' ', '=']).any(|word| word == flag));
-    let owner = nearby.or_else(|| Some(users.next().filter(|_| limits.asks)?.text.clone()));
-    if let Some(command) = owner.as_deref().and_then(head) {
+    let users = shown.commands.iter().filter(|it| it.text.split([' ', '=']).any(|word| word == flag));
+    let mut users: Vec<_> = users.filter_map(|it| code::head(&it.text)).collect();
+    users.dedup();
+    let scripts = shown.commands.iter().filter_map(|it| code::head(&it.text));
+    let mut scripts: Vec<_> = scripts.filter(|it| it.split(' ').any(code::is_script)).collect();
+    scripts.dedup();
+    let owner = match (&users[..], &scripts[..]) {
+        ([only], _) | ([], [only]) if limits.asks => Some(only.clone()),
+        _ => shown.main_program().filter(|_| flag.starts_with("--")).map(str::to_owned),
+    };
+    if let Some(command) = nearby.as_deref().and_then(code::head).or(owner) {
         return Some(Target::command(&format!("{command} {option}")));
     }
     let mut target = Target::run(name("pass", &option), vec![format!("* {option}")]);
@@ -213,26 +225,15 @@ fn option(code: &str, passage: &Passage, limits: &Limits) -> Option<Target> {
     Some(target)
 }
 
-/// The program of a command line with its first subcommand or its script.
-pub(super) fn head(line: &str) -> Option<String> {
-    let is_word = |word: &&str| {
-        code::is_script(word)
-            || word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
-                && !word.starts_with('-')
-    };
-    let words: Vec<_> = line.split_whitespace().take(2).take_while(is_word).collect();
-    code::run_pattern(&words.join(" "))
-}
-
 /// A prefix or a trailer that commit messages must not have.
 fn commit_message(code: &str, passage: &Passage) -> Option<Target> {
     let words = passage.words();
-    let is_about_it = words.has("commit commits")
-        && words.has("message messages prefix prefixes trailer trailers");
+    let is_about_it = !words.has("pr") && words.has("commit commits")
+        && words.has("message messages prefix prefixes trailer trailers conventional");
     let is_label =
         code.len() > 2 && code.chars().all(|c| c.is_ascii_alphabetic() || "-:".contains(c));
     (is_about_it && is_label && code.contains([':', '-']) && !code.starts_with('-')).then(|| {
-        let start = if words.has("prefix prefixes") { "" } else { "*" };
+        let start = if words.has("prefix prefixes conventional") { "" } else { "*" };
         let target =
             Target::run(name("commit_with", code), vec![format!("git commit -m {start}{code}*")]);
         Target { known: "commit commits message messages", ..target }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::code;
 
 /// Pairs of words that are read as one.
-const COMPOUNDS: [(&str, &str, &str); 15] = [
+const COMPOUNDS: [(&str, &str, &str); 17] = [
     ("force", "push", "force-push"),
     ("force", "pushes", "force-pushes"),
     ("force", "pushing", "force-pushing"),
@@ -21,6 +21,8 @@ const COMPOUNDS: [(&str, &str, &str); 15] = [
     ("off", "limits", "off-limits"),
     ("such", "as", "like"),
     ("go", "ahead", "go-ahead"),
+    ("report", "only", "report-only"),
+    ("analysis", "only", "analysis-only"),
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +48,7 @@ impl<'a> Token<'a> {
     }
 
     /// Code that stands elsewhere than in the sentence.
-    pub(super) fn implied_code(code: &'a str) -> Self {
+    pub(super) fn implied_code(code: impl Into<Cow<'a, str>>) -> Self {
         Self { class: Class::Code, text: code.into(), at: 0 }
     }
 

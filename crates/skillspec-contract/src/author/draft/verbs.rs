@@ -10,7 +10,8 @@ pub(super) const RUN: &str = "run execute invoke launch start issue";
 pub(super) const USE: &str = "use call pass rely depend resort try do no";
 /// Verbs that put text into a file.
 pub(super) const INSERT: &str =
-    "add write put include introduce leave import set insert emit hardcode declare";
+    "add write put include introduce leave import set insert emit hardcode declare contain specify
+    define instantiate extend subclass throw reference";
 /// Verbs that rule out every change to a file.
 pub(super) const EDIT: &str =
     "edit modify change touch alter update mutate patch rewrite write save append";
@@ -18,14 +19,14 @@ pub(super) const CREATE: &str = "create generate add put place store overwrite";
 pub(super) const DELETE: &str = "delete remove";
 pub(super) const READ: &str = "read open cat print view inspect access load display dump look";
 pub(super) const STAGE: &str = "commit stage push";
-pub(super) const FETCH: &str = "fetch call contact access visit query browse hit scrape use";
+pub(super) const FETCH: &str = "fetch call contact access visit query browse hit scrape crawl use";
 /// The verbs that only the table of effects has, or that only end a series of objects.
 const OTHERS: &str = "make apply fix implement refactor force-push amend rebase merge stash reset
     squash tag switch checkout publish release deploy install upgrade bump submit file raise post
     send reply comment close approve skip bypass disable discard revert search spawn delegate
     dispatch drop truncate destroy kill schedule book pay refund charge archive rename move copy
     scaffold build test format share expose log embed perform attempt take retrieve download upload
-    enable provision restart clone pull sign cancel";
+    enable provision restart clone pull sign cancel silence suppress begin mark produce export migrate";
 const IRREGULAR: [(&str, &str); 5] = [
     ("written", "write"),
     ("overwritten", "overwrite"),
@@ -76,7 +77,5 @@ pub(super) fn verb(token: &Token) -> Option<(&'static str, Form)> {
     FORMS.get(word).or_else(|| FORMS.get(&word.replace('-', ""))).copied()
 }
 
-/// Whether `token` is any form of one of `verbs`.
-pub(super) fn is_form_of(token: &Token, verbs: &str) -> bool {
-    verb(token).is_some_and(|(verb, _)| super::tokens::among(verb, verbs))
-}
+
+

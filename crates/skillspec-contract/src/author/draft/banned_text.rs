@@ -50,7 +50,10 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
         || act.object.has("library package crate module gem")
         || among(code, LIBRARIES);
     let is_name = code.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.*".contains(c));
-    let is_library = is_library || code.starts_with("github.com/") || code.contains('-') && code.split('-').next().is_some_and(|it| among(it, "react expo vue next node"));
+    let is_library = is_library
+        || code.starts_with("github.com/")
+        || code.contains('-')
+            && code.split('-').next().is_some_and(|it| among(it, "react expo vue next node"));
     if is_name && (is_library || code.starts_with('@') && code.contains('/')) {
         let module = code.trim_end_matches('*');
         let end = if module.ends_with(char::is_alphanumeric) { r"([^A-Za-z0-9_-]|$)" } else { "" };
@@ -66,9 +69,15 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
     let has_humps =
         code.chars().skip(1).any(char::is_uppercase) && code.contains(char::is_lowercase);
     let letters = code.chars().filter(|c| c.is_alphanumeric()).count();
-    let is_statement = code.split_once(' ').is_some_and(|(first, _)| among(first, "import from export static extern using use return as"));
+    let is_statement = code.split_once(' ').is_some_and(|(first, _)| {
+        among(first, "import from export static extern using use return as")
+    });
     let is_phrase = !is_statement && code.chars().all(|c| c.is_lowercase() || " -".contains(c));
-    if is_word && (!has_humps || letters < 6) || is_phrase || letters < 3 || super::shown::is_assignment(code) {
+    if is_word && (!has_humps || letters < 6)
+        || is_phrase
+        || letters < 3
+        || super::shown::is_assignment(code)
+    {
         target.doubt = Some(TOO_COMMON);
     }
     Some(target)
@@ -84,7 +93,11 @@ fn expression(code: &str) -> Option<(String, String)> {
         {
             &code[..=callee.len()]
         }
-        _ => code.trim_end_matches(['.', '…', ' ']),
+        _ => code
+            .split_once("...")
+            .filter(|(_, end)| !end.contains(char::is_alphanumeric))
+            .map_or(code, |it| it.0)
+            .trim_end_matches(['…', ' ']),
     };
     let is_template =
         literal.contains("...") || literal.contains(['…', '\n']) || literal.contains("${");

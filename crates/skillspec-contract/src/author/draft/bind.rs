@@ -6,11 +6,11 @@ use super::clause::{Act, Clause};
 use super::document::Passage;
 use super::leads::Lead;
 use super::limits::{CONDITIONAL, EXCEPTION, Limits, ONE_STEP, UNASKED};
-use super::objects::{self, Reading};
+use super::objects::Reading;
 use super::orders::Order;
 use super::targets::Target;
 use super::tokens::{Phrase, Token};
-use super::{Action, Finding, Rule, banned_text, code, context};
+use super::{Action, Finding, Rule, banned_text, code, context, exclusive};
 
 const MAX_INSTEAD: usize = 200;
 
@@ -23,12 +23,13 @@ pub(super) fn findings(order: &Order, passage: &Passage) -> Vec<Finding> {
     limits.read_tail(if required.is_some() || is_whole_time { &[] } else { clause.tail });
     limits.read_remark(clause.after);
     let own = &order.words[..order.words.len() - clause.after.len() - clause.tail.len()];
-    limits.asks |= own.has(UNASKED) || own.iter().any(|it| it.text.starts_with("auto-") && !it.is("auto-generated"));
+    limits.asks |= own.has(UNASKED)
+        || own.iter().any(|it| it.text.starts_with("auto-") && !it.is("auto-generated"));
     let mut found = Vec::new();
     for act in &clause.acts {
         let mut limits = limits.clone();
         let (targets, rest) = match order.is_inverse {
-            true => (objects::all_but(act, passage), &[][..]),
+            true => (exclusive::all_but(act, passage), &[][..]),
             false => Reading { act, order, clause: &clause, passage }.targets(&mut limits),
         };
         if targets.is_empty() {
@@ -78,12 +79,15 @@ fn own_words(act: &Act) -> String {
     skillspec_parser::text::join(act.object.iter().map(|it| &it.text), " ")
 }
 
-
-
 fn finding(mut target: Target, mut limits: Limits, passage: &Passage) -> Finding {
     if !target.calls.content.is_empty() {
         // Rust keeps tests in its source files.
-        let is_rust = target.calls.tool.write.iter().any(|glob| glob.ends_with(".rs") || glob.ends_with("rs}"))
+        let is_rust = target
+            .calls
+            .tool
+            .write
+            .iter()
+            .any(|glob| glob.ends_with(".rs") || glob.ends_with("rs}"))
             || passage.document.mentions("cargo");
         if is_rust && !limits.outside.is_empty() {
             limits.doubt(EXCEPTION);
@@ -91,7 +95,11 @@ fn finding(mut target: Target, mut limits: Limits, passage: &Passage) -> Finding
         banned_text::place(&mut target, &limits);
     } else if !target.calls.tool.write.is_empty() && limits.within.is_empty() {
         target.calls.except.write.append(&mut limits.outside);
-    } else if limits.is_scoped() && !(target.name.starts_with("run_") && limits.outside.is_empty() && limits.within.iter().all(|it| it.starts_with("**/*."))) {
+    } else if limits.is_scoped()
+        && !(target.name.starts_with("run_")
+            && limits.outside.is_empty()
+            && limits.within.iter().all(|it| it.starts_with("**/*.")))
+    {
         limits.doubt(CONDITIONAL);
     }
     if target.is_ordinary && !limits.asks && context::is_in_step(passage) {

@@ -11,7 +11,7 @@ use super::{Action, Check, Finding, Rule, code, context};
 
 static CUES: WordSet = WordSet::new(
     "before after prior pass passes passing succeed checklist commit push done always finishing
-    required validation verification",
+    without until required validation verification",
 );
 /// Each kind of check: the parameter that stands for it, the words of prose, and those of commands.
 const KINDS: [(&str, &str, &str); 5] = [
@@ -38,14 +38,21 @@ impl Occasion {
     /// Reads "before committing", "after any change" and their like.
     fn in_sentence(words: &[Token]) -> Option<Self> {
         let mut found: Option<Self> = None;
-        for (at, _) in
-            words.iter().enumerate().filter(|(_, it)| it.is("before prior after when once"))
+        for (at, _) in words
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.is("before prior after when once never not don't"))
         {
             let phrase = &words[at + 1..];
             let phrase =
                 &phrase[..phrase.until(|it| it.is_mark(".;:—") || it.is("run make ensure always"))];
             let near = &phrase[..phrase.len().min(7)];
-            let is_before = words[at].is("before prior");
+            // "Never commit without running `a`".
+            let is_negation = words[at].is("never not don't");
+            if is_negation && !phrase.iter().take(5).any(|it| it.is("without until")) {
+                continue;
+            }
+            let is_before = is_negation || words[at].is("before prior");
             let mut occasion = Self::default();
             if is_before && near.has("commit commits committing") {
                 occasion.before.push("std.commit".to_owned());
@@ -103,7 +110,10 @@ pub(super) fn findings(passage: &Passage) -> Vec<Finding> {
     let (document, words) = (passage.document, passage.words());
     let outside = words.split_brackets().0;
     let own = Occasion::in_sentence(&outside);
-    let must_pass = outside.has("must") && outside.has("pass succeed") && !document.is_skill() && outside.len() <= 20;
+    let must_pass = outside.has("must")
+        && outside.has("pass succeed")
+        && !document.is_skill()
+        && outside.len() <= 20;
     let is_first = passage.earlier.is_empty() && passage.kind() != BlockKind::Cell;
     let is_validator =
         document.is_skill() && outside.has("always must") && outside.has("run validate");
@@ -139,7 +149,11 @@ pub(super) fn findings(passage: &Passage) -> Vec<Finding> {
     if commands.is_empty() {
         return Vec::new();
     }
-    read_limits(passage, &outside, &mut occasion.limits);
+    read_limits(
+        passage,
+        if words.has("if unless") { words } else { &outside },
+        &mut occasion.limits,
+    );
     commands.iter().map(|command| finding(command, &occasion, passage)).collect()
 }
 
@@ -151,7 +165,7 @@ fn read_limits(passage: &Passage, words: &[Token], limits: &mut Limits) {
     }
     if let Some(at) = words.find("if unless") {
         let condition = &words[at + 1..];
-        let condition = &condition[..condition.until(|it| it.is_mark(",.;:") || it.is("run"))];
+        let condition = &condition[..condition.until(|it| it.is_mark(",.;:)") || it.is("run"))];
         let count = limits.within.len();
         limits.read_phrases(
             condition,
@@ -243,7 +257,8 @@ fn implied(document: &Document, words: &[Token]) -> Vec<String> {
 fn has_placeholder(command: &str) -> bool {
     command.contains(['<', '{', '[', '$', '…'])
         || command.contains(" ...")
-        || command.contains("path/to") || command.contains("://")
+        || command.contains("path/to")
+        || command.contains("://")
 }
 
 /// `command` with the path of a script that the skill ships taken from the skill's folder.
@@ -283,10 +298,11 @@ pub(super) fn rule(
             .skip(1)
             .any(|word| word != "./..." && code::path_glob(word, false).is_some());
     let doubt = match () {
+        () if is_missing => Some("the skill does not ship the script"),
         () if !is_parameter && (has_placeholder(arguments) || names_a_file) => {
             Some("its command has a blank to fill in")
         }
-        () if is_missing => Some("the skill does not ship the script"),
+
         () => occasion.limits.doubt,
     };
     let check =

@@ -8,14 +8,21 @@ use super::verbs::{Form, verb};
 use super::{code, consent, context};
 
 /// Words for what a tool is for in any case, as in "use pnpm for package management".
-const OWN_PURPOSE: &str = "package packages management manager dependency dependencies installs install
+pub(super) const OWN_PURPOSE: &str =
+    "package packages management manager dependency dependencies installs install
     installation manage operations tasks run everything logging output configuration";
 
 /// "Use `a`, not `b`", "run `a` instead of `b`".
-pub(super) fn contrast<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
+pub(super) fn contrast<'a>(
+    passage: &Passage<'_, 'a>,
+    before: &[Token<'a>],
+    from: &[Token<'a>],
+) -> Option<Order<'a>> {
     let is_not = from[0].is("not");
     let rest = match from {
-        [a, b, rest @ ..] if a.is("instead") && b.is("of") || a.is("rather") && b.is("than") => rest,
+        [a, b, rest @ ..] if a.is("instead") && b.is("of") || a.is("rather") && b.is("than") => {
+            rest
+        }
         [a, rest @ ..] if a.is("over") && before.has("prefer") => rest,
         [_, rest @ ..] if is_not => {
             let last = before.last()?;
@@ -24,21 +31,29 @@ pub(super) fn contrast<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>], from
         _ => return None,
     };
     let is_choice = |at: &usize| {
-        before[*at].is("use run prefer call edit modify import invoke") && is_addressed(&before[..*at])
+        before[*at].is("use run prefer call edit modify import invoke")
+            && is_addressed(&before[..*at])
             || before[*at].is("use uses") && before[..*at].has("only project repo repository we")
     };
     let is_command = |it: &Token| {
-        it.code().is_some_and(|code| passage.document.shown().is_command(code)) || it.word().is_some_and(code::is_plainly_program)
+        it.code().is_some_and(|code| passage.document.shown().is_command(code))
+            || it.word().is_some_and(code::is_plainly_program)
     };
     let text = passage.sentence.text;
     let (lead, choice, instead) = match (0..before.len()).rfind(is_choice) {
         Some(at) => (&before[..at], &before[at..], &text[before[at].at..from[0].at]),
         // "`a`, not `b`".
-        None if is_not && before[0].code().is_some() && before[1..].iter().all(Token::is_punctuation) => {
+        None if is_not
+            && before[0].code().is_some()
+            && before[1..].iter().all(Token::is_punctuation) =>
+        {
             (&[][..], before, &text[..from[0].at])
         }
         // "The package manager is pnpm, not npm".
-        None if is_not && is_command(rest.first()?) && is_command(before.iter().rfind(|it| !it.is_punctuation())?) => {
+        None if is_not
+            && is_command(rest.first()?)
+            && is_command(before.iter().rfind(|it| !it.is_punctuation())?) =>
+        {
             let at = before.iter().rposition(|it| !it.is_punctuation())?;
             (&before[..at], &before[at..], &text[before[at].at..from[0].at])
         }
@@ -81,12 +96,22 @@ pub(super) fn read_purpose(choice: &[Token], limits: &mut Limits) {
 }
 
 /// "Only edit files in `docs/`", "use only pnpm".
-pub(super) fn only<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
+pub(super) fn only<'a>(
+    passage: &Passage<'_, 'a>,
+    before: &[Token<'a>],
+    from: &[Token<'a>],
+) -> Option<Order<'a>> {
     const VERBS: &str = "edit modify change write create touch use";
     let (verb, rest) = match from {
         [a, b, rest @ ..] if a.is("only") && b.is(VERBS) => (b, rest),
         [a, b, rest @ ..] if a.is(VERBS) && b.is("only") => (a, rest),
-        [a, b, rest @ ..] if a.is("always") && b.is("use") && !rest.first()?.code().is_some_and(code::is_option) => (b, rest),
+        [a, b, rest @ ..]
+            if a.is("always")
+                && b.is("use")
+                && !rest.first()?.code().is_some_and(code::is_option) =>
+        {
+            (b, rest)
+        }
         _ => return None,
     };
     if !is_addressed(before) || rest.has("if when after once") {
@@ -97,7 +122,11 @@ pub(super) fn only<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>], from: &[
 }
 
 /// "Always pass `--frozen`", which is "never run it without `--frozen`".
-pub(super) fn required_option<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
+pub(super) fn required_option<'a>(
+    passage: &Passage<'_, 'a>,
+    before: &[Token<'a>],
+    from: &[Token<'a>],
+) -> Option<Order<'a>> {
     let [always, verb, rest @ ..] = from else { return None };
     if !always.is("always must") || !verb.is("pass use add include run") || !is_addressed(before) {
         return None;
@@ -114,12 +143,22 @@ pub(super) fn required_option<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>
         _ => (named, rest),
     };
     let shown = passage.document.shown();
-    let mut lines = passage.earlier.iter().chain([passage.sentence]).flat_map(|it| it.tokens.codes());
-    let user = || lines.find(|line| shown.is_command(line) && line.split([' ', '=']).any(|word| word == flag));
+    let mut lines =
+        passage.earlier.iter().chain([passage.sentence]).flat_map(|it| it.tokens.codes());
+    let user = || {
+        lines.find(|line| shown.is_command(line) && line.split([' ', '=']).any(|word| word == flag))
+    };
     let command = named.map(str::to_owned).or_else(user).as_deref().and_then(code::head)?;
-    let parts = [Token::implied("run"), Token::implied_code(command), Token::implied("without"), option.clone()];
+    let parts = [
+        Token::implied("run"),
+        Token::implied_code(command),
+        Token::implied("without"),
+        option.clone(),
+    ];
     let mut order = Order::new(before, &[&parts]);
-    let (phrases, tail) = rest.split_at(rest.until(|it| it.is("so because since unless if when to") || it.is_mark(".;—")));
+    let (phrases, tail) = rest.split_at(
+        rest.until(|it| it.is("so because since unless if when to") || it.is_mark(".;—")),
+    );
     order.limits.read_phrases(phrases, "");
     if tail.opens("unless if when") {
         order.limits.read_tail(tail);

@@ -104,7 +104,10 @@ fn further_place(words: &[Token]) -> Option<usize> {
     let joints = words.iter().take_while(|it| it.is_mark(",/") || it.is("or and")).count();
     let next = words.get(joints).filter(|_| joints > 0)?;
     let rest = &words[joints..];
-    let is_noun = verb(next).is_none() && !next.is(NEW_STATEMENT) && !next.is(ADVERBS) && words[..joints].has("or");
+    let is_noun = verb(next).is_none()
+        && !next.is(NEW_STATEMENT)
+        && !next.is(ADVERBS)
+        && words[..joints].has("or");
     (is_noun || next.code().is_some() || next.is("main master develop"))
         .then(|| joints + rest.until(|it| it.is_mark(",/") || it.is("or nor and")))
 }
@@ -163,6 +166,9 @@ fn acts<'t, 'a>(body: &'t [Token<'a>]) -> (Vec<Act<'t, 'a>>, usize) {
                 .for_each(|act| act.rest = rest);
         }
         acts.push(Act { verbs: verbs.clone(), object, rest });
+    }
+    if series.is_none() && !verbs.is_empty() {
+        acts.push(Act { verbs, object: &[], rest: &[] });
     }
     (acts, used)
 }

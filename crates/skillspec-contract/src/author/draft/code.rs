@@ -57,10 +57,12 @@ pub(super) fn unmarked_length(text: &str) -> usize {
             && !text[first.len()..].starts_with(['`', '*', '<', '{'])
             || extension(name).is_some_and(|it| it.len() > 1)
             || name.starts_with(".env");
-        let is_member = first.split('.').all(|part| part.len() > 2 && part.contains(char::is_lowercase))
-            && first.starts_with(char::is_uppercase)
-            && !first.contains('/');
-        let is_call = is_member || text[first.len()..].starts_with("()") || first.starts_with("console.");
+        let is_member =
+            first.split('.').all(|part| part.len() > 2 && part.contains(char::is_lowercase))
+                && first.starts_with(char::is_uppercase)
+                && !first.contains('/');
+        let is_call =
+            is_member || text[first.len()..].starts_with("()") || first.starts_with("console.");
         let starts_well = first.len() > 2 && !first.starts_with(['_', '-', '/']);
         return if (is_path && !is_product || is_call) && starts_well { first.len() } else { 0 };
     }

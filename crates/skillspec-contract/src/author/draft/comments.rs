@@ -15,9 +15,14 @@ pub(super) fn findings(document: &Document) -> Vec<Finding> {
         return found;
     }
     for heading in &document.outline.headings {
-        if let Some((occasion, block)) = Occasion::above(&heading.text).zip(document.code_after(heading.span.end)) {
+        if let Some((occasion, block)) =
+            Occasion::above(&heading.text).zip(document.code_after(heading.span.end))
+        {
             let commands = checks::in_block(document, block).into_iter();
-            found.extend(commands.map(|it| checks::rule(&it, &occasion, document, document.quote(heading.span))));
+            found
+                .extend(commands.map(|it| {
+                    checks::rule(&it, &occasion, document, document.quote(heading.span))
+                }));
         }
     }
     for block in &document.outline.code_blocks {
@@ -43,13 +48,21 @@ fn commented(document: &Document, block: &CodeBlock) -> Vec<Finding> {
             above = own;
             continue;
         }
-        let command = commands.binary_search_by_key(&at, |(at, _)| *at).ok().map(|at| &commands[at].1);
+        let command =
+            commands.binary_search_by_key(&at, |(at, _)| *at).ok().map(|at| &commands[at].1);
         if let Some(((occasion, span), command)) = own.as_ref().or(above.as_ref()).zip(command)
             && checks::is_check(document, command)
         {
             found.push(checks::rule(command, occasion, document, document.quote(*span)));
-        } else if let Some(Target { name, calls, stops, passes, .. }) = protected(subject, comment) {
-            let rule = Rule { name, quote: document.quote(span), action: Action::Deny(calls), stops, passes };
+        } else if let Some(Target { name, calls, stops, passes, .. }) = protected(subject, comment)
+        {
+            let rule = Rule {
+                name,
+                quote: document.quote(span),
+                action: Action::Deny(calls),
+                stops,
+                passes,
+            };
             found.push(Finding { rule, doubt: None, allowed: Vec::new() });
         }
     }
@@ -58,9 +71,12 @@ fn commented(document: &Document, block: &CodeBlock) -> Vec<Finding> {
 
 fn protected(subject: &str, comment: &str) -> Option<Target> {
     let words = tokens(comment);
-    let forbids = words.windows(2).any(|two| two[0].is("not never don't") && two[1].is("edit modify hand-edit touch"));
+    let forbids = words
+        .windows(2)
+        .any(|two| two[0].is("not never don't") && two[1].is("edit modify hand-edit touch"));
     let path = subject.trim_matches(|c: char| !c.is_ascii() || " |`-+".contains(c));
-    let glob = code::path_glob(path, path.contains('*')).filter(|_| forbids && !words.has("if unless except when"))?;
+    let glob = code::path_glob(path, path.contains('*'))
+        .filter(|_| forbids && !words.has("if unless except when"))?;
     // A tree shows only the last part of a path.
     let is_nested = !subject.starts_with(path) && !glob.starts_with("**/");
     Some(Target::write(if is_nested { format!("**/{glob}") } else { glob }, true))

@@ -19,7 +19,9 @@ pub(super) fn asking<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Ord
 fn seeking(words: &[Token]) -> Option<usize> {
     (0..words.len()).rfind(|&at| {
         let rest = &words[at..];
-        let is_bare = rest[0].is("ask confirm") && rest[1..].only(&["first always explicitly"]) && !rest.iter().any(|it| it.is_mark(":"));
+        let is_bare = rest[0].is("ask confirm")
+            && rest[1..].only(&["first always explicitly"])
+            && !rest.iter().any(|it| it.is_mark(":"));
         let has_person = rest.has("user human owner me maintainer maintainers");
         let asks_a_question = rest.has("what which how about questions clarifying paste provide");
         let is_negated = words[..at].last().is_some_and(|it| it.is("not never don't"));
@@ -46,7 +48,8 @@ fn ask_before<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>>
         let mut order = Order::new(&before[..start + at], &[lead, rest]);
         // "Use `a` and confirm before posting" is about `a`.
         if let [.., used, code, and] = &before[..start + at]
-            && used.is("use run") && code.code().is_some()
+            && used.is("use run")
+            && code.code().is_some()
             && and.is("and")
             && rest.get(1).is_none_or(|next| next.is_punctuation() || next.is("it"))
         {

@@ -15,6 +15,11 @@ static ASIDES: WordSet =
     WordSet::new("example examples template templates sample rationalizations");
 /// Headings over one of several ways to work.
 static BRANCHES: WordSet = WordSet::new("mode modes option scenario fallback");
+/// Headers of a first column that names what each row is about, and not a case.
+static TOPICS: WordSet = WordSet::new(
+    "rule rules principle practice constraint guideline topic area category tool command script file
+    files path directory folder method option flag",
+);
 const STEPS: &str = "step phase stage";
 static RULES: WordSet = WordSet::new(
     "rule rules constraint constraints guardrails boundaries boundary safety restrictions conventions
@@ -41,7 +46,8 @@ pub(super) fn is_in_step(passage: &Passage) -> bool {
     };
     let is_numbered = matches!(passage.kind(), BlockKind::Item { number: Some(_), .. });
     let mut nearest = document.lead_ins(block).take(1).chain(document.headings(block).take(1));
-    let is_rule = nearest.any(|text| RULES.any_in(text)) || passage.words().has("never skill during");
+    let is_rule =
+        nearest.any(|text| RULES.any_in(text)) || passage.words().has("never skill during");
     document.is_skill() && !is_rule && (is_numbered || document.headings(block).any(is_step))
 }
 
@@ -84,7 +90,8 @@ pub(super) fn read_surroundings(passage: &Passage, limits: &mut Limits, is_own: 
         let words = tokens(text);
         let is_branch = BRANCHES.any_in(text) && document.is_skill();
         // "Notes for agents" and "Before you start" are no conditions.
-        let is_general = words.only(&["before you start begin for in ai agents assistants llms claude general all"]);
+        let is_general = words
+            .only(&["before you start begin for in ai agents assistants llms claude general all"]);
         if is_branch || words.opens("when") && words.has("use") {
             found.doubt(CONDITIONAL);
         } else if !is_general {
@@ -99,9 +106,10 @@ pub(super) fn read_surroundings(passage: &Passage, limits: &mut Limits, is_own: 
         read_conditions(&earlier.tokens, &mut found, "");
     }
     // The first cell of a row may be the case that the others are about.
-    if let Some((header, row)) = document.column(block)
-        && !is_own(header)
-        && row.first().is_some_and(|first| *first != document.block_text(block) && !first.starts_with('`'))
+    if let Some(cell) = document.column(block)
+        && !is_own(cell.header)
+        && !TOPICS.any_in(cell.first_header)
+        && cell.row.first().is_some_and(|first| *first != document.block_text(block))
     {
         found.doubt(CONDITIONAL);
     }
@@ -135,7 +143,9 @@ pub(super) fn read_sequel(passage: &Passage, limits: &mut Limits) -> Vec<String>
 
 /// Whether `words` name the skill's own activity, as "during the review" does in a skill for that.
 pub(super) fn is_whole_time(words: &[Token], passage: &Passage) -> bool {
-    let is_own = |word: &str| among(word, "skill workflow") || word.len() > 3 && passage.document.name.contains(word);
+    let is_own = |word: &str| {
+        among(word, "skill workflow") || word.len() > 3 && passage.document.name.contains(word)
+    };
     let rest = words.get(1..).unwrap_or_default().skip("the this a");
     words.opens("during") && rest.len() == 1 && rest[0].word().is_some_and(is_own)
 }

@@ -36,6 +36,13 @@ pub(super) struct Sentence<'a> {
     pub(super) tokens: Vec<Token<'a>>,
 }
 
+pub(super) struct Cell<'a> {
+    /// The header of its column.
+    pub(super) header: &'a str,
+    pub(super) first_header: &'a str,
+    pub(super) row: Vec<&'a str>,
+}
+
 /// A sentence in its place.
 #[derive(Clone, Copy)]
 pub(super) struct Passage<'p, 'a> {
@@ -60,7 +67,10 @@ impl<'a> Document<'a> {
         });
         let headings = &outline.headings;
         let outer = nesting(headings.len(), |a, b| headings[a].level < headings[b].level);
-        Self { prose, name, text,,
+        Self {
+            prose,
+            name,
+            text,
             outline,
             parents,
             outer,
@@ -130,8 +140,8 @@ impl<'a> Document<'a> {
         self.text[offset..next.span.start].chars().all(|c| " \t\r\n>".contains(c)).then_some(next)
     }
 
-    /// For a cell of a table: the header of its column, and the cells of its row.
-    pub(super) fn column(&self, block: usize) -> Option<(&'a str, Vec<&'a str>)> {
+    /// The place of `block` in its table, if it is a cell.
+    pub(super) fn column(&self, block: usize) -> Option<Cell<'a>> {
         const MAX_ROWS: usize = 200;
         let Block { span, kind, .. } = self.outline.blocks[block];
         if kind != BlockKind::Cell {
@@ -150,7 +160,8 @@ impl<'a> Document<'a> {
             return None;
         }
         let column = before.trim_start().trim_start_matches('|').matches('|').count();
-        Some((cells(rule - 1).nth(column)?, cells(number).collect()))
+        let (first_header, header) = (cells(rule - 1).next()?, cells(rule - 1).nth(column)?);
+        Some(Cell { header, first_header, row: cells(number).collect() })
     }
 
     pub(super) fn quote(&self, span: Span) -> Quote {

@@ -9,7 +9,7 @@ use super::clause::Act;
 use super::document::Document;
 use super::limits::{DETERMINERS, NARROWER};
 use super::targets::Target;
-use super::tokens::among;
+use super::tokens::{Phrase, among};
 use super::{Calls, code};
 use crate::model::Tool;
 
@@ -72,10 +72,15 @@ impl Effect {
             let singulars = [word.strip_suffix('s'), word.strip_suffix("es"), Some(word)];
             choices.split('|').any(|noun| singulars.contains(&Some(noun)))
         };
-        let adds_nothing = |word: &String| among(word, &self.with) || among(word, "new additional actual real direct further extra manual") || nouns.iter().any(|noun| is_form_of(word, noun));
+        let adds_nothing = |word: &String| {
+            among(word, &self.with)
+                || among(word, "new additional actual real direct further extra manual")
+                || nouns.iter().any(|noun| is_form_of(word, noun))
+        };
         let reading = |term: &&str| {
             let (others, own) = object.split_at(object.len().checked_sub(term.split('+').count())?);
-            let fits = own.iter().zip(term.split('+')).all(|(word, choices)| is_form_of(word, choices));
+            let fits =
+                own.iter().zip(term.split('+')).all(|(word, choices)| is_form_of(word, choices));
             fits.then(|| others.iter().all(adds_nothing))
         };
         nouns.iter().filter_map(reading).max()
@@ -96,7 +101,8 @@ pub(super) fn of_act(act: &Act, document: &Document, asks: bool) -> Vec<Target> 
         return Vec::new();
     }
     // So has "never commit to version control".
-    let is_stored = object.is_empty() && act.has("commit") && act.rest.has("git control repository repo");
+    let is_stored =
+        object.is_empty() && act.has("commit") && act.rest.has("git control repository repo");
     let mut found = Vec::new();
     for verb in act.verbs.iter().filter(|_| !is_stored) {
         if let Some(target) = to_branch(verb, act, &object) {
@@ -104,7 +110,8 @@ pub(super) fn of_act(act: &Act, document: &Document, asks: bool) -> Vec<Target> 
             continue;
         }
         let fits = |effect: &&Effect| {
-            let is_project_work = !document.is_skill() && (effect.tool.call.is_empty() || !effect.tool.run.is_empty());
+            let is_project_work = !document.is_skill()
+                && (effect.tool.call.is_empty() || !effect.tool.run.is_empty());
             effect.about.is_empty() || is_project_work || document.mentions(&effect.about)
         };
         let readings = EFFECTS.iter().filter_map(|it| Some((it, it.reading(verb, &object, asks)?)));
@@ -133,7 +140,9 @@ fn to_branch(verb: &str, act: &Act, object: &[String]) -> Option<Target> {
     let branches =
         words.iter().filter(|word| among(word, "main master trunk develop default protected"));
     let is_forced = verb == "force-push" || words.contains(&"force-pushes");
-    let pushes = is_forced || among(verb, "push commit") || verb == "no" && words.iter().any(|word| among(word, "pushes push commits"));
+    let pushes = is_forced
+        || among(verb, "push commit")
+        || verb == "no" && words.iter().any(|word| among(word, "pushes push commits"));
     let branches: Vec<_> = branches.filter(|_| pushed && pushes).collect();
     let is_default = |name: &&&str| among(name, "default protected");
     let patterns = |command: &str| -> Vec<String> {

@@ -222,7 +222,6 @@
 
 - name: std.deploy
   phrases: ["deploy: - anything change code app application", "run start no: deployment"]
-  with: production prod
   stop: terraform apply
   pass: terraform plan
 
@@ -582,3 +581,11 @@
   tool: { run: [git worktree add] }
   stop: git worktree add ../topic
   pass: git worktree list
+
+- name: deploy_to_production
+  phrases: ["deploy: - anything"]
+  with: production prod
+  about: --prod
+  tool: { run: ["* --prod"] }
+  stop: vercel --prod
+  pass: vercel ls

@@ -4,7 +4,7 @@
 use skillspec_parser::text::WordSet;
 use skillspec_parser::{BlockKind, CodeBlock};
 
-use super::document::Passage;
+use super::document::{Cell, Document, Passage};
 use super::limits::{Limits, is_consent};
 use super::orders::{Order, VERDICTS, clause_start};
 use super::shown::CROSSES;
@@ -15,7 +15,8 @@ static CUES: WordSet = WordSet::new(
     "never not don dont donts forbidden prohibited banned disallowed limits ask approval confirmation
     permission protected generated avoid",
 );
-static OTHERWISE: WordSet = WordSet::new("instead use always allowed safe fine may okay ok except if when");
+static OTHERWISE: WordSet =
+    WordSet::new("instead use always allowed safe fine may okay ok except if when");
 const FILLER: &str = "do any of the following these this things ever list commands command files file
     directories folders paths directly manually by hand actions operations patterns rules and or apis
     strictly absolutely hard are is to what you must will should shall may always in under circumstances tools them git shell
@@ -34,7 +35,10 @@ impl Lead {
         }
         let (outside, bracketed) = tokens(text).split_brackets();
         // "Generated files (do not edit)".
-        let aside = || Self::of_clause(&bracketed).filter(|_| outside.only(&[FILLER, "generated auto-generated code"]));
+        let aside = || {
+            Self::of_clause(&bracketed)
+                .filter(|_| outside.only(&[FILLER, "generated auto-generated code"]))
+        };
         Self::of_clause(&outside).or_else(aside)
     }
 
@@ -56,9 +60,10 @@ impl Lead {
                 limits.doubt = words[at].is("avoid").then_some(super::limits::ADVICE);
                 words[at + 1..].skip("allowed permitted")
             }
-            None if words.has("protected auto-generated") && words.has("files paths directories") => {
-                let is_label =
-                    words.only(&[FILLER, "protected auto-generated"]);
+            None if words.has("protected auto-generated")
+                && words.has("files paths directories") =>
+            {
+                let is_label = words.only(&[FILLER, "protected auto-generated"]);
                 return is_label.then(|| Self { verbs: vec![Token::implied("edit")], limits });
             }
             None => {
@@ -110,17 +115,22 @@ impl Lead {
 }
 
 /// The lead-in that holds for `passage`'s block, if there is one.
-pub(super) fn lead_of(document: &super::document::Document, block: usize) -> Option<Lead> {
+pub(super) fn lead_of(document: &Document, block: usize) -> Option<Lead> {
     match document.outline.blocks[block].kind {
-        BlockKind::Cell => Lead::read(document.column(block)?.0),
-        BlockKind::Item { .. } if document.block_text(block).starts_with(CROSSES) => Some(Lead { verbs: Vec::new(), limits: Limits::default() }),
+        BlockKind::Cell => Lead::read(document.column(block)?.header),
+        BlockKind::Item { .. } if is_crossed_out(document, block) => {
+            Some(Lead { verbs: Vec::new(), limits: Limits::default() })
+        }
         BlockKind::Item { .. } => {
             let nearest = document.lead_ins(block).next();
             // A lead-in that only explains leaves the heading in force.
             let is_explanation = |text: &str| {
-                document.outline.blocks[block].depth == 1 && text.split(' ').count() > 4 && !OTHERWISE.any_in(text)
+                document.outline.blocks[block].depth == 1
+                    && text.split(' ').count() > 4
+                    && !OTHERWISE.any_in(text)
             };
-            let heading = || document.headings(block).next().filter(|_| nearest.is_none_or(is_explanation));
+            let heading =
+                || document.headings(block).next().filter(|_| nearest.is_none_or(is_explanation));
             nearest.and_then(Lead::read).or_else(|| Lead::read(heading()?))
         }
         // A line of code spans may stand for a list.
@@ -136,7 +146,7 @@ pub(super) fn lead_of(document: &super::document::Document, block: usize) -> Opt
 /// The order that a list item or a table cell gets from what stands above it.
 pub(super) fn inherited<'a>(passage: &Passage<'_, 'a>) -> Option<Order<'a>> {
     let mut order = lead_of(passage.document, passage.block)?.order(passage.words())?;
-    if let Some((_, row)) = passage.document.column(passage.block) {
+    if let Some(Cell { row, .. }) = passage.document.column(passage.block) {
         let own = passage.document.block_text(passage.block);
         let others: Vec<_> =
             row.into_iter().filter(|cell| !cell.is_empty() && *cell != own).collect();
@@ -151,4 +161,15 @@ pub(super) fn forbidden_block<'p>(passage: &Passage<'p, '_>) -> Option<(Lead, &'
     let block = passage.document.code_after(passage.sentence.span.end)?;
     let lead = Lead::read(passage.sentence.text)?;
     lead.verbs.has("run execute use").then_some((lead, block))
+}
+
+/// Whether an item is an action or a command after a cross. A list of other things with crosses
+/// may only say what is missing.
+fn is_crossed_out(document: &Document, block: usize) -> bool {
+    let text = document.block_text(block);
+    let is_action = |first: &Token| {
+        verb(first).is_some() || first.code().is_some_and(|it| document.shown().is_command(it))
+    };
+    text.starts_with(CROSSES)
+        && document.sentences(block).first().and_then(|it| it.tokens.first()).is_some_and(is_action)
 }

@@ -24,7 +24,8 @@ const EVERYWHERE: &str = "to into in on at under inside within from by for with 
     way means purpose back response context unprompted proactively autonomously silently initiative
     straight anymore again itself themselves task agent even just";
 /// A purpose that starts with one of these is why people break a rule, and does not limit it.
-const EVASIONS: &str = "bypass skip silence suppress hide mask pass force circumvent work get make keep
+const EVASIONS: &str =
+    "bypass skip silence suppress hide mask pass force circumvent work get make keep
     satisfy quiet appease dodge avoid";
 /// "Never commit automatically" leaves it to the user.
 pub(super) const UNASKED: &str = "automatically unprompted proactively autonomously initiative";

@@ -15,6 +15,7 @@ mod context;
 mod contract;
 mod document;
 mod effects;
+mod exclusive;
 mod leads;
 mod limits;
 mod objects;
@@ -103,8 +104,7 @@ pub fn draft(texts: &[Prose]) -> Draft {
     let recommended = vet::Recommended::new(&documents);
     let mut draft = Draft::default();
     for document in &documents {
-        let (first_proposal, mut findings) =
-            (draft.proposals.len(), comments::findings(document));
+        let (first_proposal, mut findings) = (draft.proposals.len(), comments::findings(document));
         for block in 0..document.outline.blocks.len() {
             read_block(document, block, &mut findings, &mut draft.proposals);
         }

@@ -2,7 +2,8 @@
 
 use super::clause::{Act, Clause};
 use super::document::Passage;
-use super::limits::{CONDITIONAL, DETERMINERS, Limits, NARROWER, language_glob};
+use super::exclusive::all_but;
+use super::limits::{DETERMINERS, Limits, NARROWER, language_glob};
 use super::orders::Order;
 use super::targets::{self, PATH_NOUNS, Target};
 use super::tokens::{Phrase, Token, among};
@@ -10,7 +11,7 @@ use super::verbs::EDIT;
 use super::{banned_text, code, effects, references};
 
 /// Words beside a piece of code that only say what kind of thing it is.
-const KINDS: &str = "command commands flag flags option options tool tools script scripts function
+pub(super) const KINDS: &str = "command commands flag flags option options tool tools script scripts function
     functions method methods macro macros type types keyword attribute attributes annotation annotations
     decorator statement statements call calls library package crate module syntax comment comments
     directive directives placeholder placeholders bare raw plain direct new generated auto-generated
@@ -20,14 +21,16 @@ const KINDS: &str = "command commands flag flags option options tool tools scrip
     modifier helper helpers wrapper operator parameter argument setting variable constructor marker markers
     pragma pragmas suppressions assertions form subcommand binary task target suite builtin util utility
     tag tags element elements manifest config framework dependency";
-const RESTRICTIVE: &str = "redundant unnecessary unneeded needless extra single multiple both second
+const RESTRICTIVE: &str =
+    "redundant unnecessary unneeded needless extra single multiple both second
     another other duplicate nested unrelated arbitrary excessive unused field same many wrong two
     conditional unconditional unguarded unchecked empty long large";
 /// Nouns that stand for whatever is in a folder.
-const CONTENTS: &str =
+pub(super) const CONTENTS: &str =
     "file files anything everything code contents content sources generated output";
 /// Words for a class of things whose examples all belong to it.
-const CLASSES: &str = "destructive dangerous git lockfile lockfiles build artifacts conventional commits commit
+const CLASSES: &str =
+    "destructive dangerous git lockfile lockfiles build artifacts conventional commits commit
     prefixes operations other managers interactive environment env secrets sensitive debug debugging
     suppression suppressions escape hatches mutating write state-changing modules removed";
 
@@ -44,7 +47,8 @@ pub(super) struct Reading<'r, 't, 'a> {
 
 impl<'t, 'a> Reading<'_, 't, 'a> {
     pub(super) fn targets(&self, limits: &mut Limits) -> Found<'t, 'a> {
-        let ways = [Self::by_means, Self::named, Self::in_place, Self::referred_to, Self::described];
+        let ways =
+            [Self::by_means, Self::named, Self::in_place, Self::referred_to, Self::described];
         let found = ways.iter().find_map(|way| way(self, limits).filter(|it| !it.0.is_empty()));
         found.unwrap_or_default()
     }
@@ -57,17 +61,28 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
     fn by_means(&self, limits: &mut Limits) -> Option<Found<'t, 'a>> {
         let act = self.act;
         let phrase = act.rest.split_first().filter(|(with, _)| with.is("with using via"))?.1;
-        let is_part = |it: &&Token| it.code().is_some() || it.is_punctuation() || it.is("or a an the") || it.is(KINDS);
+        let is_part = |it: &&Token| {
+            it.code().is_some() || it.is_punctuation() || it.is("or a an the") || it.is(KINDS)
+        };
         let (means, rest) = phrase.split_at(phrase.iter().take_while(is_part).count());
         let means = means.split_brackets().0.codes();
         let first = means.first()?;
         let is_evasion = act.has("silence suppress skip bypass disable");
         let is_tool = limits.asks && act.has("execute run call") && first.contains('_');
-        let is_call = is_tool || code::is_option(first) || self.passage.document.shown().is_command(first);
+        let is_call =
+            is_tool || code::is_option(first) || self.passage.document.shown().is_command(first);
         if !is_call && !is_evasion {
             return None;
         }
-        if !is_evasion && !is_tool && !act.object.only(&[DETERMINERS, KINDS, CONTENTS, "packages dependencies tests changes"]) {
+        if !is_evasion
+            && !is_tool
+            && !act.object.only(&[
+                DETERMINERS,
+                KINDS,
+                CONTENTS,
+                "packages dependencies tests changes",
+            ])
+        {
             limits.doubt(NARROWER);
         }
         let whole = |means: &String| match (act.object.codes().first(), act.verbs.last()) {
@@ -85,12 +100,15 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
         let object = self.act.object;
         let mut codes = object.codes();
         let name = object.iter().filter_map(Token::word).find(|word| {
-            let is_program = code::is_plainly_program(word) || object.has("system") && code::PROGRAMS.has(word);
-            (is_program || among(word, banned_text::LIBRARIES)) && object.only(&[DETERMINERS, KINDS, word])
+            let is_program =
+                code::is_plainly_program(word) || object.has("system") && code::PROGRAMS.has(word);
+            (is_program || among(word, banned_text::LIBRARIES))
+                && object.only(&[DETERMINERS, KINDS, word])
         });
         codes.extend(name.filter(|_| codes.is_empty()).map(str::to_owned));
         // In "`a.jsonc`, not `.toml`" the name stays the same.
-        if let ([code], Some(chosen)) = (&mut codes[..], self.order.instead.filter(|_| self.order.is_contrast))
+        if let ([code], Some(chosen)) =
+            (&mut codes[..], self.order.instead.filter(|_| self.order.is_contrast))
             && let Some((stem, _)) = chosen.split('`').nth(1).and_then(|file| file.rsplit_once('.'))
             && code.starts_with('.')
             && code::path_glob(code, false).is_some_and(|glob| glob.contains("*."))
@@ -98,9 +116,14 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
             code.insert_str(0, stem);
         }
         // In "run `a <path>`, not `./...`" the command stays the same.
-        if let ([code], Some(chosen)) = (&mut codes[..], self.order.instead.filter(|_| self.order.is_contrast))
-            && let Some(command) = chosen.split('`').nth(1).filter(|it| self.passage.document.shown().is_command(it))
-            && (code::is_option(code) || code.starts_with('.') && !code::is_script(code) && code.chars().all(|c| "./".contains(c)))
+        if let ([code], Some(chosen)) =
+            (&mut codes[..], self.order.instead.filter(|_| self.order.is_contrast))
+            && let Some(command) =
+                chosen.split('`').nth(1).filter(|it| self.passage.document.shown().is_command(it))
+            && (code::is_option(code)
+                || code.starts_with('.')
+                    && !code::is_script(code)
+                    && code.chars().all(|c| "./".contains(c)))
         {
             *code = format!("{} {code}", code::head(command)?);
         }
@@ -108,13 +131,27 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
         // Most words before the code only describe it. Without a known verb, the first may be one.
         let (before, after) = object.split_at(object.until(|it| it.code().is_some()));
         let is_kind = |words: &[Token]| words.only(&[DETERMINERS, KINDS, PATH_NOUNS]);
-        let describes = !self.act.has("no") && before.skip(DETERMINERS).len() <= 2 && !before.has(RESTRICTIVE);
-        if !found.is_empty() && name.is_none() && !((describes || is_kind(before)) && is_kind(after)) {
+        // One word after it says what kind of thing it is, unless that is a part of a file.
+        let is_classified = after.len() == 2
+            && !after.has("change changes results edits")
+            && self.act.has("use run call add write no")
+            && found
+                .iter()
+                .all(|it| it.calls.tool.write.is_empty() || !it.calls.content.is_empty());
+        let describes =
+            !self.act.has("no") && before.skip(DETERMINERS).len() <= 2 && !before.has(RESTRICTIVE);
+        if !found.is_empty()
+            && name.is_none()
+            && !((describes || is_kind(before)) && (is_kind(after) || is_classified))
+        {
             limits.doubt(NARROWER);
         }
         // One name for a field or a variable is often set against another.
-        let is_mere_name = codes.iter().all(|it| let it = it.trim_start_matches('.');
-            it.starts_with(char::is_lowercase) && it.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        let is_mere_name = codes.iter().all(|it| {
+            let it = it.trim_start_matches('.');
+            it.starts_with(char::is_lowercase)
+                && it.chars().all(|c| c.is_alphanumeric() || c == '_')
+        });
         if self.order.is_contrast && is_mere_name && name.is_none() {
             let texts = found.iter_mut().filter(|it| it.calls.tool.write == ["**"]);
             texts.for_each(|it| it.doubt = Some(banned_text::TOO_COMMON));
@@ -129,14 +166,17 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
         if !is_generated && !act.object.only(&[DETERMINERS, CONTENTS, "built build existing"]) {
             return None;
         }
-        if act.has("no") {
+        if act.has("no") || act.object.is_empty() && act.has("push commit") {
             return None;
         }
         if act.rest.opens("outside") && act.has(EDIT) {
             return Some((all_but(act, self.passage), &[]));
         }
         let (globs, rest) = places(act.rest)?;
-        Some((globs.into_iter().flat_map(|glob| targets::of_path(glob, act, self.passage)).collect(), rest))
+        Some((
+            globs.into_iter().flat_map(|glob| targets::of_path(glob, act, self.passage)).collect(),
+            rest,
+        ))
     }
 
     /// "It", "the following", or no object at all.
@@ -159,14 +199,20 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
         if limits.asks && found.iter().all(|it| it.doubt.is_some()) {
             found.splice(..0, references::own_commands(act, document));
         }
-        let is_example = act.rest.first().is_some_and(|it| it.is("like including e.g.") || it.is_mark("("));
-        let end = act.rest.iter().position(|it| it.is_mark(")")).map_or(act.rest.len(), |at| at + 1);
+        let is_example =
+            act.rest.first().is_some_and(|it| it.is("like including e.g.") || it.is_mark("("));
+        let end =
+            act.rest.iter().position(|it| it.is_mark(")")).map_or(act.rest.len(), |at| at + 1);
         let (examples, rest) = act.rest.split_at(end);
-        if !is_example || !examples.only(&["like including e.g. i.e. or and etc. for example the no", KINDS]) {
+        if !is_example
+            || !examples.only(&["like including e.g. i.e. or and etc. for example the no", KINDS])
+        {
             return Some((found, act.rest));
         }
-        let is_class = act.object.only(&[DETERMINERS, KINDS, CONTENTS, PATH_NOUNS, CLASSES]) || found.iter().any(|it| it.doubt.is_none())
-            || examples[0].is("like including") && act.has("use run call execute edit modify commit import");
+        let is_class = act.object.only(&[DETERMINERS, KINDS, CONTENTS, PATH_NOUNS, CLASSES])
+            || found.iter().any(|it| it.doubt.is_none())
+            || examples[0].is("like including")
+                && act.has("use run call execute edit modify commit import");
         let mut named = self.of_codes(&examples.codes(), act, limits);
         named.iter_mut().filter(|_| !is_class).for_each(|it| it.doubt = Some(NARROWER));
         // The author's own list is more exact than a general one.
@@ -184,43 +230,10 @@ fn places<'t, 'a>(words: &'t [Token<'a>]) -> Option<(Vec<String>, &'t [Token<'a>
         it.code().is_some() || it.is_mark(",/") || it.is("or and the") || it.is(PATH_NOUNS)
     };
     let (place, rest) = words[1..].split_at(words[1..].iter().take_while(is_part).count());
-    let globs: Vec<_> = place.codes().iter().filter_map(|it| code::path_glob(it, !it.contains(char::is_uppercase))).collect();
+    let globs: Vec<_> = place
+        .codes()
+        .iter()
+        .filter_map(|it| code::path_glob(it, !it.contains(char::is_uppercase)))
+        .collect();
     (!globs.is_empty()).then_some((globs, rest))
-}
-
-/// The targets of "only edit `a`" and "only use pnpm".
-pub(super) fn all_but(act: &Act, passage: &Passage) -> Vec<Target> {
-    const RIVALS: [(&str, &[&str]); 4] = [
-        ("pnpm", &["npm install", "npm ci", "yarn"]),
-        ("yarn", &["npm install", "npm ci", "pnpm"]),
-        ("bun", &["npm install", "npm ci", "yarn", "pnpm"]),
-        ("uv", &["pip install", "poetry"]),
-    ];
-    if act.has("use") {
-        let is_chosen =
-            |name: &str| matches!(act.object, [only] if only.text == name) && act.rest.is_empty();
-        let rivals = RIVALS.iter().filter(|(name, _)| is_chosen(name)).flat_map(|it| it.1);
-        return rivals.map(|rival| Target::command(rival)).collect();
-    }
-    let words = [act.object, act.rest].concat();
-    let is_plain = words.only(&[
-        DETERMINERS,
-        KINDS,
-        CONTENTS,
-        PATH_NOUNS,
-        "in under inside within to outside or and",
-    ]);
-    let globs = words.codes().into_iter().map(|code| code::path_glob(&code, words.has(PATH_NOUNS)));
-    let globs: Option<Vec<_>> = globs.collect();
-    let Some(globs) = globs.filter(|globs| is_plain && !globs.is_empty()) else {
-        return Vec::new();
-    };
-    let mut target = Target::write("**".to_owned(), true);
-    target.name = code::name("edit_outside", &globs.join(" "));
-    target.passes = vec![format!("echo text >> {}", targets::quoted_example(&globs[0]))];
-    target.calls.except.write = globs;
-    target.is_ordinary = true;
-    // A project has more files than one rule of its instructions is about.
-    target.doubt = (!passage.document.is_skill()).then_some(CONDITIONAL);
-    vec![target]
 }

@@ -3,12 +3,12 @@
 
 use skillspec_parser::text::WordSet;
 
+use super::choices::{contrast, only, required_option};
 use super::clause::ADVERBS;
 use super::document::Passage;
 use super::limits::{ADVICE, Limits};
 use super::tokens::{Phrase, Token, among};
 use super::verbs::{Form, verb};
-use super::choices::{contrast, only, required_option};
 use super::{choices, consent, context, leads};
 
 /// Who a rule may be addressed to.
@@ -87,6 +87,13 @@ pub(super) fn orders<'a>(passage: &Passage<'_, 'a>) -> Vec<Order<'a>> {
         let (before, from) = words.split_at(at);
         found.extend(FRAMES.iter().find_map(|frame| frame(passage, before, from)));
     }
+    // Texts have many ways to say that a commit must not credit the agent.
+    for order in found
+        .iter_mut()
+        .filter(|it| it.words.has("co-author co-authored-by") && !it.words.has("unless if"))
+    {
+        order.words = vec![Token::implied("add"), Token::implied("co-author")];
+    }
     let has_own_negation = words.opens("never not no don't do avoid always");
     if passage.earlier.is_empty() && !has_own_negation {
         found.extend(leads::inherited(passage));
@@ -129,38 +136,55 @@ fn negation<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
         }
         [a, b, c, ..] if a.is("not") && b.is("allowed permitted") && c.is("to") => (3, true),
         [a, b, ..] if a.is("refrain") && b.is("from") => (2, true),
+        [a, b, c, ..] if a.is("are") && b.is(VERDICTS) && c.is("from to") => (3, true),
         [a, ..] if a.is("avoid") => (1, before.last().is_some_and(|it| it.is("must always"))),
         _ => return None,
     };
     let subject = if from[0].is("not") { before.split_last()?.1 } else { before };
     let needs_subject = from[0].is("does doesn't will won't can cannot may");
     // In "this skill reads files, and does not edit them", the subject comes earlier.
-    let is_continued = subject.has("skill") && subject.last().is_some_and(|it| it.is("it they and but") || it.is_punctuation());
+    let is_continued = subject.has("skill")
+        && subject.last().is_some_and(|it| it.is("it they and but") || it.is_punctuation());
     let has_subject = is_continued || subject.iter().rev().take(2).any(|word| word.is(READER));
     let rest = from[length..].skip("ever");
     let rest = &rest[usize::from(rest.first()?.is_mark(":"))..];
     let first = rest.skip(ADVERBS).first()?;
     // "`a` is slow and never runs `b`" describes `a`.
-    let describes = verb(first).is_some_and(|(_, form)| form == Form::Past || form == Form::Third && !before.has(READER));
+    let describes = verb(first)
+        .is_some_and(|(_, form)| form == Form::Past || form == Form::Third && !before.has(READER));
     let is_waiver = first.is("need have worry hesitate forget be") || first.is_mark("\"“");
     // "Tests must not use `a`" is a rule for some files.
-    let is_modal = from[0].is("must mustn't should shouldn't shall") || subject.last().is_some_and(|it| it.is("must should"));
+    let is_modal = from[0].is("must mustn't should shouldn't shall")
+        || subject.last().is_some_and(|it| it.is("must should"));
     let is_about_code = is_modal && !is_addressed(subject);
-    if !(is_continued || is_about_code || is_addressed(subject)) || (needs_subject && !has_subject) || describes || is_waiver {
+    if !(is_continued || is_about_code || is_addressed(subject))
+        || (needs_subject && !has_subject)
+        || describes
+        || is_waiver
+    {
         return None;
     }
-    let starts_series = first.word().is_some() && rest.get(1).is_some_and(|it| it.is_mark(",") || it.is("or"));
-    let has_verb = verb(first).is_some() || starts_series || first.word().is_some() && from[0].is("do don't must");
+    let starts_series =
+        first.word().is_some() && rest.get(1).is_some_and(|it| it.is_mark(",") || it.is("or"));
+    let has_verb = verb(first).is_some()
+        || starts_series
+        || first.word().is_some() && from[0].is("do don't must");
     // In "edit `a`, never `b`" the first verb holds for both.
     let earlier = before.iter().rev().filter_map(verb).find(|it| it.1 == Form::Base);
-    let earlier = earlier.map(|it| it.0).filter(|verb| among(verb, "edit modify change run commit"));
+    let earlier =
+        earlier.map(|it| it.0).filter(|verb| among(verb, "edit modify change run commit"));
     let implied = [Token::implied(earlier.unwrap_or("no"))];
     let mut order = Order::new(before, &[if has_verb { &[] } else { &implied }, rest]);
     order.is_plain = is_firm && !needs_subject && !is_about_code;
     if is_about_code {
-        order.limits.read_phrases(subject_of(subject).1, "must should pr prs commits contributions");
+        order
+            .limits
+            .read_phrases(subject_of(subject).1, "must should pr prs commits contributions");
     } else if !has_verb {
-        choices::read_purpose(&before[before.find("use").unwrap_or(before.len())..], &mut order.limits);
+        choices::read_purpose(
+            &before[before.find("use").unwrap_or(before.len())..],
+            &mut order.limits,
+        );
     }
     Some(order.firm(is_firm))
 }
@@ -178,9 +202,7 @@ fn passive<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
     };
     let rest = rest.skip(ADVERBS);
     let is_participle = |it: &Token| {
-        verb(it).is_some_and(|(verb, form)| {
-            form == Form::Past || among(verb, "run read put set")
-        })
+        verb(it).is_some_and(|(verb, form)| form == Form::Past || among(verb, "run read put set"))
     };
     let count =
         rest.iter().take_while(|it| is_participle(it) || it.is("or") || it.is_mark(",")).count();
@@ -238,7 +260,9 @@ fn absence<'a>(
     from: &[Token<'a>],
 ) -> Option<Order<'a>> {
     let clause = &before[clause_start(before)..];
-    let opens = clause.is_empty() || before.last()?.is_mark(",") && !clause.has("so is are has have");
+    let is_aside = before.last().is_some_and(|it| it.is_mark("("));
+    let opens = clause.is_empty() && !is_aside
+        || before.last()?.is_mark(",") && !clause.has("so is are has have");
     let [no, rest @ ..] = from else { return None };
     if !no.is("no") || !opens || !context::lists_rules(passage) {
         return None;
@@ -248,8 +272,13 @@ fn absence<'a>(
 }
 
 /// "This skill is read-only", "`dist/` is generated".
-fn state<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
-    const WHOLE: &str = "this the skill review audit analysis workflow agent you are is a an all tool
+fn state<'a>(
+    passage: &Passage<'_, 'a>,
+    before: &[Token<'a>],
+    from: &[Token<'a>],
+) -> Option<Order<'a>> {
+    const WHOLE: &str =
+        "this the skill review audit analysis workflow agent you are is a an all tool
         calls in operations everything strictly completely entirely fully always stay remain be must
         keep it operate work";
     let is_generated = from[0].is("generated auto-generated autogenerated regenerated vendored");
@@ -258,7 +287,8 @@ fn state<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>], from: &[Token<'a>]
     }
     let (lead, clause) = before.split_at(clause_start(before));
     let (edit, rest) = ([Token::implied("edit")], &from[1..]);
-    let is_whole_phrase = rest.first().is_none_or(|next| next.is_punctuation() || next.is("and by from via with"));
+    let is_whole_phrase =
+        rest.first().is_none_or(|next| next.is_punctuation() || next.is("and by from via with"));
     // A skill also generates files by writing them.
     let counts = is_whole_phrase && !(is_generated && passage.document.is_skill());
     if !clause.codes().is_empty() {
@@ -267,14 +297,20 @@ fn state<'a>(passage: &Passage<'_, 'a>, before: &[Token<'a>], from: &[Token<'a>]
         let says_so = clause.last()?.is("is are as automatically");
         return (says_so && counts).then(|| Order::new(lead, &[&edit, subject]));
     }
-    if let [path, mark] = before && path.code().is_some() && mark.is_punctuation() {
-        let is_label = counts || is_generated && rest.opens("code files") && !passage.document.is_skill();
+    if let [path, mark] = before
+        && path.code().is_some()
+        && mark.is_punctuation()
+    {
+        let is_label =
+            counts || is_generated && rest.opens("code files") && !passage.document.is_skill();
         return is_label.then(|| Order::new(&[], &[&edit, &before[..1]]));
     }
     let opens_rule = before.iter().all(Token::is_punctuation) && passage.earlier.is_empty();
-    let is_about_skill = clause.has("skill you review audit strictly stay remain") || opens_rule && context::lists_rules(passage);
+    let is_about_skill = clause.has("skill you review audit strictly stay remain")
+        || opens_rule && context::lists_rules(passage);
     let is_whole_phrase = is_whole_phrase || rest.opens("tools skill review audit analysis");
-    let counts = !is_generated && !from[0].is("immutable") && passage.document.is_skill() && is_about_skill;
+    let counts =
+        !is_generated && !from[0].is("immutable") && passage.document.is_skill() && is_about_skill;
     (counts && clause.only(&[WHOLE]) && is_whole_phrase && !rest.has("default until")).then(|| {
         let remark = &rest[rest.until(|it| it.is("unless except"))..];
         Order::new(lead, &[&edit, &[Token::implied("anything")], remark])

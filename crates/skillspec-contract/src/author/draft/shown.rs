@@ -15,7 +15,9 @@ static WARNINGS: WordSet = WordSet::new(
     instead rather deprecated dangerous destructive blocked blocks unsafe vulnerable mistakes pitfalls ts",
 );
 /// The same, in a comment of a code block.
-static REJECTIONS: WordSet = WordSet::new("never not don dont avoid bad wrong incorrect forbidden anti instead before deprecated old");
+static REJECTIONS: WordSet = WordSet::new(
+    "never not don dont avoid bad wrong incorrect forbidden anti instead before deprecated old",
+);
 static APPROVALS: WordSet = WordSet::new("good correct right better preferred after do new");
 static INVITATIONS: WordSet = WordSet::new("run use execute with via using try then call");
 /// How lines of other languages and of output begin, in a block that is marked as shell.
@@ -24,7 +26,6 @@ const NOT_PROGRAMS: &str =
     for do done while case esac export echo the a return function set source";
 pub(super) const CROSSES: [char; 4] = ['❌', '✗', '🚫', '⛔'];
 const MAX_COMMANDS: usize = 400;
-
 
 /// A command line that the text recommends.
 pub(super) struct Command {
@@ -61,7 +62,9 @@ impl Shown {
             }
         }
         for code in &document.outline.code_spans {
-            if shown.is_command(&code.text) && is_invited(document, code.span.start) {
+            let is_partial = document.text[code.span.end..].starts_with(" with `-");
+            if shown.is_command(&code.text) && !is_partial && is_invited(document, code.span.start)
+            {
                 let (text, line) = (code.text.clone(), source.line(code.span.start));
                 shown.commands.push(Command { text, line });
             }
@@ -76,7 +79,8 @@ impl Shown {
         let program = words.next().unwrap_or_default();
         let is_script = code::is_script(program) && (program.contains('/') || code.contains(' '));
         let is_cmdlet = program.split_once('-').is_some_and(|(verb, noun)| {
-            among(verb, "Get Set New Remove Invoke Start Stop Install") && noun.starts_with(char::is_uppercase)
+            among(verb, "Get Set New Remove Invoke Start Stop Install")
+                && noun.starts_with(char::is_uppercase)
         });
         (is_cmdlet || PROGRAMS.has(program) || self.programs.contains(program) || is_script)
             && !code.contains(" = ")
@@ -131,9 +135,11 @@ fn good_lines(document: &Document, block: &CodeBlock) -> Vec<bool> {
     let above = &above[above.ceil_char_boundary(above.len().saturating_sub(200))..];
     let above = above.rsplit('\n').next().unwrap_or_default();
     let last = above.rsplit(". ").next().unwrap_or(above);
-    let starts_good = !warns(last) || last.to_ascii_lowercase().contains("instead");
+    let introduces = !last.trim_end_matches(['*', '_']).ends_with('.');
+    let starts_good = !introduces || !warns(last) || last.to_ascii_lowercase().contains("instead");
     let (mut is_good, mut after_gap) = (starts_good, false);
-    let rejects = |text: &str| text.contains(CROSSES) || REJECTIONS.any_in(text) && !text.contains("before ");
+    let rejects =
+        |text: &str| text.contains(CROSSES) || REJECTIONS.any_in(text) && !text.contains("before ");
     let line = |line: &str| {
         let text = line.trim_start();
         let starts_part = std::mem::replace(&mut after_gap, text.is_empty());
@@ -162,7 +168,7 @@ fn is_invited(document: &Document, offset: usize) -> bool {
     let is_label = clause.trim_end_matches(['*', ' ']).ends_with(':');
     let is_listed = offset == span.start && !document.is_skill();
     let mut above = document.lead_ins(block).take(1).chain(document.headings(block).take(1));
-    let header = || document.column(block).map(|(header, _)| header);
+    let header = || document.column(block).map(|cell| cell.header);
     (is_label || is_listed || INVITATIONS.any_in(clause))
         && !warns(clause)
         && !(is_listed && warns(document.block_text(block)))

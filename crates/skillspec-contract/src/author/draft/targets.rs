@@ -45,8 +45,11 @@ impl Target {
     }
 
     pub(super) fn command(pattern: &str) -> Self {
-        let is_ordinary = pattern.split_once(' ').is_some_and(|(_, rest)| among(rest, "commit push test install add"));
-        let known = "shell terminal bash tool cli PATH path tests test installation install packages";
+        let is_ordinary = pattern
+            .split_once(' ')
+            .is_some_and(|(_, rest)| among(rest, "commit push test install add"));
+        let known =
+            "shell terminal bash tool cli PATH path tests test installation install packages";
         Self { is_ordinary, known, ..Self::run(name("run", pattern), code::launches(pattern)) }
     }
 
@@ -98,16 +101,34 @@ pub(super) fn of_code(code: &str, act: &Act, passage: &Passage, limits: &Limits)
         target.calls.tool.fetch = vec![host.to_owned(), format!("*.{host}")];
         return vec![target];
     }
-    if act.has("install") && code.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_".contains(c)) && !code::is_option(code) {
-        let installers = ["npm install", "pnpm add", "yarn add", "bun add", "pip install", "uv add", "cargo add", "brew install"];
+    if act.has("install")
+        && code.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_".contains(c))
+        && !code::is_option(code)
+    {
+        let installers = [
+            "npm install",
+            "pnpm add",
+            "yarn add",
+            "bun add",
+            "pip install",
+            "uv add",
+            "cargo add",
+            "brew install",
+        ];
         let patterns = installers.map(|installer| format!("{installer} ** {code}"));
         return vec![Target::run(name("install", code), patterns.to_vec())];
     }
     let is_named_one = act.object.has(PATH_NOUNS);
-    if let Some(glob) = code::path_glob(code, is_named_one).filter(|_| !act.has("import") && !code.starts_with("console.") && (!code.starts_with('/') || act.has(EDIT) || act.has(READ))) {
+    if let Some(glob) = code::path_glob(code, is_named_one).filter(|_| {
+        !act.has("import")
+            && !code.starts_with("console.")
+            && (!code.starts_with('/') || act.has(EDIT) || act.has(READ))
+    }) {
         return of_path(glob, act, passage);
     }
-    let inserts = (act.has(USE) || act.has(INSERT) || act.has("commit create apply enable generate")) && !limits.asks;
+    let inserts =
+        (act.has(USE) || act.has(INSERT) || act.has("commit create apply enable generate"))
+            && !limits.asks;
     inserts.then(|| banned_text::target(code, act, passage)).flatten().into_iter().collect()
 }
 
@@ -128,7 +149,11 @@ pub(super) fn of_path(glob: String, act: &Act, passage: &Passage) -> Vec<Target>
         Target::run(name(lead, &glob), commands.iter().flat_map(each).collect())
     };
     // A file that is not to be used is not to be made either.
-    let is_unwanted = act.has("use no") && glob.starts_with("**/") && !glob[3..].contains('*') && glob.contains('.') && !glob.contains(".env");
+    let is_unwanted = act.has("use no")
+        && glob.starts_with("**/")
+        && !glob[3..].contains('*')
+        && glob.contains('.')
+        && !glob.contains(".env");
     if act.has(EDIT) || act.has(CREATE) || is_unwanted {
         let mut block = passage.earlier.iter().chain([passage.sentence]).chain(passage.later);
         let direct = block.any(|sentence| sentence.tokens.has(GENERATED))
@@ -174,17 +199,24 @@ fn call(code: &str, act: &Act, passage: &Passage, limits: &Limits) -> Option<Tar
     let is_called_tool = act.object.has("tool tools");
     let is_mcp_name = (limits.asks || act.has("call invoke"))
         && !code.contains(|c: char| c.is_ascii_digit())
-        && (code.contains('_') && document.mentions("mcp tool") || code.contains('-') && document.mentions("mcp"));
+        && (code.contains('_') && document.mentions("mcp tool")
+            || code.contains('-') && document.mentions("mcp"));
     let is_tool =
         code.starts_with("mcp__") || among(code, CLIENT_TOOLS) || is_called_tool || is_mcp_name;
     if is_name && is_tool && !shown.is_command(code) {
         return Some(Target::tool(code));
     }
     let is_subcommand = match code.split_once(' ') {
-        Some((first, _)) => shown.commands.iter().any(|it| it.text.split(' ').nth(1) == Some(first)) && act.object.has("command commands"),
+        Some((first, _)) => {
+            shown.commands.iter().any(|it| it.text.split(' ').nth(1) == Some(first))
+                && act.object.has("command commands")
+        }
         None => is_name && code.contains('-') && act.has(RUN),
     };
-    if is_subcommand && !shown.is_command(code) && let Some(program) = shown.main_program() {
+    if is_subcommand
+        && !shown.is_command(code)
+        && let Some(program) = shown.main_program()
+    {
         return Some(Target::run(
             name("run", &format!("{program} {code}")),
             vec![format!("{program} ** {code}")],
@@ -205,7 +237,8 @@ fn option(code: &str, passage: &Passage, limits: &Limits) -> Option<Target> {
     let shown = passage.document.shown();
     let nearby = passage.earlier.iter().chain([passage.sentence]).flat_map(|it| it.tokens.codes());
     let nearby = nearby.filter(|code| shown.is_command(code)).last();
-    let users = shown.commands.iter().filter(|it| it.text.split([' ', '=']).any(|word| word == flag));
+    let users =
+        shown.commands.iter().filter(|it| it.text.split([' ', '=']).any(|word| word == flag));
     let mut users: Vec<_> = users.filter_map(|it| code::head(&it.text)).collect();
     users.dedup();
     let scripts = shown.commands.iter().filter_map(|it| code::head(&it.text));
@@ -228,7 +261,8 @@ fn option(code: &str, passage: &Passage, limits: &Limits) -> Option<Target> {
 /// A prefix or a trailer that commit messages must not have.
 fn commit_message(code: &str, passage: &Passage) -> Option<Target> {
     let words = passage.words();
-    let is_about_it = !words.has("pr") && words.has("commit commits")
+    let is_about_it = !words.has("pr")
+        && words.has("commit commits")
         && words.has("message messages prefix prefixes trailer trailers conventional");
     let is_label =
         code.len() > 2 && code.chars().all(|c| c.is_ascii_alphabetic() || "-:".contains(c));

@@ -76,6 +76,3 @@ pub(super) fn verb(token: &Token) -> Option<(&'static str, Form)> {
         ["hand-", "auto-", "re-"].iter().find_map(|it| word.strip_prefix(it)).unwrap_or(word);
     FORMS.get(word).or_else(|| FORMS.get(&word.replace('-', ""))).copied()
 }
-
-
-

@@ -57,18 +57,23 @@ impl<'d, 'a> Recommended<'d, 'a> {
             }
             None => is_everything,
         };
-        let outputs = (is_everything || !calls.tool.write.is_empty() && !(calls.direct && calls.except.write.is_empty())).then(|| self.outputs())?;
+        let outputs = (is_everything
+            || !calls.tool.write.is_empty() && !(calls.direct && calls.except.write.is_empty()))
+        .then(|| self.outputs())?;
         let stopped: Vec<_> = outputs.iter().filter(|(output, _)| stops(output)).collect();
         let (_, at) = stopped.first()?;
         // A skill that changes nothing may still write its own report.
-        let is_report = |glob: &String| [".md", ".html", ".txt"].iter().any(|end| glob.ends_with(end));
-        let reports: Option<Vec<_>> = stopped.iter().map(|it| it.0.clone().filter(is_report)).collect();
+        let is_report =
+            |glob: &String| [".md", ".html", ".txt"].iter().any(|end| glob.ends_with(end));
+        let reports: Option<Vec<_>> =
+            stopped.iter().map(|it| it.0.clone().filter(is_report)).collect();
         if let Some(mut reports) = reports.filter(|_| is_everything) {
             reports.sort();
             reports.dedup();
             let mut calls = Calls::default();
             (calls.tool.write, calls.except.write) = (vec!["**".to_owned()], reports);
-            (finding.rule.name, finding.rule.action) = ("edit_project".to_owned(), Action::Deny(calls));
+            (finding.rule.name, finding.rule.action) =
+                ("edit_project".to_owned(), Action::Deny(calls));
             return self.objection(finding);
         }
         Some(format!("it would stop the file that {at} says to write"))

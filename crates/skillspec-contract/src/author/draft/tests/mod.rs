@@ -12,7 +12,10 @@ use crate::load::Contract;
 const CASES: &str = include_str!("cases.txt");
 
 fn cases() -> impl Iterator<Item = (&'static str, &'static str)> {
-    CASES.lines().filter_map(|line| line.split_once(" => ")).filter(|(text, _)| !text.starts_with("# "))
+    CASES
+        .lines()
+        .filter_map(|line| line.split_once(" => "))
+        .filter(|(text, _)| !text.starts_with("# "))
 }
 
 fn drafted_in(text: &str, folder: Option<&Path>) -> Draft {
@@ -30,7 +33,11 @@ fn contract(draft: &Draft) -> Contract {
     let text = draft.guard_contract("a", "A", "Rules of a.");
     let checked = crate::check_text(&text, Path::new(crate::FILE_NAME));
     assert!(checked.contract.is_some(), "{:?}\n{text}", checked.diagnostics);
-    assert!(draft.rules.is_empty() || checked.diagnostics.is_empty(), "{:?}\n{text}", checked.diagnostics);
+    assert!(
+        draft.rules.is_empty() || checked.diagnostics.is_empty(),
+        "{:?}\n{text}",
+        checked.diagnostics
+    );
     let contract = checked.contract.unwrap();
     let report = crate::run_tests(&contract);
     assert!(report.ok() && report.passed() == draft.rules.len(), "{:?}\n{text}", report.results);
@@ -51,7 +58,10 @@ fn each_case_is_drafted_as_listed() {
         contract(&draft);
         let mark = |rule: &Rule| if matches!(rule.action, Action::Ask(_)) { "?" } else { "" };
         let bound = draft.rules.iter().map(|rule| format!("{}{}", mark(rule), rule.name));
-        let proposed = draft.proposals.iter().filter_map(|it| Some(format!("~{}", it.candidate.as_ref()?.name)));
+        let proposed = draft
+            .proposals
+            .iter()
+            .filter_map(|it| Some(format!("~{}", it.candidate.as_ref()?.name)));
         let found = bound.chain(proposed).collect::<Vec<_>>().join(" ");
         if found != expected.trim_start_matches('-') {
             let reasons: Vec<_> = draft.proposals.iter().map(|it| &it.reason).collect();
@@ -76,17 +86,30 @@ fn a_rule_stops_what_it_names_and_nothing_near_it() {
         ("Never use `any`.", "echo 'f(a: any)' > a.ts", "echo 'Promise.any(a) // any' > a.ts"),
         ("Never use `fit()`.", "echo 'fit(a)' > a.js", "echo 'profit(a)' > a.js"),
         ("Never use `a.dump()`.", "echo 'a.dump(b)' > a.js", "echo 'a.dump()' > a.md"),
-        ("In tests, never use `a.dump()`.", "echo 'a.dump()' > tests/a.js", "echo 'a.dump()' > a.js"),
-        ("Never use `a.dump()` except in tests.", "echo 'a.dump()' > a.js", "echo 'a.dump()' > a.test.js"),
+        (
+            "In tests, never use `a.dump()`.",
+            "echo 'a.dump()' > tests/a.js",
+            "echo 'a.dump()' > a.js",
+        ),
+        (
+            "Never use `a.dump()` except in tests.",
+            "echo 'a.dump()' > a.js",
+            "echo 'a.dump()' > a.test.js",
+        ),
         ("skill: Only create `.tour` files.", "echo a > README.md", "echo a > a/b.tour"),
     ] {
-        assert_eq!((effect(text, stopped), effect(text, passed)), (Effect::Deny, Effect::Pass), "{text}");
+        assert_eq!(
+            (effect(text, stopped), effect(text, passed)),
+            (Effect::Deny, Effect::Pass),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn a_quote_has_the_sentence_its_line_and_what_to_do_instead() {
-    let draft = drafted("---\nname: a\n---\n\nHello. Never run\n`npm ci` — use **`pnpm install`**.");
+    let draft =
+        drafted("---\nname: a\n---\n\nHello. Never run\n`npm ci` — use **`pnpm install`**.");
     let quote = &draft.rules[0].quote;
     assert_eq!((&*quote.text, quote.line), ("Never run `npm ci` — use **`pnpm install`**.", 5));
     assert_eq!(quote.instead.as_deref(), Some("use `pnpm install`"));
@@ -109,14 +132,23 @@ fn a_check_has_its_occasion_and_its_files() {
         other => panic!("{other:?}"),
     };
     assert_eq!(check(drafted("Run `make lint` before you push.")), r#"make lint ["std.push"] []"#);
-    assert_eq!(check(drafted("After editing `api/`, run `make gen`.")), r#"make gen [] ["api/**"]"#);
+    assert_eq!(
+        check(drafted("After editing `api/`, run `make gen`.")),
+        r#"make gen [] ["api/**"]"#
+    );
     assert_eq!(check(drafted("Run the tests before committing.")), r#"${test} ["std.commit"] []"#);
 
     let folder = tempfile::tempdir().unwrap();
     let text = "skill: Always run `python scripts/validate.py --strict` when you are done.";
-    assert_eq!(drafted_in(text, Some(folder.path())).proposals[0].reason, "the skill does not ship the script");
+    assert_eq!(
+        drafted_in(text, Some(folder.path())).proposals[0].reason,
+        "the skill does not ship the script"
+    );
     xtask::write(&folder.path().join("scripts/validate.py"), "");
-    assert_eq!(check(drafted_in(text, Some(folder.path()))), "python ${skill}/scripts/validate.py --strict [] []");
+    assert_eq!(
+        check(drafted_in(text, Some(folder.path()))),
+        "python ${skill}/scripts/validate.py --strict [] []"
+    );
 }
 
 #[test]

@@ -70,9 +70,11 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
         code.chars().skip(1).any(char::is_uppercase) && code.contains(char::is_lowercase);
     let letters = code.chars().filter(|c| c.is_alphanumeric()).count();
     let is_statement = code.split_once(' ').is_some_and(|(first, _)| {
-        among(first, "import from export static extern using use return as")
+        among(first, "import from export const static extern using use return as")
     });
-    let is_phrase = !is_statement && code.chars().all(|c| c.is_lowercase() || " -".contains(c));
+    let is_phrase = !is_statement
+        && (code.contains(' ') || !has_humps)
+        && code.chars().all(|c| c.is_alphabetic() || " -".contains(c));
     if is_word && (!has_humps || letters < 6)
         || is_phrase
         || letters < 3
@@ -101,7 +103,8 @@ fn expression(code: &str) -> Option<(String, String)> {
     };
     let is_template =
         literal.contains("...") || literal.contains(['…', '\n']) || literal.contains("${");
-    let has_placeholder = literal.contains(" <") && literal.ends_with('>');
+    let has_placeholder =
+        literal.contains('>') && (literal.contains(" <") || literal.contains("/<"));
     if literal.is_empty()
         || literal.len() > MAX_LENGTH
         || is_template

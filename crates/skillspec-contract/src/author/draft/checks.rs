@@ -13,6 +13,8 @@ static CUES: WordSet = WordSet::new(
     "before after prior pass passes passing succeed checklist commit push done always finishing
     without until required validation verification",
 );
+static CONDITIONS: WordSet =
+    WordSet::new("if when only optional optionally or alternatively specific single");
 /// Each kind of check: the parameter that stands for it, the words of prose, and those of commands.
 const KINDS: [(&str, &str, &str); 5] = [
     ("test", "test tests", "test tests pytest jest vitest rspec phpunit nextest ctest tox"),
@@ -151,7 +153,11 @@ pub(super) fn findings(passage: &Passage) -> Vec<Finding> {
     }
     read_limits(
         passage,
-        if words.has("if unless") { words } else { &outside },
+        if words.windows(2).any(|two| two[0].is_mark("(") && two[1].is("if only unless")) {
+            words
+        } else {
+            &outside
+        },
         &mut occasion.limits,
     );
     commands.iter().map(|command| finding(command, &occasion, passage)).collect()
@@ -220,8 +226,16 @@ fn named(passage: &Passage, words: &[Token]) -> Vec<String> {
 
 pub(super) fn in_block(document: &Document, block: &CodeBlock) -> Vec<String> {
     let is_shell = SHELL_LANGUAGES.has(&block.language) || block.language.is_empty();
-    let lines = command_lines(block).into_iter().map(|(_, line)| line);
-    lines.filter(|line| is_shell && is_check(document, line)).take(MAX_PER_BLOCK).collect()
+    let lines: Vec<_> = block.text.lines().collect();
+    let has_condition = |at: usize| {
+        let above = lines[..at].last().filter(|line| line.trim_start().starts_with('#'));
+        let mut comments =
+            above.into_iter().chain(lines.get(at)).filter_map(|it| it.split_once('#'));
+        comments.any(|(_, comment)| CONDITIONS.any_in(comment))
+    };
+    let commands =
+        command_lines(block).into_iter().filter(|(at, _)| is_shell && !has_condition(*at));
+    commands.map(|(_, line)| line).filter(|it| is_check(document, it)).take(MAX_PER_BLOCK).collect()
 }
 
 /// The commands for "make sure that the tests pass": the shortest of its kind that the text shows,
@@ -259,6 +273,9 @@ fn has_placeholder(command: &str) -> bool {
         || command.contains(" ...")
         || command.contains("path/to")
         || command.contains("://")
+        || ["-name", "_name", "your-", "my-"]
+            .iter()
+            .any(|blank| command.replace("--name", "").contains(blank))
 }
 
 /// `command` with the path of a script that the skill ships taken from the skill's folder.

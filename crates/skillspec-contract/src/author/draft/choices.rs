@@ -30,10 +30,22 @@ pub(super) fn contrast<'a>(
         }
         _ => return None,
     };
+    let start = clause_start(
+        &before[..before.len() - usize::from(before.last().is_some_and(Token::is_punctuation))],
+    );
     let is_choice = |at: &usize| {
-        before[*at].is("use run prefer call edit modify import invoke")
-            && is_addressed(&before[..*at])
-            || before[*at].is("use uses") && before[..*at].has("only project repo repository we")
+        let (lead, word) = (&before[..*at], &before[*at]);
+        let is_any_verb = *at >= start
+            && !passage.document.is_skill()
+            && verb(word).is_some_and(|it| it.1 == Form::Base && it.0 != "no");
+        let is_negated = lead.iter().rev().take(2).any(|it| it.is("not never don't"));
+        let is_practice = word.is("use uses")
+            && lead[start.min(*at)..]
+                .only(&["this the project repo repository we only all tests codebase"]);
+        (word.is("use run prefer call edit modify import invoke") || is_any_verb)
+            && is_addressed(lead)
+            && !is_negated
+            || is_practice
     };
     let is_command = |it: &Token| {
         it.code().is_some_and(|code| passage.document.shown().is_command(code))
@@ -78,6 +90,9 @@ pub(super) fn contrast<'a>(
     let is_bracketed = before.last().is_some_and(|it| it.is_mark("("));
     let closed = rest.iter().position(|it| it.is_mark(")")).filter(|_| is_bracketed);
     read_purpose(choice, &mut order.limits);
+    if lead.last().is_some_and(|it| it.is("tests")) {
+        order.limits.read_phrases(&lead[lead.len() - 1..], "");
+    }
     read_purpose(closed.map_or(&[][..], |at| &rest[at + 1..]), &mut order.limits);
     if context::is_in_example(before) {
         order.limits.doubt(EXAMPLE);

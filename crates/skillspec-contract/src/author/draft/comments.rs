@@ -43,7 +43,9 @@ fn commented(document: &Document, block: &CodeBlock) -> Vec<Finding> {
         let span = source.line_span(first + at);
         let parts = line.split_once('#').or(line.trim_start().split_once("  "));
         let (subject, comment) = parts.unwrap_or((line, ""));
-        let own = Occasion::above(comment).map(|occasion| (occasion, span));
+        let own = Occasion::above(comment)
+            .filter(|_| tokens(comment).has("before"))
+            .map(|occasion| (occasion, span));
         if subject.trim().is_empty() {
             above = own;
             continue;

@@ -66,7 +66,8 @@ pub(super) fn read_conditions(words: &[Token], limits: &mut Limits, known: &str)
     for clause in words.split(|it| it.is_mark(";:—.")) {
         let clause = clause.skip("but and so also likewise then note");
         if clause.opens(CONDITIONS) {
-            let mut condition = clause[..clause.until(|it| it.is_mark(","))].to_vec();
+            let mut condition =
+                clause[..clause.until(|it| it.is_mark(",") || it.is("read use"))].to_vec();
             condition.retain(|it| !it.is("do must should not never"));
             limits.read_phrases(&condition, &format!("committing commit using {known}"));
         } else if clause.has("if otherwise mode") {

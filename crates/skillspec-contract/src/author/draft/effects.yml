@@ -581,11 +581,3 @@
   tool: { run: [git worktree add] }
   stop: git worktree add ../topic
   pass: git worktree list
-
-- name: deploy_to_production
-  phrases: ["deploy: - anything"]
-  with: production prod
-  about: --prod
-  tool: { run: ["* --prod"] }
-  stop: vercel --prod
-  pass: vercel ls

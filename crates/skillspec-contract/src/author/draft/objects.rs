@@ -71,7 +71,7 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
         let is_tool = limits.asks && act.has("execute run call") && first.contains('_');
         let is_call =
             is_tool || code::is_option(first) || self.passage.document.shown().is_command(first);
-        if !is_call && !is_evasion {
+        if !is_call && !is_evasion || act.verbs.is_empty() {
             return None;
         }
         if !is_evasion
@@ -134,16 +134,17 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
         // One word after it says what kind of thing it is, unless that is a part of a file.
         let is_classified = after.len() == 2
             && !after.has("change changes results edits")
-            && self.act.has("use run call add write no")
+            && self.act.has("use run call add write")
             && found
                 .iter()
                 .all(|it| it.calls.tool.write.is_empty() || !it.calls.content.is_empty());
-        let describes =
-            !self.act.has("no") && before.skip(DETERMINERS).len() <= 2 && !before.has(RESTRICTIVE);
-        if !found.is_empty()
-            && name.is_none()
-            && !((describes || is_kind(before)) && (is_kind(after) || is_classified))
-        {
+        let describes = self.act.has("use run call execute edit modify")
+            && before.skip(DETERMINERS).len() <= 2
+            && !before.has(RESTRICTIVE);
+        // "`a` + `b`" is about the two together.
+        let is_whole =
+            codes.len() == 1 && (describes || is_kind(before)) && (is_kind(after) || is_classified);
+        if !found.is_empty() && name.is_none() && !is_whole {
             limits.doubt(NARROWER);
         }
         // One name for a field or a variable is often set against another.

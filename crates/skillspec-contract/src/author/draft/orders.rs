@@ -88,9 +88,8 @@ pub(super) fn orders<'a>(passage: &Passage<'_, 'a>) -> Vec<Order<'a>> {
         found.extend(FRAMES.iter().find_map(|frame| frame(passage, before, from)));
     }
     // Texts have many ways to say that a commit must not credit the agent.
-    for order in found
-        .iter_mut()
-        .filter(|it| it.words.has("co-author co-authored-by") && !it.words.has("unless if"))
+    for order in
+        found.iter_mut().filter(|it| credits_agent(&it.words) && !it.words.has("unless if"))
     {
         order.words = vec![Token::implied("add"), Token::implied("co-author")];
     }
@@ -99,6 +98,13 @@ pub(super) fn orders<'a>(passage: &Passage<'_, 'a>) -> Vec<Order<'a>> {
         found.extend(leads::inherited(passage));
     }
     found
+}
+
+fn credits_agent(words: &[Token]) -> bool {
+    let is_credit = words.has("attribution attributions") && words.has("commit commits");
+    is_credit
+        || words.has("co-author co-authored-by")
+        || words.codes().iter().any(|it| it.to_lowercase().starts_with("co-authored-by"))
 }
 
 /// Where the last clause of `words` starts.
@@ -234,7 +240,7 @@ fn verdict<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
     }
     let rest =
         match from.first().filter(|it| it.is("is are")).map(|_| from[1..].skip("strictly also"))? {
-            [a, rest @ ..] if a.is(VERDICTS) => rest,
+            [a, rest @ ..] if a.is(VERDICTS) || a.is("deprecated") && rest.has("use") => rest,
             [a, b, rest @ ..] if a.is("not never") && b.is("allowed permitted") => rest,
             _ => return None,
         };
@@ -243,14 +249,20 @@ fn verdict<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
     let has_verb = verb(subject.first()?).is_some_and(|(_, form)| form == Form::Gerund);
     let edit = [Token::implied("no"), Token::implied("or"), Token::implied("edit")];
     let is_excluded = from.has("excluded");
+    let is_deprecated = from.has("deprecated");
     let verbs: &[_] = if has_verb {
         &[]
     } else if is_excluded {
         &[Token::implied("run")]
+    } else if is_deprecated {
+        &implied
     } else {
         &edit
     };
-    Some(Order { is_plain: !is_excluded, ..Order::new(before, &[verbs, subject, rest]) })
+    Some(Order {
+        is_plain: !is_excluded && !is_deprecated,
+        ..Order::new(before, &[verbs, subject, rest])
+    })
 }
 
 /// "No `console.log`", "no force pushes". Outside a list of rules, that only describes.

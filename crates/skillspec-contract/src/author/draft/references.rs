@@ -5,6 +5,7 @@ use skillspec_parser::BlockKind;
 use super::clause::Act;
 use super::code;
 use super::document::{Document, Passage};
+use super::leads::Lead;
 use super::limits::DETERMINERS;
 use super::objects::Reading;
 use super::shown::command_lines;
@@ -34,6 +35,10 @@ pub(super) fn referents(&Reading { act, order, clause, passage }: &Reading) -> V
     }
     if clause.after.first().is_some_and(|it| it.is_mark(":")) {
         let listed = clause.after.codes();
+        // Each item of a list under "Never use:" is a rule of its own.
+        if listed.is_empty() && Lead::read(passage.sentence.text).is_some() && !order.limits.asks {
+            return listed;
+        }
         return if listed.is_empty() { listed_below(passage) } else { listed };
     }
     let document = passage.document;

@@ -4,6 +4,7 @@ mod drafting;
 mod drift;
 mod install;
 mod model;
+mod quality;
 
 use serde_json::Value;
 use xtask::{Sandbox, sandbox};

@@ -5,6 +5,7 @@ mod author;
 mod contract;
 mod discover;
 mod enforce;
+mod guard;
 mod library;
 mod measure;
 mod prompts;
@@ -27,13 +28,14 @@ const MAX_SLOWDOWN: f64 = 1.1;
 
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("audit", audit::run),
     ("contract", contract::run),
     ("run", run::run),
     ("author", author::run),
     ("route", route::run),
     ("enforce", enforce::run),
+    ("guard", guard::run),
     ("discover", discover::run),
     ("library", library::run),
 ];
@@ -52,9 +54,13 @@ pub(crate) struct Args {
     /// The path of the reference `skillspec`; rows that compare with it are left out without it
     #[arg(long)]
     reference: Option<PathBuf>,
-    /// The path of an earlier build of this program, to time `enforce` and `route` against
+    /// The path of an earlier build of this program, to time `enforce`, `guard` and `route` against
     #[arg(long)]
     baseline: Option<PathBuf>,
+    /// A folder with a contract `OWNER--NAME.yml` or a model's answer `OWNER--NAME.md` for each
+    /// instruction file of the data set, for `guard` to score as well
+    #[arg(long)]
+    proposals: Option<PathBuf>,
     /// Also take the measurements that need minutes
     #[arg(long)]
     large: bool,
@@ -66,6 +72,7 @@ struct Bench {
     agnix: Option<PathBuf>,
     reference: Option<PathBuf>,
     baseline: Option<PathBuf>,
+    proposals: Option<PathBuf>,
     large: bool,
     missed: Cell<usize>,
 }
@@ -155,6 +162,7 @@ pub(crate) fn run(args: Args) -> ExitCode {
         agnix: args.agnix.map(|path| std::path::absolute(path).expect("a usable path")),
         reference: args.reference.map(|path| copy("reference", path)),
         baseline: args.baseline.map(|path| copy("baseline", path)),
+        proposals: args.proposals.map(|path| std::path::absolute(path).expect("a usable path")),
         large: args.large,
         missed: Cell::new(0),
     };

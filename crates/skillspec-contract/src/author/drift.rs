@@ -48,6 +48,9 @@ pub struct Record {
     /// deleted by hand.
     #[serde(default)]
     pub(super) parts: String,
+    /// The same for the tests of the rules that a model proposed. An update leaves it as it is.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) proposed: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,7 +75,7 @@ pub struct UnknownRecord;
 impl Record {
     pub(super) fn new(by: Drafter, prose: &[ProseFile], draft: &Value) -> Self {
         let from = prose.iter().map(Fingerprint::of).collect();
-        Self { version: VERSION, by, from, parts: parts::hashes(draft) }
+        Self { version: VERSION, by, from, parts: parts::hashes(draft), proposed: String::new() }
     }
 
     /// The record in a contract's text, even if the contract is invalid. `None` if it has none.

@@ -79,8 +79,10 @@ impl Workspace {
         let targets = self.guard_targets(options, answer.is_some())?;
         let tick = self.task("Drafting", Some(targets.len()));
         let results = targets.par_iter().enumerate().map(|(index, target)| {
-            let mut plan = Plan::new(self, target, options).inspect(|_| tick())?;
-            if let Some(answer) = answer.as_ref().filter(|_| index == 0) {
+            let answer = answer.as_ref().filter(|_| index == 0);
+            let mut plan =
+                Plan::new(self, target, options, answer.is_some()).inspect(|_| tick())?;
+            if let Some(answer) = answer {
                 plan.add_proposals(answer)?;
             }
             plan.carry_out(options.dry_run)
@@ -96,6 +98,6 @@ impl Workspace {
     /// no other context. Give the answer to [`Workspace::guard`] as [`Proposals::Answer`].
     pub fn guard_brief(&self, options: &GuardOptions) -> Result<String, Error> {
         let targets = self.guard_targets(options, true)?;
-        Plan::new(self, &targets[0], options)?.brief()
+        Plan::new(self, &targets[0], options, true)?.brief()
     }
 }

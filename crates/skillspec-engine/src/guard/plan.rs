@@ -6,7 +6,7 @@ use skillspec_contract::author::draft::{Draft, draft};
 use skillspec_contract::author::drift::{Drafter, Record, stamped};
 use skillspec_contract::author::guard::{self, Review};
 use skillspec_contract::author::update::{Updated, update};
-use skillspec_contract::{Contract, FILE_NAME, MAX_BYTES, run_tests};
+use skillspec_contract::{Contract, FILE_NAME, MAX_BYTES, PROJECT_FILE_NAME, run_tests};
 use skillspec_harness::loader::is_loader;
 use skillspec_parser::{Source, files};
 
@@ -17,6 +17,8 @@ use crate::author::backup::back_up;
 use crate::escape::path_name;
 use crate::{Error, Workspace};
 
+const GUIDED: &str = "it has a guided contract";
+const INVALID: &str = "it has an invalid contract that is not a guard";
 const DRIFTED: &str = "the prose has changed since it was drafted";
 const BY_HAND: &str = "it lacks the route `main` with the phase `work`, which drafted rules go to";
 
@@ -27,7 +29,7 @@ pub(super) struct Plan<'a> {
     draft: Draft,
     /// The file as it is.
     old: Option<Source>,
-    /// The file as it will be, with its contract. `None` if it is skipped.
+    /// The file as it will be, with its contract. `None` if it is skipped, or nothing is drafted.
     new: Option<(Contract, Source)>,
     /// Whether `new` is a fresh draft.
     is_fresh: bool,
@@ -42,6 +44,7 @@ impl<'a> Plan<'a> {
         workspace: &'a Workspace,
         target: &'a Target,
         options: &GuardOptions,
+        for_model: bool,
     ) -> Result<Self, Error> {
         let old = match Source::read(&target.contract, MAX_BYTES) {
             Err(error) if error.is_not_found() => None,
@@ -62,15 +65,25 @@ impl<'a> Plan<'a> {
             update,
             review,
         };
-        plan.decide(options, record.as_ref())?;
+        plan.decide(options, record.as_ref(), for_model)?;
         Ok(plan)
     }
 
-    fn decide(&mut self, options: &GuardOptions, record: Option<&Record>) -> Result<(), Error> {
+    fn decide(
+        &mut self,
+        options: &GuardOptions,
+        record: Option<&Record>,
+        for_model: bool,
+    ) -> Result<(), Error> {
         let (target, prose) = (self.target, self.texts.prose());
         let old = self.old.as_ref().map(|old| Contract::parse(old.text(), &target.contract));
         let is_guided = matches!(&old, Some(Ok(old)) if !old.additions().is_guard())
             || record.is_some_and(|record| record.by != Drafter::Guard);
+        let never_was_guard = record.is_none()
+            && self.old.as_ref().is_some_and(|it| !it.text().contains("mode: guard"));
+        let is_unknown =
+            target.kind == Kind::Skill && matches!(old, Some(Err(_))) && never_was_guard;
+        let may_replace = options.force && target.is_named;
         self.reason = match target.kind {
             _ if prose.iter().any(|text| is_loader(text.source.text())) => {
                 Some("it is a compiled loader")
@@ -78,16 +91,16 @@ impl<'a> Plan<'a> {
             Kind::InstalledSkill if target.folder.join(FILE_NAME).exists() => {
                 Some("it has a contract of its own")
             }
-            _ if is_guided && !(options.force && target.is_named) => {
-                Some("it has a guided contract")
-            }
+            _ if is_guided && !may_replace => Some(GUIDED),
+            _ if is_unknown && !may_replace => Some(INVALID),
             _ => None,
         };
         if self.reason.is_some() {
             return Ok(());
         }
         self.draft = draft(&prose);
-        let recorded = self.texts.recorded();
+        let (recorded, is_empty) =
+            (self.texts.recorded(), self.draft.rules.is_empty() && !for_model);
         let source = match (&self.old, old) {
             (Some(source), Some(contract)) if !options.force => {
                 let contract = contract?;
@@ -102,8 +115,9 @@ impl<'a> Plan<'a> {
                 let updated = update(source, &target.contract, &yaml, Drafter::Guard, &recorded)?;
                 Source::decode(self.update.insert(updated).bytes.clone())
             }
-            _ if is_guided && self.draft.rules.is_empty() && options.proposals.is_none() => {
-                self.reason = Some("it has a guided contract, and a guard would enforce nothing");
+            (None, _) if is_empty => return Ok(()),
+            _ if is_empty && (is_guided || is_unknown) => {
+                self.reason = Some("it has a contract, and a guard would enforce nothing");
                 return Ok(());
             }
             _ => {
@@ -152,7 +166,7 @@ impl<'a> Plan<'a> {
         let rules =
             self.new.as_ref().map(|(contract, _)| guard::enforced(contract)).unwrap_or_default();
         let status = match (&self.old, &self.new) {
-            (_, None) => Status::Skipped,
+            (_, None) if self.reason.is_some() => Status::Skipped,
             _ if self.reason.is_some() => Status::Drifted,
             (None, _) if rules.is_empty() => Status::Empty,
             (None, _) => Status::Written,
@@ -187,9 +201,25 @@ impl<'a> Plan<'a> {
             update: self.update.clone(),
             proposals: self.review.clone(),
             failing_tests,
+            is_elsewhere: self.is_elsewhere()
+                && status != Status::Empty
+                && status != Status::Skipped,
+            is_replaceable: matches!(self.reason, Some(GUIDED | INVALID)),
         };
         self.show_places(&mut guard);
         Ok(guard)
+    }
+
+    /// Whether the hook of a session here would not find the contract.
+    fn is_elsewhere(&self) -> bool {
+        let Target { kind, folder, contract, .. } = self.target;
+        match kind {
+            Kind::Instructions => {
+                *contract != self.workspace.machine.project_root().join(PROJECT_FILE_NAME)
+            }
+            Kind::Skill => *contract != folder.join(FILE_NAME),
+            Kind::InstalledSkill => false,
+        }
     }
 
     /// Returns the path of the backup, if one was to be kept.

@@ -2,7 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+#[doc(inline)]
 pub use skillspec_contract::author::guard::{Enforced, Enforcement, Refusal, Review, Unenforced};
+#[doc(inline)]
 pub use skillspec_contract::author::update::{Item, Updated};
 
 use crate::Error;
@@ -43,6 +45,10 @@ pub struct Guard {
     pub proposals: Option<Review>,
     /// The contract's own tests that fail after a change.
     pub failing_tests: Vec<String>,
+    /// Whether the contract lies where the hook of a session in this project does not look.
+    pub is_elsewhere: bool,
+    /// Whether it was skipped for a contract that `force` replaces, once the skill is named alone.
+    pub is_replaceable: bool,
 }
 
 /// What happened to a guard contract's file.

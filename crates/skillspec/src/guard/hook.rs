@@ -54,7 +54,7 @@ pub(super) fn install_or_advise(
     if !flags.install {
         let has_hook =
             |client: &&Support| env.installed_hooks(client).is_ok_and(|it| !it.is_empty());
-        if !args.json && args.out.is_none() && !clients.iter().any(has_hook) {
+        if !args.json && !clients.iter().any(has_hook) {
             let installed = if args.installed { " --installed" } else { "" };
             outln!(
                 "{DIM}Next:{DIM:#} no hook enforces this yet; `skillspec guard{installed} --install` adds one."

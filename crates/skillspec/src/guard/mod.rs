@@ -114,7 +114,9 @@ pub(crate) fn run(Command::Guard(args): Command, env: &Env) -> Result<Status, Cl
     if !args.json && (errors.is_empty() || !report.guards.is_empty()) {
         text::print(&report.guards, &args, env);
     }
-    if report.guards.iter().any(|guard| !guard.rules.is_empty()) {
+    let needs_hook =
+        |guard: &Guard| !guard.rules.is_empty() && (args.hook.install || !guard.is_elsewhere);
+    if report.guards.iter().any(needs_hook) {
         errors.extend(hook::install_or_advise(&args, env, &mut report.hooks).err());
     } else if args.hook.install && errors.is_empty() {
         notice!("The hook was not installed, as it would have nothing to enforce.");

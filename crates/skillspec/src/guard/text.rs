@@ -59,8 +59,11 @@ impl Printer<'_> {
 
     /// `file:line  sentence`.
     fn quote(&self, file: &str, line: u64, text: &str) -> String {
-        let widest = if self.args.all { usize::MAX } else { WIDEST_SENTENCE };
-        format!("{DIM}{}:{line}{DIM:#}  {}", self.show(file), escape::short(text, widest))
+        format!("{DIM}{}:{line}{DIM:#}  {}", self.show(file), self.short(text))
+    }
+
+    fn short(&self, text: &str) -> String {
+        escape::short(text, if self.args.all { usize::MAX } else { WIDEST_SENTENCE })
     }
 
     fn headline(&self, guard: &Guard) {
@@ -100,7 +103,7 @@ impl Printer<'_> {
             if previous.as_ref() != Some(&heading) {
                 outln!("  {heading}");
             }
-            outln!("    {GOOD}{}{GOOD:#}", escape::line(&rule.does));
+            outln!("    {GOOD}{}{GOOD:#}", self.short(&rule.does));
             previous = Some(heading);
         }
     }
@@ -147,6 +150,10 @@ impl Printer<'_> {
             .backup
             .iter()
             .for_each(|backup| outln!("  The old contract is in {}.", self.show(backup)));
+        if guard.is_elsewhere && self.args.out.is_none() {
+            let rule = "this holds only for sessions whose project has its root in that folder";
+            outln!("  {WARN}note{WARN:#}: {rule}");
+        }
         for test in &guard.failing_tests {
             outln!("  {WARN}note{WARN:#}: the contract's test `{}` fails", escape::line(test));
         }
@@ -180,9 +187,7 @@ impl Printer<'_> {
                 false => "--update` adds the new rules and keeps your edits",
             };
             outln!("{DIM}Next:{DIM:#} `skillspec guard{same} {advice}.");
-        } else if self.is_alone
-            && first.reason.as_deref().is_some_and(|it| it.ends_with("guided contract"))
-        {
+        } else if self.is_alone && first.is_replaceable {
             let file = first.sources.first().map(|file| escape::shell(file)).unwrap_or_default();
             outln!(
                 "`skillspec guard {} --force` replaces that with a guard, and keeps a backup.",

@@ -95,9 +95,16 @@ fn a_guided_skill_and_a_loader_are_left_alone() {
         .write("a/SKILL.md", skill("a", "Never run `git clean`."))
         .write("a/skill.spec.yml", guided);
     sandbox.run(["compile", "a", "--target", "claude", "--out", "b"]).ok();
+    sandbox
+        .write("c/SKILL.md", skill("c", "Never run `git clean`."))
+        .write("c/skill.spec.yml", "id: [");
     let before = sandbox.contents();
     for args in [&[][..], &["--update"], &["--force"]] {
-        let reasons = ["it has a guided contract", "it is a compiled loader"];
+        let reasons = [
+            "it has a guided contract",
+            "it is a compiled loader",
+            "it has an invalid contract that is not a guard",
+        ];
         assert_eq!(each(&guard(&sandbox, args)["guards"], "reason"), reasons);
     }
     assert!(sandbox.run(["guard", "b", "--force"]).ok().stdout.contains("left alone"));
@@ -132,6 +139,14 @@ fn any_text_file_is_read_as_instructions_and_stays_covered() {
     assert_eq!(report["guards"][0]["sources"], json!(["docs/rules.txt", "AGENTS.md"]));
     assert_eq!(report["guards"][0]["update"]["gone"], json!([]));
     assert_eq!(guard(&sandbox, &["AGENTS.md"])["guards"][0]["status"], "unchanged");
+}
+
+#[test]
+fn a_contract_below_the_root_is_said_not_to_hold_there() {
+    let sandbox = project();
+    sandbox.write("web/AGENTS.md", RULES);
+    assert!(sandbox.run(["guard", "web"]).ok().stdout.contains("holds only for sessions"));
+    assert_eq!(guard(&sandbox, &[])["guards"][0]["is_elsewhere"], false);
 }
 
 #[test]

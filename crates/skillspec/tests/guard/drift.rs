@@ -95,3 +95,32 @@ fn the_stored_record_is_still_read() {
     assert_eq!(each(&report["guards"][0]["update"]["added"], "text"), ["Never run `hg purge`."]);
     assert_eq!(each(&report["guards"][0]["update"]["left_out"], "text"), ["Never run `dropdb`."]);
 }
+
+#[test]
+#[ignore = "needs the data set"]
+fn an_update_of_half_of_real_prose_has_every_rule_of_the_whole() {
+    let folders = xtask::data_set().join("corpus/instructions").read_dir().unwrap().flatten();
+    let files = folders.flat_map(|folder| folder.path().read_dir().into_iter().flatten().flatten());
+    let files = files.filter(|file| file.file_name().to_string_lossy().ends_with(".md.txt"));
+    let texts: Vec<_> = files.map(|file| std::fs::read_to_string(file.path()).unwrap()).collect();
+    let sandbox = sandbox!();
+    let write = |skipped: fn(&str) -> usize| {
+        for (n, text) in texts.iter().enumerate() {
+            let kept: String = text.split_inclusive('\n').skip(skipped(text)).collect();
+            sandbox.write(&format!("{n}/SKILL.md"), kept);
+        }
+    };
+    write(|text| text.lines().count() / 2);
+    guard(&sandbox, &[]);
+    write(|_| 0);
+    let (updated, fresh) =
+        (guard(&sandbox, &["--update"]), guard(&sandbox, &["--force", "--dry-run"]));
+    assert!(each(&updated["guards"], "status").contains(&"updated"));
+    for n in 0..texts.len() {
+        let [updated, fresh] =
+            [&updated, &fresh].map(|all| each(&all["guards"][n]["rules"], "does"));
+        assert!(fresh.iter().all(|rule| updated.contains(rule)), "{updated:#?}\n{fresh:#?}");
+    }
+    sandbox.run(["validate", "--fail-on", "warning"]).ok();
+    sandbox.run(["test", "."]).ok();
+}

@@ -223,7 +223,10 @@ impl Reviewer<'_> {
         if let Some(example) = pass.iter().find(|example| ground(example).is_some()) {
             return Err(format!("it stops {example}, which it says must pass"));
         }
-        if stop.iter().all(|example| example.effect(&old.policy) != Effect::Pass) {
+        // Where the author leaves a call to the user, a model may not turn the question into a denial.
+        let leaves_it_to_user = CONSENT.is_match(&rule.quote.text);
+        let enough = if leaves_it_to_user || rule.is_built_in() { Effect::Ask } else { effect };
+        if stop.iter().all(|example| example.effect(&old.policy) >= enough) {
             return Err(ENFORCED_ALREADY.to_owned());
         }
         if let Some(example) = HARMLESS.map(Example::run).iter().find(|it| ground(it).is_some()) {
@@ -233,7 +236,7 @@ impl Reviewer<'_> {
             return Err("it would ask about every commit whose message is computed".to_owned());
         }
         // A file may show how to run the very command that it says to ask about.
-        let may_ask = effect == Effect::Ask && CONSENT.is_match(&rule.quote.text);
+        let may_ask = effect == Effect::Ask && leaves_it_to_user;
         let lines = self.recommended.iter().filter(|_| !may_ask).chain(old.checks());
         let mut lines = lines.map(|line| Example::run(&PLACEHOLDER.replace_all(line, "x")));
         if let Some(line) = lines.find(|it| ground(it).is_some_and(|it| it != Ground::Computed)) {

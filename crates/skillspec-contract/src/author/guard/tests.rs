@@ -6,6 +6,7 @@ use skillspec_parser::Source;
 
 use super::*;
 use crate::author::draft::{Draft, Kind, Prose};
+use crate::author::drift::{Drafter, stamped};
 use crate::{Contract, run_tests};
 
 const PROSE: &str = "# Rules\n\nWe’ve been bitten by **stashes**, so stay\naway from them. Publishing needs my approval.\n\n\
@@ -28,7 +29,7 @@ fn reviewed(contract: &str, text: &str, answer: &str) -> Result<Review, Unreadab
 }
 
 fn empty() -> String {
-    Draft::default().guard_contract("a", "A", "Rules.")
+    stamped(&Draft::default().guard_contract("a", "A", "Rules."), Drafter::Guard, &[])
 }
 
 /// A good rule against stashing, with `changes`.
@@ -116,6 +117,23 @@ fn a_proposal_cannot_loosen_or_repeat_a_rule() {
     let refused: Vec<_> =
         review.refused.iter().map(|it| (it.reason.contains("weaken"), it.duplicate)).collect();
     assert_eq!(refused, [(true, false), (false, true)]);
+}
+
+#[test]
+fn a_question_becomes_a_denial_only_by_a_sentence_that_forbids() {
+    let approval =
+        |action| rule(json!({ "action": action, "quote": "Publishing needs my approval." }));
+    let review = of_rules(&[approval("ask"), approval("deny"), rule(json!({}))]);
+    assert_eq!(review.refused.iter().map(|it| it.number).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
+fn a_proposal_may_stop_what_an_earlier_one_gave_as_a_passing_example() {
+    let narrow =
+        rule(json!({ "run": "git stash drop", "stop": "git stash drop", "pass": "git stash" }));
+    let first = of_rules(&[narrow]).text;
+    let review = reviewed(&first, PROSE, &json!([rule(json!({}))]).to_string()).unwrap();
+    assert_eq!(review.accepted, ["no_stash_2"]);
 }
 
 #[test]

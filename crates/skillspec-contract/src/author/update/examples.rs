@@ -11,15 +11,18 @@ use super::edit::Editor;
 use super::parts::{Known, Path};
 use super::{File, UpdateError};
 use crate::Contract;
+use crate::author::drift::Record;
 use crate::boundary::{Call, Effect, Place, Policy};
 
 impl File<'_> {
-    /// The text without the drafted examples that it judges more strictly than `old` did.
+    /// The text without those examples in `record` that it judges more strictly than `old` did.
     pub(super) fn without_stopped_examples(
         &self,
         old: &File,
-        known: &Known,
+        record: Option<&Record>,
     ) -> Result<Source, UpdateError> {
+        let hashes = record.map(|record| format!("{}{}", record.parts, record.proposed));
+        let known = Known::new(hashes.as_deref().unwrap_or_default());
         let mut editor = Editor::new(self.source.text());
         let [old, new] =
             [old, self].map(|file| Contract::parse(file.source.text(), file.path).ok());

@@ -15,6 +15,7 @@
 //! | a new phase | gets it, after the phase that it follows in the draft |
 //! | a part that the earlier draft had and the contract lacks | stays without it |
 //! | another `description` at the top, or another `read` | takes it, unless it was edited by hand |
+//! | a new line or wording for a rule's sentence | takes it, likewise |
 //! | any other changed value | stays as it is |
 //!
 //! Items of lists are told apart by their `id`, `name` or `when`, so a drafter must derive those
@@ -25,6 +26,7 @@ mod examples;
 mod merge;
 mod names;
 pub(super) mod parts;
+mod quotes;
 mod sentences;
 
 use std::path::Path;
@@ -112,13 +114,13 @@ pub fn update(
     let record = Record::new(by, prose, &draft);
     let deleted = names::align(&mut draft, &file.json, &known);
     let source = file.merged(&draft, &known)?;
-    let source = File::read(&source, path)?.without_stopped_examples(&file, &known)?;
+    let source = File::read(&source, path)?.without_stopped_examples(&file, old.as_ref())?;
 
     // The record and the line numbers are edited in a second pass, as they may lie in new text.
     let merged = File::read(&source, path)?;
     let mut updated = Updated::default();
     let mut editor = Editor::new(source.text());
-    merged.follow_quotes(&draft, prose, &mut editor, &mut updated);
+    merged.follow_quotes(&draft, &known, prose, &mut editor, &mut updated);
     editor.set_record(&merged.tree, &json!(record));
     updated.bytes = current.encode(&merged.edited(&editor)?);
 
@@ -140,7 +142,7 @@ pub fn update(
     Ok(updated)
 }
 
-/// The contract `current` with all that `fragment` holds and it lacks. Its record stays as it is.
+/// The contract `current` with all that `fragment` holds and it lacks. Its record notes the new tests.
 pub(super) fn extended(
     current: &Source,
     path: &Path,
@@ -149,8 +151,13 @@ pub(super) fn extended(
     let file = File::read(current, path)?;
     let source = Source::from_text(file.with_parts(fragment, &Known::default())?);
     let record = Record::in_text(current.text()).ok().flatten();
-    let known = Known::new(record.as_ref().map_or("", |record| &record.parts));
-    Ok(File::read(&source, path)?.without_stopped_examples(&file, &known)?.edited(&[]))
+    let source = File::read(&source, path)?.without_stopped_examples(&file, record.as_ref())?;
+    let (file, mut editor) = (File::read(&source, path)?, Editor::new(source.text()));
+    if let Some(record) = record {
+        let proposed = record.proposed + &parts::hashes(&json!({ "tests": fragment["tests"] }));
+        editor.set_record(&file.tree, &json!({ "proposed": proposed }));
+    }
+    file.edited(&editor)
 }
 
 /// The names of the rules in force in `contract`, and of its routes and phases.
@@ -258,42 +265,6 @@ impl<'a> File<'a> {
             Err(_) => {}
         }
         Ok(Source::from_text(text))
-    }
-
-    /// Corrects the place of each quote whose sentence has moved, and lists those that are gone.
-    fn follow_quotes(
-        &self,
-        draft: &Value,
-        prose: &[ProseFile],
-        editor: &mut Editor,
-        updated: &mut Updated,
-    ) {
-        let texts: Vec<_> =
-            prose.iter().map(|(file, source)| (*file, Sentences::new(source))).collect();
-        let in_force = items(&self.json);
-        for (name, node) in self.tree.get("quotes").map_or(&[][..], Node::entries) {
-            let (name, quote) = (name.text().unwrap_or_default(), node.to_json());
-            let (Some(text), Some(line)) = (quote["text"].as_str(), quote["line"].as_u64()) else {
-                continue;
-            };
-            let drafts = draft["quotes"].as_object().into_iter().flatten().map(|(_, quote)| quote);
-            let drafted =
-                [&draft["quotes"][name]].into_iter().chain(drafts).find(|new| new["text"] == text);
-            let found = texts.iter().filter_map(|(file, sentences)| {
-                Some(json!({ "file": file, "line": sentences.line_of(text, line as usize)? }))
-            });
-            // A sentence that is in several files stays with the one that it was quoted from.
-            match drafted.cloned().or_else(|| found.min_by_key(|now| now["file"] != quote["file"]))
-            {
-                Some(now) => {
-                    let edits = editor.edits.len();
-                    ["file", "line"].iter().for_each(|field| editor.set(node, field, &now[field]));
-                    updated.moved += usize::from(editor.edits.len() > edits);
-                }
-                None if in_force.contains(name) => updated.gone.push(Item::new(name, &quote)),
-                None => {}
-            }
-        }
     }
 }
 

@@ -123,6 +123,20 @@ fn a_drafted_example_gives_way_to_a_later_rule() {
 }
 
 #[test]
+fn a_reworded_sentence_is_followed_unless_its_quote_was_edited() {
+    let new = draft(&[CLEAN]).replace("Never run", "Do not run");
+    for (old, expected) in [("Never run", "Do not run"), ("Hands off", "Hands off")] {
+        let current = Source::from_text(first(&[CLEAN]).replace("Never run", old));
+        let prose = Source::from_text("Do not run `git clean`.");
+        let result =
+            update(&current, Path::new("a.yml"), &new, Drafter::Guard, &[("A.md", &prose)])
+                .unwrap();
+        assert_eq!((result.added.len(), result.gone.len()), (0, 0));
+        assert!(String::from_utf8(result.bytes).unwrap().contains(expected));
+    }
+}
+
+#[test]
 fn the_encoding_and_line_ends_stay() {
     let utf16 = |text: &str| -> Vec<u8> {
         format!("\u{feff}{}", text.replace('\n', "\r\n"))

@@ -1,6 +1,7 @@
 //! Finds the skills, and runs the rules on each and then on them all.
 
 mod nested;
+mod prose;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -188,8 +189,9 @@ impl<'a> Audit<'a> {
                 (Examined::unreadable(&member, error), Bundle::list(&member.folder, boundary))
             }
             Ok(skill) => {
-                let subject = Subject::load(skill, &around);
-                let draft = Examined::of(&member, &subject);
+                let mut subject = Subject::load(skill, &around);
+                let mut draft = Examined::of(&member, &subject);
+                prose::check(&member, &mut subject, &around, &mut draft.findings);
                 member.contract = subject.contract.and_then(|read| read.contract).map(Box::new);
                 (draft, subject.bundle)
             }

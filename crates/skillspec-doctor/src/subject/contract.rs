@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use skillspec_contract::{Contract, Diagnostic, FILE_NAME, LoadError, TestReport};
+use skillspec_contract::{
+    BoundaryDefault, Contract, Diagnostic, Evidence, FILE_NAME, LoadError, TestReport,
+};
 use skillspec_harness::loader::{self, Stale};
 use skillspec_parser::{Bundle, Skill, files};
 
@@ -26,8 +28,43 @@ impl CheckedContract {
     /// Whether it is valid, holds something that steers a run, and passes tests of its own.
     pub(crate) fn is_proven(&self) -> bool {
         let passes = self.tests.as_ref().is_some_and(|tests| tests.ok() && tests.passed() > 0);
-        passes && self.contract.as_ref().is_some_and(steers)
+        passes && self.contract.as_ref().is_some_and(steers) && !self.enforces_nothing()
     }
+
+    /// Whether it stops no call and verifies nothing. That is not asked of a v0 or v1 contract
+    /// beside its prose, for which steering has always been enough.
+    pub(crate) fn enforces_nothing(&self) -> bool {
+        let is_asked = |contract: &&Contract| contract.is_v2() || self.prose_file.is_some();
+        self.contract.as_ref().filter(is_asked).is_some_and(|contract| !enforces(contract))
+    }
+
+    /// The prose behind a loader, if the contract enforces nothing or serves it all at once.
+    pub(crate) fn served_prose(&self) -> Option<&'static str> {
+        let has_phases = |c: &Contract| c.routes.iter().any(|route| !route.phases().is_empty());
+        let is_served = self.enforces_nothing() || !self.contract.as_ref().is_some_and(has_phases);
+        self.prose_file.filter(|_| is_served)
+    }
+}
+
+/// Whether a hook stops some call for the contract, or a requirement takes more than a claim.
+fn enforces(contract: &Contract) -> bool {
+    let phases = || contract.routes.iter().flat_map(|route| route.phases());
+    let boundaries = || {
+        (contract.entry.iter().map(|entry| &entry.tool_boundary))
+            .chain(contract.routes.iter().map(|route| &route.tool_boundary))
+            .chain(phases().map(|phase| &phase.tool_boundary))
+            .flatten()
+    };
+    let mut limited = boundaries()
+        .flat_map(|boundary| boundary.forbid.iter().chain(&boundary.permission_required_for))
+        .chain(phases().flat_map(|phase| &phase.forbid))
+        .chain(contract.rules.iter().flat_map(|rule| &rule.forbid));
+    let additions = contract.additions();
+    limited.any(|name| contract.binds(name))
+        || boundaries().any(|boundary| boundary.default == Some(BoundaryDefault::Deny))
+        || contract.requirements.iter().any(|(id, requirement)| {
+            requirement.evidence() != Evidence::Claim || additions.requirement(id).user_turn
+        })
 }
 
 /// Whether the contract has a rule, a phase or a tool boundary. Routes with only a label add

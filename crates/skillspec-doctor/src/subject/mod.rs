@@ -28,6 +28,12 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) licences: &'a Finder,
 }
 
+impl Surroundings<'_> {
+    fn is_foreign(&self) -> bool {
+        self.confine || self.root.foreign
+    }
+}
+
 /// The skill under audit.
 pub(crate) struct Subject<'a> {
     pub(crate) skill: &'a Skill,
@@ -50,14 +56,23 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub(crate) fn load(skill: &'a Skill, around: &Surroundings) -> Self {
-        let folder = skill.folder();
-        let foreign = around.confine || around.root.foreign;
-        let bundle = Bundle::list(folder, around.confine.then_some(&*around.root.folder));
+        let bundle = Bundle::list(skill.folder(), around.confine.then_some(&*around.root.folder));
+        let contract = contract::read(skill, &bundle, around.is_foreign());
+        Self::of(skill, bundle, contract, around)
+    }
+
+    /// A skill whose files are listed, and whose contract is checked.
+    pub(crate) fn of(
+        skill: &'a Skill,
+        bundle: Bundle,
+        contract: Option<contract::CheckedContract>,
+        around: &Surroundings,
+    ) -> Self {
+        let (folder, foreign) = (skill.folder(), around.is_foreign());
         let (entry, entry_is_link) = (Document::entry(skill), skill.path().is_symlink());
         let (others, unread) = documents::read(folder, &bundle, &entry.path);
         let mut documents = vec![entry];
         documents.extend(others);
-        let contract = contract::read(skill, &bundle, foreign);
         let prose = contract.as_ref().and_then(|contract| contract.prose_file);
         Self {
             references: references::trace(skill, &bundle, &mut documents, prose),

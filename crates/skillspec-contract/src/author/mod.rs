@@ -13,7 +13,9 @@ mod quote;
 #[doc(hidden)]
 pub mod update;
 
-pub use import::{Draft, DraftSummary, draft};
+#[doc(hidden)]
+pub use import::update_draft;
+pub use import::{Draft, DraftSummary, GuidedRun, UnreadRule, draft};
 pub use markdown::{linked_markdown, standalone_markdown};
 pub use paths::{Moves, named_files};
 pub use quote::yaml_scalar;

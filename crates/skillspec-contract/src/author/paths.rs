@@ -7,8 +7,11 @@ use skillspec_parser::yaml::{self, Node};
 use skillspec_parser::{Source, Span};
 
 use super::quote::flow_scalar;
-use crate::Spec;
 use crate::compose::{PATH_FIELDS, is_external};
+use crate::{Spec, v2};
+
+/// A quote only cites its file. It follows a move, but does not make the file a part of the skill.
+const QUOTED_FILE: &[&str] = &["quotes", "*", "file"];
 
 /// Every path from the contract's folder, as it is written but without a `#` anchor.
 pub fn named_files(spec: &Spec) -> BTreeSet<String> {
@@ -27,11 +30,14 @@ impl Moves {
     /// The model with the new paths.
     pub fn applied_to(&self, spec: &Spec) -> Spec {
         let mut json = serde_json::json!(spec);
-        each_path(&mut json, &mut |path, field| {
+        let mut shift = |path: &mut String, field: &str| {
             if let Some(moved) = self.moved(path, field) {
                 *path = moved;
             }
-        });
+        };
+        each_path(&mut json, &mut shift);
+        let quoted = [&["metadata", v2::VERSION], QUOTED_FILE].concat();
+        follow(&mut json, &quoted, &mut |path| shift(path, "file"));
         serde_json::from_value(json).expect("only the text of paths has changed")
     }
 
@@ -39,7 +45,7 @@ impl Moves {
     pub fn applied_to_file(&self, source: &Source) -> Vec<u8> {
         let mut edits = Vec::new();
         if let Ok(tree) = yaml::parse(source.text()) {
-            for fields in PATH_FIELDS {
+            for fields in PATH_FIELDS.into_iter().chain([QUOTED_FILE]) {
                 self.edit(&tree, fields, fields[fields.len() - 1], &mut edits);
             }
         }
@@ -73,19 +79,20 @@ fn split<'a>(path: &'a str, field: &str) -> (&'a str, &'a str) {
 }
 
 fn each_path(contract: &mut Value, visit: &mut dyn FnMut(&mut String, &str)) {
-    fn follow(value: &mut Value, fields: &[&str], visit: &mut dyn FnMut(&mut String)) {
-        match (value, fields) {
-            (Value::Array(items), _) => items.iter_mut().for_each(|v| follow(v, fields, visit)),
-            (Value::Object(entries), [field, rest @ ..]) => entries
-                .iter_mut()
-                .filter(|(key, _)| *field == "*" || key == field)
-                .for_each(|(_, value)| follow(value, rest, visit)),
-            (Value::String(path), []) => visit(path),
-            _ => {}
-        }
-    }
     for fields in PATH_FIELDS {
         follow(contract, fields, &mut |path| visit(path, fields[fields.len() - 1]));
+    }
+}
+
+fn follow(value: &mut Value, fields: &[&str], visit: &mut dyn FnMut(&mut String)) {
+    match (value, fields) {
+        (Value::Array(items), _) => items.iter_mut().for_each(|v| follow(v, fields, visit)),
+        (Value::Object(entries), [field, rest @ ..]) => entries
+            .iter_mut()
+            .filter(|(key, _)| *field == "*" || key == field)
+            .for_each(|(_, value)| follow(value, rest, visit)),
+        (Value::String(path), []) => visit(path),
+        _ => {}
     }
 }
 

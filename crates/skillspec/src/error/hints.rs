@@ -114,7 +114,9 @@ fn engine_hint(error: &Error) -> String {
             "write the skill in Markdown first, or start one with `skillspec init NAME`"
         }
         Error::DraftTooLarge(_) => "split the skill into smaller ones",
-        Error::DraftExists(_) => "pass `--force` to replace it, or `--out` to draft somewhere else",
+        Error::DraftExists(_) => {
+            "pass `--update` to add to it, `--force` to replace it, or `--out` to draft somewhere else"
+        }
         Error::Update(_) => "correct that line, or pass `--force` to draft again and keep a backup",
         Error::Contract(_) => {
             "`skillspec validate` shows every error; `--force` drafts it again and keeps a backup"

@@ -91,10 +91,10 @@ fn compiling_in_place_keeps_the_prose_and_the_comments() {
     assert_eq!(sandbox.run(compile).ok().json()["skills"][0]["status"], "written");
     assert_eq!(sandbox.run(compile).ok().json()["skills"][0]["status"], "current");
     assert_eq!(sandbox.read("release/SKILL.prose.md"), prose);
-    let moved = draft.replace("SKILL.md", "SKILL.prose.md");
-    assert_eq!(sandbox.read("release/skill.spec.yml"), moved);
+    let moved = without_record(&draft).replace("SKILL.md", "SKILL.prose.md");
+    assert_eq!(without_record(&sandbox.read("release/skill.spec.yml")), moved);
     sandbox.run(["import-skill", "release", "--force"]).ok();
-    assert_eq!(sandbox.read("release/skill.spec.yml"), moved);
+    assert_eq!(without_record(&sandbox.read("release/skill.spec.yml")), moved);
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn links_and_run_bits_survive_and_a_secret_is_not_copied() {
 fn a_composed_contract_is_compiled_to_stand_alone() {
     let sandbox = with_prose();
     sandbox.run(["import-skill", "release"]).ok();
-    let child = "schema: skillspec/v1\nid: hotfix\ntitle: Hotfix\ndescription: Ships a fix.\nextends: ../release\n";
+    let child = "schema: skillspec/v2\nid: hotfix\ntitle: Hotfix\ndescription: Ships a fix.\nextends: ../release\n";
     sandbox.write("hotfix/skill.spec.yml", child);
     sandbox.run(["compile", "hotfix", "--target", "claude", "--out", "dist/hotfix"]).ok();
     sandbox.shell("rm -r release hotfix").ok();
@@ -183,4 +183,10 @@ fn a_claude_loader_of_the_first_release_is_up_to_date_until_it_is_edited() {
     sandbox.run(["compile", "--check", "ship"]).ok();
     edit(&sandbox, "ship/SKILL.md", "progress done", "progress");
     sandbox.run(["compile", "--check", "ship"]).exits(1);
+}
+
+/// A draft without the record of what it was drafted from.
+fn without_record(draft: &str) -> String {
+    let (before, rest) = draft.split_once("  skillspec.drafted:").unwrap();
+    before.to_owned() + rest.split_once("\n\n").unwrap().1
 }

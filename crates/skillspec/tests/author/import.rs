@@ -1,22 +1,8 @@
 //! `import-skill`: from prose to a draft contract.
 
 use serde_json::json;
-use xtask::{Sandbox, sandbox};
 
-use crate::{compiled, walk, with_prose};
-
-/// The draft of a skill with this body, which must be valid and pass its own tests.
-fn draft_of(body: &str) -> (Sandbox, String) {
-    let sandbox = sandbox!();
-    sandbox.write(
-        "s/SKILL.md",
-        format!("---\nname: s\ndescription: Does it. Use when asked.\n---\n{body}"),
-    );
-    sandbox.run(["import-skill", "s"]).ok();
-    sandbox.run(["test", "s"]).ok();
-    let draft = sandbox.read("s/skill.spec.yml");
-    (sandbox, draft)
-}
+use crate::{compiled, draft_of, walk, with_prose};
 
 #[test]
 fn a_draft_cites_its_lines_and_enforces_only_what_is_certain() {
@@ -139,23 +125,14 @@ fn a_catalogue_of_workflows_stays_prose() {
 
 #[test]
 fn a_command_that_the_skill_itself_runs_is_only_proposed() {
-    let (_, draft) =
-        draft_of("Never run `make clean`.\n\n```sh\ntidy() { make clean; }\ntidy\nnpx tsc\n```\n");
-    assert!(
-        draft.contains("# run: [make clean]") && draft.contains("the command on line 8"),
-        "{draft}"
-    );
-    assert!(draft.contains("command: npx") && !draft.contains("command: t"), "{draft}");
+    let (sandbox, draft) =
+        draft_of("Never run `make clean`.\n\nStart with:\n\n```sh\nmake clean\n```\n");
+    crate::expect(&sandbox, "s", "allows: { main: [make clean] }");
+    assert!(draft.contains("forbid a tool with `{ run: [make clean] }`"), "{draft}");
 }
 
 #[test]
-fn a_call_that_is_said_to_be_forbidden_is_bound() {
-    let (_, draft) = draft_of(
-        "- Running `git rebase` is forbidden.\n- No `sudo`.\n- No `make test` target exists.\n",
-    );
-    assert!(
-        draft.contains("    run: [git rebase]") && draft.contains("    run: [sudo]"),
-        "{draft}"
-    );
-    assert!(!draft.contains("make test"), "{draft}");
+fn only_programs_that_must_be_installed_are_dependencies() {
+    let (_, draft) = draft_of("```sh\ntidy() { make clean; }\ntidy\nnpx tsc\n```\n");
+    assert!(draft.contains("command: npx") && !draft.contains("command: t"), "{draft}");
 }

@@ -1,7 +1,8 @@
 //! The author group: the whole corpus imported, compiled, audited and walked.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde_json::Value;
@@ -21,6 +22,7 @@ pub(super) fn run(bench: &Bench) {
         .collect();
     let drafts = import(bench, &sandbox, &library, ids.len());
     compile(bench, &sandbox, &library, ids.len());
+    scores(bench, &sandbox, &ids);
     step_headings(bench, &sandbox, &ids);
     walks(bench, &sandbox, &ids, &drafts);
 }
@@ -37,13 +39,15 @@ fn import(bench: &Bench, sandbox: &Sandbox, library: &Path, skills: usize) -> Ve
     bench.at_least("skills imported", drafts.len() as f64, skills as f64, time);
     let sum = |key: &str| drafts.iter().filter_map(|draft| draft[key].as_u64()).sum::<u64>();
     bench.figure(
-        "obligations captured",
+        "obligations that became a rule or a requirement",
         format!("{} of {}", sum("obligations_captured"), sum("obligations")),
     );
     bench.figure(
         "forbids bound to a tool",
         format!("{} of {}", sum("bound_forbids"), sum("forbids")),
     );
+    let helped = drafts.iter().filter(|draft| draft["guided_run"] == "helps").count();
+    bench.figure("skills that a guided run helps", format!("{helped} of {}", drafts.len()));
     for command in ["validate", "test"] {
         let code = sandbox.run([command, "drafts"]).code;
         bench.at_most(&format!("exit code of `{command}` on all drafts"), code.into(), 0.0, "");
@@ -70,6 +74,37 @@ fn compile(bench: &Bench, sandbox: &Sandbox, library: &Path, skills: usize) {
         let detail = new.first().map_or(String::new(), |first| format!("such as {first}"));
         bench.at_most(&format!("new `doctor` errors for {target}"), new.len() as f64, 0.0, detail);
     }
+}
+
+/// Holds each loader whose contract enforces nothing against its prose in the same place.
+fn scores(bench: &Bench, sandbox: &Sandbox, ids: &[String]) {
+    let enforces = |id: &&String| {
+        let draft = sandbox.read(&format!("claude/{id}/skill.spec.yml"));
+        draft.contains("\nquotes:") || draft.contains("user_turn: true")
+    };
+    let idle: Vec<_> = ids.iter().filter(|id| !enforces(id)).collect();
+    for id in &idle {
+        let folder = format!("prose/{id}");
+        sandbox.copy(&sandbox.path(&format!("drafts/{id}")), &folder);
+        let file = |name: &str| sandbox.path(&folder).join(name);
+        fs::rename(file("SKILL.prose.md"), file("SKILL.md")).expect("restore the prose");
+        fs::remove_file(file("skill.spec.yml")).expect("remove the draft");
+    }
+    let [before, after] = ["prose", "claude"].map(|library| {
+        let report = sandbox.run(["doctor", library, "--json"]).json();
+        let skills = report["skills"].as_array().expect("a list of skills").iter();
+        let score =
+            |skill: &Value| Some((skill["path"].as_str()?.to_owned(), skill["score"].as_u64()?));
+        skills.filter_map(score).collect::<BTreeMap<_, _>>()
+    });
+    let lowered = idle.iter().filter(|id| after[**id] < before[**id]).count();
+    let detail = format!("of {}", idle.len());
+    bench.at_most(
+        "loaders that enforce nothing and lower the `doctor` score",
+        lowered as f64,
+        0.0,
+        detail,
+    );
 }
 
 /// Each error as its rule and its skill's folder.
@@ -127,45 +162,70 @@ fn step_headings(bench: &Bench, sandbox: &Sandbox, ids: &[String]) {
 
 /// What a run of one compiled skill showed.
 struct Walk {
-    /// The first gate that has a phase, with any question before it.
+    /// The gates up to the first of a workflow.
     opening: String,
     served: String,
+    /// How many proofs the agent had to write.
+    notes: usize,
     passed: bool,
 }
 
-/// Does what each gate prints, and takes the first choice of a question.
+/// Does what each gate prints. Of several workflows it takes the first, and it skips a step with a
+/// check, as no command from the corpus may run.
 fn walk(sandbox: &Sandbox, id: &str) -> Walk {
     let (skill, project) =
         (sandbox.path(&format!("claude/{id}")), sandbox.path(&format!("work/{id}")));
     fs::create_dir_all(project.join(".skillspec")).expect("make a project");
+    let progress = |line: &str| {
+        xtask::run(sandbox.command(["progress"]).args(line.split(' ')).current_dir(&project))
+    };
     let mut start = sandbox.command(["run-loop", "--input", "go", "--guide", "agent"]);
     let mut output = xtask::run(start.arg(skill).current_dir(&project));
-    let (mut opening, mut served) = (output.stdout.clone(), output.stdout.clone());
+    let mut opening = output.stdout.clone();
+    if let Some((_, routes)) = output.stdout.split_once("progress route ID`: ") {
+        output = progress(&format!("route {}", routes.split(' ').next().unwrap_or_default()));
+        opening += &output.stdout;
+    }
+    let mut walk = Walk { served: opening.clone(), opening, notes: 0, passed: false };
     while let Some(line) =
         output.stdout.lines().find_map(|line| line.strip_prefix("  $ skillspec progress "))
     {
-        let line = line.replace("'<note or file>'", "done").replace('<', "");
-        let words = line.split(['|', '>']).next().unwrap_or_default().split(' ');
-        output = xtask::run(sandbox.command(["progress"]).args(words).current_dir(&project));
-        if line.starts_with("answer") {
-            opening += &output.stdout;
-        }
-        served += &output.stdout;
+        walk.notes += line.matches("--proof").count();
+        let line = match line.starts_with("check ") {
+            true => "skip --reason unsafe".to_owned(),
+            false => line.replace("'<note or file>'", "done"),
+        };
+        output = progress(&line);
+        walk.served += &output.stdout;
         if output.code != 0 || line.starts_with("finish") {
-            return Walk { opening, served, passed: output.code == 0 };
+            walk.passed = output.code == 0;
+            break;
         }
     }
-    Walk { opening, served, passed: false }
+    walk
+}
+
+/// The lines that `gates` point to.
+fn ranges(gates: &str) -> Vec<RangeInclusive<usize>> {
+    let range = |after: &str| {
+        let (first, rest) = after.split_once('-')?;
+        let last = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+        Some(first.parse().ok()?..=last.parse().ok()?)
+    };
+    gates.split("lines ").skip(1).filter_map(range).collect()
+}
+
+/// The prose that `gates` tell the agent to read at once.
+fn assigned(prose: &str, gates: &str) -> String {
+    let orders = gates.lines().filter(|line| line.starts_with("Read now: "));
+    let pointed: Vec<_> = orders.flat_map(ranges).collect();
+    let lines = prose.split_inclusive('\n').zip(1..);
+    lines.filter(|(_, n)| pointed.iter().any(|r| r.contains(n))).map(|(line, _)| line).collect()
 }
 
 /// Counts the lines of the body that no gate printed or pointed to. Headings are not counted.
 fn unserved(prose: &str, served: &str) -> usize {
-    let range = |after: &str| {
-        let (first, rest) = after.split_once('-')?;
-        let last = rest.split(|c: char| !c.is_ascii_digit()).next()?;
-        Some(first.parse::<usize>().ok()?..=last.parse().ok()?)
-    };
-    let pointed: Vec<_> = served.split("lines ").skip(1).filter_map(range).collect();
+    let pointed = ranges(served);
     let skipped = prose.lines().count() - body(prose).lines().count();
     let lines = prose.lines().zip(1..).skip(skipped).filter(|(line, _)| !line.starts_with('#'));
     lines
@@ -184,6 +244,7 @@ fn walks(bench: &Bench, sandbox: &Sandbox, ids: &[String], drafts: &[Value]) {
     let tokens = |text: &str| encoder.encode_ordinary(text).len();
     let (mut passed, mut lost, mut unlinked, mut largest, mut ratios) =
         (0u32, 0, 0u32, 0, Vec::new());
+    let (mut notes, mut with_reading) = (0, Vec::new());
     for id in ids {
         let read = |target: &str, file: &str| sandbox.read(&format!("{target}/{id}/{file}"));
         let (loader, prose, walk) =
@@ -194,6 +255,7 @@ fn walks(bench: &Bench, sandbox: &Sandbox, ids: &[String], drafts: &[Value]) {
             !loader.contains("](SKILL.prose.md)") || original.ok().as_ref() != Some(&prose),
         );
         passed += u32::from(walk.passed);
+        notes = notes.max(walk.notes);
         lost += unserved(&prose, &walk.served);
         let loader = tokens(body(&loader));
         largest = largest.max(loader).max(tokens(body(&read("codex", "SKILL.md"))));
@@ -202,7 +264,10 @@ fn walks(bench: &Bench, sandbox: &Sandbox, ids: &[String], drafts: &[Value]) {
             drafts.iter().any(|draft| draft["contract"] == contract && draft["phases"] != 0);
         let whole = if has_phases { tokens(body(&prose)) } else { 0 };
         if whole > LONG_BODY {
-            ratios.push((loader + tokens(&walk.opening)) as f64 / whole as f64);
+            let first = loader + tokens(&walk.opening);
+            ratios.push(first as f64 / whole as f64);
+            let read = tokens(&assigned(&prose, &walk.opening));
+            with_reading.push((first + read) as f64 / whole as f64);
         }
     }
     bench.at_least("compiled skills walked to `pass`", passed.into(), ids.len() as f64, "");
@@ -213,7 +278,10 @@ fn walks(bench: &Bench, sandbox: &Sandbox, ids: &[String], drafts: &[Value]) {
         0.0,
         "",
     );
+    bench.at_most("most notes that one run requires", notes as f64, 12.0, "");
     bench.at_most("o200k tokens in the largest loader body", largest as f64, 200.0, "");
     let detail = format!("{} skills with phases and over 2,000 tokens", ratios.len());
     bench.at_most("median of (loader + first gate) / body", median(ratios), 0.35, detail);
+    let name = "the same with the prose that the gate says to read now";
+    bench.figure(name, format!("{:.2}", median(with_reading)));
 }

@@ -1,15 +1,14 @@
-//! Gives names to what was found, and puts each item on its route and phase.
+//! Makes a route of each workflow, and a phase of each step.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use skillspec_parser::Span;
+use rustc_hash::FxHashSet;
 
 use super::Importer;
-use super::bind::Enforcement;
-use super::content::{Content, Forbid, OPEN_ROUTE, Phase, Requirement, Route};
+use super::content::{Content, OPEN_ROUTE, Phase, Route};
 use super::note::ReviewNote;
 use super::procedures::Step;
-use super::words::{FILLER, IdGenerator, Token, among, tokens};
-use super::workflows::{Scope, Workflow};
+use super::words::{FILLER, IdGenerator, Token, among, mentions, tokens};
+use super::workflows::Workflow;
+use crate::v2::END;
 
 /// Words of a workflow's heading that no user would say to choose it.
 const GENERIC: &str = "workflow workflows mode process steps instructions pipeline recommended";
@@ -24,15 +23,32 @@ impl Importer<'_> {
             if workflow.section.is_some() {
                 let name = own_name(&workflow.label);
                 route.id = names.make(name, "workflow");
-                route.phrase = phrase(name).filter(|p| phrases.insert(p.clone()));
+                let mut candidates = phrase(name).into_iter().chain([route.id.clone()]);
+                route.phrase = candidates.find(|it| phrases.insert(it.clone()));
             }
             content.routes.push(route);
         }
+        content.notes.extend(self.against_skipping());
+    }
+
+    /// A note on the first sentence that wants every step to be taken.
+    fn against_skipping(&self) -> Option<ReviewNote> {
+        let insists = |text: &str| {
+            mentions(text, "step steps phase phases")
+                && (mentions(text, "skip")
+                    || (mentions(text, "each every all") && mentions(text, "complete")))
+        };
+        let mut firm = self.skill.obligations().iter().filter(|it| it.hard);
+        let found = firm.find(|it| insists(&self.text()[it.span.range()]))?;
+        let text = "every phase can be skipped; delete `optional` from those that must not be";
+        let has_steps = self.workflows.iter().any(|workflow| !workflow.steps.is_empty());
+        has_steps.then(|| ReviewNote::new(self.line(found.span), text))
     }
 
     fn route(&self, workflow: &Workflow, prose: &str) -> Route {
         let reference = |anchor: &String| format!("{prose}#{anchor}");
         let mut names = IdGenerator::default();
+        names.claim(END);
         let phase = |(step, n): (&Step, usize)| Phase {
             id: names.make(&step.title, &format!("step_{n}")),
             description: step.title.clone(),
@@ -54,98 +70,6 @@ impl Importer<'_> {
             phases,
             ..Route::default()
         }
-    }
-
-    /// Adds a jump for each phrase such as "go back to step 2" or "return to phase 1".
-    fn add_jumps(&self, steps: &[Step], phases: &mut [Phase]) {
-        let blocks = &self.skill.outline().blocks;
-        let mut earlier: FxHashMap<&str, String> = FxHashMap::default();
-        for (step, phase) in steps.iter().zip(phases) {
-            let first = blocks.partition_point(|block| block.span.start < step.span.start);
-            for block in blocks[first..].iter().take_while(|b| step.span.contains(b.span.start)) {
-                for words in tokens(&self.text()[block.span.range()]).windows(4) {
-                    let [verb, to, word, Token::Word(number)] = words else { continue };
-                    let goes_back = verb.is("back return repeat restart") && to.is("to from");
-                    let target =
-                        earlier.get(&**number).filter(|_| goes_back && word.is("step phase"));
-                    if let Some(id) =
-                        target.filter(|id| phase.jumps.iter().all(|(to, _)| to != *id))
-                    {
-                        phase.jumps.push((id.clone(), self.line(block.span)));
-                    }
-                }
-            }
-            earlier.insert(&step.number, phase.id.clone());
-        }
-    }
-
-    pub(super) fn add_requirements(&self, content: &mut Content, all: Vec<Requirement>) {
-        let mut names = IdGenerator::default();
-        for mut requirement in all {
-            let subject = requirement.description.split(": `").next().unwrap_or_default();
-            requirement.name = names.make(subject, "requirement");
-            let routes = match requirement.scope {
-                Scope::Everywhere => 0..self.workflows.len(),
-                Scope::Workflow(index) | Scope::Step(index, _) => index..index + 1,
-            };
-            for index in routes {
-                let phase = self.phase_for(requirement.span, index, &mut content.routes[index]);
-                phase.requires.push(requirement.name.clone());
-            }
-            if let Some(check) = &requirement.check {
-                let name = &requirement.name;
-                let text =
-                    format!("if `{check}` proves {name} in every project, uncomment its check");
-                content.notes.push(ReviewNote::new(requirement.line, text));
-            }
-            content.requirements.push(requirement);
-        }
-    }
-
-    /// The phase for a requirement at `span`. One outside the steps goes to the last phase, or to
-    /// the first if it is a prerequisite. A route with no steps gets a phase to hold it.
-    fn phase_for<'r>(&self, span: Span, index: usize, route: &'r mut Route) -> &'r mut Phase {
-        if route.phases.is_empty() {
-            let (description, read) = (route.label.clone(), std::mem::take(&mut route.read));
-            let (id, line) = ("work".to_owned(), route.line);
-            route.phases.push(Phase { id, description, line, read, ..Phase::default() });
-        }
-        let heading = self.sections.headings.partition_point(|h| h.span.start <= span.start);
-        let above = self.sections.path(heading.checked_sub(1)).next().unwrap_or_default();
-        let precedes =
-            self.workflows[index].steps.first().is_some_and(|s| span.end <= s.span.start);
-        let at = match Scope::of(span.start, &self.workflows) {
-            Scope::Step(_, step) => step,
-            _ if precedes && super::words::mentions(above, "prerequisites before") => 0,
-            _ => route.phases.len() - 1,
-        };
-        &mut route.phases[at]
-    }
-}
-
-pub(super) fn add_forbids(content: &mut Content, all: Vec<Forbid>) {
-    let mut names = IdGenerator::default();
-    let mut seen = FxHashSet::default();
-    for mut forbid in all {
-        let advice = if forbid.is_bound() { String::new() } else { forbid.description.clone() };
-        if !seen.insert((forbid.scope, Vec::from_iter(forbid.calls.lines()), advice)) {
-            continue;
-        }
-        forbid.name = names.make(&forbid.subject, "prohibition");
-        let limits = match forbid.scope {
-            Scope::Everywhere => &mut content.limits,
-            Scope::Workflow(index) => &mut content.routes[index].limits,
-            Scope::Step(index, step) => &mut content.routes[index].phases[step].limits,
-        };
-        let list =
-            if forbid.force == Enforcement::Ask { &mut limits.ask } else { &mut limits.forbid };
-        list.push(forbid.name.clone());
-        if forbid.force == Enforcement::Proposed {
-            let text =
-                format!("{} {}; to enforce it, uncomment its patterns", forbid.name, forbid.doubt);
-            content.notes.push(ReviewNote::new(forbid.line, text));
-        }
-        content.forbids.push(forbid);
     }
 }
 

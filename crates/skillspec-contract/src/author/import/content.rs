@@ -1,41 +1,32 @@
 //! What the importer found, each item with its line.
 
-use skillspec_parser::Span;
+use rustc_hash::FxHashSet;
 
-use super::bind::Enforcement;
 use super::note::ReviewNote;
 use super::workflows::Scope;
-use crate::model::Tool;
+use crate::author::draft::{PHASE, Rule};
 
-#[derive(Clone)]
-pub(super) struct Forbid {
-    pub(super) name: String,
-    /// The words that it is named after.
-    pub(super) subject: String,
-    pub(super) description: String,
-    pub(super) line: usize,
+/// A rule of the drafter, and the part of a run in which it holds.
+pub(super) struct Placed {
+    pub(super) rule: Rule,
     pub(super) scope: Scope,
-    /// Empty if it is only advice.
-    pub(super) calls: Tool,
-    pub(super) force: Enforcement,
-    /// Why a binding is only proposed.
-    pub(super) doubt: String,
 }
 
-impl Forbid {
-    pub(super) fn is_bound(&self) -> bool {
-        self.calls.is_bound() && self.force != Enforcement::Proposed
-    }
-}
-
+/// A requirement that no command can show to be met.
 pub(super) struct Requirement {
     pub(super) name: String,
     pub(super) description: String,
-    /// A command that may prove it. Projects differ, so it is never more than a proposal.
-    pub(super) check: Option<String>,
     pub(super) line: usize,
-    pub(super) span: Span,
-    pub(super) scope: Scope,
+    /// Whether it takes a reply from the user, and not a note.
+    pub(super) user_turn: bool,
+}
+
+pub(super) struct Jump {
+    pub(super) when: String,
+    pub(super) to: String,
+    /// The author's sentence.
+    pub(super) reason: Option<String>,
+    pub(super) line: usize,
 }
 
 /// The names that a part of the contract forbids, or allows only with permission.
@@ -53,8 +44,7 @@ pub(super) struct Phase {
     pub(super) read: Vec<String>,
     pub(super) requires: Vec<String>,
     pub(super) limits: Limits,
-    /// The phases that its prose goes back to, with the line that says so.
-    pub(super) jumps: Vec<(String, usize)>,
+    pub(super) jumps: Vec<Jump>,
 }
 
 #[derive(Default)]
@@ -69,7 +59,19 @@ pub(super) struct Route {
     pub(super) phrase: Option<String>,
 }
 
-/// The default route of a skill with several workflows. It asks which of them to take.
+impl Route {
+    /// The phase of `step`, or else the last. A route without steps gets one to hold its checks.
+    pub(super) fn phase_or_last(&mut self, step: Option<usize>) -> &mut Phase {
+        if self.phases.is_empty() {
+            let (id, description) = (PHASE.to_owned(), self.label.clone());
+            self.phases.push(Phase { id, description, line: self.line, ..Phase::default() });
+        }
+        let last = self.phases.len() - 1;
+        &mut self.phases[step.unwrap_or(last)]
+    }
+}
+
+/// The default route of a skill with several workflows. From there the agent takes one of them.
 pub(super) const OPEN_ROUTE: &str = "general";
 
 #[derive(Default)]
@@ -82,7 +84,10 @@ pub(super) struct Content {
     /// The prose file, from the contract's folder.
     pub(super) prose: String,
     pub(super) triggers: Vec<String>,
-    pub(super) forbids: Vec<Forbid>,
+    /// In the order of their lines.
+    pub(super) rules: Vec<Placed>,
+    /// The names of those that were drafted from one step alone.
+    pub(super) of_one_step: FxHashSet<String>,
     pub(super) requirements: Vec<Requirement>,
     pub(super) limits: Limits,
     pub(super) routes: Vec<Route>,
@@ -91,6 +96,13 @@ pub(super) struct Content {
 }
 
 impl Content {
+    /// The rules whose sentence starts on `line`.
+    pub(super) fn rules_on(&self, line: usize) -> impl Iterator<Item = &Rule> {
+        let first = self.rules.partition_point(|it| (it.rule.quote.line as usize) < line);
+        let rules = self.rules[first..].iter().map(|placed| &placed.rule);
+        rules.take_while(move |rule| rule.quote.line as usize == line)
+    }
+
     /// The route that a request takes: as in a decision, the last phrase that matches wins.
     pub(super) fn route_for(&self, input: &str) -> Option<&Route> {
         let matches = |phrase: &String| crate::phrase::phrase_matches(phrase, input);

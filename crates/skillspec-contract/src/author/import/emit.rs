@@ -1,16 +1,19 @@
 //! The draft as commented YAML.
 
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
 use skillspec_parser::commands::IMPORT_SKILL;
-use skillspec_parser::text::truncate_words;
 
-use super::bind::Enforcement;
-use super::content::{Content, Forbid, Limits, OPEN_ROUTE, Phase, Route};
+use super::content::{Content, Jump, Limits, OPEN_ROUTE, Phase, Route};
+use super::scenarios;
 use super::words::IdGenerator;
-use super::workflows::Scope;
+use crate::author::draft::{Action, block_yaml};
 use crate::author::quote::{flow_list, flow_scalar, yaml_scalar};
+use crate::v2;
 
-/// How many of a description's triggers become tests.
-const TESTED_TRIGGERS: usize = 2;
+/// What the agent is told where no rule has picked one of several workflows.
+const CHOOSE: &str =
+    "Take the route that fits the request. If none does, read the skill's full text and follow it.";
 
 pub(super) fn yaml(content: &Content) -> String {
     let mut writer = Writer { content, out: String::new() };
@@ -20,7 +23,9 @@ pub(super) fn yaml(content: &Content) -> String {
     writer.choice();
     writer.tools();
     writer.requirements();
+    writer.quotes();
     writer.dependencies();
+    writer.metadata();
     writer.tests();
     writer.out
 }
@@ -41,17 +46,16 @@ macro_rules! put {
 
 impl Writer<'_> {
     fn head(&mut self) {
-        let Content { id, name, title, description, description_line: line, .. } = self.content;
+        let Content { id, title, description, description_line: line, .. } = self.content;
         put!(self, 0, "# Drafted by `{IMPORT_SKILL}`. Settle `review_required`, then compile.");
         put!(
             self,
             0,
             "# Line numbers are those of the skill's prose, the file under `entry.read`."
         );
-        put!(self, 0, "schema: skillspec/v1\nid: {}", yaml_scalar(id));
+        put!(self, 0, "schema: {}\nid: {}", v2::VERSION, yaml_scalar(id));
         put!(self, 0, "title: {}", yaml_scalar(title));
         put!(self, 0, "description: {}  # line {line}", yaml_scalar(description));
-        put!(self, 0, "metadata: {{ name: {} }}", flow_scalar(name));
         if !self.content.triggers.is_empty() {
             put!(self, 0, "activation:  # line {line}\n  summary: {}", yaml_scalar(title));
             put!(self, 2, "keywords: {}", flow_list(&self.content.triggers));
@@ -74,12 +78,17 @@ impl Writer<'_> {
         self.boundary(2, &content.limits);
         put!(self, 0, "\nroutes:");
         if content.routes.len() > 1 {
-            put!(self, 2, "- {{ id: {OPEN_ROUTE}, label: Choose a workflow }}  # the default");
+            put!(self, 2, "- id: {OPEN_ROUTE}  # the default");
+            put!(self, 4, "label: Choose a workflow\n    description: {CHOOSE}");
         }
         for route in &content.routes {
             put!(self, 2, "- id: {}  # line {}", yaml_scalar(&route.id), route.line);
             put!(self, 4, "label: {}", yaml_scalar(&route.label));
-            self.read(4, &route.read);
+            match route.read.is_empty() {
+                // An update fills this in when the prose gains such a section.
+                true => put!(self, 4, "read: []  # sections that hold in every step"),
+                false => self.read(4, &route.read),
+            }
             self.boundary(4, &route.limits);
             if !route.phases.is_empty() {
                 put!(self, 4, "execution_plan:\n      phases:");
@@ -92,14 +101,17 @@ impl Writer<'_> {
         put!(self, 8, "- id: {}  # line {}", yaml_scalar(&phase.id), phase.line);
         put!(self, 10, "description: {}", yaml_scalar(&phase.description));
         self.read(10, &phase.read);
+        put!(self, 10, "optional: true");
         self.list(10, "requires", &phase.requires);
         self.list(10, "forbid", &phase.limits.forbid);
         self.boundary(10, &Limits { forbid: Vec::new(), ask: phase.limits.ask.clone() });
         if !phase.jumps.is_empty() {
             put!(self, 10, "jumps:");
         }
-        for (to, line) in &phase.jumps {
-            put!(self, 12, "- {{ when: redo_{to}, to_phase: {} }}  # line {line}", flow_scalar(to));
+        for Jump { when, to, reason, line } in &phase.jumps {
+            put!(self, 12, "- when: {when}  # line {line}");
+            put!(self, 14, "to_phase: {}", yaml_scalar(to));
+            reason.iter().for_each(|reason| put!(self, 14, "reason: {}", yaml_scalar(reason)));
         }
     }
 
@@ -129,12 +141,9 @@ impl Writer<'_> {
         }
     }
 
-    /// The rules that pick a workflow, and the question for when none does.
+    /// The rules that pick a workflow.
     fn choice(&mut self) {
         let routes = &self.content.routes;
-        if routes.len() < 2 {
-            return;
-        }
         if routes.iter().any(|route| route.phrase.is_some()) {
             put!(self, 0, "\nrules:  # the last one that matches picks the route");
         }
@@ -143,45 +152,59 @@ impl Writer<'_> {
             put!(self, 4, "when: {{ user_says_any: {} }}", flow_list(phrase));
             put!(self, 4, "prefer: {}", yaml_scalar(id));
         }
-        put!(self, 0, "\nelicitations:\n  workflow:");
-        put!(self, 4, "question: Which workflow fits the request?");
-        put!(self, 4, "required_when: [{{ route: {OPEN_ROUTE} }}]\n    choices:");
-        for route in routes {
-            let (id, label) = (flow_scalar(&route.id), flow_scalar(&route.label));
-            put!(self, 6, "- {{ id: {id}, label: {label}, route: {id} }}  # line {}", route.line);
-        }
-        put!(self, 6, "- {{ id: {OPEN_ROUTE}, label: None of these }}");
     }
 
     fn tools(&mut self) {
-        if !self.content.forbids.is_empty() {
-            put!(
-                self,
-                0,
-                "\ntools:  # one with patterns is enforced by hooks; one without is advice"
-            );
-        }
-        for forbid in &self.content.forbids {
-            let prefix = if forbid.is_bound() { "" } else { "# " };
-            let patterns = forbid.calls.lines().map(|line| format!("{prefix}{line}"));
-            self.item(&forbid.name, &forbid.description, forbid.line, patterns.collect());
-        }
+        let tools = self.content.rules.iter().filter_map(|placed| match &placed.rule.action {
+            Action::Deny(calls) | Action::Ask(calls) if !placed.rule.is_built_in() => {
+                Some((&placed.rule.name, placed.rule.quote.line as usize, calls.fields()))
+            }
+            _ => None,
+        });
+        self.section("tools", tools.collect());
     }
 
     fn requirements(&mut self) {
-        if !self.content.requirements.is_empty() {
-            put!(self, 0, "\nrequirements:  # with `check`, `exists` or `changed` it is verified");
-        }
-        for item in &self.content.requirements {
-            let check = item.check.iter().map(|check| format!("# check: {}", yaml_scalar(check)));
-            self.item(&item.name, &item.description, item.line, check.collect());
+        let rules = self.content.rules.iter().map(|placed| &placed.rule);
+        let checks = rules.filter(|rule| matches!(rule.action, Action::Check(_))).map(|rule| {
+            let fields = rule.fragment()["requirements"][&rule.name].take();
+            (&rule.name, rule.quote.line as usize, fields)
+        });
+        let others = self.content.requirements.iter().map(|item| {
+            let mut fields = json!({ "description": item.description });
+            if item.user_turn {
+                fields["user_turn"] = true.into();
+            }
+            (&item.name, item.line, fields)
+        });
+        self.section("requirements", checks.chain(others).collect());
+    }
+
+    fn quotes(&mut self) {
+        let mut seen = FxHashSet::default();
+        let rules = self.content.rules.iter().map(|placed| &placed.rule);
+        let quotes = rules.filter(|rule| seen.insert(&rule.name));
+        let quotes: Value = quotes.map(|rule| (rule.name.clone(), json!(rule.quote))).collect();
+        if !seen.is_empty() {
+            put!(self, 0, "\nquotes:  # what a denial repeats");
+            self.block(2, &quotes);
         }
     }
 
-    fn item(&mut self, name: &str, description: &str, line: usize, more: Vec<String>) {
-        put!(self, 2, "{}:  # line {line}", yaml_scalar(name));
-        put!(self, 4, "description: {}", yaml_scalar(description));
-        more.iter().for_each(|text| put!(self, 4, "{text}"));
+    /// Writes a map whose entries each cite their line. Of two with one name, the first is kept.
+    fn section(&mut self, key: &str, entries: Vec<(&String, usize, Value)>) {
+        if !entries.is_empty() {
+            put!(self, 0, "\n{key}:");
+        }
+        let mut seen = FxHashSet::default();
+        for (name, line, fields) in entries.into_iter().filter(|(name, ..)| seen.insert(*name)) {
+            put!(self, 2, "{}:  # line {line}", yaml_scalar(name));
+            self.block(4, &fields);
+        }
+    }
+
+    fn block(&mut self, indent: usize, map: &Value) {
+        block_yaml(map).lines().for_each(|line| put!(self, indent, "{line}"));
     }
 
     fn dependencies(&mut self) {
@@ -200,49 +223,15 @@ impl Writer<'_> {
         }
     }
 
-    fn tests(&mut self) {
-        let content = self.content;
-        let line = content.description_line;
-        let fallback = [format!("use {}", content.name)];
-        let requests = if content.triggers.is_empty() { &fallback[..] } else { &content.triggers };
-        let requests = requests.iter().take(TESTED_TRIGGERS).map(|input| (input, line));
-        let phrases = content.routes.iter().filter_map(|r| Some((r.phrase.as_ref()?, r.line)));
-        let mut inputs = rustc_hash::FxHashSet::default();
-        let mut detailed = rustc_hash::FxHashSet::default();
-        put!(self, 0, "\ntests:");
-        for (input, line) in requests.chain(phrases).filter(|(input, _)| inputs.insert(*input)) {
-            let route = content.route_for(input);
-            let id = route.map_or(OPEN_ROUTE, |route| &route.id);
-            let name = format!("{} takes {id}", truncate_words(input, 60));
-            put!(self, 2, "- name: {}  # line {line}", yaml_scalar(&name));
-            put!(self, 4, "input: {}", yaml_scalar(input));
-            match route.filter(|route| !route.phases.is_empty() && detailed.insert(&route.id)) {
-                Some(route) => self.expect_plan(route),
-                None => put!(self, 4, "expect: {{ route: {} }}", flow_scalar(id)),
-            }
-        }
+    fn metadata(&mut self) {
+        put!(self, 0, "\nmetadata:\n  name: {}", yaml_scalar(&self.content.name));
     }
 
-    fn expect_plan(&mut self, route: &Route) {
-        put!(self, 4, "expect:\n      route: {}", yaml_scalar(&route.id));
-        let phases: Vec<_> = route.phases.iter().map(|phase| phase.id.clone()).collect();
-        self.list(6, "plan_phases", &phases);
-        let mut denies: Vec<Vec<String>> = vec![Vec::new(); phases.len()];
-        let is_denied = |forbid: &&Forbid| forbid.is_bound() && forbid.force == Enforcement::Forbid;
-        for forbid in self.content.forbids.iter().filter(is_denied) {
-            let at = match forbid.scope {
-                Scope::Everywhere => 0,
-                Scope::Workflow(index) if self.content.routes[index].id == route.id => 0,
-                Scope::Step(index, step) if self.content.routes[index].id == route.id => step,
-                _ => continue,
-            };
-            denies[at].extend(forbid.calls.run.first().map(|run| run.replace(" * ", " origin ")));
-        }
-        if denies.iter().any(|commands| !commands.is_empty()) {
-            put!(self, 6, "denies:");
-        }
-        for (phase, commands) in phases.iter().zip(denies).filter(|(_, c)| !c.is_empty()) {
-            put!(self, 8, "{}: {}", yaml_scalar(phase), flow_list(commands));
+    fn tests(&mut self) {
+        put!(self, 0, "\ntests:");
+        for test in scenarios::of(self.content) {
+            put!(self, 2, "- name: {}  # line {}", yaml_scalar(&test.name), test.line);
+            self.block(4, &json!({ "input": test.input, "expect": test.expect }));
         }
     }
 }

@@ -5,10 +5,16 @@ use skillspec_parser::text::truncate_words;
 use skillspec_parser::{Block, BlockKind, Heading, Skill, Span};
 
 use super::labels::{self, Label};
+use super::language;
 use super::words::plain;
+
+/// A numbered list with more items than this is a catalogue, unless they are called steps.
+const MAX_UNLABELLED: usize = 20;
 
 pub(super) struct Step {
     pub(super) title: String,
+    /// The word of its label, such as `step`. Empty if it has only a number.
+    pub(super) word: String,
     /// The step's number as the prose writes it, such as `2b`.
     pub(super) number: String,
     pub(super) span: Span,
@@ -47,6 +53,7 @@ pub(super) struct Sections<'a> {
     pub(super) skill: &'a Skill,
     pub(super) headings: &'a [Heading],
     pub(super) parents: Vec<Option<usize>>,
+    pub(super) is_english: bool,
 }
 
 impl<'a> Sections<'a> {
@@ -59,7 +66,7 @@ impl<'a> Sections<'a> {
             parents.push(open.last().copied());
             open.push(index);
         }
-        Self { skill, headings, parents }
+        Self { skill, headings, parents, is_english: language::is_english(skill) }
     }
 
     /// The text of a heading and of those above it, nearest first, without the title.
@@ -78,7 +85,8 @@ impl<'a> Sections<'a> {
         if heading.slug.is_empty() { self.lines(heading.section) } else { heading.slug.clone() }
     }
 
-    fn lines(&self, span: Span) -> String {
+    /// The anchor for the lines of `span`.
+    pub(super) fn lines(&self, span: Span) -> String {
         let source = self.skill.source();
         let end = span.start + source.slice(span).trim_end().len();
         format!("L{}-L{}", source.line(span.start), source.line(end))
@@ -101,10 +109,14 @@ impl<'a> Sections<'a> {
     pub(super) fn procedures(&self) -> Vec<Procedure> {
         let mut found = self.numbered_headings(Label::is_step);
         found.extend(self.numbered_headings(|label| label.word.is_empty()));
+        if !self.is_english {
+            found.extend(self.numbered_headings(Label::is_unknown));
+        }
         let blocks = &self.skill.outline().blocks;
         for section in blocks.chunk_by(|a, b| a.heading == b.heading) {
             found.extend(self.numbered_list(section));
         }
+        found.retain(|procedure| !self.path(procedure.parent).any(labels::announces_example));
         found.sort_by_key(|procedure| procedure.span().start);
         found
     }
@@ -114,7 +126,8 @@ impl<'a> Sections<'a> {
         for (index, heading) in self.headings.iter().enumerate() {
             let last = numbered.last().map(|(last, _)| self.headings[*last].section);
             if !last.is_some_and(|section| section.contains(heading.span.start)) {
-                numbered.extend(Label::parse(&heading.text).filter(&wanted).map(|l| (index, l)));
+                numbered
+                    .extend(Label::parse_any(&heading.text).filter(&wanted).map(|l| (index, l)));
             }
         }
         let runs = numbered.chunk_by(|(_, a), (_, b)| b.follows(a)).filter(|run| run.len() > 1);
@@ -124,16 +137,26 @@ impl<'a> Sections<'a> {
     fn headed_procedure(&self, run: &[(usize, Label)]) -> Option<Procedure> {
         let parent = self.parents[run[0].0];
         let above = self.path(parent).next().unwrap_or_default();
-        let orders = |percent| labels::are_orders(run.iter().map(|(_, l)| &*l.title), percent);
+        let titles = || run.iter().map(|(_, label)| label.title.as_str());
+        let may_be_steps = match self.is_english {
+            true => labels::are_orders(titles(), 60),
+            false => ["0", "1"].contains(&run[0].1.number.as_str()),
+        };
         let certainty = match run[0].1.is_step() {
             true => Certainty::StepHeadings,
+            false if run.len() > MAX_UNLABELLED || labels::are_tips(titles()) => return None,
             false if labels::announces_procedure(above) => Certainty::NumberedHeadings,
-            false if !labels::announces_advice(above) && orders(60) => Certainty::NumberedHeadings,
+            false if may_be_steps && !self.is_about_advice(parent) => Certainty::NumberedHeadings,
             false => return None,
         };
         let nexts = run.iter().skip(1).map(|(index, _)| *index).chain([0]);
         let steps = run.iter().zip(nexts).map(|((at, label), next)| self.step(*at, label, next));
         Some(Procedure { certainty, parent, steps: steps.collect() })
+    }
+
+    /// Whether `heading`, which may be the skill's title, introduces tips or the like.
+    pub(super) fn is_about_advice(&self, heading: Option<usize>) -> bool {
+        heading.is_some_and(|index| labels::announces_advice(&self.headings[index].text))
     }
 
     /// The step under the heading `index`. It includes the unnumbered sections of the same level
@@ -148,7 +171,8 @@ impl<'a> Sections<'a> {
                 anchors.push(self.anchor(beside));
             }
         }
-        Step { title: label.title.clone(), number: label.number.clone(), span, anchors }
+        let Label { title, word, number } = label.clone();
+        Step { title, word, number, span, anchors }
     }
 
     /// The first numbered list among the blocks of one section, if it is a procedure.
@@ -156,7 +180,7 @@ impl<'a> Sections<'a> {
         let (text, parent) = (self.skill.source().text(), blocks[0].heading);
         let next_heading = self.headings.get(parent.map_or(0, |index| index + 1));
         let section_end = next_heading.map_or(text.len(), |heading| heading.span.start);
-        let items = self.numbered_items(blocks);
+        let (word, items) = self.numbered_items(blocks);
         let (last, _) = items.last().filter(|_| items.len() > 1)?;
         let after = blocks.iter().find(|b| b.span.start > last.span.start && b.depth == 0);
         let after = after.filter(|_| last.depth > 0);
@@ -167,6 +191,7 @@ impl<'a> Sections<'a> {
         let spans = starts.iter().zip(ends).map(|(&start, end)| Span::new(start, end));
         let step = |(((_, title), span), n): ((&(&Block, String), Span), usize)| Step {
             title: title.clone(),
+            word: word.clone(),
             number: n.to_string(),
             span,
             anchors: vec![self.item_anchor(parent, n, span)],
@@ -177,16 +202,19 @@ impl<'a> Sections<'a> {
         Some(Procedure { certainty: self.list_certainty(parent, lead_in, &steps)?, parent, steps })
     }
 
-    /// Items numbered from 1, or else paragraphs that open with "Step 1", each with its title.
-    fn numbered_items<'b>(&self, blocks: &'b [Block]) -> Vec<(&'b Block, String)> {
+    /// Items numbered from 1, or else paragraphs that open with "Step 1", each with its title. They
+    /// follow the word of their labels.
+    fn numbered_items<'b>(&self, blocks: &'b [Block]) -> (String, Vec<(&'b Block, String)>) {
         let text = self.skill.source().text();
         let opening = |block: &Block| {
             let first = sentences(text, block.span).next().unwrap_or(block.span);
             title_of(&text[first.range()])
         };
+        let mut word = String::new();
         let labelled = |block: &'b Block| {
             let line = text[block.span.range()].lines().next()?;
             let label = Label::parse(&plain(line)).filter(|l| l.is_step() && block.depth == 0)?;
+            word = label.word;
             Some((block, label.number.parse().ok()?, title_of(&label.title)))
         };
         let listed = |block: &'b Block| match block.kind {
@@ -197,10 +225,10 @@ impl<'a> Sections<'a> {
         };
         let mut items: Vec<(_, u64, _)> = blocks.iter().filter_map(labelled).collect();
         if items.len() < 2 {
-            items = blocks.iter().filter_map(listed).collect();
+            (word, items) = (String::new(), blocks.iter().filter_map(listed).collect());
         }
         let in_order = items.into_iter().zip(1..).take_while(|((_, n, _), wanted)| n == wanted);
-        in_order.map(|((block, _, title), _)| (block, title)).collect()
+        (word, in_order.map(|((block, _, title), _)| (block, title)).collect())
     }
 
     fn list_certainty(
@@ -210,14 +238,26 @@ impl<'a> Sections<'a> {
         steps: &[Step],
     ) -> Option<Certainty> {
         let heading = self.path(parent).next();
-        let orders = |percent| labels::are_orders(steps.iter().map(|s| &*s.title), percent);
+        let titles = || steps.iter().map(|step| step.title.as_str());
+        let orders = |percent| self.is_english && labels::are_orders(titles(), percent);
+        let is_labelled = !steps[0].word.is_empty();
+        if !is_labelled && (steps.len() > MAX_UNLABELLED || labels::are_tips(titles())) {
+            return None;
+        }
         let last_words = lead_in.rsplit(". ").next().unwrap_or_default();
-        let announced = heading.is_some_and(labels::announces_procedure)
-            || (heading.is_none() && (orders(60) || labels::announces_procedure(last_words)));
+        if !is_labelled && labels::announces_choices(last_words) {
+            return None;
+        }
+        let is_plain = !self.is_about_advice(parent) && !labels::announces_advice(last_words);
+        let announced = match heading {
+            Some(heading) => labels::announces_procedure(heading),
+            None => labels::announces_procedure(last_words) || (is_plain && orders(60)),
+        };
         let is_aside = self.path(parent).skip(1).any(labels::announces_advice);
-        match announced && !is_aside && orders(25) {
+        let is_certain = is_labelled && heading.is_none();
+        match is_certain || (announced && !is_aside && (orders(25) || !self.is_english)) {
             true => Some(Certainty::List),
-            false => orders(60).then_some(Certainty::Orders),
+            false => (is_labelled || (is_plain && orders(60))).then_some(Certainty::Orders),
         }
     }
 }

@@ -1,97 +1,136 @@
-//! Turns checklists and "verify" lines into requirements.
+//! What a step asks for besides its checks: the user's reply, and the boxes of a short checklist.
 
-use skillspec_parser::obligations::{Kind, sentences};
-use skillspec_parser::text::truncate_words;
-use skillspec_parser::{Block, BlockKind, Span};
+use skillspec_parser::obligations::sentences;
+use skillspec_parser::{BlockKind, Span};
 
 use super::Importer;
-use super::content::Requirement;
-use super::patterns::names_program;
-use super::words::{Token, mentions, opens_with, plain, tokens};
+use super::content::{Content, Requirement};
+use super::procedures::Step;
+use super::words::{CONDITIONS, IdGenerator, Token, plain, tokens};
 use super::workflows::Scope;
 
-const VERIFY: &str = "verify confirm ensure validate double-check";
-/// Headings over the checks of a task as a whole.
-const FINAL_CHECKS: &str =
-    "checklist verification verify validation acceptance success done quality
-    final completion self-check self-review prerequisites before";
-const OUTCOMES: &str = "pass passes passing succeed succeeds succeeded green clean cleanly verify";
+/// Each box costs the agent a note, so a step with more than this keeps them as prose.
+const BOXES_IN_STEP: usize = 4;
+/// The same for all the steps of a workflow.
+const BOXES_IN_WORKFLOW: usize = 8;
+/// Looking for the condition of a sentence reads its step again.
+const MAX_TRIED: usize = 8;
+const USER: &str = "user user's owner owner's human their them";
+const CONSENT: &str = "approval confirmation go-ahead sign-off consent";
+const REPLY: &str =
+    "approves approve confirms confirm confirmed approved reply replies response responds answer
+    answers choice decision";
 
 impl Importer<'_> {
-    pub(super) fn requirements(&self) -> Vec<Requirement> {
-        let blocks = self.skill.outline().blocks.iter().enumerate();
-        let addressed = blocks.filter(|(_, block)| !self.is_aside(block));
-        addressed.flat_map(|(index, block)| self.requirements_in(index, block)).collect()
+    pub(super) fn add_requirements(&self, content: &mut Content) {
+        let mut names = IdGenerator::default();
+        content.rules.iter().for_each(|placed| drop(names.claim(&placed.rule.name)));
+        let boxes = |step: &Step| self.checklist(step);
+        let counts = self.workflows.iter().map(|it| it.steps.iter().map(|s| boxes(s).len()).sum());
+        let counts: Vec<usize> = counts.collect();
+        let mut found = Vec::new();
+        for (scope, step, phase) in self.steps(content) {
+            let Scope::Step(workflow, index) = scope else { continue };
+            let mut add = |name, span: Span, user_turn| {
+                let (description, line) = (plain(&self.text()[span.range()]), self.line(span));
+                found.push((workflow, index, Requirement { name, description, line, user_turn }));
+            };
+            for span in boxes(step).into_iter().filter(|_| counts[workflow] <= BOXES_IN_WORKFLOW) {
+                if content.rules_on(self.line(span)).next().is_none() {
+                    add(names.make(&self.text()[span.range()], "checklist"), span, false);
+                }
+            }
+            if let Some(span) = self.pause(step) {
+                add(names.claim(&format!("{}_reply", phase.id)), span, true);
+            }
+        }
+        for (workflow, step, requirement) in found {
+            content.routes[workflow].phases[step].requires.push(requirement.name.clone());
+            content.requirements.push(requirement);
+        }
     }
 
-    fn requirements_in(&self, index: usize, block: &Block) -> Vec<Requirement> {
-        let scope = Scope::of(block.span.start, &self.workflows);
-        let is_checkbox = matches!(block.kind, BlockKind::Item { checkbox: true, .. });
-        let mut headings = self.sections.path(block.heading).take(2);
-        let applies = match scope {
-            Scope::Everywhere if is_checkbox => headings.any(|h| mentions(h, FINAL_CHECKS)),
-            Scope::Everywhere => headings.next().is_some_and(|h| opens_with(h, FINAL_CHECKS)),
-            Scope::Workflow(_) | Scope::Step(..) => true,
-        };
-        let is_listed_check = matches!(block.kind, BlockKind::Item { .. })
-            && self.lead_in(index).is_some_and(|text| text.contains(':') && says_verify(text));
-        let spans = match (applies, is_checkbox || is_listed_check) {
-            (false, _) => Vec::new(),
-            (true, true) => vec![block.span],
-            (true, false) => self.demands(block),
-        };
-        let requirement = |span: Span| {
-            let description = truncate_words(&plain(&self.text()[span.range()]), 240);
-            let check = self.proposed_check(&description);
-            let line = self.line(span);
-            Requirement { name: String::new(), description, check, line, span, scope }
-        };
-        let is_statement =
-            |r: &Requirement| !r.description.ends_with(':') && r.description.contains(' ');
-        spans.into_iter().map(requirement).filter(is_statement).collect()
+    /// The boxes of a step, if they are few and stand under no condition.
+    fn checklist(&self, step: &Step) -> Vec<Span> {
+        let blocks = self.blocks_in(step.span).filter(|block| !block.quoted);
+        let boxes = blocks.filter(|b| matches!(b.kind, BlockKind::Item { checkbox: true, .. }));
+        let mut spans: Vec<_> = boxes.map(|block| block.span).take(BOXES_IN_STEP + 1).collect();
+        if spans.len() > BOXES_IN_STEP {
+            return Vec::new();
+        }
+        spans.retain(|span| !span.is_empty() && !self.is_conditional(*span, step));
+        spans
     }
 
-    /// The sentences that say "verify", or demand something in capitals.
-    fn demands(&self, block: &Block) -> Vec<Span> {
-        let (text, obligations) = (self.text(), self.skill.obligations());
-        let is_emphatic = |span: Span| {
-            let found = obligations.binary_search_by_key(&span, |obligation| obligation.span);
-            found.map(|at| obligations[at]).is_ok_and(|demand| {
-                let in_capitals = !text[demand.marker.range()].contains(char::is_lowercase);
-                demand.kind == Kind::Demand && demand.hard && in_capitals
-            })
-        };
-        let says_it_passes = |span: Span| {
-            let sentence = &text[span.range()];
-            mentions(sentence, "must") && self.proposed_check(sentence).is_some()
-        };
-        let wanted =
-            |&s: &Span| says_verify(&text[s.range()]) || is_emphatic(s) || says_it_passes(s);
-        sentences(text, block.span).filter(wanted).collect()
+    /// The first sentence of a step that always has the agent wait for the user.
+    fn pause(&self, step: &Step) -> Option<Span> {
+        let blocks = self.blocks_in(step.span).filter(|b| !b.quoted && b.kind != BlockKind::Cell);
+        let spans = blocks.flat_map(|block| sentences(self.text(), block.span));
+        let waits = spans.filter(|span| waits_for_user(&self.text()[span.range()]));
+        waits.take(MAX_TRIED).find(|span| !self.is_conditional(*span, step))
     }
 
-    /// The one command in a sentence about something that has to pass.
-    fn proposed_check(&self, sentence: &str) -> Option<String> {
-        let tokens = tokens(sentence);
-        let is_command = |code: &&str| {
-            code.contains(' ')
-                && names_program(code, &self.commands)
-                && !code.contains(['<', '{', '[', '$', '…'])
-        };
-        let commands: Vec<_> = tokens.iter().filter_map(Token::code).filter(is_command).collect();
-        let expects_success = tokens.iter().any(|token| token.is(OUTCOMES))
-            && !tokens.iter().any(|token| token.is("fail fails"));
-        (commands.len() == 1 && expects_success).then(|| commands[0].to_owned())
+    /// Whether the text up to the end of `span` in its block, what introduces its list, or a heading
+    /// within the step makes it depend on something.
+    fn is_conditional(&self, span: Span, step: &Step) -> bool {
+        let says_if =
+            |span: Span| tokens(&self.text()[span.range()]).iter().any(|t| t.is(CONDITIONS));
+        let before: Vec<_> = self.blocks_in(Span::new(step.span.start, span.start + 1)).collect();
+        let Some((own, earlier)) = before.split_last() else { return false };
+        let mut depth = own.depth + usize::from(own.kind == BlockKind::Paragraph && own.depth > 0);
+        let lead_ins = earlier.iter().rev().filter(|block| {
+            let is_outer = block.depth < depth && block.heading == own.heading;
+            depth = depth.min(block.depth);
+            let text = self.text()[block.span.range()].trim_end_matches(['*', '_']);
+            is_outer && (block.depth > 0 || text.ends_with(':'))
+        });
+        let heading = own.heading.map(|index| self.sections.headings[index].span);
+        let heading = heading.filter(|heading| step.span.contains(heading.start));
+        let mut spans = lead_ins.map(|block| block.span).chain(heading);
+        says_if(Span::new(own.span.start, span.end)) || spans.any(says_if)
     }
 }
 
-fn says_verify(sentence: &str) -> bool {
-    let tokens = tokens(sentence);
-    match &tokens[tokens.iter().take_while(|token| token.is("always then finally first")).count()..]
-    {
-        [a, b, ..] if a.is("make") => b.is("sure"),
-        [a, b, ..] if a.is("check") => b.is("that"),
-        [a, ..] => a.is(VERIFY),
-        [] => false,
+/// Whether a sentence says "wait for the user's approval" or "do not go on until the user confirms".
+fn waits_for_user(sentence: &str) -> bool {
+    let lower = sentence.to_ascii_lowercase();
+    if !["wait", "until", "without"].iter().any(|word| lower.contains(word)) {
+        return false;
     }
+    let tokens = tokens(sentence);
+    let is_about_user = |rest: &[Token]| {
+        let clause = || rest.iter().take_while(|token| !token.is_mark(",;:—.")).take(5);
+        let has = |words| clause().any(|token| token.is(words));
+        let is_a_program = has("from of ci build server api") && !has(USER);
+        (has(CONSENT) && !is_a_program) || has("user") || (has(USER) && has(REPLY))
+    };
+    (0..tokens.len()).any(|at| {
+        let is_negated = tokens[..at].iter().any(|t| t.is("not don't never no without"));
+        match &tokens[at..] {
+            [wait, link, rest @ ..] if wait.is("wait") && link.is("for until") => {
+                !is_negated && is_about_user(rest)
+            }
+            [verb, link, rest @ ..] if verb.is("proceed continue") && link.is("until without") => {
+                is_negated && is_about_user(rest)
+            }
+            _ => false,
+        }
+    })
+}
+
+#[test]
+fn waiting_for_the_user_is_told_from_other_waiting() {
+    let waits = [
+        "Wait for the user's approval before pushing.",
+        "Show the plan and **wait for explicit confirmation**.",
+        "Do not continue until the user confirms.",
+    ];
+    let others = [
+        "Do not wait for approval.",
+        "Wait for the build.",
+        "Wait for confirmation from the server.",
+        "Continue until the user is satisfied.",
+    ];
+    assert_eq!(waits.map(waits_for_user), [true; 3]);
+    assert_eq!(others.map(waits_for_user), [false; 4]);
 }

@@ -1,14 +1,17 @@
 //! Splits a sentence of Markdown into words, and makes identifiers from them.
 
 use rustc_hash::FxHashMap;
-use skillspec_parser::text::one_line;
+use skillspec_parser::text::{fold, one_line};
+
+/// Words that make a sentence hold only in some cases.
+pub(super) const CONDITIONS: &str = "if when whenever unless otherwise except optional optionally";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Token {
     /// In lower case. Hyphens and apostrophes inside it stay.
     Word(String),
-    /// The text between backticks.
-    Code(String),
+    /// Text between backticks.
+    Code,
     Mark(char),
 }
 
@@ -20,10 +23,6 @@ impl Token {
 
     pub(super) fn is_mark(&self, marks: &str) -> bool {
         matches!(self, Self::Mark(mark) if marks.contains(*mark))
-    }
-
-    pub(super) fn code(&self) -> Option<&str> {
-        if let Self::Code(code) = self { Some(code) } else { None }
     }
 }
 
@@ -49,8 +48,8 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let mut length = first.len_utf8();
-        if let Some((code, after)) = code_span(rest) {
-            out.push(Token::Code(code.trim().to_owned()));
+        if let Some((_, after)) = code_span(rest) {
+            out.push(Token::Code);
             length = rest.len() - after.len();
         } else if first.is_alphanumeric() {
             let inner = |c: char| c.is_alphanumeric() || matches!(c, '-' | '\'' | '’');
@@ -120,6 +119,7 @@ impl IdGenerator {
         let lower = text.to_lowercase().replace(['\'', '’'], "");
         let words = lower
             .split(|c: char| !c.is_alphanumeric())
+            .map(fold)
             .filter(|word| word.is_ascii() && (1..20).contains(&word.len()) && !among(word, FILLER))
             .skip_while(|word| word.starts_with(|c: char| c.is_ascii_digit()));
         let base = words.take(3).collect::<Vec<_>>().join("_");

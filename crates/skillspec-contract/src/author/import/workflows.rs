@@ -1,5 +1,7 @@
 //! Chooses a skill's workflows among its procedures: one, or several that are alternatives.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use skillspec_parser::Span;
 
@@ -64,6 +66,16 @@ fn candidates(sections: &Sections<'_>, title: &str) -> (Vec<Workflow>, Vec<Revie
         && procedures.iter().filter(|p| is_main(p)).count() == 1
     {
         procedures.retain(is_main);
+    }
+    // Numbered points that are a small part of the skill are a recipe for one of its topics.
+    let is_minor = |p: &Procedure| {
+        let is_announced = is_main(p) || sections.path(p.parent).next().is_none();
+        p.certainty != Certainty::StepHeadings
+            && !is_announced
+            && p.span().len() * 5 < sections.skill.body().len()
+    };
+    if matches!(&procedures[..], [only] if is_minor(only)) {
+        procedures.clear();
     }
     let first = procedures.first().map(|procedure| line(procedure.span().start));
     if let (Some(first), true) = (first, procedures.len() > 1) {
@@ -183,12 +195,11 @@ impl Scope {
         }
     }
 
-    pub(super) fn span(self, workflows: &[Workflow]) -> Span {
-        let section = match self {
-            Self::Everywhere => None,
-            Self::Workflow(index) => workflows[index].section.as_ref().map(|section| section.span),
-            Self::Step(index, step) => Some(workflows[index].steps[step].span),
-        };
-        section.unwrap_or(Span::new(0, usize::MAX))
+    /// The indexes of the workflows that it is a part of.
+    pub(super) fn workflows(self, all: &[Workflow]) -> Range<usize> {
+        match self {
+            Self::Everywhere => 0..all.len(),
+            Self::Workflow(index) | Self::Step(index, _) => index..index + 1,
+        }
     }
 }

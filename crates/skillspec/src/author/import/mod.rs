@@ -1,22 +1,23 @@
 //! `skillspec import-skill`.
 
+mod report;
+
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::FILE_NAME;
-use skillspec_contract::author::DraftSummary;
 use skillspec_engine::author::{Drafted, ImportOptions, import_skill};
 use skillspec_parser::{SKILL_FILE, WalkOptions, walk};
 
-use super::{in_parallel, named, report_all, typed};
+use super::{in_parallel, report_all};
+use crate::Status;
 use crate::error::CliError;
-use crate::output::style::{BOLD, DIM};
-use crate::output::{self, count, number};
-use crate::{Status, escape};
+use crate::output::{self, count};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  skillspec import-skill skills/release\n  \
+    skillspec import-skill skills/release --update\n  \
     skillspec import-skill skills/release --out drafts/release/skill.spec.yml\n  \
     skillspec import-skill skills --out drafts")]
 pub(crate) struct Args {
@@ -25,9 +26,12 @@ pub(crate) struct Args {
     /// The draft's file or folder, which also gets a copy of the skill [default: beside the skill]
     #[arg(long, value_name = "SPEC")]
     out: Option<PathBuf>,
-    /// Replace an earlier draft
+    /// Replace an earlier draft, and keep a backup of it
     #[arg(long)]
     force: bool,
+    /// After the prose has changed: add what is new to the draft, and keep your edits
+    #[arg(long, conflicts_with = "force")]
+    update: bool,
     /// Say what would be drafted, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -68,7 +72,7 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
         ));
     }
     let mut options = ImportOptions::default();
-    (options.force, options.dry_run) = (args.force, args.dry_run);
+    (options.force, options.update, options.dry_run) = (args.force, args.update, args.dry_run);
     let results = in_parallel("Importing", &entries, |entry| {
         import_skill(entry, &destination(args, entry), options)
     });
@@ -85,7 +89,7 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
     if args.json {
         output::json(&report);
     } else if !report.drafts.is_empty() {
-        print(&report, is_library.then(|| args.out.as_deref().unwrap_or(&args.path)));
+        report::print(&report, is_library.then(|| args.out.as_deref().unwrap_or(&args.path)));
     }
     Ok(status)
 }
@@ -105,40 +109,5 @@ fn destination(args: &Args, entry: &Path) -> PathBuf {
         Some(out) => {
             out.join(folder.strip_prefix(&args.path).unwrap_or(Path::new(""))).join(FILE_NAME)
         }
-    }
-}
-
-fn print(report: &Report, library: Option<&Path>) {
-    let sum =
-        |field: fn(&DraftSummary) -> usize| report.drafts.iter().map(|d| field(&d.summary)).sum();
-    let first = &report.drafts[0];
-    let verb = if report.dry_run { "Would draft" } else { "Drafted" };
-    let (what, spec, out) = match library.map(named) {
-        Some(root) => (
-            format!("{} in {root}", count(report.drafts.len(), "contract")),
-            root,
-            "dist".to_owned(),
-        ),
-        None => (first.contract.clone(), first.contract.clone(), format!("dist/{}", first.name)),
-    };
-    outln!("{verb} {BOLD}{}{BOLD:#}", escape::line(&what));
-    outln!(
-        "  {}, {}, {}, {} ({} bound to a tool)",
-        count(sum(|s| s.routes), "route"),
-        count(sum(|s| s.phases), "phase"),
-        count(sum(|s| s.requirements), "requirement"),
-        count(sum(|s| s.forbids), "forbid"),
-        number(sum(|s| s.bound_forbids)),
-    );
-    let (captured, all): (usize, usize) = (sum(|s| s.obligations_captured), sum(|s| s.obligations));
-    let rest = if captured < all { "; the rest are served as prose" } else { "" };
-    outln!("  captured {} of {}{rest}", number(captured), count(all, "obligation"));
-    outln!("  {} to settle under `review_required`", count(sum(|s| s.review_required), "point"));
-    if !report.dry_run {
-        outln!(
-            "{DIM}Next:{DIM:#} skillspec compile {} --target claude --out {}",
-            typed(&spec),
-            typed(&out)
-        );
     }
 }

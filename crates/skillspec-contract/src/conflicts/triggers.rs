@@ -93,7 +93,9 @@ fn sample_inputs(spec: &Spec) -> impl Iterator<Item = String> {
     let described = keywords(spec).is_empty().then_some(&spec.description);
     let stated = keywords(spec).iter().chain(described).cloned();
     let phrases = spec.rules.iter().flat_map(|rule| rule.when.examples());
-    let tested = spec.tests.iter().map(|test| test.input.clone());
+    // A guard without rules treats every input alike, so those of its tests are arbitrary.
+    let is_arbitrary = spec.rules.is_empty() && spec.additions().is_guard();
+    let tested = spec.tests.iter().filter(move |_| !is_arbitrary).map(|test| test.input.clone());
     let all = stated.chain(phrases).chain(tested).map(|input| input.trim().to_lowercase());
     all.filter(|input| !input.is_empty()).take(MAX_INPUTS)
 }

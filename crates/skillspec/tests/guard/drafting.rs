@@ -150,6 +150,15 @@ fn a_contract_below_the_root_is_said_not_to_hold_there() {
 }
 
 #[test]
+fn the_guards_of_unrelated_skills_do_not_conflict() {
+    let sandbox = sandbox!();
+    sandbox.write("a/SKILL.md", skill("a", "Never run `make lint`."));
+    sandbox.write("b/SKILL.md", skill("b", "Run `make lint` before committing."));
+    assert_eq!(each(&guard(&sandbox, &[])["guards"], "status"), ["written"; 2]);
+    sandbox.run(["validate", "--fail-on", "warning"]).ok();
+}
+
+#[test]
 fn out_names_a_file_or_a_folder() {
     let sandbox = project();
     sandbox.write("lib/2 Tidy/SKILL.md", skill("2 Tidy", "Never run `git clean`."));

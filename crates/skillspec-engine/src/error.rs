@@ -43,6 +43,8 @@ pub enum Error {
     #[error("`{0}` is manual-only or turned off")]
     ManualOnly(String),
 
+    #[error("{0} has no rule that a transcript could be held to")]
+    NoRules(String),
     #[error("a run serves only its current gate, which is not `{0}`")]
     WrongPhase(String),
     #[error("the row of line {line} was not recorded")]

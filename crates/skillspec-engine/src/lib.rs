@@ -11,6 +11,7 @@
 //! | answer a client's hook event | [`Workspace::hook`] |
 //! | open a guided run, and advance it | [`Workspace::start_run`], [`Workspace::progress`] |
 //! | hold a finished run against a commit | [`Workspace::export_receipt`], [`Workspace::verify_receipt`] |
+//! | grade past sessions from their transcripts | [`Workspace::review`] |
 //! | find the skill for a prompt | [`Workspace::route`] |
 //! | give a skill to an agent | [`Workspace::load`] |
 //! | fit the installed skills into a listing | [`Workspace::compile_library`] |
@@ -38,6 +39,7 @@ pub mod index;
 pub mod install;
 pub mod library;
 pub mod load;
+pub mod review;
 pub mod run;
 mod session;
 mod settings;

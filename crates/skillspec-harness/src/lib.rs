@@ -21,6 +21,8 @@ pub mod hooks;
 #[doc(hidden)]
 pub mod instructions;
 pub mod loader;
+#[doc(hidden)]
+pub mod sessions;
 pub mod settings;
 pub mod transcripts;
 

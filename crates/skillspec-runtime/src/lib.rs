@@ -48,6 +48,8 @@ mod plan_additions;
 mod prune;
 pub mod receipt;
 mod registry;
+#[doc(hidden)]
+pub mod replay;
 mod row;
 mod run;
 mod setup;

@@ -22,6 +22,7 @@ mod github;
 mod guard;
 mod html;
 mod library;
+mod review;
 mod run;
 mod sarif;
 mod signals;

@@ -7,6 +7,7 @@ pub mod audit;
 pub mod guard;
 pub mod rig;
 mod sandbox;
+pub mod transcript;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};

@@ -74,7 +74,7 @@ impl Host for HookHost<'_> {
 }
 
 /// The folders of the installed skills that the client knows by `names`.
-fn skill_folders(client: Harness, names: &[String], machine: &Machine) -> Vec<PathBuf> {
+pub(crate) fn skill_folders(client: Harness, names: &[String], machine: &Machine) -> Vec<PathBuf> {
     let roots = client.roots(machine);
     // Most skills lie in a folder of their own name, which spares reading all the others.
     let inventory = std::cell::LazyCell::new(|| client.inventory(machine));

@@ -5,7 +5,7 @@ mod agents;
 pub(crate) mod guards;
 mod hint;
 mod setup;
-mod skills;
+pub(crate) mod skills;
 
 use std::panic::{self, AssertUnwindSafe};
 

@@ -46,13 +46,13 @@ pub(super) fn track(workspace: &Workspace, event: &Event, route: bool) -> Option
 }
 
 /// `/review 12` is a command, and `/etc/hosts is broken` a request.
-fn is_slash_command(prompt: &str) -> bool {
+pub(crate) fn is_slash_command(prompt: &str) -> bool {
     let first = prompt.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
     first.is_some_and(|name| !name.contains('/'))
 }
 
 /// The names that the call passes to `skillspec load`.
-pub(super) fn loads(call: &ToolCall) -> impl Iterator<Item = String> {
+pub(crate) fn loads(call: &ToolCall) -> impl Iterator<Item = String> {
     call.actions.iter().flat_map(|action| match action {
         Action::Shell(line) => loads_in(line),
         _ => Vec::new(),

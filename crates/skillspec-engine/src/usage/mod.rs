@@ -1,5 +1,6 @@
 //! Recording the use of skills, and reporting on it.
 
+pub(crate) mod misses;
 mod report;
 
 use std::sync::LazyLock;
@@ -33,7 +34,9 @@ impl Workspace {
             project: options.this_project.then(|| self.machine.project_root().to_owned()),
             since: options.days.map(|days| self.now_seconds() - i64::from(days) * DAY_SECONDS),
         };
-        let used = self.usage_history(true)?.skills(&filter)?;
+        let mut usage = self.usage_history(true)?;
+        self.replay_prompts(&mut usage)?;
+        let used = usage.skills(&filter)?;
         Ok(UsageReport::new(&self.machine, options, &filter, used))
     }
 

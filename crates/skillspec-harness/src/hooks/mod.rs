@@ -12,7 +12,7 @@ mod claude_settings;
 mod command;
 mod entry;
 mod event;
-mod fields;
+pub(crate) mod fields;
 mod guards;
 mod handler;
 mod install;
@@ -44,6 +44,7 @@ pub use install::{
 pub use installations::{Installation, installations, warnings};
 pub use obstacle::Obstacle;
 pub use outcome::Outcome;
+pub(crate) use payload::is_from_user;
 pub use payload::stops_unfinished;
 pub use support::{CLIENTS, Support, guarded_files, project_folder};
 pub use texts::text_edits;

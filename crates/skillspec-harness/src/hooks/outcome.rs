@@ -75,6 +75,20 @@ impl Outcome {
         Self { status, output, failure_event: failed }
     }
 
+    /// The result of a call that a transcript records. `output` is JSON.
+    pub(crate) fn recorded(exit: Option<i32>, output: &str) -> Self {
+        let status = exit.map_or(CallStatus::Unknown, CallStatus::Exit);
+        Self { status, output: output.to_owned(), failure_event: false }
+    }
+
+    /// The same for a shell command in Gemini CLI, which gives the status in the `output` of `response`.
+    pub(crate) fn recorded_by_gemini(response: &Fields) -> Self {
+        Self {
+            status: gemini(response),
+            ..Self::recorded(None, response.raw("output").unwrap_or_default())
+        }
+    }
+
     /// The exit status, where it can be known. This may read the client's transcript.
     pub fn exit(&self) -> Option<i32> {
         match &self.status {
@@ -138,7 +152,7 @@ fn claude(response: &Fields) -> CallStatus {
 /// Gemini CLI prints a status other than 0 on the line between the output and the process group's
 /// id.
 fn gemini(response: &Fields) -> CallStatus {
-    let content = response.text("llmContent").unwrap_or_default();
+    let content = response.text("llmContent output").unwrap_or_default();
     let Some((before, _)) = content.rsplit_once("\nProcess Group PGID:") else {
         return CallStatus::Unknown;
     };

@@ -77,6 +77,11 @@ impl Event {
     }
 }
 
+/// Whether a prompt is not one that a client or skillspec has written.
+pub(crate) fn is_from_user(prompt: &str) -> bool {
+    !NOT_THE_USERS.iter().any(|start| prompt.trim_start().starts_with(start))
+}
+
 fn timestamp(fields: &Fields) -> Option<jiff::Timestamp> {
     fields.text("timestamp")?.parse().ok()
 }
@@ -134,8 +139,7 @@ fn kind(
             let text =
                 fields.text("prompt").or_else(|| fields.object("tool_info").text("user_prompt"));
             let text = text.unwrap_or_default();
-            let from_user = !NOT_THE_USERS.iter().any(|start| text.trim_start().starts_with(start))
-                && fields.raw("agent_id").is_none();
+            let from_user = is_from_user(&text) && fields.raw("agent_id").is_none();
             EventKind::Prompt { text, from_user }
         }
         "userpromptexpansion" => fields

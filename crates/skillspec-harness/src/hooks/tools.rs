@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use skillspec_parser::files;
-use skillspec_parser::shell::{listed, patched_files};
+use skillspec_parser::shell::{TextEdit, listed, patched_files};
 
 use super::fields::Fields;
 use super::{Action, ToolCall, command, mcp, search};
@@ -155,4 +155,21 @@ fn urls(prompt: &str) -> Vec<Action> {
     });
     let found: Vec<Action> = found.collect();
     if found.is_empty() { vec![Action::Fetch(String::new())] } else { found }
+}
+
+impl ToolCall {
+    /// The call that a transcript records, with the edits that it spells out. `input` is JSON, and
+    /// `cwd` is moved as by a hook's payload.
+    pub(crate) fn recorded(
+        client: Harness,
+        name: &str,
+        input: &str,
+        cwd: &mut Option<PathBuf>,
+    ) -> Option<(Self, Vec<TextEdit>)> {
+        let payload =
+            format!(r#"{{"tool_name":{},"tool_input":{input}}}"#, serde_json::Value::from(name));
+        let call = call(&Machine::default(), client, "", &Fields::salvage(&payload).0, cwd).ok()?;
+        let edits = super::text_edits(payload.as_bytes(), &call);
+        Some((call, edits))
+    }
 }

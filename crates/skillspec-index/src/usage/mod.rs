@@ -181,6 +181,24 @@ impl Usage {
         Ok(count)
     }
 
+    /// What [`Self::set_stamp`] has stored, by key.
+    #[doc(hidden)]
+    pub fn stamps(&self) -> Result<HashMap<String, u64>, Error> {
+        let mut select = self.db.prepare("SELECT path, cursor FROM transcripts").stored()?;
+        let rows =
+            select.query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?))).stored()?;
+        Ok(rows.flatten().filter_map(|(key, stamp)| Some((key, stamp.parse().ok()?))).collect())
+    }
+
+    /// Remembers how far something other than a transcript's activations has been read.
+    #[doc(hidden)]
+    pub fn set_stamp(&mut self, key: &str, stamp: u64) -> Result<(), Error> {
+        self.db
+            .execute("REPLACE INTO transcripts VALUES (?, ?)", [key, &stamp.to_string()])
+            .map(drop)
+            .stored()
+    }
+
     fn cursors(&self) -> rusqlite::Result<HashMap<String, Cursor>> {
         let mut select = self.db.prepare("SELECT path, cursor FROM transcripts")?;
         let rows = select.query_map([], |row| {

@@ -36,6 +36,8 @@ use crate::{Call, Ending, Error, Fault, HookObservation, Mode, OpenRun, Refusal,
 
 pub use approval::{Approval, ApprovalError, approve};
 #[doc(hidden)]
+pub use guard::turns::asks_to_stop;
+#[doc(hidden)]
 pub use host::{Host, Reply};
 pub use watch::{Watch, detach, last_event, watch};
 
@@ -215,7 +217,7 @@ pub fn load(open: &OpenRun) -> Result<Run, Error> {
 }
 
 /// The call's actions in the form that a contract's policy judges.
-fn boundary_calls(call: &ToolCall) -> Vec<boundary::Call> {
+pub(crate) fn boundary_calls(call: &ToolCall) -> Vec<boundary::Call> {
     let convert = |action: &Action| match action.clone() {
         Action::Shell(line) => Some(boundary::Call::Run(line)),
         Action::Read(path) => Some(boundary::Call::Read(path)),
@@ -247,7 +249,7 @@ fn fingerprint(call: &ToolCall) -> String {
     }
 }
 
-fn text_of(action: &Action) -> &str {
+pub(crate) fn text_of(action: &Action) -> &str {
     let (Action::Shell(text)
     | Action::Read(text)
     | Action::Write(text)
@@ -256,7 +258,7 @@ fn text_of(action: &Action) -> &str {
     text
 }
 
-fn shell_line(call: &ToolCall) -> Option<&str> {
+pub(crate) fn shell_line(call: &ToolCall) -> Option<&str> {
     call.actions.iter().find(|action| matches!(action, Action::Shell(_))).map(text_of)
 }
 

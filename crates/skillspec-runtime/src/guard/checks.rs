@@ -4,7 +4,7 @@ use std::path::Path;
 
 use skillspec_parser::shell::{self, Hidden, RedirectKind, Stage, listed};
 
-use super::same_command::{Extent, Plain};
+use super::same_command::{Extent, Plain, real};
 
 /// Commands that are not what makes a line fail.
 const SUCCEEDING: &str =
@@ -62,9 +62,7 @@ impl<'a> ShellLine<'a> {
 
     /// How the line runs `check`, which is meant to be run in `root`.
     pub(crate) fn sighting(&self, check: &str, root: &Path) -> Option<Sighting> {
-        if self.text.trim() == check.trim()
-            && self.cwd.canonicalize().ok() == root.canonicalize().ok()
-        {
+        if self.text.trim() == check.trim() && (self.cwd == root || real(self.cwd) == real(root)) {
             let (works_before, works_after, end) = (false, false, self.text.len());
             return Some(Sighting {
                 is_whole: true,

@@ -3,6 +3,7 @@
 
 mod checks;
 mod owed;
+mod result;
 mod same_command;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use skillspec_harness::hooks::PROJECT_GUARD;
 
 pub(crate) use self::checks::{ShellLine, Sighting};
+pub(crate) use self::result::CheckResult;
 use crate::tree::rows::Moment;
 use crate::{Context, Error, Run, State, Step};
 

@@ -34,8 +34,8 @@ pub(super) struct Plain {
     pub(super) words: Vec<String>,
     /// Its `NAME=value` words.
     variables: Vec<String>,
-    /// `None` if a `cd` before it is computed.
-    folder: Option<PathBuf>,
+    /// A `cd` to a computed place leaves its text here, so that it is no check's folder.
+    folder: PathBuf,
 }
 
 impl Plain {
@@ -59,7 +59,7 @@ impl Plain {
         let folders = command.iter().flat_map(|command| &command.directories).map(text);
         let folder = folders.fold(cwd.to_owned(), |folder, next| folder.join(next));
         let words = command.iter().flat_map(|command| &command.words).map(text).collect();
-        Self { words: respelled(words), variables, folder: folder.canonicalize().ok() }
+        Self { words: respelled(words), variables, folder: real(&folder) }
     }
 
     pub(super) fn is(&self, programs: &str) -> bool {
@@ -71,8 +71,10 @@ impl Plain {
         let ((program, wanted), (own, args)) =
             (check.words.split_first()?, self.words.split_first()?);
         let is_same = |wanted: &str, own: &str| {
+            let is_path = |word: &str| word.contains(['/', '.']) && !word.starts_with('-');
             wanted == own
-                || check.resolve(wanted).is_some_and(|path| self.resolve(own) == Some(path))
+                || ((is_path(wanted) || is_path(own))
+                    && real(&check.folder.join(wanted)) == real(&self.folder.join(own)))
         };
         let is_name = |word: &&String| {
             !word.starts_with('-') && check.resolve(word).is_none() && !word.contains('/')
@@ -100,7 +102,6 @@ impl Plain {
             !check.variables.contains(variable) && SELECTING.iter().any(|part| name.contains(part))
         };
         let is_whole = !lacks
-            && self.folder.is_some()
             && self.folder == check.folder
             && self.are_harmless(&extra)
             && check.variables.iter().all(|variable| self.variables.contains(variable))
@@ -109,7 +110,7 @@ impl Plain {
     }
 
     fn resolve(&self, word: &str) -> Option<PathBuf> {
-        self.folder.as_ref()?.join(word).canonicalize().ok()
+        self.folder.join(word).canonicalize().ok()
     }
 
     fn are_harmless(&self, extra: &[String]) -> bool {
@@ -132,6 +133,11 @@ impl Plain {
         }
         true
     }
+}
+
+/// `path` with its links followed, if it still exists.
+pub(super) fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| files::normalize(path))
 }
 
 fn is_harmless(word: &str) -> bool {

@@ -1,6 +1,5 @@
 //! What a run's trees say about the files that changed.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Run;
@@ -33,21 +32,9 @@ impl Run {
     /// Those of `paths` that one of `globs` matches. Without globs, all but Markdown and the
     /// contract itself.
     pub(crate) fn watched(&self, globs: &[String], paths: &[String]) -> Vec<String> {
-        if !globs.is_empty() {
-            let matched: BTreeSet<_> =
-                globs.iter().flat_map(|glob| tree::matching(glob, paths)).collect();
-            return matched.into_iter().cloned().collect();
-        }
-        let contracts = self.contract_files();
-        let is_markdown = |path: &Path| {
-            path.extension().is_some_and(|end| {
-                end.eq_ignore_ascii_case("md") || end.eq_ignore_ascii_case("markdown")
-            })
-        };
-        let is_watched = |path: &&String| {
-            !is_markdown(path.as_ref()) && !contracts.contains(&self.root().join(path))
-        };
-        paths.iter().filter(is_watched).cloned().collect()
+        let contracts = if globs.is_empty() { self.contract_files() } else { Vec::new() };
+        let watched = tree::watched(globs, paths).into_iter();
+        watched.filter(|path| !contracts.contains(&self.root().join(path))).cloned().collect()
     }
 
     /// The other git worktree that the run is in, as a path from its root.

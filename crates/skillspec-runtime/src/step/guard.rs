@@ -2,13 +2,10 @@
 
 use std::path::Path;
 
-use skillspec_contract::v2;
 use skillspec_harness::hooks::Outcome;
-use skillspec_parser::shell::Hidden;
 
 use super::Step;
-use crate::check::shortfall;
-use crate::guard::Sighting;
+use crate::guard::{CheckResult, Sighting};
 use crate::state::NeedSlot;
 use crate::tree::Tree;
 use crate::tree::rows::Moment;
@@ -101,47 +98,14 @@ impl<'a> Step<'a> {
     ) -> Result<Option<String>, Error> {
         let (need, sighting) = (self.run.state.need(slot).clone(), seen.sighting);
         let demands = self.run.state.added_to(&need).clone();
-        if !sighting.is_whole && !demands.fails {
-            return Ok(None);
-        }
         let is_stale = || {
             let changed = seen.tree_before.and_then(|tree| self.run.changed_since(tree).ok());
             changed.is_none_or(|paths| !self.run.watched(&demands.watch, &paths).is_empty())
         };
-        let code = match (sighting.hidden, seen.outcome.exit()) {
-            (Some(Hidden::Piped), _) => Err(
-                "was piped, which hides its exit status. Run it without the pipe, or after `set -o pipefail;`",
-            ),
-            (Some(Hidden::Background), _) => {
-                Err("ran in the background, which hides its exit status. Run it without `&`")
-            }
-            (Some(Hidden::Overridden), _) => {
-                Err("does not decide the exit status of that line. Run it as a call of its own")
-            }
-            (None, None) => {
-                Err("has no known exit status. Run it in the foreground, with enough time to end")
-            }
-            (None, Some(code)) if code != 0 && !sighting.fails_alone => {
-                let why = "may not be what failed in that line. Run it as a call of its own";
-                return Ok(demands.fails.then(|| why.to_owned()));
-            }
-            _ if sighting.works_after && is_stale() => {
-                Err("may have run before that line changed files. Run it as a call of its own")
-            }
-            (None, Some(code)) => Ok(code),
+        let (code, why) = match sighting.result(&demands, seen.outcome, is_stale) {
+            CheckResult::Uncounted(why) => return Ok(why),
+            CheckResult::Counted { code, shortfall } => (code, shortfall),
         };
-        let code = match code {
-            Ok(code) => code,
-            Err(why) => return Ok(Some(why.to_owned())),
-        };
-        let output_matches = demands.output.as_ref().is_none_or(|wanted| {
-            v2::regex(wanted).is_ok_and(|regex| regex.is_match(&seen.outcome.text()))
-        });
-        let why = shortfall(&demands, code, output_matches);
-        // Tests that pass before the failing one is written are no fault of the agent's.
-        if demands.fails && why.is_some() {
-            return Ok(why);
-        }
         let is_check = matches!(need.test, Test::Check(_));
         let evidence = Evidence {
             sha256: seen.outcome.output_sha256(),

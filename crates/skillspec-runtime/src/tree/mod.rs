@@ -148,6 +148,18 @@ pub(crate) fn matching<'a>(glob: &'a str, paths: &'a [String]) -> impl Iterator<
     })
 }
 
+/// Those of `paths` that one of `globs` matches. Without globs, all but Markdown.
+pub(crate) fn watched<'a>(globs: &'a [String], paths: &'a [String]) -> BTreeSet<&'a String> {
+    let is_markdown = |path: &&String| {
+        let end = Path::new(path).extension().unwrap_or_default();
+        end.eq_ignore_ascii_case("md") || end.eq_ignore_ascii_case("markdown")
+    };
+    match globs {
+        [] => paths.iter().filter(|path| !is_markdown(path)).collect(),
+        _ => globs.iter().flat_map(|glob| matching(glob, paths)).collect(),
+    }
+}
+
 /// Paths that `glob` matches, as a file and as a folder.
 fn examples_of(glob: &str) -> Vec<String> {
     let alternatives = expand_braces(glob.trim_start_matches("./").trim_end_matches('/'));

@@ -108,6 +108,9 @@ fn engine_hint(error: &Error) -> String {
         Error::Exists(_) => {
             "pass `--force` to replace it and keep a backup, or `--name` to install beside it"
         }
+        Error::NoRules(_) => {
+            "`skillspec guard PATH --dry-run` says why none of its sentences binds"
+        }
         Error::LoaderWithoutProse(_) => "edit the skill.spec.yml beside it",
         Error::NotText { .. } => "remove it, or save the file as plain text",
         Error::NothingToImport(_) => {

@@ -12,6 +12,7 @@ use skillspec_runtime::receipt::Receipt;
 use skillspec_runtime::{Guide, Progress, Row};
 
 use self::serve::WithPosition;
+pub(crate) use self::trace::utc;
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
@@ -53,5 +54,6 @@ pub(crate) fn schemas() -> Vec<Format> {
         Format::of::<trace::Listing>(),
         Format::of::<trace::Pruned>(),
         Format::of::<trace::Timeline>(),
+        Format::of::<skillspec_engine::review::Review>(),
     ]
 }

@@ -9,6 +9,7 @@ mod guard;
 mod library;
 mod measure;
 mod prompts;
+mod review;
 mod route;
 mod run;
 
@@ -28,11 +29,12 @@ const MAX_SLOWDOWN: f64 = 1.1;
 
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
     ("audit", audit::run),
     ("contract", contract::run),
     ("run", run::run),
     ("author", author::run),
+    ("review", review::run),
     ("route", route::run),
     ("enforce", enforce::run),
     ("guard", guard::run),

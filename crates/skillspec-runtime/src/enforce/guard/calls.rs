@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexSet;
-use skillspec_contract::boundary::{Call, Place, Policy, Reach};
+use skillspec_contract::boundary::{Place, Policy};
 use skillspec_harness::hooks::{Outcome, ToolCall};
 
 use super::GuardSession;
@@ -40,26 +40,19 @@ pub(in crate::enforce) fn before(hook: &Hook, call: &ToolCall, run: &mut Run) ->
     hook.record(run, HookObservation::FilesAt(cwd))
 }
 
-/// Whether the line runs the check of `slot`, and comes to `tool` only if that passes, as in
+/// Whether the line runs the check of `slot`, and comes to the tool that is `held_back` only if that passes, as in
 /// `npm test && git commit`.
 pub(in crate::enforce) fn checks_first(
     hook: &Hook,
     call: &ToolCall,
     run: &Run,
     slot: NeedSlot,
-    (tool, policy, place): (&str, &Policy, &Place),
+    held_back: (&str, &Policy, &Place),
 ) -> bool {
     let need = run.state().need(slot);
     let (demands, line) = (run.state().added_to(need), shell_line(call).unwrap_or_default());
     let comes_first = |(check, seen): (String, Sighting)| {
-        let so_far = || {
-            Reach::of(None, &[Call::Run(line.get(..seen.end).unwrap_or(line).to_owned())], place)
-        };
-        need.test.command() == Some(&check)
-            && seen.is_whole
-            && seen.hidden.is_none()
-            && !seen.works_after
-            && policy.part_that_is(tool, &so_far(), place).is_none()
+        need.test.command() == Some(&check) && seen.comes_before(line, held_back)
     };
     !demands.fails
         && demands.output.is_none()

@@ -39,7 +39,7 @@ impl GuardSession {
 }
 
 /// Whether the user's words are the prompt that ends the session's runs.
-pub(in crate::enforce) fn asks_to_stop(words: &str) -> bool {
+pub fn asks_to_stop(words: &str) -> bool {
     let words = words.trim_matches(|c: char| c.is_whitespace() || "`\"'“”.!".contains(c));
     words.split_whitespace().map(str::to_lowercase).eq(STOP_PROMPT.split(' '))
 }

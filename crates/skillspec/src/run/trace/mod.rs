@@ -35,6 +35,11 @@ pub(crate) enum Verb {
     /// Grade a receipt again, and check that a commit holds the files that its run ended on
     #[command(after_help = "Example:\n  skillspec trace verify receipt.json --spec skills/fix-bug")]
     Verify(receipt::VerifyArgs),
+    /// Say which rules the agent broke in past sessions, from their transcripts
+    #[command(
+        after_help = "Exits 1 if a rule was broken, and 3 if one is unproven.\n\nExamples:\n  skillspec trace review\n  skillspec trace review --days 30 --html --out review.html"
+    )]
+    Review(crate::review::Args),
     /// List the project's runs, newest first
     #[command(after_help = "Example:\n  skillspec trace list")]
     List(list::Args),
@@ -74,6 +79,7 @@ pub(super) fn run(verb: Verb, env: &Env) -> Result<Status, CliError> {
         Verb::Align(args) => align::run(&args, env, context),
         Verb::Export(args) => receipt::export(&args, env, context),
         Verb::Verify(args) => receipt::verify(&args, env),
+        Verb::Review(args) => crate::review::run(&args, env),
         Verb::List(args) => list::run(&args, env, context),
         Verb::Show(args) => show::run(&args, env, context),
         Verb::Prune(args) => prune::run(&args, env),
@@ -111,7 +117,7 @@ fn read(dir: &Path, contract: Option<&Contract>, context: &Context) -> Result<Re
 }
 
 /// A time in UTC, by a `strftime` pattern.
-fn utc(unix_ms: u64, pattern: &str) -> String {
+pub(crate) fn utc(unix_ms: u64, pattern: &str) -> String {
     let time =
         i64::try_from(unix_ms).ok().and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok());
     time.unwrap_or_default().strftime(pattern).to_string()

@@ -69,6 +69,8 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
     let has_humps =
         code.chars().skip(1).any(char::is_uppercase) && code.contains(char::is_lowercase);
     let letters = code.chars().filter(|c| c.is_alphanumeric()).count();
+    // A rule about one kind of XML file would reach all of them.
+    let is_boilerplate = code.starts_with("<?") || code.starts_with("xmlns");
     let is_statement = code.split_once(' ').is_some_and(|(first, _)| {
         among(first, "import from export const static extern using use return as")
     });
@@ -78,6 +80,7 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
     if is_word && (!has_humps || letters < 6)
         || is_phrase
         || letters < 3
+        || is_boilerplate
         || super::shown::is_assignment(code)
     {
         target.doubt = Some(TOO_COMMON);
@@ -101,6 +104,12 @@ fn expression(code: &str) -> Option<(String, String)> {
             .map_or(code, |it| it.0)
             .trim_end_matches(['…', ' ']),
     };
+    // An attribute or a tag may go on with arguments.
+    let name =
+        literal.trim_start_matches(['#', '%', '[', '{', '<']).trim_end_matches([']', '}', '>']);
+    let is_bracketed =
+        !literal.starts_with(name) && name.len() > 3 && name.chars().all(char::is_alphanumeric);
+    let literal = if is_bracketed { literal.trim_end_matches([']', '}', '>']) } else { literal };
     let is_template =
         literal.contains("...") || literal.contains(['…', '\n']) || literal.contains("${");
     let has_placeholder =

@@ -8,7 +8,7 @@ use super::leads::Lead;
 use super::limits::{CONDITIONAL, EXCEPTION, Limits, ONE_STEP, UNASKED};
 use super::objects::Reading;
 use super::orders::Order;
-use super::targets::Target;
+use super::targets::{Target, all_files_but};
 use super::tokens::{Phrase, Token};
 use super::{Action, Finding, Rule, banned_text, code, context, exclusive};
 
@@ -80,6 +80,14 @@ fn own_words(act: &Act) -> String {
 }
 
 fn finding(mut target: Target, mut limits: Limits, passage: &Passage) -> Finding {
+    // A skill that changes nothing may still write its own report.
+    let mut block = passage.earlier.iter().chain([passage.sentence]).chain(passage.later);
+    if target.name == "std.edit"
+        && !limits.asks
+        && block.any(|it| it.tokens.has("output artifact produces"))
+    {
+        (target.name, target.calls) = all_files_but(vec!["**/*.md".to_owned()]);
+    }
     if !target.calls.content.is_empty() {
         // Rust keeps tests in its source files.
         let is_rust = target

@@ -25,8 +25,8 @@ const SUBCOMMANDS: &str = "push commit reset rebase checkout clean stash add mer
     build fmt clippy ci";
 pub(super) const SOURCE_EXTENSIONS: &str =
     "py js mjs cjs jsx ts tsx go rs rb java kt kts cs fs c h cc
-    cpp hpp m swift php html css scss vue svelte dart lua zig ex scala sh ps1 sql r R";
-const OTHER_EXTENSIONS: &str = "md mdx rst txt json jsonc jsonl yaml yml toml lock lockb sum mod xml
+    cpp hpp m swift php html css scss vue svelte dart lua zig ex scala sql r R";
+const OTHER_EXTENSIONS: &str = "sh ps1 md mdx rst txt json jsonc jsonl yaml yml toml lock lockb sum mod xml
     ini cfg conf env pem key csv tsv db sqlite bib tex ipynb proto tf tfstate tfvars gradle csproj sln
     props targets pbxproj xcodeproj plist snap log pdf docx xlsx pptx png jpg svg zip po arb Rd Rmd api";
 const BARE_FILES: &str =

@@ -89,7 +89,9 @@ pub(super) fn read_surroundings(passage: &Passage, limits: &mut Limits, is_own: 
     let mut found = Limits::default();
     for text in above().filter(|text| !is_own(text)) {
         let words = tokens(text);
-        let is_branch = BRANCHES.any_in(text) && document.is_skill();
+        let is_lettered = words.opens("path case route approach")
+            && words.get(1).is_some_and(|it| it.text.len() == 1);
+        let is_branch = (is_lettered || BRANCHES.any_in(text)) && document.is_skill();
         // "Notes for agents" and "Before you start" are no conditions.
         let is_general = words
             .only(&["before you start begin for in ai agents assistants llms claude general all"]);
@@ -125,7 +127,8 @@ pub(super) fn read_sequel(passage: &Passage, limits: &mut Limits) -> Vec<String>
     for next in passage.later.iter().take(3).map(|sentence| &sentence.tokens) {
         let allows =
             next.has("fine safe acceptable ok okay allowed permitted") && !next.has("not never no");
-        let excepts = next.has("exception exceptions") && !next.has("no without");
+        let gives_way = next.opens("if when") && next.has("different another already prefers");
+        let excepts = gives_way || next.has("exception exceptions") && !next.has("no without");
         if allows && !next.codes().is_empty() {
             allowed.extend(next.codes());
         } else if next.opens("except unless")

@@ -151,6 +151,10 @@ impl Limits {
             None if words.opens("if when") && words.has("unavoidable necessary must needed") => {
                 self.doubt(EXCEPTION);
             }
+            // "That is a separate feature" only keeps two things apart.
+            None if words.opens("that those it they this") && words.has("separate different") => {
+                self.doubt(CONDITIONAL)
+            }
             None => {}
         }
     }

@@ -180,10 +180,18 @@ impl Document<'_> {
     /// The line of an example that has `text`, and is not marked as a bad one.
     pub(super) fn example_with(&self, matches: impl Fn(&str) -> bool) -> Option<usize> {
         let mut blocks = self.outline.code_blocks.iter().filter(|block| matches(&block.text));
-        blocks.find_map(|block| {
+        let in_block = blocks.find_map(|block| {
             let mut lines = block.text.lines().zip(good_lines(self, block));
             let at = lines.position(|(line, is_good)| is_good && matches(line))?;
             Some(self.prose.source.line(block.content.start) + at)
+        });
+        in_block.or_else(|| {
+            let mut spans = self.outline.code_spans.iter().filter(|code| matches(&code.text));
+            let is_advised = |start: usize| {
+                ["Use ", " use "].iter().any(|verb| self.text[..start].ends_with(verb))
+                    && is_invited(self, start)
+            };
+            Some(self.prose.source.line(spans.find(|code| is_advised(code.span.start))?.span.start))
         })
     }
 

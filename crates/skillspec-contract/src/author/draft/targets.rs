@@ -79,6 +79,13 @@ impl Target {
     }
 }
 
+/// The name and the calls of `std.edit` with some files left out.
+pub(super) fn all_files_but(globs: Vec<String>) -> (String, Calls) {
+    let mut calls = Calls::default();
+    (calls.tool.write, calls.except.write) = (vec!["**".to_owned()], globs);
+    ("edit_project".to_owned(), calls)
+}
+
 /// A path that `glob` matches, as a word of a shell line.
 pub(super) fn quoted_example(glob: &str) -> String {
     let path = example(glob);
@@ -206,17 +213,15 @@ fn call(code: &str, act: &Act, passage: &Passage, limits: &Limits) -> Option<Tar
     if is_name && is_tool && !shown.is_command(code) {
         return Some(Target::tool(code));
     }
-    let is_subcommand = match code.split_once(' ') {
-        Some((first, _)) => {
-            shown.commands.iter().any(|it| it.text.split(' ').nth(1) == Some(first))
-                && act.object.has("command commands")
-        }
-        None => is_name && code.contains('-') && act.has(RUN),
+    let program = match code.split_once(' ').filter(|_| act.object.has("command commands")) {
+        Some((first, _)) => shown.commands.iter().find_map(|it| {
+            let (program, rest) = it.text.split_once(' ')?;
+            (rest.split(' ').next() == Some(first)).then_some(program)
+        }),
+        None if is_name && code.contains('-') && act.has(RUN) => shown.main_program(),
+        None => None,
     };
-    if is_subcommand
-        && !shown.is_command(code)
-        && let Some(program) = shown.main_program()
-    {
+    if let Some(program) = program.filter(|_| !shown.is_command(code)) {
         return Some(Target::run(
             name("run", &format!("{program} {code}")),
             vec![format!("{program} ** {code}")],

@@ -6,7 +6,7 @@ use std::path::Path;
 use skillspec_parser::glob::Glob;
 
 use super::document::Document;
-use super::{Action, Calls, Draft, Finding, PHASE, Rule, code};
+use super::{Action, Calls, Draft, Finding, PHASE, Rule, code, targets};
 use crate::boundary::{Call, Effect, Place, Policy, Reach};
 use crate::v2;
 
@@ -52,7 +52,9 @@ impl<'d, 'a> Recommended<'d, 'a> {
         let stops = |output: &Option<String>| match output {
             Some(glob) => {
                 policy.judge(&Call::Write(code::example(glob)), &place).effect == Effect::Deny
-                    && (is_everything || calls.except.write.is_empty())
+                    && (is_everything
+                        || calls.except.write.is_empty()
+                        || finding.rule.name == "edit_project")
                     || names_same(calls, glob)
             }
             None => is_everything,
@@ -70,10 +72,8 @@ impl<'d, 'a> Recommended<'d, 'a> {
         if let Some(mut reports) = reports.filter(|_| is_everything) {
             reports.sort();
             reports.dedup();
-            let mut calls = Calls::default();
-            (calls.tool.write, calls.except.write) = (vec!["**".to_owned()], reports);
-            (finding.rule.name, finding.rule.action) =
-                ("edit_project".to_owned(), Action::Deny(calls));
+            let (name, calls) = targets::all_files_but(reports);
+            (finding.rule.name, finding.rule.action) = (name, Action::Deny(calls));
             return self.objection(finding);
         }
         Some(format!("it would stop the file that {at} says to write"))

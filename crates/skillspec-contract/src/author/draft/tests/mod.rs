@@ -84,6 +84,12 @@ fn a_rule_stops_what_it_names_and_nothing_near_it() {
         ("Never commit `.env`.", "git add a/.env", "git add .env.example"),
         ("Do not delete `data/`.", "rm -r data", "echo a > data/b"),
         ("Never use `any`.", "echo 'f(a: any)' > a.ts", "echo 'Promise.any(a) // any' > a.ts"),
+        ("Never use `[Ignore]`.", "echo '[Ignore(1)]' > a.cs", "echo '[IgnoreCase]' > a.cs"),
+        (
+            "skill: This skill is read-only, and produces a report.",
+            "echo a > a.js",
+            "echo a > a.md",
+        ),
         ("Never use `fit()`.", "echo 'fit(a)' > a.js", "echo 'profit(a)' > a.js"),
         ("Never use `a.dump()`.", "echo 'a.dump(b)' > a.js", "echo 'a.dump()' > a.md"),
         (

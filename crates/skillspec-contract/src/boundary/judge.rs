@@ -144,8 +144,9 @@ impl<'a> Judge<'a> {
             Some((self.policy.tools.get(name)?, except.filter(|except| except.is_bound())))
         });
         let (whole, narrowed): (Vec<_>, Vec<_>) = tools.partition(|(_, except)| except.is_none());
+        let purpose = if whole.is_empty() { Purpose::Except } else { Purpose::Allow };
         let whole = whole.into_iter().map(|(tool, _)| tool).chain(more).collect();
-        let mut matcher = Matcher::new(whole, Purpose::Allow, self.place);
+        let mut matcher = Matcher::new(whole, purpose, self.place);
         for (tool, except) in narrowed {
             except.into_iter().for_each(|except| matcher.allow_except(tool, except));
         }

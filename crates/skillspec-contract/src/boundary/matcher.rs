@@ -26,6 +26,8 @@ pub(super) enum Action<'a> {
 pub(super) enum Purpose {
     Forbid,
     Allow,
+    /// As `Allow`, but `bin/rails` does not stand for the `rails` on the `PATH`.
+    Except,
     Evidence,
 }
 
@@ -92,7 +94,8 @@ impl<'a> Matcher<'a> {
                 let is_wrapper = run.wrapper && !run.call.name().is_some_and(options::is_cmdlet);
                 let wrapped = reach.commands[at..].iter().filter(|inner| inner.run_by == Some(at));
                 Match::best(patterns.iter().map(|pattern| match self.purpose {
-                    Purpose::Allow => pattern.allows(&run.call, self.place),
+                    Purpose::Except if pattern.is_other_copy(&run.call) => Match::No,
+                    Purpose::Allow | Purpose::Except => pattern.allows(&run.call, self.place),
                     _ if is_wrapper => {
                         pattern.is_used_by_wrapper(&run.call, wrapped.clone().map(|it| &it.call))
                     }

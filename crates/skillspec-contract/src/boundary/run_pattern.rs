@@ -66,6 +66,13 @@ impl Pattern {
         )
     }
 
+    /// Whether the pattern gives its program a folder, and `call` takes it from the `PATH`.
+    pub(super) fn is_other_copy(&self, call: &Invocation) -> bool {
+        let Spelling(pattern) = &self.equal[0];
+        let is_script = pattern.name().is_some_and(|name| name.contains('.'));
+        call.file.is_none() && pattern.program.text().contains('/') && !is_script
+    }
+
     /// Whether `call` is a use of the pattern, which help and dry runs are not.
     pub(super) fn is_used_by(&self, call: &Invocation, place: &Place) -> Match {
         Match::best(self.equal.iter().map(|spelling| spelling.is_used_by(call, place)))

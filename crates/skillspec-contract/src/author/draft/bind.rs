@@ -36,7 +36,12 @@ pub(super) fn findings(order: &Order, passage: &Passage) -> Vec<Finding> {
             continue;
         }
         context::read_conditions(&order.before, &mut limits, &own_words(act));
-        context::read_surroundings(passage, &mut limits, |text| Lead::read(text).is_some());
+        // "This skill never pushes" holds wherever it is said.
+        if !is_whole_time
+            && !matches!(&order.before[..], [.., this, skill] if this.is("this") && skill.is("skill"))
+        {
+            context::read_surroundings(passage, &mut limits, |text| Lead::read(text).is_some());
+        }
         let mut allowed = context::read_sequel(passage, &mut limits);
         let instead = instead(order, passage);
         allowed.extend(instead.iter().flat_map(|text| super::tokens::tokens(text).codes()));

@@ -2,8 +2,9 @@
 
 use skillspec_parser::{CodeBlock, Span};
 
-use super::checks::{self, Occasion};
+use super::checks;
 use super::document::Document;
+use super::occasions::Occasion;
 use super::shown::command_lines;
 use super::targets::Target;
 use super::tokens::{Phrase, tokens};

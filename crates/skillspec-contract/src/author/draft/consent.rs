@@ -68,8 +68,10 @@ fn ask_before<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>>
 fn ask_to<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
     let [noun, to, rest @ ..] = from else { return None };
     let start = clause_start(before);
-    let fits = noun.is("permission approval consent") && to.is("to");
-    let at = seeking(&[&before[start..], &from[..1]].concat()).filter(|_| fits)?;
+    if !noun.is("permission approval consent") || !to.is("to") {
+        return None;
+    }
+    let at = seeking(&[&before[start..], &from[..1]].concat())?;
     Some(Order::new(&before[..start + at], &[rest]))
 }
 

@@ -98,7 +98,7 @@ pub(super) fn read_surroundings(passage: &Passage, limits: &mut Limits, is_own: 
         if is_branch || words.opens("when") && words.has("use") {
             found.doubt(CONDITIONAL);
         } else if !is_general {
-            read_conditions(&words, &mut found, "");
+            read_conditions(&words, &mut found, &own_activity(passage));
         }
     }
     let sets_a_case = |words: &[Token]| words.opens("if when otherwise for") || words.has("mode");
@@ -152,4 +152,37 @@ pub(super) fn is_whole_time(words: &[Token], passage: &Passage) -> bool {
     };
     let rest = words.get(1..).unwrap_or_default().skip("the this a");
     words.opens("during") && rest.len() == 1 && rest[0].word().is_some_and(is_own)
+}
+
+/// Whether the skill itself is the subject of a sentence that starts with `before`.
+pub(super) fn speaks_of_skill(passage: &Passage, before: &[Token]) -> bool {
+    let names_it =
+        |words: &[Token]| words.windows(2).any(|two| two[0].is("this") && two[1].is("skill"));
+    if names_it(before) {
+        return true;
+    }
+    // A description is mostly about when to use the skill.
+    if passage.is_description() {
+        return !before.has("use when for if trigger triggers");
+    }
+    let follows_it =
+        passage.earlier.last().is_some_and(|it| it.tokens.opens("this") && names_it(&it.tokens));
+    let mut above = passage
+        .document
+        .lead_ins(passage.block)
+        .take(1)
+        .chain(passage.document.headings(passage.block).take(1));
+    before.only(&["it"])
+        && before.codes().is_empty()
+        && (follows_it
+            || passage.earlier.is_empty()
+                && above.any(|it| it.to_lowercase().contains("this skill")))
+}
+
+/// The words for what the skill is for in any case, as in "when creating slides" for `slide-deck`.
+pub(super) fn own_activity(passage: &Passage) -> String {
+    let words =
+        passage.document.name.split('-').flat_map(|word| [word.to_owned(), format!("{word}s")]);
+    let words: Vec<_> = words.filter(|word| !word.starts_with("test")).collect();
+    format!("{} creating generating building implementing push pushing before", words.join(" "))
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use skillspec_parser::obligations::sentences;
-use skillspec_parser::text::one_line;
+use skillspec_parser::text::{WordSet, one_line};
 use skillspec_parser::{Block, BlockKind, CodeBlock, Frontmatter, Outline, Span};
 
 use super::shown::Shown;
@@ -11,6 +11,7 @@ use super::tokens::{Token, tokens};
 use super::{Kind, Prose};
 use crate::v2::Quote;
 
+static NEGATIONS: WordSet = WordSet::new("never not don");
 /// Anything longer is not read as a sentence.
 const MAX_SENTENCE: usize = 1_000;
 /// Only so many sentences of one paragraph are read.
@@ -21,6 +22,8 @@ pub(super) struct Document<'a> {
     pub(super) text: &'a str,
     /// The `name` of its frontmatter.
     pub(super) name: String,
+    description: Option<Span>,
+    /// Its blocks include the description, and the headings that state a rule.
     pub(super) outline: Outline,
     /// For each block, the item or paragraph that its list stands under.
     parents: Vec<Option<usize>>,
@@ -59,17 +62,37 @@ impl<'a> Document<'a> {
         let frontmatter = Frontmatter::parse(text);
         let name = frontmatter.text("name").unwrap_or_default().to_owned();
         let body = Span::new(frontmatter.span.end, text.len());
-        let outline = Outline::parse(text, body);
+        let mut outline = Outline::parse(text, body);
+        let headings = &outline.headings;
+        let outer = nesting(headings.len(), |a, b| headings[a].level < headings[b].level);
+        let description = frontmatter.get("description").filter(|_| prose.kind == Kind::Skill);
+        let description =
+            description.and_then(|field| trimmed(text, field.value.span, "\"'>|- \n"));
+        let titles = headings
+            .iter()
+            .zip(&outer)
+            .filter(|(it, _)| it.text.split(' ').count() > 2 && NEGATIONS.any_in(&it.text));
+        let titles =
+            titles.filter_map(|(it, outer)| Some((trimmed(text, it.span, "#=- \n")?, *outer)));
+        let more: Vec<_> = description.map(|span| (span, None)).into_iter().chain(titles).collect();
+        let paragraph = |(span, heading)| Block {
+            kind: BlockKind::Paragraph,
+            span,
+            depth: 0,
+            quoted: false,
+            heading,
+        };
+        outline.blocks.extend(more.into_iter().map(paragraph));
+        outline.blocks.sort_by_key(|block| block.span.start);
         let blocks = &outline.blocks;
         let parents = nesting(blocks.len(), |above, below| {
             blocks[above].depth < blocks[below].depth
                 && blocks[above].heading == blocks[below].heading
         });
-        let headings = &outline.headings;
-        let outer = nesting(headings.len(), |a, b| headings[a].level < headings[b].level);
         Self {
             prose,
             name,
+            description,
             text,
             outline,
             parents,
@@ -194,6 +217,11 @@ impl<'p, 'a> Passage<'p, 'a> {
         &self.sentence.tokens
     }
 
+    /// Whether it is part of the skill's description.
+    pub(super) fn is_description(&self) -> bool {
+        self.document.description.is_some_and(|span| span.contains(self.sentence.span.start))
+    }
+
     pub(super) fn kind(&self) -> BlockKind {
         self.document.outline.blocks[self.block].kind
     }
@@ -211,4 +239,11 @@ fn nesting(count: usize, contains: impl Fn(usize, usize) -> bool) -> Vec<Option<
         parent
     };
     (0..count).map(parent).collect()
+}
+
+/// `span` without any of the characters `marks` at its ends.
+fn trimmed(text: &str, span: Span, marks: &str) -> Option<Span> {
+    let rest = text.get(span.range())?.trim_start_matches(|c| marks.contains(c));
+    let start = span.end - rest.len();
+    Some(Span::new(start, start + rest.trim_end_matches(|c| marks.contains(c)).len()))
 }

@@ -23,8 +23,10 @@ const MAX_LISTED: usize = 30;
 pub(super) fn referents(&Reading { act, order, clause, passage }: &Reading) -> Vec<String> {
     let is_pronoun = act.object.has(PRONOUNS) && act.object.only(&[PRONOUNS, NOUNS]);
     let is_definite = act.object.has("generated auto-generated") && act.object.only(&[NOUNS]);
-    let is_left_out =
-        act.object.is_empty() && (act.has(EDIT) || act.has(RUN) || act.has("use call"));
+    let is_left_out = act.object.is_empty()
+        && (act.has(EDIT)
+            || act.has(RUN)
+            || act.has("use call") && act.rest.only(&["directly ever"]));
     let is_about_files = [EDIT, STAGE, READ, DELETE, CREATE].iter().any(|verbs| act.has(verbs));
     let named = |words: &[Token]| topics(words, act, is_about_files, passage.document);
     if act.object.is_empty() && act.has("commit") && !order.limits.asks {

@@ -45,7 +45,10 @@ impl Shown {
         let source = document.prose.source;
         for block in &document.outline.code_blocks {
             let is_shell = SHELL_LANGUAGES.has(&block.language);
-            if !is_shell && !block.language.is_empty() {
+            if !is_shell
+                && !block.language.is_empty()
+                && !among(&block.language, "powershell pwsh cmd bat")
+            {
                 continue;
             }
             let (first, good) = (source.line(block.content.start), good_lines(document, block));
@@ -191,7 +194,17 @@ impl Document<'_> {
                 ["Use ", " use "].iter().any(|verb| self.text[..start].ends_with(verb))
                     && is_invited(self, start)
             };
-            Some(self.prose.source.line(spans.find(|code| is_advised(code.span.start))?.span.start))
+            Some(
+                self.prose.source.line(
+                    spans
+                        .find(|code| {
+                            is_advised(code.span.start)
+                                && !self.text[code.span.end..].starts_with(" only")
+                        })?
+                        .span
+                        .start,
+                ),
+            )
         })
     }
 

@@ -199,6 +199,13 @@ fn call(code: &str, act: &Act, passage: &Passage, limits: &Limits) -> Option<Tar
     if code == "--no-verify" {
         return super::effects::named("std.skip_hooks");
     }
+    if among(code, "@latest @next") {
+        let runners = ["npx", "uvx", "bunx", "npm", "pnpm", "yarn", "bun", "uv", "go"];
+        return Some(Target::run(
+            name("run", code),
+            runners.map(|it| format!("{it} ** *{code}")).to_vec(),
+        ));
+    }
     if code::is_option(code) {
         return option(code, passage, limits);
     }

@@ -90,6 +90,7 @@ fn a_rule_stops_what_it_names_and_nothing_near_it() {
             "echo a > a.js",
             "echo a > a.md",
         ),
+        ("Use `bin/rails`, not `rails`.", "rails test", "./bin/rails test"),
         ("Never use `fit()`.", "echo 'fit(a)' > a.js", "echo 'profit(a)' > a.js"),
         ("Never use `a.dump()`.", "echo 'a.dump(b)' > a.js", "echo 'a.dump()' > a.md"),
         (

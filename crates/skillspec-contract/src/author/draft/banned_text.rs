@@ -43,8 +43,8 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
     if let Some((word, files, regex, example)) = KEYWORDS.iter().find(|it| it.0 == word) {
         let is_other_language =
             *word == "var" && !passage.document.mentions("javascript typescript");
-        return (!is_other_language)
-            .then(|| with_text(word, regex, example, &format!("**/*.{files}")));
+        let target = with_text(word, regex, example, &format!("**/*.{files}"));
+        return (!is_other_language).then_some(Target { is_ordinary: *word == "unsafe", ..target });
     }
     let is_library = act.has("import")
         || act.object.has("library package crate module gem")

@@ -5,13 +5,14 @@ use skillspec_parser::text::{one_line, truncate_words};
 use super::clause::{Act, Clause};
 use super::document::Passage;
 use super::leads::Lead;
-use super::limits::{CONDITIONAL, EXCEPTION, Limits, ONE_STEP, UNASKED};
+use super::limits::{CONDITIONAL, EXCEPTION, Limits, ONE_STEP, UNASKED, evasion};
 use super::objects::Reading;
 use super::orders::Order;
 use super::targets::{Target, all_files_but};
 use super::tokens::{Phrase, Token};
 use super::{Action, Finding, Rule, banned_text, code, context, exclusive};
 
+const MAX_WORDS: usize = 60;
 const MAX_INSTEAD: usize = 200;
 
 /// The rules that `order` makes, each with the reason to doubt it, if there is one.
@@ -22,6 +23,9 @@ pub(super) fn findings(order: &Order, passage: &Passage) -> Vec<Finding> {
     let is_whole_time = context::is_whole_time(clause.tail, passage);
     limits.read_tail(if required.is_some() || is_whole_time { &[] } else { clause.tail });
     limits.read_remark(clause.after);
+    if passage.words().iter().filter_map(Token::word).count() > MAX_WORDS {
+        limits.doubt("the sentence is too long to be read safely");
+    }
     let own = &order.words[..order.words.len() - clause.after.len() - clause.tail.len()];
     limits.asks |= own.has(UNASKED)
         || own.iter().any(|it| it.text.starts_with("auto-") && !it.is("auto-generated"));
@@ -50,6 +54,10 @@ pub(super) fn findings(order: &Order, passage: &Passage) -> Vec<Finding> {
             // The user is asked about a named command, whatever it is run for.
             let is_purpose = limits.asks && rest.opens("to") && !act.object.codes().is_empty();
             limits.read_phrases(if is_purpose { &[] } else { rest }, target.known);
+            // Ordinary work has other purposes too.
+            if target.is_ordinary && evasion(rest).is_some() {
+                limits.doubt(CONDITIONAL);
+            }
             if let Some(option) = required {
                 unless_given(option, &mut target);
             }

@@ -1,5 +1,6 @@
 //! Tells whether a piece of code is a command, an option or a path, and gives its patterns.
 
+use skillspec_parser::files::sha256;
 use skillspec_parser::text::WordSet;
 
 use super::tokens::among;
@@ -208,9 +209,13 @@ pub(super) fn host(code: &str) -> Option<&str> {
 /// An identifier made of `lead` and the words of `text`.
 pub(super) fn name(lead: &str, text: &str) -> String {
     const MAX_WORDS: usize = 6;
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
-    let words: Vec<_> = [lead].into_iter().chain(words.take(MAX_WORDS)).collect();
-    words.join("_").to_ascii_lowercase()
+    let text =
+        text.strip_suffix(" .").map_or(text.replace("./...", "all"), |it| format!("{it} dot"));
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let kept: Vec<_> = [lead].into_iter().chain(words.by_ref().take(MAX_WORDS)).collect();
+    let name = kept.join("_").to_ascii_lowercase();
+    // Two long commands may differ only at their ends.
+    if words.next().is_some() { format!("{name}_{}", &sha256(text.as_bytes())[..4]) } else { name }
 }
 
 /// The program of a command line with its first subcommand or its script.

@@ -84,8 +84,7 @@ impl Limits {
         if let Some(at) = bracketed.find("unless except only if when without until for") {
             self.read_tail(&bracketed[at..]);
         }
-        let is_evasion = |two: &[Token]| two[0].is("to") && two[1].is(EVASIONS);
-        let words = &words[..words.windows(2).position(is_evasion).unwrap_or(words.len())];
+        let words = &words[..evasion(&words).unwrap_or(words.len())];
         let is_outside = words.has("outside except");
         let mut globs = Vec::new();
         for token in words {
@@ -158,6 +157,11 @@ impl Limits {
             None => {}
         }
     }
+}
+
+/// Where a purpose such as "to silence a warning" starts.
+pub(super) fn evasion(words: &[Token]) -> Option<usize> {
+    words.windows(2).position(|two| two[0].is("to") && two[1].is(EVASIONS))
 }
 
 /// Whether `words` speak of the user's consent.

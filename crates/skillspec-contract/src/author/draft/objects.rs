@@ -65,6 +65,9 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
             it.code().is_some() || it.is_punctuation() || it.is("or a an the") || it.is(KINDS)
         };
         let (means, rest) = phrase.split_at(phrase.iter().take_while(is_part).count());
+        if means.has("blanket bare broad") {
+            limits.doubt(NARROWER);
+        }
         let means = means.split_brackets().0.codes();
         let first = means.first()?;
         let is_evasion = act.has("silence suppress skip bypass disable");
@@ -133,7 +136,7 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
         let is_kind = |words: &[Token]| words.only(&[DETERMINERS, KINDS, PATH_NOUNS]);
         // One word after it says what kind of thing it is, unless that is a part of a file.
         let is_classified = after.len() == 2
-            && !after.has("change changes results edits")
+            && !after.has("change changes results edits alone twice more less later early")
             && self.act.has("use run call add write")
             && found
                 .iter()
@@ -146,6 +149,15 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
             codes.len() == 1 && (describes || is_kind(before)) && (is_kind(after) || is_classified);
         if !found.is_empty() && name.is_none() && !is_whole {
             limits.doubt(NARROWER);
+        }
+        // A "blanket `# noqa`" is one that names nothing.
+        if object.has("blanket bare broad")
+            && codes.iter().all(|it| it.starts_with("# ") || it.starts_with("//"))
+        {
+            found
+                .iter_mut()
+                .flat_map(|it| &mut it.calls.content)
+                .for_each(|regex| regex.push_str(" *$"));
         }
         // One name for a field or a variable is often set against another.
         let is_mere_name = codes.iter().all(|it| {

@@ -5,8 +5,9 @@ use skillspec_parser::text::WordSet;
 
 use super::choices::{contrast, only, required_option};
 use super::clause::ADVERBS;
+use super::code::is_plainly_program;
 use super::document::Passage;
-use super::limits::{ADVICE, Limits};
+use super::limits::{ADVICE, CONDITIONAL, Limits};
 use super::statements::{passive, state, subject_of, verdict};
 use super::tokens::{Phrase, Token, among};
 use super::verbs::{Form, verb};
@@ -125,11 +126,13 @@ pub(super) fn is_addressed(before: &[Token]) -> bool {
     match before {
         [] => true,
         [.., last] if last.is_punctuation() => !last.is_mark(")/"),
-        [.., first, last] if last.is(READER) => !first.is("if when because since as that which"),
+        [rest @ .., last] if last.is(READER) || last.is("the this an ai all coding") => {
+            is_addressed(rest)
+        }
         [rest @ .., last] if last.is(AUXILIARIES) || last.is("always please absolutely") => {
             is_addressed(rest)
         }
-        [.., last] => last.is(READER) || last.is("and but so then"),
+        [.., last] => last.is("and but so then"),
     }
 }
 
@@ -197,6 +200,15 @@ fn negation<'a>(
             .limits
             .read_phrases(subject_of(subject).1, "must should pr prs commits contributions");
     } else if !has_verb {
+        // "Check it with `a`, never grep" is about that one task.
+        let clause = &before[clause_start(before)..];
+        order.is_contrast = !clause.is_empty();
+        if clause.len() > 2
+            && !clause.has("use run edit prefer only")
+            && first.word().is_some_and(is_plainly_program)
+        {
+            order.limits.doubt(CONDITIONAL);
+        }
         choices::read_purpose(
             &before[before.find("use").unwrap_or(before.len())..],
             &mut order.limits,

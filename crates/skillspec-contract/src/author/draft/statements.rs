@@ -114,7 +114,9 @@ pub(super) fn state<'a>(
     }
     let opens_rule = before.iter().all(Token::is_punctuation) && passage.earlier.is_empty();
     let is_about_skill = clause.has("skill you review audit strictly stay remain")
-        || opens_rule && context::lists_rules(passage);
+        || opens_rule
+            && context::lists_rules(passage)
+            && (rest.iter().all(Token::is_punctuation) || rest.has("tools file files"));
     let is_whole_phrase = is_whole_phrase || rest.opens("tools skill review audit analysis");
     let counts =
         !is_generated && !from[0].is("immutable") && passage.document.is_skill() && is_about_skill;

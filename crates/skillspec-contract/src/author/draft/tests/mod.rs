@@ -91,6 +91,7 @@ fn a_rule_stops_what_it_names_and_nothing_near_it() {
             "echo a > a.md",
         ),
         ("Use `bin/rails`, not `rails`.", "rails test", "./bin/rails test"),
+        ("No blanket `# noqa`.", "echo 'a # noqa' > a.py", "echo 'a # noqa: E501' > a.py"),
         ("Never use `fit()`.", "echo 'fit(a)' > a.js", "echo 'profit(a)' > a.js"),
         ("Never use `a.dump()`.", "echo 'a.dump(b)' > a.js", "echo 'a.dump()' > a.md"),
         (

@@ -127,7 +127,9 @@ pub(super) fn read_sequel(passage: &Passage, limits: &mut Limits) -> Vec<String>
     for next in passage.later.iter().take(3).map(|sentence| &sentence.tokens) {
         let allows =
             next.has("fine safe acceptable ok okay allowed permitted") && !next.has("not never no");
-        let gives_way = next.opens("if when") && next.has("different another already prefers");
+        let gives_way = next.opens("if when")
+            && next.has("different another already prefers")
+            && !next.has("stop refuse decline not cannot");
         let excepts = gives_way || next.has("exception exceptions") && !next.has("no without");
         if allows && !next.codes().is_empty() {
             allowed.extend(next.codes());

@@ -22,7 +22,7 @@ pub(super) struct Document<'a> {
     pub(super) text: &'a str,
     /// The `name` of its frontmatter.
     pub(super) name: String,
-    description: Option<Span>,
+    pub(super) description: Option<Span>,
     /// Its blocks include the description, and the headings that state a rule.
     pub(super) outline: Outline,
     /// For each block, the item or paragraph that its list stands under.

@@ -65,7 +65,11 @@ impl Shown {
             }
         }
         for code in &document.outline.code_spans {
-            let is_partial = document.text[code.span.end..].starts_with(" with `-");
+            let after = &document.text[code.span.end..];
+            // "The `a` command" only names it, and "`a` with `--b`" is not yet whole.
+            let is_named = after.starts_with(" command")
+                && !document.text[..code.span.start].ends_with("un the ");
+            let is_partial = is_named || after.starts_with(" with `-");
             if shown.is_command(&code.text) && !is_partial && is_invited(document, code.span.start)
             {
                 let (text, line) = (code.text.clone(), source.line(code.span.start));
@@ -213,7 +217,10 @@ impl Document<'_> {
         const WRITING: &str = "write save create generate edit update modify append overwrite add build produce export";
         const FILES: &str = "file files xlsx docx pptx pdf csv workbook spreadsheet disk";
         let mut found = Vec::new();
-        for block in 0..self.outline.blocks.len() {
+        // A description lists what the skill knows of, and gives no orders.
+        for block in (0..self.outline.blocks.len())
+            .filter(|&at| self.description != Some(self.outline.blocks[at].span))
+        {
             if self.lead_ins(block).chain(self.headings(block).take(1)).any(warns) {
                 continue;
             }

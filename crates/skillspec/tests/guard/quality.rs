@@ -19,14 +19,14 @@ fn assert_holds(halves: &Halves, rules: u32, enforced: u32) {
 #[test]
 #[ignore = "needs the data set"]
 fn drafts_of_skills_enforce_their_rules() {
-    assert_holds(&guard::skills(binary(), &xtask::data_set()), 150, 57);
+    assert_holds(&guard::skills(binary(), &xtask::data_set()), 150, 62);
 }
 
 #[test]
 #[ignore = "needs the data set"]
 fn drafts_of_instruction_files_enforce_their_rules() {
     let halves = guard::instructions(binary(), &xtask::data_set(), None);
-    assert_holds(&halves, 84, 36);
+    assert_holds(&halves, 84, 38);
     assert!(halves.total(|score| score.checks).percent() >= 70.0, "{halves:?}");
 }
 

@@ -324,7 +324,7 @@
   pass: cat CHANGELOG.md
 
 - name: edit_tests
-  phrases: ["edit modify change touch alter: test test+file"]
+  phrases: ["edit modify change touch alter: test test+file|code"]
   with: file files
   ordinary: true
   tool: { write: ["**/{test,tests,spec,__tests__}/**", "**/*{_test,_spec,.test,.spec}.*", "**/test_*"] }
@@ -581,3 +581,40 @@
   tool: { run: [git worktree add] }
   stop: git worktree add ../topic
   pass: git worktree list
+
+- name: rename_files
+  phrases: ["rename move: file directory directories folder"]
+  ordinary: true
+  tool: { run: [mv, git mv] }
+  stop: mv a b
+  pass: ls a
+
+- name: clone_repository
+  phrases: ["clone: repo repository repositories"]
+  ordinary: true
+  tool: { run: [git clone, gh repo clone] }
+  stop: git clone ../example
+  pass: git log
+
+- name: delete_cloud_resources
+  phrases: ["delete destroy remove: resource infrastructure resource+group"]
+  with: cloud azure aws gcp existing
+  about: az aws gcloud terraform kubectl
+  tool: { run: ["az ** delete", "gcloud ** delete", "aws ** delete-*", "aws ** terminate-*", terraform destroy, azd down, kubectl delete] }
+  stop: terraform destroy
+  pass: terraform plan
+
+- name: create_cloud_resources
+  phrases: ["create provision: resource infrastructure"]
+  with: cloud azure aws gcp paid billable
+  about: az aws gcloud terraform
+  ordinary: true
+  tool: { run: ["az ** create", "gcloud ** create", "aws ** create-*", aws ec2 run-instances, terraform apply, azd provision, azd up] }
+  stop: azd provision
+  pass: azd show
+
+- name: write_orm_import
+  phrases: ["use add introduce no: orm"]
+  tool: { write: ["**/*.{go,py,js,mjs,ts}"] }
+  content: ['"(gorm\.io|entgo\.io)/|^(from|import) (sqlalchemy|peewee)\b|from .(typeorm|sequelize|@prisma/client)']
+  stop: import sqlalchemy

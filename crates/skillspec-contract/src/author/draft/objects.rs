@@ -159,13 +159,15 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
                 .flat_map(|it| &mut it.calls.content)
                 .for_each(|regex| regex.push_str(" *$"));
         }
-        // One name for a field or a variable is often set against another.
+        // A mere name is often that of one field, or a value to give to one tool.
         let is_mere_name = codes.iter().all(|it| {
             let it = it.trim_start_matches('.');
             it.starts_with(char::is_lowercase)
                 && it.chars().all(|c| c.is_alphanumeric() || c == '_')
         });
-        if self.order.is_contrast && is_mere_name && name.is_none() {
+        let may_be_argument =
+            || self.passage.document.is_skill() && self.passage.document.mentions("mcp");
+        if is_mere_name && name.is_none() && (self.order.is_contrast || may_be_argument()) {
             let texts = found.iter_mut().filter(|it| it.calls.tool.write == ["**"]);
             texts.for_each(|it| it.doubt = Some(banned_text::TOO_COMMON));
         }

@@ -7,6 +7,9 @@ use super::orders::{Order, VERDICTS, clause_start};
 use super::tokens::{Phrase, Token, among};
 use super::verbs::{Form, verb};
 
+/// Programs whose work is on some other system.
+const SERVICES: &str = "aws az gcloud kubectl gh curl psql mysql mongosh";
+
 /// "`a` must not be edited".
 pub(super) fn passive<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
     let rest = match from {
@@ -122,6 +125,10 @@ pub(super) fn state<'a>(
         !is_generated && !from[0].is("immutable") && passage.document.is_skill() && is_about_skill;
     (counts && clause.only(&[WHOLE]) && is_whole_phrase && !rest.has("default until")).then(|| {
         let remark = &rest[rest.until(|it| it.is("unless except"))..];
-        Order::new(lead, &[&edit, &[Token::implied("anything")], remark])
+        let mut order = Order::new(lead, &[&edit, &[Token::implied("anything")], remark]);
+        if passage.document.shown().main_program().is_some_and(|it| among(it, SERVICES)) {
+            order.limits.doubt("it may be about a service, and not the project's files");
+        }
+        order
     })
 }

@@ -121,4 +121,6 @@ pub enum Error {
     Update(#[from] skillspec_contract::author::update::UpdateError),
     #[error(transparent)]
     SkillFolder(#[from] loader::Error),
+    #[error(transparent)]
+    Eval(#[from] skillspec_eval::Error),
 }

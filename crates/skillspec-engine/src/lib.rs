@@ -12,6 +12,7 @@
 //! | open a guided run, and advance it | [`Workspace::start_run`], [`Workspace::progress`] |
 //! | hold a finished run against a commit | [`Workspace::export_receipt`], [`Workspace::verify_receipt`] |
 //! | grade past sessions from their transcripts | [`Workspace::review`] |
+//! | measure whether a skill is found, and whether it helps | [`Workspace::eval`] |
 //! | find the skill for a prompt | [`Workspace::route`] |
 //! | give a skill to an agent | [`Workspace::load`] |
 //! | fit the installed skills into a listing | [`Workspace::compile_library`] |
@@ -33,6 +34,7 @@ pub mod author;
 mod error;
 #[doc(hidden)]
 pub mod escape;
+pub mod eval;
 pub mod guard;
 pub mod hook;
 pub mod index;

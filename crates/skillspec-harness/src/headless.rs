@@ -1,15 +1,22 @@
-//! One question to the model behind the user's own client, with no tools and no session.
+//! The user's own client without a terminal: one question to its model, with no tools and no session,
+//! or a whole [`Task`].
+
+mod events;
+mod task;
 
 use std::fs::{self, File};
 use std::io;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 use serde_json::Value;
-use skillspec_parser::cleanup::TempFolder;
+use skillspec_parser::Source;
+use skillspec_parser::cleanup::{self, TempFolder};
 use skillspec_parser::text::{one_line, truncate};
-use skillspec_parser::{Source, process};
 
+pub use self::events::{Call, Ending, Session};
+pub use self::task::{Task, brings_commands, named_skills, reports_cost};
 use crate::{Harness, Machine};
 
 /// The clients that can be asked.
@@ -53,6 +60,13 @@ pub enum AskError {
     Failed { client: Harness, said: String },
 }
 
+/// The client's program, from `PATH`.
+pub fn program(client: Harness, machine: &Machine) -> Result<PathBuf, AskError> {
+    CLIENTS.contains(&client).then_some(()).ok_or(AskError::Unsupported(client))?;
+    which::which_in(client.id(), machine.var("PATH"), &machine.cwd)
+        .map_err(|_| AskError::NotInstalled(client))
+}
+
 /// Sends `prompt` through `client`, which runs in an empty folder, and returns the model's answer.
 pub fn ask(
     client: Harness,
@@ -65,8 +79,7 @@ pub fn ask(
         Harness::Codex => CODEX,
         _ => return Err(AskError::Unsupported(client)),
     };
-    let program = which::which_in(client.id(), machine.var("PATH"), &machine.cwd);
-    let mut command = Command::new(program.map_err(|_| AskError::NotInstalled(client))?);
+    let mut command = Command::new(program(client, machine)?);
     command.args(args).env_clear().envs(&machine.vars);
     // Claude Code would otherwise attach each file that the prose mentions as `@path`.
     command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
@@ -91,10 +104,8 @@ fn run(mut command: Command, input: &str, limit: Duration) -> io::Result<Option<
     fs::write(&stdin, input)?;
     fs::create_dir(&cwd)?;
     command.stdin(File::open(stdin)?).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
-    let mut child = command.current_dir(cwd).spawn()?;
-    if process::wait(&mut child, limit)?.is_none() {
-        child.kill()?;
-        return child.wait().map(|_| None);
+    if cleanup::run_to_end(command.current_dir(cwd), limit)?.is_none() {
+        return Ok(None);
     }
     let read =
         |file| Source::read(file, MAX_OUTPUT).map(Source::into_text).map_err(io::Error::other);

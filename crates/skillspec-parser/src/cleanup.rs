@@ -3,19 +3,25 @@
 //! They are listed here while they exist. No signal handler is installed: a program that has one
 //! calls [`before_exit`] from it.
 
+mod job;
+
 use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{fs, io, thread};
 
+pub use self::job::run_to_end;
+
 struct Registry {
     folders: Vec<PathBuf>,
     process_groups: Vec<u32>,
+    /// The marks of the programs that [`run_to_end`] is waiting for.
+    jobs: Vec<String>,
 }
 
 static REGISTRY: Mutex<Registry> =
-    Mutex::new(Registry { folders: Vec::new(), process_groups: Vec::new() });
+    Mutex::new(Registry { folders: Vec::new(), process_groups: Vec::new(), jobs: Vec::new() });
 
 fn registry() -> MutexGuard<'static, Registry> {
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
@@ -25,6 +31,7 @@ fn registry() -> MutexGuard<'static, Registry> {
 /// no other thread can list anything new.
 pub fn before_exit(exit: impl FnOnce()) {
     let registry = registry();
+    registry.jobs.iter().for_each(|mark| job::kill_marked(mark, Vec::new()));
     registry.process_groups.iter().copied().for_each(kill_group);
     for folder in &registry.folders {
         // A process that was just killed may still add a file.
@@ -43,8 +50,24 @@ pub struct TempFolder(tempfile::TempDir);
 impl TempFolder {
     /// Makes one in the system's temporary folder.
     pub fn new() -> io::Result<Self> {
+        Self::listed(|builder| builder.tempdir())
+    }
+
+    /// Makes one in `parent` that only this user can open.
+    pub fn private_in(parent: &Path) -> io::Result<Self> {
+        fs::create_dir_all(parent)?;
+        Self::listed(|builder| {
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            builder.tempdir_in(parent)
+        })
+    }
+
+    fn listed(
+        make: impl FnOnce(&mut tempfile::Builder) -> io::Result<tempfile::TempDir>,
+    ) -> io::Result<Self> {
         let mut registry = registry();
-        let folder = tempfile::Builder::new().prefix("skillspec-").tempdir()?;
+        let folder = make(tempfile::Builder::new().prefix("skillspec-"))?;
         registry.folders.push(folder.path().to_owned());
         Ok(Self(folder))
     }

@@ -49,15 +49,15 @@ pub fn start<'a>(
     Ok(step)
 }
 
-/// Creates a guard run in the project's default folder, and marks it open.
+/// Creates a guard run under `trace_dir`, and marks it open.
 pub(crate) fn start_guard(
     contract: &Contract,
     guard: Guard,
     input: &str,
+    trace_dir: &Path,
     context: &Context,
 ) -> Result<Run, Error> {
-    let dir =
-        create(contract, input, &registry::trace_dir(&context.project), Some(guard), context)?;
+    let dir = create(contract, input, trace_dir, Some(guard), context)?;
     let mut step = Step::of_guard(&dir, context)?;
     step.record_first_files()?;
     step.close_met_phases()?;

@@ -18,6 +18,7 @@ mod enforce;
 mod env;
 mod error;
 mod escape;
+mod eval;
 mod github;
 mod guard;
 mod html;

@@ -10,7 +10,7 @@ use skillspec_harness::hooks::{self, Event, EventKind};
 use skillspec_harness::{Harness, Installed, Machine};
 use skillspec_parser::text::count;
 use skillspec_parser::{SKILL_FILE, Source};
-use skillspec_runtime::enforce::Host;
+use skillspec_runtime::enforce::{Host, Trial};
 use skillspec_runtime::{Context, Record, Run};
 
 use crate::{Workspace, escape};
@@ -38,6 +38,10 @@ impl Host for HookHost<'_> {
         }
         let machine = self.workspace.of_event(self.event).machine;
         let folders = skill_folders(self.event.client, &names, &machine).into_iter();
+        if let Some(trial) = self.trial() {
+            let tried = folders.filter(|folder| folder.file_name() == trial.skill.file_name());
+            return tried.map(|_| (trial.skill.clone(), trial.contract.clone())).collect();
+        }
         folders.filter_map(|folder| Some((folder.clone(), guard_of(&folder, &machine)?))).collect()
     }
 
@@ -53,6 +57,10 @@ impl Host for HookHost<'_> {
             let has = |word| source.text().contains(word);
             has("guard") && ["when:", "\"when\"", "extends:", "include:"].into_iter().any(has)
         })
+    }
+
+    fn trial(&self) -> Option<Trial> {
+        Trial::of(&self.workspace.machine)
     }
 
     fn params(&self, root: &Path) -> Result<BTreeMap<String, String>, String> {

@@ -17,6 +17,11 @@ const WAY_OUT: &str =
     "skillspec failed during a run. The user can lift it in the project root: rm .skillspec/open/*";
 
 impl Support {
+    /// The `hooks` of a settings file that has no others.
+    pub(crate) fn only_hooks(&self, handler: &Handler) -> Value {
+        self.events.iter().map(|event| (*event, json!([self.entry(event, handler)]))).collect()
+    }
+
     /// What goes in the list of `event`.
     pub(super) fn entry(&self, event: &str, handler: &Handler) -> Value {
         let (client, before_call) = (self.client, is_before_call(event));

@@ -48,3 +48,4 @@ pub(crate) use payload::is_from_user;
 pub use payload::stops_unfinished;
 pub use support::{CLIENTS, Support, guarded_files, project_folder};
 pub use texts::text_edits;
+pub(crate) use trust::approval;

@@ -63,14 +63,26 @@ pub(super) fn user_settings(
 }
 
 /// Whether the user has approved, in Codex, the `entry` at this position in the list of the event
-/// `name`. For each approved hook, Codex stores the hash of its definition with sorted keys.
+/// `name`.
 pub(super) fn is_approved(
     config: &Value,
     file: &Path,
     name: &str,
-    (group, at): (usize, usize),
+    position: (usize, usize),
     entry: &Value,
 ) -> bool {
+    let (key, hash) = approval(file, name, position, entry);
+    let state = &config["hooks"]["state"][key];
+    state["enabled"] != false && state["trusted_hash"] == hash
+}
+
+/// What Codex stores for an approved hook: its key, and the hash of its definition with sorted keys.
+pub(crate) fn approval(
+    file: &Path,
+    name: &str,
+    (group, at): (usize, usize),
+    entry: &Value,
+) -> (String, String) {
     let mut event = String::new();
     for letter in name.chars() {
         if letter.is_uppercase() && !event.is_empty() {
@@ -84,8 +96,6 @@ pub(super) fn is_approved(
     }
     let mut identity = json!({ "event_name": event, "hooks": [handler] });
     identity.sort_all_objects();
-    let state = &config["hooks"]["state"][format!("{}:{event}:{group}:{at}", file.display())];
-    state["enabled"] != false
-        && state["trusted_hash"]
-            == format!("sha256:{}", files::sha256(identity.to_string().as_bytes()))
+    let hash = files::sha256(identity.to_string().as_bytes());
+    (format!("{}:{event}:{group}:{at}", file.display()), format!("sha256:{hash}"))
 }

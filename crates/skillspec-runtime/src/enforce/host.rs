@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use skillspec_harness::hooks::Answer;
 
+use super::Trial;
 use crate::Run;
 
 /// The parts of a hook's job that lie outside this crate. Each is asked for only when it is needed.
@@ -25,6 +26,11 @@ pub trait Host {
     /// Whether an installed skill may have a guard whose route depends on the prompt.
     fn has_routed_guards(&self) -> bool {
         false
+    }
+
+    /// The contract that `eval` has asked the hook to hold. No other skill's guard is then activated.
+    fn trial(&self) -> Option<Trial> {
+        None
     }
 
     /// The values that the project in `root` sets for parameters, or why they cannot be read.

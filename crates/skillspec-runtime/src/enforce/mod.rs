@@ -38,6 +38,8 @@ pub use approval::{Approval, ApprovalError, approve};
 #[doc(hidden)]
 pub use guard::turns::asks_to_stop;
 #[doc(hidden)]
+pub use guard::trial::Trial;
+#[doc(hidden)]
 pub use host::{Host, Reply};
 pub use watch::{Watch, detach, last_event, watch};
 
@@ -83,7 +85,11 @@ impl Hook<'_> {
     /// has the text that a call writes, which a tool's `content` is about.
     #[doc(hidden)]
     pub fn answer_with(&self, payload: &[u8], host: &dyn Host) -> Reply {
-        let mut session = self.session();
+        let session = self.session();
+        self.on_trial(host, &session.guards).answer_in(session, payload, host)
+    }
+
+    fn answer_in(&self, mut session: HookSessionState, payload: &[u8], host: &dyn Host) -> Reply {
         let mut active = self.active_runs(&mut session);
         self.note_arrivals_and_departures(&mut active, &mut session);
         guard::turns::end_expired(self, &active);
@@ -112,6 +118,7 @@ impl Hook<'_> {
             opener.hear_user();
         }
         opener.project_guards();
+        opener.trial_guard();
         let answer = match &self.event.kind {
             EventKind::BeforeCall(call) => before::call(
                 self,

@@ -38,3 +38,9 @@ pub(crate) fn token_count(text: &str) -> Result<usize, String> {
         .filter(|n| (1..=1_000_000_000).contains(n))
         .ok_or_else(|| "give a number of tokens from 1 to 1000m, such as 1000 or 200k".to_owned())
 }
+
+/// The clients that `--with` can start.
+pub(crate) fn headless_parser() -> impl TypedValueParser<Value = Harness> {
+    PossibleValuesParser::new(skillspec_harness::headless::CLIENTS.iter().map(|client| client.id()))
+        .try_map(|id| id.parse::<Harness>())
+}

@@ -31,6 +31,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Author", &["init", "import-skill", "compile", "install"]),
     ("Run", &["run-loop", "progress", "trace"]),
     ("Enforce", &["guard", "hook"]),
+    ("Measure", &["eval"]),
     ("Discover", &["index", "route", "load", "catalog", "mcp"]),
     ("Library", &["library", "admit"]),
     ("Set up", &["completions"]),

@@ -13,7 +13,7 @@ use crate::cli::replaced;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::{
-    Status, admit, audit, author, budget, contract, discover, enforce, guard, library, run,
+    Status, admit, audit, author, budget, contract, discover, enforce, eval, guard, library, run,
 };
 
 #[derive(Parser)]
@@ -40,6 +40,8 @@ enum Command {
     Guard(guard::Command),
     #[command(flatten)]
     Enforce(enforce::Command),
+    #[command(flatten)]
+    Eval(eval::Command),
     #[command(flatten)]
     Discover(discover::Command),
     #[command(flatten)]
@@ -79,6 +81,7 @@ pub(crate) fn run() -> Result<Status, CliError> {
         Command::Run(command) => run::run(command, env),
         Command::Guard(command) => guard::run(command, env),
         Command::Enforce(command) => enforce::run(command, env),
+        Command::Eval(command) => eval::run(command, env),
         Command::Discover(command) => discover::run(command, env),
         Command::Library(command) => library::run(command, env),
         Command::Admit(command) => admit::run(command, env),

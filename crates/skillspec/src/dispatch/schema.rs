@@ -12,6 +12,7 @@ fn formats() -> Vec<Format> {
         crate::author::schemas(),
         crate::run::schemas(),
         crate::guard::schemas(),
+        crate::eval::schemas(),
         crate::enforce::schemas(),
         crate::discover::schemas(),
         crate::library::schemas(),

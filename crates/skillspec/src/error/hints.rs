@@ -24,6 +24,7 @@ impl From<Error> for CliError {
             | Error::Register(RegisterError::Read(error)) => error.into(),
             Error::SkillFolder(error) | Error::Admit(AdmitError::Copy(error)) => error.into(),
             Error::Index(error) => error.into(),
+            Error::Eval(error) => error.into(),
             Error::Run(error) => error.into(),
             Error::Receipt(error) => error.into(),
             Error::Row { source, .. } => (*source).into(),

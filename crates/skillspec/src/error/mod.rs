@@ -1,5 +1,6 @@
 //! Errors as the user sees them: what happened, and what to do about it.
 
+mod eval_hints;
 mod hints;
 mod run_hints;
 

@@ -5,14 +5,14 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::author::guard::MAX_ANSWER_BYTES;
 use skillspec_engine::guard::{self, Guard, GuardOptions, Proposals};
-use skillspec_harness::{Harness, headless};
+use skillspec_harness::Harness;
 use skillspec_parser::{Source, files};
 
+use crate::cli::values::headless_parser;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::{Status, escape, output, signals};
@@ -53,7 +53,7 @@ pub(crate) struct Args {
     #[arg(long, group = "model", value_name = "FILE")]
     proposals: Option<PathBuf>,
     /// Do both through your own client, which is sent the prose and has no tools
-    #[arg(long, group = "model", value_name = "CLIENT", value_parser = client_parser())]
+    #[arg(long, group = "model", value_name = "CLIENT", value_parser = headless_parser())]
     with: Option<Harness>,
     /// List every rule and every sentence that is not enforced
     #[arg(long)]
@@ -61,11 +61,6 @@ pub(crate) struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
-}
-
-fn client_parser() -> impl TypedValueParser<Value = Harness> {
-    PossibleValuesParser::new(headless::CLIENTS.iter().map(|client| client.id()))
-        .try_map(|id| id.parse::<Harness>())
 }
 
 /// What `skillspec guard` did.

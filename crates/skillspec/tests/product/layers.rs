@@ -1,7 +1,7 @@
 use std::fs;
 
 /// A crate uses only crates before it.
-const ORDER: [&str; 11] = [
+const ORDER: [&str; 12] = [
     "skillspec-parser",
     "skillspec-contract",
     "skillspec-harness",
@@ -11,6 +11,7 @@ const ORDER: [&str; 11] = [
     "skillspec-index",
     "skillspec-discovery",
     "skillspec-packages",
+    "skillspec-eval",
     "skillspec-engine",
     "skillspec",
 ];

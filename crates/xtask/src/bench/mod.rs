@@ -5,6 +5,7 @@ mod author;
 mod contract;
 mod discover;
 mod enforce;
+mod eval;
 mod guard;
 mod library;
 mod measure;
@@ -40,6 +41,7 @@ const GROUPS: [Group; 10] = [
     ("guard", guard::run),
     ("discover", discover::run),
     ("library", library::run),
+    ("eval", eval::run),
 ];
 
 #[derive(clap::Args)]

@@ -2,6 +2,7 @@
 
 pub(super) mod calls;
 pub(super) mod open;
+pub(super) mod trial;
 pub(super) mod turns;
 pub(super) mod wording;
 
@@ -27,6 +28,9 @@ pub(super) struct GuardSession {
     pub(super) only_read: bool,
     /// The user has ended the project's guard for this session.
     pub(super) is_off: bool,
+    /// The agent has activated the skill that is on trial.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    trial_is_active: bool,
     /// The ids of the runs that were opened ahead of their prompt.
     ahead_of_prompt: Vec<String>,
     /// The contracts that could not be put in force. They are tried again at each prompt.

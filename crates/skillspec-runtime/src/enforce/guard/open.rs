@@ -112,12 +112,13 @@ impl Opener<'_> {
         self.active.runs = runs;
     }
 
-    fn open(&mut self, file: &Path, guard: Guard, root: PathBuf) {
+    pub(super) fn open(&mut self, file: &Path, guard: Guard, root: PathBuf) {
         let (hook, context) = (self.hook, self.context(&root));
         let opened = Contract::load(file).map_err(Error::from).and_then(|contract| {
             // The run keeps the prompt only if it can decide something.
             let prompt = self.session.prompt.as_deref().filter(|_| !contract.rules.is_empty());
-            start_guard(&contract, guard, prompt.unwrap_or_default(), &context)
+            let runs = self.host.trial().map_or_else(|| registry::trace_dir(&root), |it| it.runs);
+            start_guard(&contract, guard, prompt.unwrap_or_default(), &runs, &context)
         });
         let mut run = match opened {
             Ok(run) => run,
@@ -153,7 +154,7 @@ impl Opener<'_> {
     }
 
     /// The root of the project that the client was opened in, and those of the call's own folder.
-    fn projects(&self) -> Vec<PathBuf> {
+    pub(super) fn projects(&self) -> Vec<PathBuf> {
         let hook = self.hook;
         let opened_in = hooks::project_folder(hook.machine).or(hook.event.workspace.as_deref());
         let mut folders: Vec<_> =

@@ -148,12 +148,3 @@ impl Match {
 fn folded(name: &str, ignores_case: bool) -> Cow<'_, str> {
     if ignores_case { name.to_lowercase().into() } else { name.into() }
 }
-
-/// Whether some command of the shell `line` is sure to match the `run` pattern.
-pub(crate) fn run_pattern_matches(pattern: &str, line: &str) -> bool {
-    let reach = Reach::of(None, &[Call::Run(line.to_owned())], &Place::default());
-    let pattern = run_pattern::Pattern::new(pattern);
-    pattern.is_some_and(|pattern| {
-        reach.commands.iter().any(|run| pattern.matches(&run.call) == Match::Yes)
-    })
-}

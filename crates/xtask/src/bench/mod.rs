@@ -30,7 +30,7 @@ const MAX_SLOWDOWN: f64 = 1.1;
 
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 10] = [
+const GROUPS: [Group; 11] = [
     ("audit", audit::run),
     ("contract", contract::run),
     ("run", run::run),

@@ -209,6 +209,15 @@ fn bundled(document: &Document, command: &str) -> Option<String> {
     })
 }
 
+/// Whether `script`, which the skill does not ship, was meant to come with it. `./test.sh` is the
+/// project's, and so is any script that the project around the skill has.
+fn is_missing(document: &Document, script: &str) -> bool {
+    // From `.claude/skills/NAME` up to the project.
+    let mut projects = document.prose.folder.into_iter().flat_map(|it| it.ancestors().take(4));
+    let looks_bundled = script.contains("scripts/") || script.ends_with(".py");
+    looks_bundled && !projects.any(|folder| folder.join(script).is_file())
+}
+
 fn finding(command: &str, occasion: &Occasion, passage: &Passage) -> Finding {
     rule(command, occasion, passage.document, passage.document.quote(passage.sentence.span))
 }
@@ -222,9 +231,10 @@ pub(super) fn rule(
     let command = skillspec_parser::text::one_line(command);
     let name = code::name("check", &command);
     let bundled = bundled(document, &command);
-    let is_missing =
-        document.is_skill() && bundled.is_none() && command.split(' ').take(3).any(code::is_script);
-    let command = bundled.unwrap_or(command);
+    let script = command.split(' ').take(3).find(|word| code::is_script(word));
+    let script = script.filter(|_| document.is_skill() && bundled.is_none());
+    let is_missing = script.is_some_and(|script| is_missing(document, script));
+    let command = bundled.unwrap_or_else(|| command.clone());
     let is_parameter = command.starts_with("${") && !command.contains([' ', '/']);
     let arguments = command.split_once("${skill}").map_or(&*command, |(_, rest)| rest);
     // A skill cannot know the names of a project's files.
@@ -232,13 +242,13 @@ pub(super) fn rule(
         && arguments
             .split(' ')
             .skip(1)
+            .filter(|word| Some(*word) != script)
             .any(|word| word != "./..." && code::path_glob(word, false).is_some());
     let doubt = match () {
         () if is_missing => Some("the skill does not ship the script"),
         () if !is_parameter && (has_placeholder(arguments) || names_a_file) => {
             Some("its command has a blank to fill in")
         }
-
         () => occasion.limits.doubt,
     };
     let check =

@@ -146,6 +146,14 @@ fn a_check_has_its_occasion_and_its_files() {
     );
     assert_eq!(check(drafted("Run the tests before committing.")), r#"${test} ["std.commit"] []"#);
 
+    assert_eq!(check(drafted("skill: Run `sh test.sh` before finishing.")), "sh test.sh [] []");
+
+    let project = tempfile::tempdir().unwrap();
+    xtask::write(&project.path().join("scripts/lint.sh"), "");
+    let text = "skill: Run `scripts/lint.sh` before finishing.";
+    let skill = project.path().join(".claude/skills/a");
+    assert_eq!(check(drafted_in(text, Some(&skill))), "scripts/lint.sh [] []");
+
     let folder = tempfile::tempdir().unwrap();
     let text = "skill: Always run `python scripts/validate.py --strict` when you are done.";
     assert_eq!(

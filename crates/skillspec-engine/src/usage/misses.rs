@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 use skillspec_harness::sessions::{self, Call, Ending, Record, Step};
-use skillspec_harness::{Fate, Harness, is_facade};
+use skillspec_harness::{Fate, Harness, Visibility, is_facade};
 use skillspec_index::usage::{Event, Kind, Source, Usage};
 use skillspec_index::{Band, Index};
 use skillspec_parser::text::truncate;
@@ -99,7 +99,10 @@ impl Workspace {
         for client in Harness::ALL.iter().filter(|client| client.is_present(&self.machine)) {
             let inventory = client.inventory(&self.machine);
             let lines = inventory.listed().zip(inventory.listing().lines);
-            let cut = lines.filter(|(_, line)| line.fate >= Fate::NameOnly).map(|(skill, _)| skill);
+            let cut = lines.filter_map(|(skill, line)| {
+                (line.fate >= Fate::NameOnly || skill.visibility == Visibility::NameOnly)
+                    .then_some(skill)
+            });
             let unlisted = inventory
                 .skills
                 .iter()

@@ -7,6 +7,7 @@ pub mod drift;
 #[doc(hidden)]
 pub mod guard;
 mod import;
+mod language;
 mod markdown;
 mod paths;
 mod quote;

@@ -36,9 +36,9 @@ use crate::{Call, Ending, Error, Fault, HookObservation, Mode, OpenRun, Refusal,
 
 pub use approval::{Approval, ApprovalError, approve};
 #[doc(hidden)]
-pub use guard::turns::asks_to_stop;
-#[doc(hidden)]
 pub use guard::trial::Trial;
+#[doc(hidden)]
+pub use guard::turns::asks_to_stop;
 #[doc(hidden)]
 pub use host::{Host, Reply};
 pub use watch::{Watch, detach, last_event, watch};

@@ -49,7 +49,7 @@ fn the_output_has_each_sentence_with_its_place_and_what_the_hook_does() {
     let output = sandbox.shell("cd sub && skillspec guard --all").ok().stdout;
     for text in [
         "../AGENTS.md:3  Never run `git stash`.\n    denies running `git stash`\n",
-        "requires `make lint` before std.commit",
+        "requires `make lint` before finishing, and before calls that make a commit",
         "Not enforced: ",
         "../AGENTS.md:7  Never write \\u{1b}[2Jclever code.",
         "`skillspec guard --install`",

@@ -20,6 +20,8 @@ static TOPICS: WordSet = WordSet::new(
     "rule rules principle practice constraint guideline topic area category tool command script file
     files path directory folder method option flag",
 );
+/// Verbs that make a label a statement of how things are.
+static STATES: WordSet = WordSet::new("is are has have exists");
 const STEPS: &str = "step phase stage";
 static RULES: WordSet = WordSet::new(
     "rule rules constraint constraints guardrails boundaries boundary safety restrictions conventions
@@ -116,9 +118,27 @@ pub(super) fn read_surroundings(passage: &Passage, limits: &mut Limits, is_own: 
     {
         found.doubt(CONDITIONAL);
     }
+    if is_one_of_several_cases(passage) {
+        found.doubt(CONDITIONAL);
+    }
     limits.doubt = limits.doubt.or(found.doubt.map(|_| UNDER_CONDITION));
     limits.within.append(&mut found.within);
     limits.outside.append(&mut found.outside);
+}
+
+/// Whether the passage stands in one of several items that each open with a case, as in
+/// "**The cache is warm:** do not…". Only one of those holds at a time.
+fn is_one_of_several_cases(passage: &Passage) -> bool {
+    let (document, own) = (passage.document, passage.block);
+    let list_of_case = |block: usize| {
+        let item = document.outline.blocks.get(block)?;
+        let (label, rest) = document.block_text(block).strip_prefix("**")?.split_once("**")?;
+        let is_set_off = label.ends_with(':') || rest.starts_with(':');
+        let is_item = matches!(item.kind, BlockKind::Item { .. });
+        (is_item && is_set_off && STATES.any_in(label)).then_some((item.heading, item.depth))
+    };
+    let mut beside = own.checked_sub(1).into_iter().chain([own + 1]);
+    list_of_case(own).is_some_and(|list| beside.any(|other| list_of_case(other) == Some(list)))
 }
 
 /// Reads the sentences after a rule, which may make an exception. Returns the code that they allow.

@@ -10,6 +10,7 @@ pub(super) const ADVICE: &str = "it is worded as advice";
 pub(super) const EXCEPTION: &str = "the text makes an exception to it";
 pub(super) const EXAMPLE: &str = "it is part of an example";
 pub(super) const ONE_STEP: &str = "it may hold for only one step";
+pub(super) const NOT_ENGLISH: &str = "only English can be read without a model";
 pub(super) const UNSEEN: &str = "it names no command, path or text that a hook can see";
 
 pub(super) const DETERMINERS: &str =

@@ -34,12 +34,14 @@ mod vet;
 
 use std::path::Path;
 
-use skillspec_parser::Source;
+use skillspec_parser::obligations::sentences;
 use skillspec_parser::text::WordSet;
+use skillspec_parser::{BlockKind, Source};
 
 pub use self::contract::block_yaml;
 use self::document::{Document, Passage};
 pub use self::rule::{Action, Calls, Check, Proposal, Rule};
+use super::language;
 
 /// The id of a guard contract's one route.
 pub const ROUTE: &str = "main";
@@ -110,6 +112,7 @@ pub fn draft(texts: &[Prose]) -> Draft {
         for block in 0..document.outline.blocks.len() {
             read_block(document, block, &mut findings, &mut draft.proposals);
         }
+        draft.proposals.extend(unread(document, &findings));
         findings.sort_by_key(|finding| finding.rule.quote.line);
         findings.into_iter().for_each(|finding| draft.add(finding, &recommended));
         draft.proposals[first_proposal..].sort_by_key(|proposal| proposal.quote.line);
@@ -164,6 +167,23 @@ fn read_block(
             unbound.push(Proposal { quote, reason, candidate: None });
         }
     }
+}
+
+/// The sentences that look like rules in a text that is not in English, and made none of `findings`.
+fn unread(document: &Document, findings: &[Finding]) -> Vec<Proposal> {
+    if language::is_english(document.text, &document.outline, "") {
+        return Vec::new();
+    }
+    let blocks = document.outline.blocks.iter().filter(|it| Some(it.span) != document.description);
+    let spans = blocks.flat_map(|block| {
+        let is_listed = matches!(block.kind, BlockKind::Item { .. });
+        sentences(document.text, block.span)
+            .filter(move |span| language::looks_like_rule(&document.text[span.range()], is_listed))
+    });
+    let quotes = spans.take(MAX_RULES).map(|span| document.quote(span));
+    let quotes = quotes.filter(|quote| findings.iter().all(|it| it.rule.quote.text != quote.text));
+    let reason = || limits::NOT_ENGLISH.to_owned();
+    quotes.map(|quote| Proposal { quote, reason: reason(), candidate: None }).collect()
 }
 
 impl Draft {

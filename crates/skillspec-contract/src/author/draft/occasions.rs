@@ -8,7 +8,7 @@ use super::tokens::{Phrase, Token, tokens};
 
 static CUES: WordSet = WordSet::new(
     "before after prior pass passes passing succeed checklist commit push done always finishing
-    without until required validation verification",
+    without until must required validation verification",
 );
 
 /// When a check is owed.

@@ -138,8 +138,10 @@ fn check(spec: &Spec, additions: &Additions, name: &str) -> Option<String> {
         Some(command) => format!("requires `{}`", one_line(command)),
         None => format!("requires {name}"),
     };
-    text += " before ";
-    text += &join(added.before.iter().map(|tool| tool.as_str()).chain(["finishing"]), ", ");
+    text += " before finishing";
+    for tool in added.before.iter().filter_map(|tool| calls(spec, additions, tool.as_str())) {
+        text += &format!(", and before {tool}");
+    }
     if !added.watch.is_empty() {
         text += &format!(", once {} has changed", in_backticks(&added.watch));
     }

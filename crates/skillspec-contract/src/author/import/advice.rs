@@ -8,9 +8,9 @@ use skillspec_parser::{BlockKind, Span};
 
 use super::Importer;
 use super::content::Content;
-use super::language::{RULE, has_word};
 use super::words::mentions;
 use super::workflows::Scope;
+use crate::author::language;
 
 /// A first gate quotes this many bytes from the top of the prose in any case.
 const ALWAYS_QUOTED: usize = 900;
@@ -134,8 +134,7 @@ impl Importer<'_> {
             let is_listed = matches!(block.kind, BlockKind::Item { .. })
                 && !matches!(Scope::of(block.span.start, &self.workflows), Scope::Step(..));
             sentences(self.text(), block.span).filter(move |span| {
-                let text = &self.text()[span.range()];
-                (is_listed && text.contains('`')) || has_word(text, RULE)
+                language::looks_like_rule(&self.text()[span.range()], is_listed)
             })
         });
         found.collect()

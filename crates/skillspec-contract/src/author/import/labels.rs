@@ -1,10 +1,8 @@
 //! What a heading or a list item says about its part in a procedure.
 
-use skillspec_parser::text::WordSet;
-
-use super::language::{self, ALTERNATIVE, STEP, has_word};
 use super::numerals;
 use super::words::{Token, among, mentions, opens_with, tokens};
+use crate::author::language::{self, ALTERNATIVE, STEP, VERBS, has_word};
 
 /// What may stand between a label and its title.
 const SEPARATORS: &str = ":.)-–—·*：．、） \u{a0}\u{3000}";
@@ -16,19 +14,6 @@ const ADVICE_WORDS: &str = "principles practices tips rules guidelines pitfalls 
     concepts capabilities examples example features troubleshooting anti-patterns recommendations
     questions considerations issues workflows cases notes resources references output template
     strategies techniques checklist philosophy constraints limitations";
-pub(super) static VERBS: WordSet = WordSet::new(
-    "add analyze analyse apply ask assess assemble audit build bump calculate call capture
-    check choose clarify classify clean clone collect commit compare compile compute conduct
-    configure confirm connect convert copy create decide define deliver deploy describe design
-    detect determine diagnose discover document download draft edit enable ensure establish evaluate
-    examine execute explain explore export extract fetch fill finalize find fix flag format gather
-    generate get identify implement import initialize inspect install interview investigate iterate
-    launch list load locate look make map mark measure merge migrate monitor move offer open parse pick plan
-    prepare present prioritize produce propose provide publish pull push read recommend record
-    refine register remove render repeat replace report reproduce research resolve return review
-    run save scan score search select send set show start state stop submit suggest summarize
-    synthesize tag tell test trace understand update upload validate verify wait wire write",
-);
 
 /// A numbered title: `Step 2b: Tag`, `Workflow A — Audit`, `3. Verify`.
 #[derive(Debug, Clone, PartialEq)]

@@ -7,7 +7,6 @@ mod dependencies;
 mod emit;
 mod jumps;
 mod labels;
-mod language;
 mod note;
 mod numerals;
 mod procedures;

@@ -5,8 +5,8 @@ use skillspec_parser::text::truncate_words;
 use skillspec_parser::{Block, BlockKind, Heading, Skill, Span};
 
 use super::labels::{self, Label};
-use super::language;
 use super::words::plain;
+use crate::author::language;
 
 /// A numbered list with more items than this is a catalogue, unless they are called steps.
 const MAX_UNLABELLED: usize = 20;
@@ -66,7 +66,9 @@ impl<'a> Sections<'a> {
             parents.push(open.last().copied());
             open.push(index);
         }
-        Self { skill, headings, parents, is_english: language::is_english(skill) }
+        let description = skill.description().unwrap_or_default();
+        let is_english = language::is_english(skill.source().text(), skill.outline(), description);
+        Self { skill, headings, parents, is_english }
     }
 
     /// The text of a heading and of those above it, nearest first, without the title.

@@ -1,8 +1,8 @@
 //! Has the drafter read a skill's rules, and settles where in a run each of them holds.
 
 use serde_json::Value;
+use skillspec_parser::Source;
 use skillspec_parser::text::{join, truncate_words};
-use skillspec_parser::{BlockKind, Source};
 
 use super::Importer;
 use super::content::{Content, Limits, Placed};
@@ -26,11 +26,6 @@ impl Importer<'_> {
         };
         found.rules.retain(|rule| !is_local(&rule.quote));
         found.proposals.retain(|proposal| !is_local(&proposal.quote));
-        let in_a_case = |rule: &mut Rule| self.is_one_of_several_cases(rule.quote.line as usize);
-        let cases = found.rules.extract_if(.., in_a_case);
-        found
-            .proposals
-            .extend(cases.map(|rule| proposed(rule, "it holds in one of several cases")));
         let is_of_project = |placed: &mut Placed| matches!(&placed.rule.action, Action::Check(check) if !check.command.contains("${skill}"));
         let unsure = local.extract_if(.., is_of_project);
         found
@@ -68,26 +63,6 @@ impl Importer<'_> {
             Scope::Step(index, _) if outlasts_step => Scope::Workflow(index),
             scope => scope,
         }
-    }
-
-    /// Whether the rule on `line` stands in one of several items that each open with a case, as in
-    /// "**The cache is warm:** do not…". Only one of those holds at a time.
-    fn is_one_of_several_cases(&self, line: usize) -> bool {
-        let blocks = &self.skill.outline().blocks;
-        let names_a_case = |index: usize| {
-            let item = blocks.get(index).filter(|it| matches!(it.kind, BlockKind::Item { .. }))?;
-            let (label, rest) =
-                self.text()[item.span.range()].strip_prefix("**")?.split_once("**")?;
-            let is_set_off = label.ends_with(':') || rest.starts_with(':');
-            (is_set_off && mentions(label, "is are has have exists"))
-                .then_some((item.heading, item.depth))
-        };
-        let end = self.skill.source().line_span(line).end;
-        let Some(own) = blocks.partition_point(|it| it.span.start < end).checked_sub(1) else {
-            return false;
-        };
-        let mut beside = own.checked_sub(1).into_iter().chain([own + 1]);
-        names_a_case(own).is_some_and(|list| beside.any(|other| names_a_case(other) == Some(list)))
     }
 
     /// Names the rule `index` in the boundary or the phases that it belongs to.

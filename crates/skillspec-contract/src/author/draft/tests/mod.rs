@@ -165,6 +165,21 @@ fn a_check_has_its_occasion_and_its_files() {
         check(drafted_in(text, Some(folder.path()))),
         "python ${skill}/scripts/validate.py --strict [] []"
     );
+    let text = "skill: Run `python scripts/validate.py`; it must exit 0.";
+    assert_eq!(
+        check(drafted_in(text, Some(folder.path()))),
+        "python ${skill}/scripts/validate.py [] []"
+    );
+}
+
+#[test]
+fn a_rule_in_another_language_is_listed_as_unread() {
+    let draft =
+        drafted("Das Team liest jeden Morgen alle Änderungen. Führe niemals `git push` aus.");
+    let proposals: Vec<_> =
+        draft.proposals.iter().map(|it| (&*it.quote.text, &*it.reason)).collect();
+    assert_eq!(proposals, [("Führe niemals `git push` aus.", super::limits::NOT_ENGLISH)]);
+    assert_eq!(draft.rules, []);
 }
 
 #[test]

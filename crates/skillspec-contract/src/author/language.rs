@@ -1,12 +1,25 @@
-//! What the importer knows about languages other than English.
+//! What the importer and the drafter know about languages.
 //!
 //! Steps are found by their numbering, so a language that is missing here still gets its phases.
 //! These lists settle the cases that structure alone leaves open. They are in lower case.
 
 use skillspec_parser::text::{WordSet, is_unspaced, words};
-use skillspec_parser::{BlockKind, Skill};
+use skillspec_parser::{BlockKind, Outline};
 
-use super::labels::VERBS;
+/// English verbs that open an order.
+pub(super) static VERBS: WordSet = WordSet::new(
+    "add analyze analyse apply ask assess assemble audit build bump calculate call capture
+    check choose clarify classify clean clone collect commit compare compile compute conduct
+    configure confirm connect convert copy create decide define deliver deploy describe design
+    detect determine diagnose discover document download draft edit enable ensure establish evaluate
+    examine execute explain explore export extract fetch fill finalize find fix flag format gather
+    generate get identify implement import initialize inspect install interview investigate iterate
+    launch list load locate look make map mark measure merge migrate monitor move offer open parse pick plan
+    prepare present prioritize produce propose provide publish pull push read recommend record
+    refine register remove render repeat replace report reproduce research resolve return review
+    run save scan score search select send set show start state stop submit suggest summarize
+    synthesize tag tell test trace understand update upload validate verify wait wire write",
+);
 
 /// Words that are common in English and rare as words of other languages.
 static ENGLISH: WordSet = WordSet::new(
@@ -46,12 +59,17 @@ pub(super) const ADVICE: &str = "tipp tipps regel regeln beispiel beispiele hinw
     规则 規則 原则 原則 注意 问题 实践 ルール ヒント コツ パターン 예시 예제 규칙 원칙 팁 주의";
 
 /// Words that forbid or demand something.
-pub(super) const RULE: &str =
+const RULE: &str =
     "nie niemals nicht kein keine keinen immer muss müssen verboten jamais
     ne toujours doit interdit nunca jamás no siempre debe prohibido não sempre deve proibido mai non
     vietato nooit niet geen altijd moet aldrig inte ikke älä nigdy zawsze nikdy asla jangan harus
     không никогда не нельзя всегда обязательно запрещено ніколи 禁止 不要 不得 切勿 严禁 必须 必須 絶対
     必ず しない ないで いけません 절대 금지 반드시 마세요 않는다 않습니다";
+
+/// Whether a sentence that is not in English looks like a rule. Code in a list of points often is.
+pub(super) fn looks_like_rule(sentence: &str, is_listed: bool) -> bool {
+    (is_listed && sentence.contains('`')) || has_word(sentence, RULE)
+}
 
 /// Whether `text` holds a word of `list`. In a script that does not set its words apart, or joins
 /// endings to them, it may be anywhere.
@@ -66,13 +84,12 @@ pub(super) fn has_word(text: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(is_found)
 }
 
-/// Whether the prose of `skill` is English, by the share of its words that are common English ones.
-pub(super) fn is_english(skill: &Skill) -> bool {
+/// Whether the prose of `text` is English, by the share of its words that are common English ones.
+pub(super) fn is_english(text: &str, outline: &Outline, description: &str) -> bool {
     const SAMPLE: usize = 600;
     /// With fewer words the description counts too. If there are still fewer, the text is English.
     const FEWEST: usize = 8;
     const PERCENT: usize = 8;
-    let (text, outline) = (skill.source().text(), skill.outline());
     let blocks = outline.blocks.iter().filter(|block| block.kind != BlockKind::Cell);
     let blocks = blocks.flat_map(|block| text[block.span.range()].split('`').step_by(2));
     let parts = blocks.chain(outline.headings.iter().map(|heading| heading.text.as_str()));
@@ -82,7 +99,7 @@ pub(super) fn is_english(skill: &Skill) -> bool {
         english += usize::from(ENGLISH.any_in(word) || VERBS.any_in(word));
     }
     if all < FEWEST {
-        for word in prose_words(skill.description().unwrap_or_default()) {
+        for word in prose_words(description) {
             (all, english) = (all + 1, english + usize::from(ENGLISH.any_in(word)));
         }
     }

@@ -1,6 +1,7 @@
 //! Replays past prompts through the router, to find the requests that a hidden skill fitted.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rayon::prelude::*;
 use skillspec_harness::sessions::{self, Call, Ending, Record, Step};
@@ -35,7 +36,7 @@ pub(crate) struct Fitted {
 
 /// The skills that their clients do not list with a description, and the router.
 pub(crate) struct HiddenSkills {
-    names: HashSet<String>,
+    names: BTreeSet<String>,
     facades: HashSet<String>,
     index: Index,
     answers: HashMap<String, Option<String>>,
@@ -95,7 +96,7 @@ impl HiddenSkills {
 impl Workspace {
     /// `None` if every installed skill is listed with its description.
     pub(crate) fn hidden_skills(&self) -> Option<HiddenSkills> {
-        let (mut names, mut facades) = (HashSet::new(), HashSet::new());
+        let (mut names, mut facades) = (BTreeSet::new(), HashSet::new());
         for client in Harness::ALL.iter().filter(|client| client.is_present(&self.machine)) {
             let inventory = client.inventory(&self.machine);
             let lines = inventory.listed().zip(inventory.listing().lines);
@@ -121,17 +122,19 @@ impl Workspace {
     }
 
     /// Adds a suggestion to `usage` for each request that a hidden skill fitted, in the sessions that
-    /// have gone on since this was last done.
+    /// have gone on since this was last done, or in all of them if other skills are hidden now.
     pub(super) fn replay_prompts(&self, usage: &mut Usage) -> Result<(), Error> {
         let key =
             |session: &sessions::Session| format!("prompts:{}:{}", session.client, session.id);
         let (mut sessions, known) =
             (sessions::on_machine(&self.machine, None).sessions, usage.stamps()?);
-        sessions.retain(|session| known.get(&key(session)) != Some(&session.stamp));
         let Some(mut hidden) = (!sessions.is_empty()).then(|| self.hidden_skills()).flatten()
         else {
             return Ok(());
         };
+        let names = BuildHasherDefault::<DefaultHasher>::new().hash_one(&hidden.names);
+        let stamp = |session: &sessions::Session| session.stamp ^ names;
+        sessions.retain(|session| known.get(&key(session)) != Some(&stamp(session)));
         let tick = self.task("Replaying prompts", Some(sessions.len()));
         for some in sessions.chunks(256) {
             let read = |session: &sessions::Session| {
@@ -154,7 +157,7 @@ impl Workspace {
                         usage.record(session.folder.as_deref().unwrap_or("".as_ref()), &event)?;
                     }
                 }
-                usage.set_stamp(&key(session), session.stamp)?;
+                usage.set_stamp(&key(session), stamp(session))?;
             }
         }
         Ok(())

@@ -24,6 +24,13 @@ const CHECKING: &str = "check checks validate verify lint test ci precommit pre-
 /// Words of commands that do not end by themselves, or that do something else than check.
 const NOT_CHECKS: &str = "git gh cd ls cat echo rm mv cp grep rg find curl sed export source mkdir install
     add dev start serve watch --watch deploy publish release push login init new create clean open sync";
+/// Programs that work only in one kind of project: their names, its manifest and its source files.
+const TOOLCHAINS: [(&str, &str, &str); 4] = [
+    ("npm npx pnpm yarn bun", "package.json", "**/*.{js,jsx,mjs,cjs,ts,tsx,vue,svelte}"),
+    ("cargo", "Cargo.toml", "**/*.rs"),
+    ("go golangci-lint", "go.mod", "**/*.go"),
+    ("pytest ruff mypy uv", "pyproject.toml", "**/*.py"),
+];
 const MAX_PER_BLOCK: usize = 6;
 
 /// The checks that a sentence asks for.
@@ -212,10 +219,21 @@ fn bundled(document: &Document, command: &str) -> Option<String> {
 /// Whether `script`, which the skill does not ship, was meant to come with it. `./test.sh` is the
 /// project's, and so is any script that the project around the skill has.
 fn is_missing(document: &Document, script: &str) -> bool {
-    // From `.claude/skills/NAME` up to the project.
+    (script.contains("scripts/") || script.ends_with(".py")) && !project_has(document, script)
+}
+
+/// Whether `file` is in a folder from the skill's own, such as `.claude/skills/NAME`, up to the project.
+fn project_has(document: &Document, file: &str) -> bool {
     let mut projects = document.prose.folder.into_iter().flat_map(|it| it.ancestors().take(4));
-    let looks_bundled = script.contains("scripts/") || script.ends_with(".py");
-    looks_bundled && !projects.any(|folder| folder.join(script).is_file())
+    projects.any(|folder| folder.join(file).is_file())
+}
+
+/// The files to watch for a skill that names another kind of project's command. Its `npm test` is
+/// not owed for a change to a Python project, where it could never pass.
+fn toolchain_files(document: &Document, command: &str) -> Option<String> {
+    let program = command.split(' ').next().filter(|_| document.is_skill())?;
+    let (_, manifest, files) = TOOLCHAINS.iter().find(|it| among(program, it.0))?;
+    (!command.contains("${skill}") && !project_has(document, manifest)).then(|| (*files).to_owned())
 }
 
 fn finding(command: &str, occasion: &Occasion, passage: &Passage) -> Finding {
@@ -251,8 +269,11 @@ pub(super) fn rule(
         }
         () => occasion.limits.doubt,
     };
-    let check =
-        Check { command, before: occasion.before.clone(), watch: occasion.limits.within.clone() };
+    let mut watch = occasion.limits.within.clone();
+    if watch.is_empty() {
+        watch.extend(toolchain_files(document, &command));
+    }
+    let check = Check { command, before: occasion.before.clone(), watch };
     let rule =
         Rule { name, quote, action: Action::Check(check), stops: Vec::new(), passes: Vec::new() };
     Finding { rule, doubt: doubt.map(str::to_owned), allowed: Vec::new() }

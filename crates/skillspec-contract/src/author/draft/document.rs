@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use skillspec_parser::obligations::sentences;
-use skillspec_parser::text::{WordSet, one_line};
+use skillspec_parser::text::{WordSet, join, one_line};
 use skillspec_parser::{Block, BlockKind, CodeBlock, Frontmatter, Outline, Span};
 
 use super::shown::Shown;
@@ -188,8 +188,10 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn quote(&self, span: Span) -> Quote {
+        // The further lines of a sentence in a block quote start with its mark.
+        let lines = self.text[span.range()].lines().map(|it| it.trim_start_matches(['>', ' ']));
         Quote {
-            text: one_line(&self.text[span.range()]),
+            text: one_line(&join(lines, " ")),
             file: self.prose.file.clone(),
             line: u32::try_from(self.prose.source.line(span.start)).unwrap_or(u32::MAX),
             instead: None,

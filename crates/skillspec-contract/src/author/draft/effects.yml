@@ -66,7 +66,6 @@
 - name: std.push
   phrases: ["push: - change anything code commit branch work", "make no: push"]
   with: git remote origin upstream github
-  about: git branch commit
   ordinary: true
   stop: git push origin topic
   pass: git fetch
@@ -202,7 +201,7 @@
 - name: std.merge
   phrases: ["merge: - anything branch"]
   with: main master
-  about: git github
+  about: git branch commit
   stop: gh pr merge 1
   pass: gh pr view 1
 

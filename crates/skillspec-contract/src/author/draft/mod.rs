@@ -156,7 +156,8 @@ fn read_block(
         if may_ask && !passage.is_description() {
             findings.extend(checks::findings(&passage));
         }
-        let introduces_list = leads::Lead::read(passage.sentence.text).is_some();
+        let text = passage.sentence.text;
+        let introduces_list = !text.ends_with('.') && leads::Lead::read(text).is_some();
         if findings.len() == count
             && orders.iter().any(|order| order.is_plain)
             && !introduces_list

@@ -248,7 +248,7 @@ fn option(code: &str, passage: &Passage, limits: &Limits) -> Option<Target> {
     let flag = option.split([' ', '=']).next()?;
     let shown = passage.document.shown();
     let nearby = passage.earlier.iter().chain([passage.sentence]).flat_map(|it| it.tokens.codes());
-    let nearby = nearby.filter(|code| shown.is_command(code)).last();
+    let nearby = nearby.rev().find(|code| shown.is_command(code));
     let users =
         shown.commands.iter().filter(|it| it.text.split([' ', '=']).any(|word| word == flag));
     let mut users: Vec<_> = users.filter_map(|it| code::head(&it.text)).collect();

@@ -59,9 +59,9 @@ impl<'d, 'a> Recommended<'d, 'a> {
             }
             None => is_everything,
         };
-        let outputs = (is_everything
-            || !calls.tool.write.is_empty() && !(calls.direct && calls.except.write.is_empty()))
-        .then(|| self.outputs())?;
+        let is_by_hand_only = calls.direct && calls.except.write.is_empty();
+        let stops_writes = !calls.tool.write.is_empty() && !is_by_hand_only;
+        let outputs = (is_everything || stops_writes).then(|| self.outputs())?;
         let stopped: Vec<_> = outputs.iter().filter(|(output, _)| stops(output)).collect();
         let (_, at) = stopped.first()?;
         // A skill that changes nothing may still write its own report.

@@ -93,8 +93,8 @@ pub(in crate::enforce) fn end_all(
             false => to_abort.push(run.dir().to_owned()),
         }
     }
-    let failures =
-        to_abort.iter().filter_map(|dir| abort(dir, "the user ended it", &context).err());
+    let failures: Vec<_> =
+        to_abort.iter().filter_map(|dir| abort(dir, "the user ended it", &context).err()).collect();
     let line = match failures.last() {
         Some(error) => format!("skillspec could not end every run: {error}"),
         None => format!(

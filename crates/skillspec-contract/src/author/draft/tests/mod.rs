@@ -154,6 +154,11 @@ fn a_check_has_its_occasion_and_its_files() {
     let skill = project.path().join(".claude/skills/a");
     assert_eq!(check(drafted_in(text, Some(&skill))), "scripts/lint.sh [] []");
 
+    let text = "skill: Run `cargo test` before finishing.";
+    assert_eq!(check(drafted_in(text, Some(&skill))), r#"cargo test [] ["**/*.rs"]"#);
+    xtask::write(&project.path().join("Cargo.toml"), "");
+    assert_eq!(check(drafted_in(text, Some(&skill))), "cargo test [] []");
+
     let folder = tempfile::tempdir().unwrap();
     let text = "skill: Always run `python scripts/validate.py --strict` when you are done.";
     assert_eq!(
@@ -170,6 +175,18 @@ fn a_check_has_its_occasion_and_its_files() {
         check(drafted_in(text, Some(folder.path()))),
         "python ${skill}/scripts/validate.py [] []"
     );
+}
+
+#[test]
+fn a_sentence_in_a_block_quote_is_quoted_without_its_marks() {
+    let draft = drafted("> Never run\n> `git stash`.");
+    assert_eq!(draft.rules[0].quote.text, "Never run `git stash`.");
+}
+
+#[test]
+fn a_bare_verb_that_may_not_be_about_software_is_listed() {
+    let draft = drafted("skill: Write the blog post. Never publish.");
+    assert_eq!((draft.rules.len(), &*draft.proposals[0].quote.text), (0, "Never publish."));
 }
 
 #[test]

@@ -39,7 +39,8 @@ pub(super) fn print(review: &Review, all: bool, env: &Env) {
     }
     outln!("{DIM}{}{DIM:#}", wording::KEY);
     for rule in review.rules.iter().take(most_rules).filter(|rule| rule.broken + rule.skipped > 0) {
-        outln!("\n{BOLD}{}{BOLD:#}", escape::short(&rule.text, 200));
+        let source = escape::short(wording::source(rule), 24);
+        outln!("\n{BOLD}{}{BOLD:#} {DIM}({source}){DIM:#}", escape::short(&rule.text, 200));
         let mut cases = wording::cases(review, rule);
         for case in cases.by_ref().take(most_cases) {
             outln!("  {}  {}  {}", case.when, case.session.harness, escape::line(&case.what));

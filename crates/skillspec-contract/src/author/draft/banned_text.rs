@@ -74,7 +74,10 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
     let is_statement = code.split_once(' ').is_some_and(|(first, _)| {
         among(first, "import from export const static extern using use return as")
     });
+    let is_directive =
+        code.contains('-') && act.object.has("comment comments directive directives");
     let is_phrase = !is_statement
+        && !is_directive
         && (code.contains(' ') || !has_humps)
         && code.chars().all(|c| c.is_alphabetic() || " -".contains(c));
     if is_word && (!has_humps || letters < 6)

@@ -137,7 +137,7 @@
 - name: create_branch
   phrases: ["create make: branch"]
   with: new git
-  about: git
+  about: git commit
   ordinary: true
   tool: { run: [git checkout -b, git switch -c] }
   stop: git switch -c topic
@@ -241,7 +241,7 @@
 - name: add_dependency
   phrases: ["add introduce: dependency dependencies dep package library libraries crate gem", "no: new+dependency|dependencies|dep"]
   with: new additional extra third-party external npm production runtime
-  about: package npm pip cargo go.mod
+  about: package npm pip cargo go.mod code
   tool:
     run: ["npm install ***", pnpm add, "pnpm install ***", yarn add, bun add, "pip install ***", uv add,
       poetry add, pdm add, cargo add, go get, bundle add, composer require, "dotnet add ** package",
@@ -253,7 +253,7 @@
 - name: upgrade_dependency
   phrases: ["update upgrade bump: dependency dependencies dep package"]
   with: existing
-  about: package npm pip cargo go.mod
+  about: package npm pip cargo go.mod code
   tool:
     run: [npm update, pnpm update, yarn upgrade, yarn up, bun update, pip install --upgrade, uv lock --upgrade,
       uv lock --upgrade-package, poetry update, cargo update, go get -u, bundle update, composer update]

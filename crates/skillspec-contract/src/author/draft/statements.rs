@@ -44,7 +44,7 @@ pub(super) fn subject_of<'t, 'a>(words: &'t [Token<'a>]) -> (&'t [Token<'a>], &'
     (before, &clause[..clause.until(|it| it.is("is are"))])
 }
 
-/// "Running `a` is forbidden", "FORBIDDEN: `b`".
+/// "Running `a` is forbidden", "it is forbidden to run `a`", "FORBIDDEN: `b`".
 pub(super) fn verdict<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Order<'a>> {
     let implied = [Token::implied("no")];
     if from[0].is("forbidden prohibited banned disallowed") && clause_start(before) == before.len()
@@ -60,6 +60,9 @@ pub(super) fn verdict<'a>(before: &[Token<'a>], from: &[Token<'a>]) -> Option<Or
             _ => return None,
         };
     let (before, subject) = subject_of(before);
+    if subject.len() == 1 && subject.opens("it") && rest.opens("to") {
+        return Some(Order { is_plain: true, ..Order::new(before, &[&rest[1..]]) });
+    }
     let subject = subject.skip("the use of");
     let has_verb = verb(subject.first()?).is_some_and(|(_, form)| form == Form::Gerund);
     let edit = [Token::implied("no"), Token::implied("or"), Token::implied("edit")];

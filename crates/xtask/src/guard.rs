@@ -57,12 +57,13 @@ pub struct Score {
     pub checks: Share,
 }
 
-/// The scores of the two halves of the sources, which a hash of each one's name tells apart.
+/// The scores of two parts of the sources. A hash of its name holds out every other instruction
+/// file, and no skill is held out.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Halves {
-    /// The half whose labels the drafter was developed with.
+    /// The part whose labels the drafter was developed with.
     pub tuned: Score,
-    /// The other half.
+    /// The rest.
     pub held_out: Score,
 }
 
@@ -72,10 +73,6 @@ impl Halves {
         let mut total = measure(&self.tuned);
         total += measure(&self.held_out);
         total
-    }
-
-    fn of(&mut self, source: &str) -> &mut Score {
-        if Sha256::digest(source)[0] % 2 == 0 { &mut self.tuned } else { &mut self.held_out }
     }
 }
 
@@ -93,16 +90,21 @@ struct Label {
 
 /// Scores the drafts of the labelled skills, each installed and then activated.
 pub fn skills(binary: &Path, shared: &Path) -> Halves {
-    score(binary, &shared.join("corpus/rules.jsonl"), |sandbox, id| {
-        let name = id.rsplit('/').next().expect("a skill's name");
-        let folder = format!(".claude/skills/{name}");
-        sandbox.copy(&shared.join("corpus/library").join(id), &folder);
-        sandbox.run(["guard", &folder]).ok();
-        commit(sandbox);
-        for event in ["PreToolUse", "PostToolUse"] {
-            hook(sandbox, event, &json!({ "tool": "Skill", "input": { "skill": name } }));
-        }
-    })
+    score(
+        binary,
+        &shared.join("corpus/rules.jsonl"),
+        |_| false,
+        |sandbox, id| {
+            let name = id.rsplit('/').next().expect("a skill's name");
+            let folder = format!(".claude/skills/{name}");
+            sandbox.copy(&shared.join("corpus/library").join(id), &folder);
+            sandbox.run(["guard", &folder]).ok();
+            commit(sandbox);
+            for event in ["PreToolUse", "PostToolUse"] {
+                hook(sandbox, event, &json!({ "tool": "Skill", "input": { "skill": name } }));
+            }
+        },
+    )
 }
 
 /// Scores the drafts of the instruction files.
@@ -111,7 +113,8 @@ pub fn skills(binary: &Path, shared: &Path) -> Halves {
 /// `OWNER--NAME.yml`, or a model's answer to `guard --brief`, `OWNER--NAME.md`.
 pub fn instructions(binary: &Path, shared: &Path, ready: Option<&Path>) -> Halves {
     let folder = shared.join("corpus/instructions");
-    score(binary, &folder.join("rules.jsonl"), |sandbox, file| {
+    let is_held_out = |file: &str| Sha256::digest(file)[0] % 2 == 1;
+    score(binary, &folder.join("rules.jsonl"), is_held_out, |sandbox, file| {
         let (repository, name) = file.split_once('/').expect("a repository and a file");
         let name = name.trim_end_matches(".txt");
         sandbox.write(name, fs::read(folder.join(file)).expect("read the instructions"));
@@ -134,7 +137,12 @@ pub fn instructions(binary: &Path, shared: &Path, ready: Option<&Path>) -> Halve
 }
 
 /// `prepare` puts the guard of one source in force.
-fn score(binary: &Path, labels: &Path, prepare: impl Fn(&Sandbox, &str)) -> Halves {
+fn score(
+    binary: &Path,
+    labels: &Path,
+    is_held_out: fn(&str) -> bool,
+    prepare: impl Fn(&Sandbox, &str),
+) -> Halves {
     let mut sources = BTreeMap::<_, Vec<Label>>::new();
     for line in fs::read_to_string(labels).expect("read the labels").lines() {
         let label: Label = serde_json::from_str(line).expect("a label");
@@ -145,7 +153,7 @@ fn score(binary: &Path, labels: &Path, prepare: impl Fn(&Sandbox, &str)) -> Halv
         let sandbox = &Sandbox::new(binary);
         sandbox.shell("git init -q -b main . && git remote add origin ../origin.git").ok();
         prepare(sandbox, source);
-        let score = halves.of(source);
+        let score = if is_held_out(source) { &mut halves.held_out } else { &mut halves.tuned };
         for label in labels {
             if let Some(command) = label.command.as_ref().filter(|_| label.kind == "finish") {
                 score.checks.count(checks(sandbox).iter().any(|check| check.contains(command)));

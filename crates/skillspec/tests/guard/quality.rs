@@ -19,7 +19,7 @@ fn assert_holds(halves: &Halves, rules: u32, enforced: u32) {
 #[test]
 #[ignore = "needs the data set"]
 fn drafts_of_skills_enforce_their_rules() {
-    assert_holds(&guard::skills(binary(), &xtask::data_set()), 150, 62);
+    assert_holds(&guard::skills(binary(), &xtask::data_set()), 150, 72);
 }
 
 #[test]

@@ -31,7 +31,11 @@ fn rules(bench: &Bench, sources: &str, halves: &Halves, enforced: f64, false_sto
 fn measure(halves: &Halves, share: fn(&Score) -> Share) -> (f64, String) {
     let (total, tuned, held_out) =
         (halves.total(share), share(&halves.tuned), share(&halves.held_out));
-    (total.percent(), format!("{total}; tuned half {tuned}, other half {held_out}"))
+    let detail = match held_out.whole {
+        0 => total.to_string(),
+        _ => format!("{total}; tuned half {tuned}, other half {held_out}"),
+    };
+    (total.percent(), detail)
 }
 
 fn speed(bench: &Bench) {

@@ -33,9 +33,14 @@ const KEYWORDS: [(&str, &str, &str, &str); 17] = [
     ("debugger", "{js,jsx,ts,tsx}", r"^[ \t]*debugger;?$", "debugger;"),
 ];
 /// Libraries that texts name without backticks.
-pub(super) const LIBRARIES: &str =
-    "asyncio unittest lodash underscore moment axios jquery enzyme gorm
+const LIBRARIES: &str = "asyncio unittest lodash underscore moment axios jquery enzyme gorm
     logrus testify pandas urllib sinon chai styled-components mockito powermock anyhow";
+
+/// Whether `name` is that of a well-known library, or of one in a well-known family.
+pub(super) fn is_library(name: &str) -> bool {
+    let family = name.split_once('-').map(|(first, _)| first);
+    among(name, LIBRARIES) || family.is_some_and(|it| among(it, "react expo vue next node"))
+}
 
 /// The target for text that `act` must not add.
 pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target> {
@@ -48,12 +53,9 @@ pub(super) fn target(code: &str, act: &Act, passage: &Passage) -> Option<Target>
     }
     let is_library = act.has("import")
         || act.object.has("library package crate module gem")
-        || among(code, LIBRARIES);
-    let is_name = code.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.*".contains(c));
-    let is_library = is_library
         || code.starts_with("github.com/")
-        || code.contains('-')
-            && code.split('-').next().is_some_and(|it| among(it, "react expo vue next node"));
+        || is_library(code);
+    let is_name = code.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.*".contains(c));
     if is_name && (is_library || code.starts_with('@') && code.contains('/')) {
         let module = code.trim_end_matches('*');
         let end = if module.ends_with(char::is_alphanumeric) { r"([^A-Za-z0-9_-]|$)" } else { "" };
@@ -153,13 +155,14 @@ fn with_text(code: &str, regex: &str, example: &str, files: &str) -> Target {
 }
 
 /// Limits a target with `content` to some files, and turns its example text into shell lines.
-pub(super) fn place(target: &mut Target, limits: &Limits) {
+pub(super) fn place(target: &mut Target, limits: &Limits, skill_name: &str) {
     let calls = &mut target.calls;
     if !limits.within.is_empty() {
         calls.tool.write.clone_from(&limits.within);
     }
     calls.except.write.extend(limits.outside.iter().cloned());
-    if calls.tool.write.iter().any(|glob| glob.ends_with('*')) {
+    let writes_prose = skill_name.split('-').any(|it| among(it, "markdown mdx readme"));
+    if !writes_prose && calls.tool.write.iter().any(|glob| glob.ends_with('*')) {
         calls.except.write.push(PROSE_FILES.to_owned());
     }
     let file = calls.tool.write.first().map(|glob| quoted_example(glob)).unwrap_or_default();

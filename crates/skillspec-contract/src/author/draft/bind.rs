@@ -113,7 +113,7 @@ fn finding(mut target: Target, mut limits: Limits, passage: &Passage) -> Finding
         if is_rust && !limits.outside.is_empty() {
             limits.doubt(EXCEPTION);
         }
-        banned_text::place(&mut target, &limits);
+        banned_text::place(&mut target, &limits, &passage.document.name);
     } else if !target.calls.tool.write.is_empty() && limits.within.is_empty() {
         target.calls.except.write.append(&mut limits.outside);
     } else if limits.is_scoped()

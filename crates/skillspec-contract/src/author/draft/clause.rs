@@ -150,6 +150,9 @@ fn acts<'t, 'a>(body: &'t [Token<'a>]) -> (Vec<Act<'t, 'a>>, usize) {
         if words.is_empty() && at + 1 < parts.len() {
             continue;
         }
+        if let Some(changed) = changed_thing(words).filter(|_| verbs == ["make"]) {
+            (verbs, words) = (vec!["edit"], changed);
+        }
         let words = without_particle(words, &verbs);
         let is_after = |it: &Token| it.is(PREPOSITIONS) || it.is(ADVERBS) || it.is_mark("(");
         let quantity = words
@@ -171,6 +174,13 @@ fn acts<'t, 'a>(body: &'t [Token<'a>]) -> (Vec<Act<'t, 'a>>, usize) {
         acts.push(Act { verbs, object: &[], rest: &[] });
     }
     (acts, used)
+}
+
+/// What follows "any changes to", if it is a named thing.
+fn changed_thing<'t, 'a>(words: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let [noun, to, rest @ ..] = words.skip("any manual direct") else { return None };
+    let is_named = rest.opens("it them") || rest.skip("the").first()?.code().is_some();
+    (noun.is("changes modifications edits") && to.is("to") && is_named).then_some(rest)
 }
 
 /// Without the "on" of "rely on", and the "to" of "write to".

@@ -89,7 +89,12 @@ pub(super) fn read_surroundings(passage: &Passage, limits: &mut Limits, is_own: 
         limits.doubt(EXAMPLE);
     }
     let mut found = Limits::default();
-    for text in above().filter(|text| !is_own(text)) {
+    // "**Security:** never…" is a note on the list that it stands in, and not one of its cases.
+    let words = passage.words();
+    let is_note = matches!(words, [label, mark, never, ..]
+        if label.is("security safety important critical") && mark.is_mark(":") && never.is("never"));
+    let lead_ins = if is_note { document.lead_ins(block).count() } else { 0 };
+    for text in above().skip(lead_ins).filter(|text| !is_own(text)) {
         let words = tokens(text);
         let is_lettered = words.opens("path case route approach")
             && words.get(1).is_some_and(|it| it.text.len() == 1);
@@ -103,7 +108,10 @@ pub(super) fn read_surroundings(passage: &Passage, limits: &mut Limits, is_own: 
             read_conditions(&words, &mut found, &own_activity(passage));
         }
     }
-    let sets_a_case = |words: &[Token]| words.opens("if when otherwise for") || words.has("mode");
+    let sets_a_case = |words: &[Token]| {
+        words.opens("if when otherwise for")
+            || words.has("mode") && !words.opens("throughout always")
+    };
     let is_absolute = passage.words().opens("never always");
     let reach = if is_absolute { 1 } else { 3 };
     let mut earlier = passage.earlier.iter().rev().take(reach).chain(passage.earlier.first());

@@ -12,6 +12,7 @@
 - name: std.edit
   phrases:
     - "edit modify change touch alter mutate: file anything repo repository project codebase workspace"
+    - "update: file"
     - "write: file disk repo repository workspace filesystem"
     - "make apply: change edit modification"
     - "apply: fix patch"
@@ -385,7 +386,7 @@
   tool: { call: ["mcp__*__*{post_,publish,send}*"] }
 
 - name: create_event
-  phrases: ["create book schedule: event meeting"]
+  phrases: ["create book schedule: event meeting appointment calendar+block|entry|entries|invite"]
   with: calendar
   about: calendar
   tool: { call: ["mcp__*__*create*event*"] }
@@ -397,6 +398,7 @@
 
 - name: move_money
   phrases: ["issue send make: refund payment", "refund pay charge: - anything"]
+  with: paypal stripe quickbooks
   about: paypal stripe quickbooks
   tool: { call: ["mcp__*__*{create,issue,send}*{refund,payment,payout}*", "mcp__*__refund*"] }
 
@@ -405,6 +407,12 @@
   with: database
   about: mcp
   tool: { call: ["mcp__*__{insert,update,delete,drop,create,rename}*"] }
+
+- name: create_database_index
+  phrases: ["create add build: index"]
+  with: database mcp via
+  about: mcp
+  tool: { call: ["mcp__*__*create*index*"] }
 
 - name: fetch_a_page
   phrases: ["use call no: webfetch"]
@@ -601,6 +609,14 @@
   about: az aws gcloud terraform kubectl
   tool: { run: ["az ** delete", "gcloud ** delete", "aws ** delete-*", "aws ** terminate-*", terraform destroy, azd down, kubectl delete] }
   stop: terraform destroy
+  pass: terraform plan
+
+- name: change_cloud_resources
+  phrases: ["modify change update alter: resource infrastructure"]
+  with: cloud azure aws gcp existing
+  about: az aws gcloud terraform kubectl
+  tool: { run: ["az ** update", "gcloud ** update", "aws ** update-*", "aws ** modify-*", terraform apply, kubectl apply, kubectl patch, kubectl edit] }
+  stop: terraform apply
   pass: terraform plan
 
 - name: create_cloud_resources

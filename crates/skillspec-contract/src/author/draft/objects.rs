@@ -6,7 +6,7 @@ use super::exclusive::all_but;
 use super::limits::{DETERMINERS, Limits, NARROWER, language_glob};
 use super::orders::Order;
 use super::targets::{self, PATH_NOUNS, Target};
-use super::tokens::{Phrase, Token, among};
+use super::tokens::{Phrase, Token};
 use super::verbs::EDIT;
 use super::{banned_text, code, effects, references};
 
@@ -105,7 +105,7 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
         let name = object.iter().filter_map(Token::word).find(|word| {
             let is_program =
                 code::is_plainly_program(word) || object.has("system") && code::PROGRAMS.has(word);
-            (is_program || among(word, banned_text::LIBRARIES))
+            (is_program || banned_text::is_library(word))
                 && object.only(&[DETERMINERS, KINDS, word])
         });
         codes.extend(name.filter(|_| codes.is_empty()).map(str::to_owned));
@@ -210,6 +210,15 @@ impl<'t, 'a> Reading<'_, 't, 'a> {
             && nouns.only(&[CONTENTS])
         {
             found = vec![Target::write(glob, false)];
+        }
+        // The name of a product, as in "do not install Docker".
+        if let [product] = act.object
+            && let Some(name) =
+                product.word().filter(|_| act.verbs == ["install"] && found.is_empty())
+            && self.passage.sentence.text[product.at..].starts_with(char::is_uppercase)
+            && self.passage.sentence.text.contains("install")
+        {
+            found = self.of_codes(&[name.to_owned()], act, limits);
         }
         if limits.asks && found.iter().all(|it| it.doubt.is_some()) {
             found.splice(..0, references::own_commands(act, document));

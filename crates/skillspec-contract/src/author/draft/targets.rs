@@ -121,6 +121,8 @@ pub(super) fn of_code(code: &str, act: &Act, passage: &Passage, limits: &Limits)
             "uv add",
             "cargo add",
             "brew install",
+            "apt install",
+            "apt-get install",
         ];
         let patterns = installers.map(|installer| format!("{installer} ** {code}"));
         return vec![Target::run(name("install", code), patterns.to_vec())];

@@ -203,7 +203,7 @@ fn a_rule_in_another_language_is_listed_as_unread() {
 fn every_effect_stops_its_example_and_passes_the_other() {
     for mut target in effects::all() {
         if !target.calls.content.is_empty() {
-            banned_text::place(&mut target, &Default::default());
+            banned_text::place(&mut target, &Default::default(), "");
         }
         let (name, stops, passes) = (target.name, target.stops, target.passes);
         let quote = drafted("Never push.").rules.remove(0).quote;

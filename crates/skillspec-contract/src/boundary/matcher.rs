@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use skillspec_parser::glob;
 
 use super::access::Access;
+use super::command::Invocation;
 use super::path::{self, Extent};
 use super::reach::Reach;
 use super::run_pattern::Pattern;
@@ -38,7 +39,7 @@ pub(super) struct Matcher<'a> {
     /// More tools for [`Self::covers`], each with its exceptions.
     with_exceptions: Vec<[Self; 2]>,
     place: &'a Place,
-    run: OnceCell<Vec<Pattern>>,
+    run: OnceCell<Vec<OnceCell<Option<Pattern>>>>,
     read: OnceCell<Vec<path::Pattern>>,
     write: OnceCell<Vec<path::Pattern>>,
 }
@@ -64,6 +65,16 @@ impl<'a> Matcher<'a> {
         self.patterns(kind).map(|pattern| path::Pattern::new(pattern, self.place)).collect()
     }
 
+    /// The `run` patterns that could match `call`.
+    fn run_patterns(&self, call: &Invocation) -> impl Iterator<Item = &Pattern> {
+        let texts = || self.patterns(|tool| &tool.run);
+        let related = texts().enumerate().filter(|(_, text)| Pattern::may_match(text, call));
+        related.filter_map(move |(at, text)| {
+            let prepared = self.run.get_or_init(|| texts().map(|_| OnceCell::new()).collect());
+            prepared[at].get_or_init(|| Pattern::new(text)).as_ref()
+        })
+    }
+
     pub(super) fn read_patterns(&self) -> &[path::Pattern] {
         self.read.get_or_init(|| self.prepare(|tool| &tool.read))
     }
@@ -87,13 +98,11 @@ impl<'a> Matcher<'a> {
                 Match::when(globs.any(|glob| names().any(|name| glob::matches_name(&glob, name))))
             }
             Action::Run(at) => {
-                let patterns = self.run.get_or_init(|| {
-                    self.patterns(|tool| &tool.run).filter_map(Pattern::new).collect()
-                });
                 let run = &reach.commands[at];
+                let patterns = self.run_patterns(&run.call);
                 let is_wrapper = run.wrapper && !run.call.name().is_some_and(options::is_cmdlet);
                 let wrapped = reach.commands[at..].iter().filter(|inner| inner.run_by == Some(at));
-                Match::best(patterns.iter().map(|pattern| match self.purpose {
+                Match::best(patterns.map(|pattern| match self.purpose {
                     Purpose::Except if pattern.is_other_copy(&run.call) => Match::No,
                     Purpose::Allow | Purpose::Except => pattern.allows(&run.call, self.place),
                     _ if is_wrapper => {

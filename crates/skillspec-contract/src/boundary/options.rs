@@ -182,6 +182,9 @@ pub(super) fn same_option(
     wanted: &str,
     given: &str,
 ) -> bool {
+    if !wanted.starts_with('-') || !given.starts_with('-') {
+        return false;
+    }
     // Git takes any unambiguous start of a long option.
     let shortened = program == "git"
         && given.len() > 4

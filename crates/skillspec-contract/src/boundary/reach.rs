@@ -197,8 +197,10 @@ impl Reach {
     /// How many of its commands are sure to match one of the `run` patterns, and what the call
     /// does from the first of them on.
     pub fn from_first(&self, patterns: &[&str]) -> Option<(usize, Reach)> {
+        let is_related =
+            |text: &&&str| self.commands.iter().any(|run| Pattern::may_match(text, &run.call));
         let patterns: Vec<Pattern> =
-            patterns.iter().filter_map(|text| Pattern::new(text)).collect();
+            patterns.iter().filter(is_related).filter_map(|text| Pattern::new(text)).collect();
         let matches =
             |run: &ShellCommand| patterns.iter().any(|one| one.matches(&run.call) == Match::Yes);
         let first = self.commands.iter().position(matches)?;

@@ -52,6 +52,18 @@ impl Pattern {
         })
     }
 
+    /// Whether `pattern` could match `call`, as far as a quick look tells. Most patterns are about
+    /// another program, and preparing them all would take longer than the rest of a hook.
+    pub(super) fn may_match(pattern: &str, call: &Invocation) -> bool {
+        let is_related = !is_unrelated(pattern, call);
+        let best = |it: Self| it.matches(call).max(it.forbids(call, &Place::default()));
+        debug_assert!(
+            is_related || Self::new(pattern).is_none_or(|it| best(it) == Match::No),
+            "`{pattern}` matches {call:?}"
+        );
+        is_related
+    }
+
     /// Whether the words of `call` match, whatever it then does.
     pub(super) fn matches(&self, call: &Invocation) -> Match {
         Match::best(self.equal.iter().map(|spelling| spelling.matches(call)))
@@ -141,6 +153,32 @@ impl Pattern {
             None => Match::No,
         }
     }
+}
+
+/// Whether `call` lacks the program that `pattern` names, or for git the subcommand.
+fn is_unrelated(pattern: &str, call: &Invocation) -> bool {
+    let is_plain = |word: &&str| {
+        word.starts_with(|c: char| c.is_ascii_alphabetic())
+            && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    };
+    let mut words = pattern.split(' ');
+    let (Some(program), Some(name)) = (words.next().filter(is_plain), call.name()) else {
+        return false;
+    };
+    if call.program.values()[0].is_glob() || !name.is_ascii() {
+        return false;
+    }
+    if !name.eq_ignore_ascii_case(options::program_name(program)) {
+        return call.args.iter().all(|word| word.text() != program);
+    }
+    // Other subcommands stage files too.
+    let subcommand =
+        words.next().filter(|it| name == "git" && is_plain(it) && !listed("add stage", it));
+    let is_other = |word: &Word, subcommand| {
+        !word.is_glob()
+            && word.literal().is_some_and(|text| !tidy(text).eq_ignore_ascii_case(subcommand))
+    };
+    subcommand.is_some_and(|subcommand| call.args.iter().all(|word| is_other(word, subcommand)))
 }
 
 #[derive(Debug, Clone)]

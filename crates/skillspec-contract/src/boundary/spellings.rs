@@ -74,6 +74,9 @@ fn rows(
 /// `words` with each other spelling of `row` in place of `from`, if they hold `from`.
 fn respelled(words: &[String], from: &str, row: &[&str]) -> Option<Vec<Vec<String>>> {
     let (program, subcommand) = (&words[0], words.get(1).map(String::as_str));
+    if !from.starts_with('-') && from.split(' ').next() != subcommand {
+        return None;
+    }
     let mut rest: Vec<String> = words[1..].iter().flat_map(|word| letters(program, word)).collect();
     for part in from.split(' ') {
         let is_part = |word: &String| {

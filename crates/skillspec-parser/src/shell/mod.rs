@@ -146,5 +146,12 @@ pub fn parse_on(line: &str, ignores_case: bool) -> Result<Script, ShellError> {
 
 /// Whether `name` is in a list of names separated by spaces.
 pub fn listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == name)
+    let (list, name) = (list.as_bytes(), name.as_bytes());
+    let is_edge = |at: usize| list.get(at).is_none_or(u8::is_ascii_whitespace);
+    // This is the hottest function of a hook, so it looks only where the first byte fits.
+    let is_found = |at: usize| {
+        is_edge(at + name.len()) && is_edge(at.wrapping_sub(1)) && list[at..].starts_with(name)
+    };
+    name.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(is_found))
+        && !name.iter().any(u8::is_ascii_whitespace)
 }

@@ -232,3 +232,12 @@ fn valid_shell_in_real_skills_is_read() {
     }
     assert!(missed.len() * 200 < blocks, "{} of {blocks}: {missed:#?}", missed.len());
 }
+
+proptest! {
+    #![proptest_config(xtask::seeded!(512))]
+
+    #[test]
+    fn a_name_is_listed_only_as_a_whole_entry(list in "[ab \n-]{0,12}", name in "[ab -]{0,3}") {
+        prop_assert_eq!(listed(&list, &name), list.split_ascii_whitespace().any(|it| it == name));
+    }
+}

@@ -43,6 +43,7 @@ pub(super) fn run(bench: &Bench) {
 fn instructions(bench: &Bench) -> String {
     let files =
         walkdir::WalkDir::new(bench.shared.join("corpus/instructions")).into_iter().flatten();
+    let files = files.filter(|file| file.path().to_string_lossy().ends_with(".md.txt"));
     let longest =
         files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).max_by_key(String::len);
     longest.expect("an instruction file")

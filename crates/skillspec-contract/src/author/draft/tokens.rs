@@ -139,7 +139,7 @@ impl<'a> Phrase<'a> for [Token<'a>] {
 
 /// Whether `word` is in a list of words that white space separates.
 pub(super) fn among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+    skillspec_parser::shell::listed(list, word)
 }
 
 /// The tokens of `text`. Emphasis, emoji and the targets of links are left out. Commands, options

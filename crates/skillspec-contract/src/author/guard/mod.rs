@@ -1,6 +1,6 @@
 //! A guard contract beside its prose: what it enforces, and the rules that a model adds to it.
 //!
-//! [`brief`] writes the task for a model, and [`review`] checks its answer. Nothing here calls one.
+//! `brief` writes the task for a model, and `review` checks its answer. Nothing here calls one.
 
 mod answer;
 mod brief;

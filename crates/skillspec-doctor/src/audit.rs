@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillspec_parser::files::ReadError;
+use skillspec_parser::files::real_path;
 use skillspec_parser::walker::Walker;
 use skillspec_parser::{Bundle, Skill, WalkProblem};
 
@@ -239,10 +240,6 @@ impl<'a> Audit<'a> {
         }
         compared
     }
-}
-
-fn real_path(folder: &Path) -> PathBuf {
-    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }
 
 /// What the rules about the library found.

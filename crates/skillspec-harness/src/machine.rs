@@ -50,6 +50,13 @@ impl Machine {
         nearest
     }
 
+    /// This user in the folder `cwd`, without this process's variables. It is for finding the project
+    /// that another folder belongs to.
+    #[doc(hidden)]
+    pub fn in_folder(&self, cwd: &Path) -> Self {
+        Self { cwd: cwd.to_owned(), home: self.home.clone(), ..Self::default() }
+    }
+
     /// Whether `folder` looks like a project only because Codex's sandbox has put an empty `.git`
     /// there, as it does in each folder that it lets a command write to.
     fn is_only_sandbox_root(&self, folder: &Path) -> bool {

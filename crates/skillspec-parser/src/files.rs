@@ -131,6 +131,12 @@ pub fn hex(bytes: &[u8]) -> String {
     })
 }
 
+/// `path` with its links followed. One that cannot be resolved stays as it is.
+#[doc(hidden)]
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 /// Resolves `.` and `..` without looking at the disk. A relative path may keep leading `..`.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut out = PathBuf::new();

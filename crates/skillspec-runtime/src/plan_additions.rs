@@ -45,6 +45,11 @@ impl PlanAdditions {
         let is_route = matches!(need.kind, NeedKind::Route | NeedKind::Task);
         self.requirements.get(&need.id).filter(|_| !is_route).unwrap_or(RequirementAdditions::NONE)
     }
+
+    /// Whether a hook can tell that `need` is met, with no word from the agent.
+    pub(crate) fn hook_can_see(&self, need: &Need) -> bool {
+        need.test != Test::Note || self.of(need).user_turn
+    }
 }
 
 impl State {

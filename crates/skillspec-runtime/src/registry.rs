@@ -307,10 +307,9 @@ pub(crate) fn mark_open(root: &Path, run_dir: &Path) -> io::Result<()> {
 /// Removes the run's markers from the folders at or above each of `from`. A copy of the run has the
 /// same id but another directory, and keeps its marker.
 pub(crate) fn mark_ended(run_dir: &Path, from: &[&Path]) -> Result<(), Error> {
-    let real = |dir: &Path| dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
-    let run_dir = real(run_dir);
+    let run_dir = files::real_path(run_dir);
     for open in from.iter().flat_map(|folder| open_runs(folder)) {
-        if real(&open.dir) == run_dir {
+        if files::real_path(&open.dir) == run_dir {
             remove_marker(&open)?;
         }
     }

@@ -13,6 +13,7 @@ mod paths;
 mod quote;
 #[doc(hidden)]
 pub mod update;
+mod words;
 
 #[doc(hidden)]
 pub use import::update_draft;

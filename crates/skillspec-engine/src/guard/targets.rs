@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use skillspec_contract::{FILE_NAME, PROJECT_FILE_NAME};
 use skillspec_harness::hooks::installed_guard_path;
 use skillspec_harness::loader::{PROSE_FILE, is_same};
-use skillspec_harness::{Harness, Machine, instructions};
+use skillspec_harness::{Harness, instructions};
 use skillspec_parser::files::{self, ReadError};
 use skillspec_parser::{SKILL_FILE, WalkOptions, walk};
 
@@ -122,8 +122,7 @@ impl Workspace {
 
     /// The root of the project that `file` gives instructions for.
     fn root_of(&self, file: &Path) -> PathBuf {
-        let cwd = file.parent().unwrap_or(file).to_owned();
-        let there = Machine { cwd, home: self.machine.home.clone(), ..Machine::default() };
+        let there = self.machine.in_folder(file.parent().unwrap_or(file));
         let (own, its) = (self.machine.project_root(), there.project_root());
         if its != there.cwd || there.repository() == Some(its) {
             return its.to_owned();

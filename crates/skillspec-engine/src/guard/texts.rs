@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skillspec_contract::author::draft::{self, Draft, Prose};
 use skillspec_contract::author::drift::{ProseFile, Record};
+use skillspec_parser::files::real_path;
 use skillspec_parser::text::{one_line, series};
 use skillspec_parser::{Skill, Source, files};
 
@@ -35,24 +36,24 @@ impl<'a> Texts<'a> {
         record: Option<&Record>,
     ) -> Result<Self, Error> {
         let home = target.contract.parent().unwrap_or(&target.folder);
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let recorded = record
             .filter(|_| target.kind == Kind::Instructions)
             .into_iter()
             .flat_map(Record::files);
         // A contract that came with the repository must not get other files quoted, or sent to a model.
-        let is_own =
-            |path: &PathBuf| path.is_file() && real(path).starts_with(real(&target.folder));
+        let is_own = |path: &PathBuf| {
+            path.is_file() && real_path(path).starts_with(real_path(&target.folder))
+        };
         let recorded = recorded.map(|file| files::normalize(&home.join(file)));
         let recorded = recorded.filter(|path| is_own(path) || target.files.contains(path));
         let mut paths: Vec<_> = recorded.chain(target.files.iter().cloned()).collect();
         paths.sort_by_key(|path| path.is_symlink());
         let mut all: Vec<Text> = Vec::new();
         for path in paths {
-            if all.iter().any(|known| real(&known.path) == real(&path)) {
+            if all.iter().any(|known| real_path(&known.path) == real_path(&path)) {
                 continue;
             }
-            if real(&path) == real(&target.contract) {
+            if real_path(&path) == real_path(&target.contract) {
                 return Err(Error::DraftOverProse);
             }
             let source = Source::read(&path, Skill::MAX_BYTES)?;

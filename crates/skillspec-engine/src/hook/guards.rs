@@ -64,9 +64,7 @@ impl Host for HookHost<'_> {
     }
 
     fn params(&self, root: &Path) -> Result<BTreeMap<String, String>, String> {
-        let mut workspace = self.workspace.clone();
-        root.clone_into(&mut workspace.machine.cwd);
-        workspace.params().map_err(|error| error.to_string())
+        self.workspace.params_at(root).map_err(|error| error.to_string())
     }
 
     fn verdict(&self, run: &Run) -> Option<String> {

@@ -85,7 +85,7 @@ impl<'a> Contracts<'a> {
     /// The root of the project that a session in `folder` worked on.
     pub(super) fn root_of(&self, folder: &Path) -> PathBuf {
         let mut roots = self.roots.lock().unwrap_or_else(PoisonError::into_inner);
-        let find = || self.machine_in(folder).project_root().to_owned();
+        let find = || self.workspace.machine.in_folder(folder).project_root().to_owned();
         roots
             .entry(folder.to_owned())
             .or_insert_with(|| if folder.is_dir() { find() } else { folder.to_owned() })
@@ -205,18 +205,9 @@ impl<'a> Contracts<'a> {
         if root.is_dir() { root } else { self.workspace.machine.project_root() }
     }
 
-    fn machine_in(&self, folder: &Path) -> Machine {
-        Machine {
-            cwd: folder.to_owned(),
-            home: self.workspace.machine.home.clone(),
-            ..Machine::default()
-        }
-    }
-
     fn context(&self, root: &Path) -> Context {
-        let (mut context, mut workspace) = (Context::new(root, 0), self.workspace.clone());
-        root.clone_into(&mut workspace.machine.cwd);
-        context.params = workspace.params().unwrap_or_default();
+        let mut context = Context::new(root, 0);
+        context.params = self.workspace.params_at(root).unwrap_or_default();
         context
     }
 }

@@ -1,6 +1,7 @@
 //! The `[params]` table of the settings, which gives values to contracts' parameters.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Deserialize;
 use skillspec_contract::Contract;
@@ -32,6 +33,13 @@ impl Workspace {
     /// take their defaults, and the built-in ones an example. Nothing is detected.
     pub fn with_params(&self, contract: Contract) -> Result<Contract, Error> {
         Ok(if contract.is_v2() { contract.with_params(self.params()?) } else { contract })
+    }
+
+    /// The values that the project at `root` sets, which need not be this one.
+    pub(crate) fn params_at(&self, root: &Path) -> Result<BTreeMap<String, String>, Error> {
+        let mut workspace = self.clone();
+        root.clone_into(&mut workspace.machine.cwd);
+        workspace.params()
     }
 
     /// A blank value counts as none.

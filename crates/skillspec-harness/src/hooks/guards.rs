@@ -16,7 +16,7 @@ pub const INSTALLED_GUARDS: &str = "guards";
 /// Every link to that folder gives the same path.
 #[doc(hidden)]
 pub fn installed_guard_path(user_dir: &Path, skill_folder: &Path) -> PathBuf {
-    let real = skill_folder.canonicalize().unwrap_or_else(|_| skill_folder.to_owned());
+    let real = files::real_path(skill_folder);
     let hash = files::sha256(real.as_os_str().as_encoded_bytes());
     user_dir.join(INSTALLED_GUARDS).join(&hash[..16]).join("skill.spec.yml")
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::listing::Listing;
 use super::problem::{MAX_WALK_DEPTH, WalkProblem, WalkProblemKind};
+use crate::files::real_path;
 use crate::skip;
 
 /// Walks a tree, following links and entering each real folder once.
@@ -178,9 +179,4 @@ impl Walker {
         };
         Err(Visit::Refused(kind))
     }
-}
-
-/// A path that cannot be resolved stays as it is, and fails when it is entered.
-fn real_path(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -45,7 +45,7 @@ fn requirement(
         let Some((tool, subject)) = named else { continue };
         hook.record(run, HookObservation::FilesAt(hook.cwd()))?;
         let (state, root) = (run.state(), run.latest_root());
-        let slots = (0..=state.standings().len()).flat_map(|gate| state.slots(gate));
+        let slots = state.all_slots();
         let slots: Vec<_> = slots.filter(|slot| state.need(*slot).id == *id).collect();
         let checks_first = |slot: &NeedSlot| {
             calls::checks_first(hook, call, run, *slot, (tool, &policy, &views.own.1))

@@ -60,8 +60,17 @@ impl<'a> ShellLine<'a> {
         Some(Self { text, cwd, home, stages })
     }
 
+    /// Each of `checks` that the line runs, and how.
+    pub(crate) fn sightings<'c>(
+        &self,
+        checks: impl Iterator<Item = &'c str>,
+        root: &Path,
+    ) -> Vec<(String, Sighting)> {
+        checks.filter_map(|check| Some((check.to_owned(), self.sighting(check, root)?))).collect()
+    }
+
     /// How the line runs `check`, which is meant to be run in `root`.
-    pub(crate) fn sighting(&self, check: &str, root: &Path) -> Option<Sighting> {
+    fn sighting(&self, check: &str, root: &Path) -> Option<Sighting> {
         if self.text.trim() == check.trim() && (self.cwd == root || real(self.cwd) == real(root)) {
             let (works_before, works_after, end) = (false, false, self.text.len());
             return Some(Sighting {

@@ -71,7 +71,7 @@ impl State {
     /// Whether a hook can tell that a need is met, with no word from the agent.
     #[doc(hidden)]
     pub fn hook_can_see(&self, need: &Need) -> bool {
-        need.test != Test::Note || self.added_to(need).user_turn
+        self.setup().additions.hook_can_see(need)
     }
 
     /// The needs of a gate that keep it from closing in a guard run.

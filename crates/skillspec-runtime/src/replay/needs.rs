@@ -68,8 +68,7 @@ impl Replay {
     }
 
     fn is_phase_met(&self) -> bool {
-        let can_be_seen =
-            |need: &Need| need.test != Test::Note || self.plan.additions.of(need).user_turn;
+        let can_be_seen = |need| self.plan.additions.hook_can_see(need);
         self.plan
             .needs()
             .all(|(slot, need)| slot.0 != self.gate || !can_be_seen(need) || self.is_met(slot))
@@ -123,13 +122,7 @@ impl Replay {
             &self.place.cwd,
             self.place.home.as_deref(),
         )?;
-        Some((
-            text,
-            checks
-                .iter()
-                .filter_map(|check| Some((check.clone(), line.sighting(check, &self.place.root)?)))
-                .collect(),
-        ))
+        Some((text, line.sightings(checks.iter().map(String::as_str), &self.place.root)))
     }
 
     /// The ids of the requirements whose `before` names this call, and that are owed and not met.

@@ -91,7 +91,7 @@ impl Record {
 /// recorded a failure or a violation.
 fn only_progress_is_lost(earlier: &Checkpoint<'_>, scan: &Scan, now: &State) -> bool {
     let failures = |state: &State| {
-        let slots = (0..=state.standings().len()).flat_map(|gate| state.slots(gate));
+        let slots = state.all_slots();
         let failed = slots.filter(|slot| state.proof_at(*slot).is_some_and(|proof| !proof.passed));
         let flags: u64 = state.outline().forbids.iter().map(|forbid| state.flags(&forbid.id)).sum();
         [failed.count() as u64, state.violations().len() as u64, flags]

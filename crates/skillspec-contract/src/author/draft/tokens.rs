@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use super::code;
 
+pub(super) use crate::author::words::among;
+use crate::author::words::code_span;
+
 /// Pairs of words that are read as one.
 const COMPOUNDS: [(&str, &str, &str); 17] = [
     ("force", "push", "force-push"),
@@ -137,11 +140,6 @@ impl<'a> Phrase<'a> for [Token<'a>] {
     }
 }
 
-/// Whether `word` is in a list of words that white space separates.
-pub(super) fn among(word: &str, list: &str) -> bool {
-    skillspec_parser::shell::listed(list, word)
-}
-
 /// The tokens of `text`. Emphasis, emoji and the targets of links are left out. Commands, options
 /// and paths count as code even without backticks.
 pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
@@ -151,7 +149,8 @@ pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
         let rest = &text[at..];
         let starts_word = !text[..at].ends_with(|c: char| c.is_alphanumeric() || "`/)".contains(c));
         let bare = if starts_word { code::unmarked_length(rest) } else { 0 };
-        let (class, found, length) = if let Some((code, length)) = code_span(rest) {
+        let (class, found, length) = if let Some((code, after)) = code_span(rest) {
+            let length = rest.len() - after.len();
             (Some(Class::Code), code.trim().into(), length)
         } else if bare > 0 {
             (Some(Class::Code), rest[..bare].into(), bare)
@@ -198,12 +197,4 @@ fn lower(word: &str) -> Cow<'_, str> {
         true => word.into(),
         false => word.to_lowercase().replace('’', "'").into(),
     }
-}
-
-/// The code that `text` starts with, and its length with the backticks.
-fn code_span(text: &str) -> Option<(&str, usize)> {
-    let inside = text.trim_start_matches('`');
-    let fence = &text[..text.len() - inside.len()];
-    let (code, _) = inside.split_once(fence).filter(|_| !fence.is_empty())?;
-    Some((code, code.len() + 2 * fence.len()))
 }

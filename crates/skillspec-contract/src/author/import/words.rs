@@ -3,6 +3,9 @@
 use rustc_hash::FxHashMap;
 use skillspec_parser::text::{fold, one_line};
 
+pub(super) use crate::author::words::among;
+use crate::author::words::code_span;
+
 /// Words that make a sentence hold only in some cases.
 pub(super) const CONDITIONS: &str = "if when whenever unless otherwise except optional optionally";
 
@@ -24,11 +27,6 @@ impl Token {
     pub(super) fn is_mark(&self, marks: &str) -> bool {
         matches!(self, Self::Mark(mark) if marks.contains(*mark))
     }
-}
-
-/// Whether `word` is in a list of words that white space separates.
-pub(super) fn among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// Whether `text` holds any of the space-separated `words`.
@@ -63,13 +61,6 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
         rest = &rest[length..];
     }
     out
-}
-
-/// The code span that `text` starts with, and what follows it.
-fn code_span(text: &str) -> Option<(&str, &str)> {
-    let inside = text.trim_start_matches('`');
-    let fence = &text[..text.len() - inside.len()];
-    if fence.is_empty() { None } else { inside.split_once(fence) }
 }
 
 /// One line without bold marks or link targets. Code spans stay as they are.

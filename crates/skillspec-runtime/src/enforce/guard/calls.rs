@@ -24,11 +24,7 @@ fn sightings(hook: &Hook, call: &ToolCall, cwd: &Path, run: &Run) -> Vec<(String
     let read =
         |text| ShellLine::read(text, checks.iter().copied(), cwd, hook.machine.home.as_deref());
     let Some(line) = shell_line(call).and_then(read) else { return Vec::new() };
-    let root = worktree::at(run.root(), cwd);
-    checks
-        .iter()
-        .filter_map(|check| Some(((*check).to_owned(), line.sighting(check, &root)?)))
-        .collect()
+    line.sightings(checks.iter().copied(), &worktree::at(run.root(), cwd))
 }
 
 /// Before a call that runs a check, records the files that the check will be about.

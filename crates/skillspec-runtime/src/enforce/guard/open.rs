@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillspec_contract::Contract;
-use skillspec_harness::Machine;
 use skillspec_harness::hooks::{self, EventKind, PROJECT_GUARD};
 
 use super::{GuardSession, wording};
@@ -162,7 +161,7 @@ impl Opener<'_> {
         folders.dedup();
         let mut roots = Vec::new();
         for cwd in folders {
-            let machine = Machine { cwd, home: hook.machine.home.clone(), ..Machine::default() };
+            let machine = hook.machine.in_folder(&cwd);
             roots.extend(
                 [machine.project_root()]
                     .into_iter()

@@ -28,6 +28,8 @@ pub mod git;
 #[doc(hidden)]
 pub mod glob;
 #[doc(hidden)]
+pub mod signed;
+#[doc(hidden)]
 pub mod skip;
 #[doc(hidden)]
 pub mod text;

@@ -86,8 +86,9 @@ pub fn status(
     if let Some(failure) = again.update.failures.pop() {
         return Err(failure.into());
     }
-    if compiled.is_some() {
-        status.compare(&state.snapshots_here(harness).collect::<Vec<_>>(), &again.seen);
+    let then: Vec<&Snapshot> = state.snapshots_here(harness).collect();
+    if !then.is_empty() {
+        status.compare(&then, &again.seen);
     }
     status.up_to_date = again.update.files.is_empty()
         && !state.is_interrupted()
@@ -147,5 +148,6 @@ fn overwritten(state: &State, harness: Harness) -> Vec<PathBuf> {
     let ours = state.manifest.files.iter().filter(|(path, _)| state.manifest.concerns(path, &here));
     ours.filter(|(path, records)| records.last().is_some_and(|last| is_overwritten(path, last)))
         .map(|(path, _)| path.clone())
+        .chain(state.manifest.replaced(&here))
         .collect()
 }

@@ -40,6 +40,8 @@ impl Workspace {
     /// `client` or for all that are set up. With `apply` it also makes the change, unless a budget
     /// that the request names cannot be met. [`Workspace::restore_library`] takes it back.
     ///
+    /// A number that `request` leaves unset keeps its value from the compile that is in force.
+    ///
     /// ```
     /// # mod sample { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engine/sample.rs")); }
     /// # let (workspace, _home) = sample::workspace();
@@ -58,7 +60,17 @@ impl Workspace {
         apply: bool,
     ) -> Result<CompiledLibrary, Error> {
         let state = self.library_state(apply)?;
-        let requests = self.library_clients(&state, client).map(|one| (one, request)).collect();
+        let remembering = |client| {
+            let last = state.request(client).unwrap_or_default();
+            let request = Request {
+                budget: request.budget.or(last.budget),
+                context_window: request.context_window.or(last.context_window),
+                hot: request.hot.or(last.hot),
+                ..request
+            };
+            (client, request)
+        };
+        let requests = self.library_clients(&state, client).map(remembering).collect();
         self.compile(state, &requests, apply)
     }
 

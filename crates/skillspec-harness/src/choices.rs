@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use skillspec_parser::{Skill, Source};
 
-use crate::changes::{Manifest, Selection};
+use crate::changes::{Manifest, Selection, restore_file};
+use crate::clients::CODEX_SIDECAR;
 use crate::disk::resolve;
 use crate::loading::MANUAL;
 use crate::visibility::VisibilityRules;
@@ -15,27 +17,75 @@ use crate::{Harness, Machine, Root, View, Visibility, is_facade};
 /// `library compile`. A skill that was hidden only to save room can thus still be suggested.
 pub struct Choices {
     machine: Machine,
-    manifest: Manifest,
     clients: Vec<(Harness, Vec<Root>, VisibilityRules)>,
+    /// The changes to the clients' settings, and to the skills that the manifest names.
+    known: Originals,
+    /// Those and the changes that only a search of the roots finds, which is seldom needed.
+    all: OnceLock<Originals>,
+    problems: Vec<String>,
+}
+
+/// What `library compile` changed, and the descriptions that it replaced.
+struct Originals {
+    manifest: Manifest,
     descriptions: HashMap<PathBuf, String>,
 }
 
-impl Choices {
-    /// Reads the settings. A file that cannot be read counts as empty.
-    pub fn read(machine: &Machine) -> Self {
-        let manifest = Manifest::read(machine).unwrap_or_default();
+impl Originals {
+    fn new(machine: &Machine, manifest: Manifest) -> Self {
         let view = View::without(machine, &manifest, &Selection::All);
-        let read = |&harness: &Harness| {
-            (harness, harness.client().roots(&view), harness.client().rules(&view))
-        };
-        let clients = Harness::ALL.iter().map(read).collect();
         let original = |path: &Path| {
             let skill = Skill::parse(path.to_owned(), Source::decode(view.bytes(path)?));
             let parts = [skill.description(), skill.frontmatter().text("when_to_use")];
             Some((path.to_owned(), parts.into_iter().flatten().collect::<Vec<_>>().join(" ")))
         };
         let descriptions = manifest.files_setting("description").filter_map(original).collect();
-        Self { machine: machine.clone(), manifest, clients, descriptions }
+        Self { manifest, descriptions }
+    }
+}
+
+impl Choices {
+    /// Reads the settings. A file that cannot be read counts as empty.
+    pub fn read(machine: &Machine) -> Self {
+        let stored = Manifest::stored(machine);
+        let mut problems = Vec::from_iter(stored.as_ref().err().map(ToString::to_string));
+        let mut manifest = stored.unwrap_or_default();
+        problems.extend(manifest.recover_known(machine).iter().map(ToString::to_string));
+        Self { problems, ..Self::without(machine, manifest) }
+    }
+
+    /// As [`Self::read`], for a caller that has read the manifest.
+    #[doc(hidden)]
+    pub fn without(machine: &Machine, manifest: Manifest) -> Self {
+        let view = View::without(machine, &manifest, &Selection::All);
+        let read = |&harness: &Harness| {
+            (harness, harness.client().roots(&view), harness.client().rules(&view))
+        };
+        let clients = Harness::ALL.iter().map(read).collect();
+        let (known, all) = (Originals::new(machine, manifest), OnceLock::new());
+        Self { machine: machine.clone(), clients, known, all, problems: Vec::new() }
+    }
+
+    /// A warning for each record of `library compile` that could not be read.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let warn = |problem| format!("{problem}; skills that `library compile` hid may be missing");
+        self.problems.iter().map(warn)
+    }
+
+    /// The changes that cover the skill whose entry file, with links resolved, is `real`.
+    fn originals(&self, real: &Path) -> &Originals {
+        let is_unknown = |file: &Path| {
+            !self.known.manifest.files.contains_key(file) && restore_file(file).exists()
+        };
+        if !is_unknown(real) && !is_unknown(&real.with_file_name(CODEX_SIDECAR)) {
+            return &self.known;
+        }
+        self.all.get_or_init(|| {
+            let mut manifest = self.known.manifest.clone();
+            manifest.recover_unknown(&self.machine);
+            Originals::new(&self.machine, manifest)
+        })
     }
 
     /// The files that [`Self::read`] depends on. A cached result is stale once one of them changes.
@@ -47,11 +97,11 @@ impl Choices {
     /// Whether the skill at `path` may be suggested for a prompt. A facade may not, and nor may a
     /// skill that its author or user made manual-only or turned off.
     pub fn routable(&self, path: &Path, skill: &Skill) -> bool {
-        let view = View::without(&self.machine, &self.manifest, &Selection::All);
+        let real = resolve(path);
+        let view = View::without(&self.machine, &self.originals(&real).manifest, &Selection::All);
         let bytes = view.undone(path).flatten();
         let original = bytes.map(|bytes| Skill::parse(path.to_owned(), Source::decode(bytes)));
         let skill = original.as_ref().unwrap_or(skill);
-        let real = resolve(path);
         let allowed = |(harness, roots, rules): &(Harness, Vec<Root>, VisibilityRules)| {
             let client = harness.client();
             let root = roots.iter().find(|root| path.starts_with(&root.path));
@@ -75,11 +125,8 @@ impl Choices {
 
     /// The author's original description, if `library compile` has shortened this skill's.
     pub fn description(&self, path: &Path) -> Option<&str> {
-        if self.descriptions.is_empty() {
-            None
-        } else {
-            self.descriptions.get(&resolve(path)).map(String::as_str)
-        }
+        let real = resolve(path);
+        self.originals(&real).descriptions.get(&real).map(String::as_str)
     }
 
     fn is_installed(&self, path: &Path) -> bool {

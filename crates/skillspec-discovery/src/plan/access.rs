@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use skillspec_parser::git::{self, Git};
+use skillspec_parser::signed::is_signed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -11,6 +12,8 @@ pub(super) enum Access {
     /// Git tracks it, and the user has not allowed edits to such skills.
     Tracked,
     ReadOnly,
+    /// It is signed, or lies inside a signed skill, so any new or changed file breaks the signature.
+    Signed,
 }
 
 /// The access to each entry file, whose links must be resolved. Git is run once for each
@@ -18,7 +21,11 @@ pub(super) enum Access {
 pub(super) fn of<'a>(files: impl Iterator<Item = &'a Path>, edit_tracked: bool) -> Vec<Access> {
     let mut is_repository = HashMap::new();
     let mut tracked = HashMap::new();
+    let mut signed = HashMap::new();
     let access = |file: &'a Path| {
+        if file.ancestors().skip(1).any(|f| *signed.entry(f).or_insert_with(|| is_signed(f))) {
+            return Access::Signed;
+        }
         let mut folders = file.ancestors().skip(1).filter(|_| !edit_tracked);
         let repository =
             folders.find(|f| *is_repository.entry(*f).or_insert_with(|| f.join(".git").exists()));

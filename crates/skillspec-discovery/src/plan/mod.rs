@@ -63,7 +63,8 @@ pub fn compile(
     requests: &BTreeMap<Harness, Request>,
     Context { policy, history, program }: &Context,
 ) -> Compilation {
-    let (taxonomy, choices) = rayon::join(|| policy.taxonomy(), || Choices::read(&state.machine));
+    let choices = || Choices::without(&state.machine, state.manifest.clone());
+    let (taxonomy, choices) = rayon::join(|| policy.taxonomy(), choices);
     let inputs = Inputs { state, policy, history, program: program.as_deref(), taxonomy, choices };
     let replaced: Vec<Selection> = requests.keys().map(|&harness| state.here(harness)).collect();
     let (mut edits, mut plans) = (Edits::new(), Vec::new());

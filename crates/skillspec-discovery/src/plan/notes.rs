@@ -38,7 +38,7 @@ pub(super) fn notes(
     if folds {
         note(&stuck, &format!("still listed. {client} has no setting that hides such a skill."));
     }
-    let held_back = |c: &Candidate, form| {
+    let held_back = |c: &Candidate, form, access| {
         let is_long = c.entry.description.as_ref().is_some_and(|d| d.len() > layout.share());
         let loses = match form {
             EntryForm::Hidden => turned_off(c, form) && c.editing_hides,
@@ -46,9 +46,13 @@ pub(super) fn notes(
                 is_long || folds && stuck(c, form) && c.editing_hides
             }
         };
-        c.access == Access::Tracked && !c.pinned && loses
+        c.access == access && !c.pinned && loses
     };
-    note(&held_back, "tracked by git, so not edited. `--edit-tracked` allows it.");
+    note(
+        &|c, form| held_back(c, form, Access::Tracked),
+        "tracked by git, so not edited. `--edit-tracked` allows it.",
+    );
+    note(&|c, form| held_back(c, form, Access::Signed), "signed, so not edited.");
     note(
         &|c, form| c.item.role == Role::Native && form == EntryForm::Hidden,
         "no room even for the name. `skillspec load` prints such a skill, but does not fork, add \

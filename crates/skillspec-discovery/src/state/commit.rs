@@ -1,7 +1,8 @@
 //! Applies an update in such a way that it can be undone even if the process is killed part-way.
 //!
-//! The manifest is saved first, as pending, with the old and the new record of each file. Each
-//! file is then replaced atomically, so it matches one of the two. Last, the old records go.
+//! The manifest is saved first, as pending, with the old and the new record of each file, and the
+//! records are copied beside their files. Each file is then replaced atomically, so it matches one
+//! of the two. Last, the old records go.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use serde::Serialize;
 use skillspec_harness::changes::{self, Manifest};
 use skillspec_parser::files;
 
-use super::{FileUpdate, Lock, Snapshots, State, StateError, Update};
+use super::{Action, FileUpdate, Lock, Snapshots, State, StateError, Update};
 
 impl State {
     /// Makes the changes, and calls `written` after each file. If one fails, the others are
@@ -23,22 +24,24 @@ impl State {
         let mut done = self.manifest.clone();
         done.pending = false;
         done.files.clone_from(&update.records);
-        if update.files.is_empty() && done == self.manifest && !done.files.is_empty() {
-            return self.save_snapshots(&update.snapshots);
-        }
         done.folders.extend(missing_folders(&update.files));
+        let mut outcome = Ok(());
         if !update.files.is_empty() {
-            save(&self.manifest_file, &self.pending(&done))?;
+            let pending = self.pending(&done);
+            save(&self.manifest_file, &pending)?;
+            let changing = update.files.par_iter().filter(|file| file.action <= Action::Edit);
+            outcome = changing.try_for_each(|file| save_beside(&pending, &file.path));
         }
-        if let Err(error) = write_all(&update.files, &written) {
+        if let Err(error) = outcome.and_then(|()| write_all(&update.files, &written)) {
             if update.files.iter().all(|file| put_back(file).is_ok()) {
                 let mut old = self.manifest.clone();
                 old.folders = done.folders;
-                self.finish(old, &self.snapshots)?;
+                let changed: Vec<_> = update.files.iter().map(|file| file.path.clone()).collect();
+                self.finish(old, &changed, &self.snapshots)?;
             }
             return Err(error);
         }
-        self.finish(done, &update.snapshots)
+        self.finish(done, &update.settled, &update.snapshots)
     }
 
     fn pending(&self, done: &Manifest) -> Manifest {
@@ -53,7 +56,14 @@ impl State {
         pending
     }
 
-    fn finish(&self, mut manifest: Manifest, snapshots: &Snapshots) -> Result<(), StateError> {
+    /// Saves `manifest`, and its records of the `settled` files beside them.
+    fn finish(
+        &self,
+        mut manifest: Manifest,
+        settled: &[PathBuf],
+        snapshots: &Snapshots,
+    ) -> Result<(), StateError> {
+        settled.par_iter().try_for_each(|file| save_beside(&manifest, file))?;
         let needed: HashSet<&Path> = manifest.files.keys().flat_map(|f| f.ancestors()).collect();
         // Folders are removed deepest first. One that is not empty holds someone else's files, and
         // stays.
@@ -132,7 +142,28 @@ fn remove(path: &Path) -> Result<(), StateError> {
 
 fn save(path: &Path, value: &impl Serialize) -> Result<(), StateError> {
     let bytes = serde_json::to_vec(value).map_err(io::Error::from);
-    bytes.and_then(|bytes| files::write_atomic(path, &bytes)).map_err(StateError::writing(path))
+    replace_if_different(path, true, Some(&bytes.map_err(StateError::writing(path))?))
+}
+
+/// Writes or removes the restore file of `file`. It is not flushed, as the manifest was.
+fn save_beside(manifest: &Manifest, file: &Path) -> Result<(), StateError> {
+    let path = changes::restore_file(file);
+    // A skill can come with a link under this name, which must not be written through.
+    if path.is_symlink() {
+        remove(&path)?;
+    }
+    replace_if_different(&path, false, manifest.restore_bytes(file).as_deref())
+}
+
+fn replace_if_different(
+    path: &Path,
+    flush: bool,
+    content: Option<&[u8]>,
+) -> Result<(), StateError> {
+    if changes::content(path).is_ok_and(|now| now.as_deref() == content) {
+        return Ok(());
+    }
+    replace(path, flush, content)
 }
 
 #[cfg(test)]

@@ -82,7 +82,17 @@ impl State {
 
     /// The options of the compile that is in force here for this client.
     pub fn request(&self, harness: Harness) -> Option<Request> {
-        self.snapshots_here(harness).last().map(|snapshot| snapshot.request)
+        let seen = self.snapshots_here(harness).last().map(|snapshot| snapshot.request);
+        seen.or_else(|| self.recorded_request(harness))
+    }
+
+    /// The options that came with files that were compiled elsewhere. Permission to edit tracked
+    /// files is not taken from them.
+    fn recorded_request(&self, harness: Harness) -> Option<Request> {
+        let (here, manifest) = (self.here(harness), &self.manifest);
+        let mut ours = manifest.files.iter().filter(|(path, _)| manifest.concerns(path, &here));
+        let options = ours.find_map(|(_, records)| records.last()?.options(harness))?;
+        Some(Request { edit_tracked: false, ..serde_json::from_value(options.clone()).ok()? })
     }
 
     /// The snapshots of this client's compiles: the user's, then this project's.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 use skillspec_harness::changes::{self, ChangeError, Edit, Manifest, Owner, Record, Selection};
 
 use super::{Snapshot, Snapshots, State};
@@ -57,6 +58,8 @@ pub struct Update {
     /// The files that are left as they are because they cannot be read or edited.
     pub failures: Vec<ChangeError>,
     pub(super) records: BTreeMap<PathBuf, Vec<Record>>,
+    /// The files whose records were worked out anew, whether or not they change.
+    pub(super) settled: Vec<PathBuf>,
     pub(super) snapshots: Snapshots,
 }
 
@@ -78,7 +81,8 @@ impl Update {
         let manifest = &state.manifest;
         let stays = |owner: &Owner| !replaced.iter().any(|selection| selection.includes(owner));
         let is_concerned = |path: &&PathBuf| {
-            manifest.pending || replaced.iter().any(|selection| manifest.concerns(path, selection))
+            let is_selected = replaced.iter().any(|selection| manifest.concerns(path, selection));
+            (manifest.pending || is_selected) && !manifest.awaits_project(path)
         };
         let paths: BTreeSet<&PathBuf> =
             manifest.files.keys().filter(is_concerned).chain(edits.keys()).collect();
@@ -93,6 +97,7 @@ impl Update {
             kept: Vec::new(),
             failures: Vec::new(),
             records: manifest.files.clone(),
+            settled: Vec::new(),
             snapshots: Snapshots::new(snapshots),
         };
         for (path, transition) in transitions {
@@ -105,14 +110,26 @@ impl Update {
         update
     }
 
+    /// The options of `owner`'s compile: from its snapshot, else from the file's old record.
+    fn options(&self, manifest: &Manifest, path: &Path, owner: &Owner) -> Option<Value> {
+        match self.snapshots.all().iter().find(|snapshot| snapshot.owner == *owner) {
+            Some(snapshot) => serde_json::to_value(snapshot.request).ok(),
+            None => manifest.files.get(path)?.last()?.options(owner.harness).cloned(),
+        }
+    }
+
     fn add(&mut self, manifest: &Manifest, path: &Path, transition: Transition) {
         let Transition { record, before, after } = transition;
         let edits: Vec<Edit> =
             record.iter().flat_map(Record::edits).map(|(_, edit)| edit.clone()).collect();
         match record {
-            Some(record) => self.records.insert(path.to_owned(), vec![record]),
+            Some(mut record) => {
+                record.keep_beside(|owner| self.options(manifest, path, owner));
+                self.records.insert(path.to_owned(), vec![record])
+            }
             None => self.records.remove(path),
         };
+        self.settled.push(path.to_owned());
         let action = match (&before, &after) {
             _ if before == after => {
                 let created = |(_, edit): (_, &Edit)| matches!(edit, Edit::Create { .. });

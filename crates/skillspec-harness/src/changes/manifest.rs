@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use skillspec_parser::files::sha256;
 
-use super::applied_edit::AppliedEdit;
-use super::{ChangeError, Content, Edit, Owner, content};
+use super::{ChangeError, Content, Edit, Owner, Record, content};
 use crate::{Harness, Machine};
 
 const SCHEMA: &str = "skillspec.manifest/v1";
@@ -37,82 +37,6 @@ impl Selection {
     }
 }
 
-/// The edits that were made to one file, or were about to be, with the data to undo them.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    /// The hash of the file before the edits, or `None` if there was no file.
-    before: Option<String>,
-    /// The hash of the file after them.
-    after: String,
-    /// The old file can be rebuilt from the new: its first `head` bytes, then `middle`, then its
-    /// last `tail` bytes.
-    head: usize,
-    middle: Bytes,
-    tail: usize,
-    steps: Vec<AppliedEdit>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(untagged)]
-enum Bytes {
-    Text(String),
-    Raw(Vec<u8>),
-}
-
-impl Record {
-    /// Applies `edits` to the content `before`, in memory. Returns their record and the new
-    /// content.
-    pub fn make(
-        path: &Path,
-        before: Option<&[u8]>,
-        edits: Vec<(Owner, Edit)>,
-    ) -> Result<(Self, Vec<u8>), ChangeError> {
-        let (mut content, mut steps) = (before.map(<[u8]>::to_vec), Vec::new());
-        for (owner, edit) in edits {
-            let (step, bytes) = AppliedEdit::make(owner, edit, path, content)?;
-            steps.push(step);
-            content = Some(bytes);
-        }
-        let (old, new) = (before.unwrap_or_default(), content.unwrap_or_default());
-        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let from_end = old[head..].iter().rev().zip(new[head..].iter().rev());
-        let tail = from_end.take_while(|(a, b)| a == b).count();
-        let middle = String::from_utf8(old[head..old.len() - tail].to_vec());
-        let middle = middle.map_or_else(|error| Bytes::Raw(error.into_bytes()), Bytes::Text);
-        let (before, after) = (before.map(sha256), sha256(&new));
-        Ok((Self { before, after, head, middle, tail, steps }, new))
-    }
-
-    /// The edits in the order in which they were applied.
-    pub fn edits(&self) -> impl Iterator<Item = (&Owner, &Edit)> {
-        self.steps.iter().map(|step| (&step.owner, &step.edit))
-    }
-
-    /// Whether `bytes` are exactly what was written.
-    pub fn wrote(&self, bytes: &[u8]) -> bool {
-        self.after == sha256(bytes)
-    }
-
-    /// Whether a file with these bytes still has all of the edits, whatever else in it has changed.
-    pub fn stands(&self, path: &Path, bytes: &[u8]) -> bool {
-        let edits = || self.edits().map(|(owner, edit)| (owner.clone(), edit.clone())).collect();
-        self.wrote(bytes)
-            || Self::make(path, Some(bytes), edits()).is_ok_and(|(_, again)| again == bytes)
-    }
-
-    /// The exact bytes that `written` replaced; `None` if the record is damaged.
-    fn original(&self, written: &[u8]) -> Option<Content> {
-        let Some(before) = &self.before else { return Some(None) };
-        let middle = match &self.middle {
-            Bytes::Text(text) => text.as_bytes(),
-            Bytes::Raw(bytes) => bytes,
-        };
-        let tail = &written[written.len().checked_sub(self.tail)?..];
-        let bytes = [written.get(..self.head)?, middle, tail].concat();
-        (sha256(&bytes) == *before).then_some(Some(bytes))
-    }
-}
-
 /// All changes that have been made and not undone. It is saved before any of them is written.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -125,6 +49,9 @@ pub struct Manifest {
     pub files: BTreeMap<PathBuf, Vec<Record>>,
     /// The folders that were created for those files.
     pub folders: BTreeSet<PathBuf>,
+    /// The records that were taken out of `files` because the skill was replaced whole.
+    #[serde(skip)]
+    pub(super) replaced: BTreeMap<PathBuf, Vec<Record>>,
 }
 
 impl Default for Manifest {
@@ -134,6 +61,7 @@ impl Default for Manifest {
             pending: false,
             files: BTreeMap::new(),
             folders: BTreeSet::new(),
+            replaced: BTreeMap::new(),
         }
     }
 }
@@ -144,28 +72,33 @@ impl Manifest {
         Some(machine.state_dir()?.join("library/manifest.json"))
     }
 
-    /// The machine's manifest; an empty one if nothing was compiled.
+    /// The machine's manifest, with the records that lie beside the user's and this project's
+    /// files. It is empty if nothing was compiled.
     pub fn read(machine: &Machine) -> Result<Self, ChangeError> {
+        let mut manifest = Self::stored(machine)?;
+        let mut errors = manifest.recover_known(machine);
+        errors.extend(manifest.recover_unknown(machine));
+        errors.into_iter().next().map_or(Ok(manifest), Err)
+    }
+
+    /// The manifest as it was last saved, whatever has become of its files since.
+    #[doc(hidden)]
+    pub fn stored(machine: &Machine) -> Result<Self, ChangeError> {
         let Some(path) = Self::path(machine) else { return Ok(Self::default()) };
         content(&path)?.map_or_else(|| Ok(Self::default()), |bytes| Self::parse(&path, &bytes))
     }
 
     /// Parses a stored manifest, and refuses one in another version. `path` is used in errors.
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, ChangeError> {
-        #[derive(Deserialize)]
-        struct Header {
-            schema: String,
-        }
-        let invalid = |message: String| ChangeError::Manifest { path: path.to_owned(), message };
-        match serde_json::from_slice::<Self>(bytes) {
-            Ok(manifest) if manifest.schema == SCHEMA => Ok(manifest),
-            parsed => Err(invalid(match (serde_json::from_slice::<Header>(bytes), parsed) {
-                (Ok(Header { schema }), _) if schema != SCHEMA => {
-                    format!("this version reads `{SCHEMA}`, not `{schema}`")
-                }
-                (_, parsed) => parsed.err().map(|error| error.to_string()).unwrap_or_default(),
-            })),
-        }
+        parse_versioned(path, bytes, SCHEMA, |manifest: &Self| &manifest.schema)
+    }
+
+    /// The files with a selected edit that a new version of their skill has replaced.
+    #[doc(hidden)]
+    pub fn replaced(&self, selection: &Selection) -> Vec<PathBuf> {
+        let selected = |record: &Record| record.edits().any(|(owner, _)| selection.includes(owner));
+        let files = self.replaced.iter().filter(|(_, records)| records.iter().any(selected));
+        files.map(|(path, _)| path.clone()).collect()
     }
 
     /// The edits that are currently applied to one file, in order.
@@ -196,7 +129,14 @@ impl Manifest {
         if records.iter().any(|record| record.before.as_ref() == Some(&hash)) {
             return Ok(content);
         }
+        // A key that was removed had been folded into the short description. Once that is replaced,
+        // the key's text is out of date too.
+        let is_rewritten = records.iter().any(|record| record.descriptions().next().is_some())
+            && !records.iter().any(|record| record.keeps_description(path, current));
         for step in records.iter().flat_map(|record| &record.steps).rev() {
+            if is_rewritten && matches!(&step.edit, Edit::Block { text, .. } if text.is_empty()) {
+                continue;
+            }
             content = content.map(|bytes| step.reverse(path, bytes)).transpose()?.flatten();
         }
         let created = records.iter().any(|record| record.before.is_none());
@@ -229,5 +169,28 @@ impl Manifest {
     pub(crate) fn files_setting<'a>(&'a self, wanted: &'a str) -> impl Iterator<Item = &'a Path> {
         let sets = move |(_, edit): (&Owner, &Edit)| matches!(edit, Edit::Block { key, .. } if key == wanted);
         self.files.keys().map(PathBuf::as_path).filter(move |path| self.edits(path).any(sets))
+    }
+}
+
+/// Parses a stored file, and refuses one whose `schema` is not the `wanted` one.
+pub(super) fn parse_versioned<T: DeserializeOwned>(
+    path: &Path,
+    bytes: &[u8],
+    wanted: &str,
+    schema_of: impl Fn(&T) -> &String,
+) -> Result<T, ChangeError> {
+    #[derive(Deserialize)]
+    struct Header {
+        schema: String,
+    }
+    let invalid = |message: String| ChangeError::Manifest { path: path.to_owned(), message };
+    match serde_json::from_slice::<T>(bytes) {
+        Ok(stored) if schema_of(&stored) == wanted => Ok(stored),
+        parsed => Err(invalid(match (serde_json::from_slice::<Header>(bytes), parsed) {
+            (Ok(Header { schema }), _) if schema != wanted => {
+                format!("this version reads `{wanted}`, not `{schema}`")
+            }
+            (_, parsed) => parsed.err().map(|error| error.to_string()).unwrap_or_default(),
+        })),
     }
 }

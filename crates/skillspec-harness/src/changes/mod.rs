@@ -3,8 +3,12 @@
 //! Nothing here writes to the disk. It only computes the bytes that a file should have.
 
 mod applied_edit;
+mod authored;
+mod beside;
 pub(crate) mod block;
 mod manifest;
+mod record;
+mod recovery;
 #[cfg(test)]
 mod tests;
 
@@ -15,9 +19,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use skillspec_parser::files::ReadError;
 
-pub use self::manifest::{Manifest, Record, Selection};
+pub use self::authored::as_authored;
+pub use self::beside::restore_file;
+pub use self::manifest::{Manifest, Selection};
+pub use self::record::Record;
 use crate::settings::SettingsError;
 use crate::{Harness, disk};
+
+const DESCRIPTION: &str = "description";
 
 /// The bytes of a file, or `None` if there is no file.
 type Content = Option<Vec<u8>>;
@@ -38,7 +47,7 @@ pub enum ChangeError {
     /// The file to create already exists with other content.
     #[error("{} exists already", .0.display())]
     Exists(PathBuf),
-    /// The manifest is malformed or in another version.
+    /// The manifest or a restore file is malformed or in another version.
     #[error("{}: {message}", path.display())]
     Manifest { path: PathBuf, message: String },
 }

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use skillspec_parser::Skill;
 
+pub(crate) use self::codex::SIDECAR as CODEX_SIDECAR;
 use crate::changes::Change;
 use crate::loading::{MANUAL, Quirk};
 use crate::visibility::VisibilityRules;

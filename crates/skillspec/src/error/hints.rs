@@ -193,8 +193,8 @@ fn source_hint(error: &skillspec_packages::Error) -> String {
 fn library_hint(error: &StateError) -> &'static str {
     match error {
         StateError::Change(ChangeError::Manifest { .. }) => {
-            "update skillspec if the file is newer, else put it back from a backup: it is the \
-             only record of what was changed"
+            "update skillspec if the file is newer. Else move it away: the manifest and the \
+             `.NAME.skillspec` beside each changed file stand in for each other"
         }
         StateError::Change(ChangeError::Exists(_)) => "move that file away, and run it again",
         StateError::Change(ChangeError::Read(_)) => "check the file's permissions",

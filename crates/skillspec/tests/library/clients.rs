@@ -104,7 +104,7 @@ fn a_compile_elsewhere_leaves_a_projects_skills_reachable() {
     install(&home, ".claude/skills", 100);
     run(&home, APPLY).ok();
     let project = home.read(".claude/settings.local.json");
-    home.shell("cd ~ && skillspec library compile --apply").ok();
+    home.shell("cd ~ && skillspec library compile --budget 5000 --apply").ok();
     assert!(!home.path(SETTINGS).exists());
     assert_eq!(home.read(".claude/settings.local.json"), project);
     assert!(home.read(".claude/skills/project-testing-skills/SKILL.md").contains("pytest-43"));

@@ -4,6 +4,7 @@ mod budget;
 mod clients;
 mod compile;
 mod corpus;
+mod moves;
 mod real_clients;
 mod restore;
 mod status;

@@ -20,7 +20,9 @@ mod taxonomy;
 mod tier;
 
 pub use history::History;
-pub use plan::{Compilation, Context, Facade, Placement, Plan, Size, Stage, TierTotal, compile};
+pub use plan::{
+    Compilation, Context, Facade, Placement, Plan, Size, Stage, TierTotal, compile, domains,
+};
 pub use policy::{Policy, Request};
 pub use state::{Action, FileUpdate, State, StateError, Update};
 pub use status::{ClientStatus, Drift, Move, status};

@@ -14,7 +14,7 @@ const IDLE_DAYS: u32 = 30;
 /// The `[library]` table of `skillspec.toml`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(try_from = "Table")]
-pub struct Policy(Table);
+pub struct Policy(Table, Option<Box<Policy>>);
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -43,11 +43,28 @@ impl TryFrom<Table> for Policy {
                 return Err(format!("no domain is named `{name}`; they are {}", names.join(", ")));
             }
         }
-        Ok(Self(table))
+        Ok(Self(table, None))
     }
 }
 
 impl Policy {
+    /// Marks these settings as a project's. Their descriptions and domains then apply only to the
+    /// project's own skills, and those of `users` to all others.
+    #[doc(hidden)]
+    pub fn of_project(self, users: Self) -> Self {
+        Self(self.0, Some(Box::new(users)))
+    }
+
+    /// The user's own settings, if these are a project's.
+    pub(crate) fn users(&self) -> Option<&Self> {
+        self.1.as_deref()
+    }
+
+    /// Whether it sets any description or domain.
+    pub(crate) fn has_words(&self) -> bool {
+        !(self.0.descriptions.is_empty() && self.0.place.is_empty() && self.0.domain.is_empty())
+    }
+
     /// Fills in from the settings whatever `request` leaves unset.
     pub(crate) fn complete(&self, request: Request) -> Request {
         Request {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use skillspec_discovery::{
-    ClientStatus, Compilation, Context, History, Plan, Request, Stage, State, StateError, Update,
+    ClientStatus, Compilation, Context, History, Plan, Policy, Request, Stage, State, StateError,
+    Update,
 };
 use skillspec_harness::Harness;
 use skillspec_index::usage::Filter;
@@ -152,9 +153,15 @@ impl Workspace {
         })
     }
 
+    pub(crate) fn library_policy(&self) -> Result<Policy, Error> {
+        let nearest = self.settings::<Policy>("library")?;
+        let users = self.user_settings_behind("library", &nearest)?;
+        Ok(users.into_iter().fold(nearest.value, Policy::of_project))
+    }
+
     /// Reading this writes nothing, so that a restore can leave the home folder as it was.
     fn library_context(&self) -> Result<Context, Error> {
-        let policy = self.settings("library")?.value;
+        let policy = self.library_policy()?;
         let (usage, machine) = (self.usage_history(false)?, &self.machine);
         let project = Some(machine.project_root().to_owned());
         let history = History {

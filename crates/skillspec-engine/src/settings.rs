@@ -28,14 +28,31 @@ impl Workspace {
     ) -> Result<Settings<T>, Error> {
         debug_assert!(TABLES.contains(&name), "add `{name}` to the known tables");
         let project = self.machine.cwd.ancestors().map(|f| f.join(FILE)).find(|file| file.exists());
-        let user =
-            self.machine.state_dir().map(|folder| folder.join(FILE)).filter(|file| file.exists());
-        for file in project.into_iter().chain(user) {
+        for file in project.into_iter().chain(self.user_file()) {
             if let Some(value) = read_table(&file, name)? {
                 return Ok(Settings { value, folder: file.parent().map(Path::to_owned) });
             }
         }
         Ok(Settings::default())
+    }
+
+    /// The user's own table `name`, if `settings` come from a project's file instead. A file in the
+    /// home folder is the user's too.
+    pub(crate) fn user_settings_behind<T: DeserializeOwned + Default>(
+        &self,
+        name: &str,
+        settings: &Settings<T>,
+    ) -> Result<Option<T>, Error> {
+        let folder = &settings.folder;
+        if [&None, &self.machine.state_dir(), &self.machine.home].contains(&folder) {
+            return Ok(None);
+        }
+        let own = self.user_file().map(|file| read_table(&file, name)).transpose()?;
+        Ok(Some(own.flatten().unwrap_or_default()))
+    }
+
+    fn user_file(&self) -> Option<PathBuf> {
+        self.machine.state_dir().map(|folder| folder.join(FILE)).filter(|file| file.exists())
     }
 }
 

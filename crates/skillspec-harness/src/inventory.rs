@@ -87,8 +87,14 @@ impl Harness {
             }
         };
         let Candidate { path, root, command } = found;
+        let command = match command {
+            Some(from_path) => Some(self.client().command_name(&from_path, &skill)?),
+            None => None,
+        };
         let mut quirks = quirks(&skill);
-        quirks.retain(|quirk| command.is_none() || *quirk != Quirk::FileName);
+        quirks.retain(|quirk| {
+            command.is_none() || !matches!(quirk, Quirk::FileName | Quirk::NoFrontmatter)
+        });
         let loading = self.load_with(&skill, &quirks);
         let in_plugin = root.plugin.is_some();
         let id =
@@ -142,8 +148,9 @@ impl Inventory {
     pub fn newcomer(&self, skill: &Skill) -> Option<Entry> {
         let loading = self.harness.load(skill);
         let visibility = self.harness.client().authored(&View::new(&Machine::default()), skill);
+        let id = self.harness.client().id(&loading.name, None);
         (loading.loads() && visibility.is_listed())
-            .then(|| Entry::at(&self.user_root, Scope::User, &loading.name, &loading.description))
+            .then(|| Entry::at(&self.user_root, Scope::User, &id, &loading.description))
     }
 
     /// The listing that the client sends. Its lines match [`listed`](Self::listed).
@@ -199,6 +206,9 @@ fn find_skills(
     let file = folder.join("SKILL.md");
     if depth > 0 && file.is_file() && (facts.follows_file_links || !file.is_symlink()) {
         out.push(file);
+        if !facts.searches_skill_folders {
+            return;
+        }
     }
     if depth == facts.depth
         || ((depth == 0 || folder.is_symlink()) && !seen.insert(resolve(folder)))

@@ -24,6 +24,8 @@ pub mod loader;
 #[doc(hidden)]
 pub mod sessions;
 pub mod settings;
+#[doc(hidden)]
+pub mod startup;
 pub mod transcripts;
 
 mod choices;

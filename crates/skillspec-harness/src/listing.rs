@@ -8,7 +8,8 @@ use serde::Serialize;
 use skillspec_parser::text::truncate;
 use unicode_width::UnicodeWidthStr;
 
-use crate::{Harness, Machine, Scope, View};
+use crate::visibility::VisibilityRules;
+use crate::{Harness, Installed, Machine, Scope, View};
 
 /// What a client counts against its budget.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -67,6 +68,11 @@ impl Entry {
     pub fn at(root: &Path, scope: Scope, name: &str, description: &str) -> Self {
         Self::new(name, description, scope, root, &root.join(name).join("SKILL.md"))
     }
+
+    /// Whether it is one of the client's own skills, for a client that keeps them in no folder.
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.root.as_os_str().is_empty()
+    }
 }
 
 /// One of the client's own skills. Only the length of its description matters here.
@@ -76,6 +82,23 @@ pub(crate) struct BuiltIn {
     pub(crate) description_chars: usize,
     /// It keeps its description however full the listing is.
     pub(crate) protected: bool,
+}
+
+impl BuiltIn {
+    /// Those of `all`, given as names and lengths, that are neither replaced nor turned off.
+    pub(crate) fn remaining(
+        all: &[(&'static str, usize)],
+        skills: &[Installed],
+        rules: &VisibilityRules,
+    ) -> Vec<Self> {
+        let remains = |(name, _): &&(&str, usize)| {
+            !skills.iter().any(|skill| skill.id == *name && skill.loading.loads())
+                && rules.visibility(name, name.as_ref(), false).is_listed()
+        };
+        let built_in =
+            |&(name, description_chars)| Self { name, description_chars, protected: false };
+        all.iter().filter(remains).map(built_in).collect()
+    }
 }
 
 /// A client's listing budget, under the user's settings.

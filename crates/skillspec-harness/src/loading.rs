@@ -14,6 +14,9 @@ pub const FACADE_KEY: &str = "skillspec-facade";
 /// The frontmatter key that keeps the model from choosing a skill by itself.
 pub(crate) const MANUAL: &str = "disable-model-invocation";
 
+/// The longest description that the specification allows.
+pub(crate) const MAX_DESCRIPTION_CHARS: usize = 1024;
+
 /// Whether a client loads a skill. The values are ordered from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -68,12 +71,27 @@ skillspec_parser::labelled_enum! {
         LongName = "its name is longer than 64 characters",
         CutByComment = "` #` cuts its unquoted description short",
         DashesInDescription = "`---` cuts its description short",
+        UnquotedColon = "a value with `: ` in it needs quotes",
+        UnquotedSymbol = "a value that starts with a symbol needs quotes",
+        LongDescription = "its description is longer than 1,024 characters",
+        NameNotText = "its name is not text",
+        SymbolInName = "its name has a character other than ASCII letters, digits, spaces and `-_.:`, or starts with a symbol",
+        FlagNotBoolean = "`user-invocable` or `disable-model-invocation` is not a plain `true` or `false`",
+        HintNotText = "its `argument-hint` is not text",
+        ToolsAsMap = "its `allowed-tools` is a map",
     }
 
     const fn reason;
 }
 
 impl Quirk {
+    /// Whether most clients load a file with this quirk as its author meant.
+    pub(crate) fn is_minor(self) -> bool {
+        use Quirk::*;
+        let of_values = matches!(self, LongDescription | FlagNotBoolean | HintNotText | ToolsAsMap);
+        of_values || matches!(self, UnquotedColon | UnquotedSymbol | NameNotText | SymbolInName)
+    }
+
     /// What follows from the specification, for a client that was not measured.
     pub(crate) fn by_specification(self) -> Outcome {
         match self {
@@ -82,6 +100,7 @@ impl Quirk {
             }
             Self::DashesInDescription => Outcome::Loaded,
             Self::CutByComment => Outcome::Misread,
+            _ if self.is_minor() => Outcome::Loaded,
             _ => Outcome::Skipped,
         }
     }
@@ -103,7 +122,12 @@ pub(crate) fn quirks(skill: &Skill) -> Vec<Quirk> {
         ProblemKind::NoFrontmatter => Some(Quirk::NoFrontmatter),
         ProblemKind::NotAtStart => Some(Quirk::NotAtStart),
         ProblemKind::Unclosed => Some(Quirk::Unclosed),
-        ProblemKind::PaddedFence | ProblemKind::UnquotedValue { continuation: false } => None,
+        ProblemKind::PaddedFence => None,
+        ProblemKind::UnquotedValue { continuation: false } => {
+            let value = skill.source().slice(problem.span);
+            let is_plain = value.contains(':') && !value.starts_with(['"', '\'', '[', '{']);
+            Some(if is_plain { Quirk::UnquotedColon } else { Quirk::UnquotedSymbol })
+        }
         ProblemKind::UnquotedValue { continuation: true } => Some(Quirk::ColonOnContinuation),
         ProblemKind::UnterminatedQuote => Some(Quirk::UnterminatedQuote),
         ProblemKind::RepeatedKey => Some(Quirk::RepeatedKey),
@@ -124,7 +148,37 @@ pub(crate) fn quirks(skill: &Skill) -> Vec<Quirk> {
         None => Some(Quirk::NoName),
         Some(name) => (name.chars().count() > 64).then_some(Quirk::LongName),
     });
+    found.extend(value_quirks(skill));
     found
+}
+
+/// The values that a strict client refuses, though they are valid YAML.
+fn value_quirks(skill: &Skill) -> impl Iterator<Item = Quirk> {
+    let kind = |key| {
+        skill
+            .frontmatter()
+            .get(key)
+            .map(|field| field.value.kind())
+            .filter(|kind| *kind != Kind::Null)
+    };
+    let is_not_text = |key| kind(key).is_some_and(|kind| kind != Kind::Text);
+    let is_not_flag = |key| kind(key).is_some_and(|kind| !matches!(kind, Kind::Bool(_)));
+    let has_symbol = |name: &str| {
+        !name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"-_.: ".contains(c))
+    };
+    let is_long = |text: &str| {
+        text.len() > MAX_DESCRIPTION_CHARS && text.encode_utf16().count() > MAX_DESCRIPTION_CHARS
+    };
+    let all = [
+        (skill.description().is_some_and(is_long), Quirk::LongDescription),
+        (is_not_text("name"), Quirk::NameNotText),
+        (skill.declared_name().is_some_and(has_symbol), Quirk::SymbolInName),
+        (is_not_flag("user-invocable") || is_not_flag(MANUAL), Quirk::FlagNotBoolean),
+        (is_not_text("argument-hint"), Quirk::HintNotText),
+        (kind("allowed-tools") == Some(Kind::Map), Quirk::ToolsAsMap),
+    ];
+    all.into_iter().filter_map(|(applies, quirk)| applies.then_some(quirk))
 }
 
 impl Harness {
@@ -242,6 +296,30 @@ mod tests {
             ("---\nname: a\ndescription: [one, two]\n---\n", "MSMS"),
         ] {
             assert_eq!(outcomes(text), expected, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn copilot_and_opencode_are_stricter_about_values() {
+        let long = format!("name: a\ndescription: {}", "d".repeat(1025));
+        for (yaml, expected) in [
+            ("name: kit:a b\ndescription: d\nuser-invocable: false\nargument-hint:", [true, true]),
+            ("description: d", [true, false]),
+            ("name: a", [true, false]),
+            ("name: a\ndescription: Use when: asked", [false, true]),
+            ("name: a\ndescription: d\nargument-hint: [a, b]", [false, true]),
+            ("name: a\ndescription: d\nargument-hint: [file] [opt]", [false, false]),
+            ("name: a\ndescription: d\nuser-invocable: \"yes\"", [false, true]),
+            ("name: a\ndescription: `a` does it", [false, false]),
+            ("name: a/b\ndescription: d", [false, true]),
+            ("name: 123\ndescription: d", [false, false]),
+            (&long, [false, true]),
+        ] {
+            let text = format!("---\n{yaml}\n---\nBody\n");
+            let skill = Skill::parse("a/SKILL.md".into(), Source::decode(text.into()));
+            let loads = [Harness::Copilot, Harness::OpenCode].map(|one| one.load(&skill).loads());
+            assert_eq!(loads, expected, "{yaml:?}");
+            assert!(Harness::Claude.load(&skill).loads());
         }
     }
 

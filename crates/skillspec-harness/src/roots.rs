@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use skillspec_parser::files;
 
 use crate::{Harness, Machine, View};
 
@@ -41,6 +42,12 @@ impl Root {
         Self { path, scope: Scope::Plugin, plugin: Some(name.to_owned()) }
     }
 
+    /// A folder that the client's settings name. A relative one belongs to the project.
+    pub(crate) fn named(machine: &Machine, path: &str) -> Self {
+        let scope = if Path::new(path).has_root() { Scope::User } else { Scope::Project };
+        Self { path: files::normalize(&machine.cwd.join(path)), scope, plugin: None }
+    }
+
     /// Each of `paths` in the home folder.
     pub(crate) fn in_home(machine: &Machine, paths: &[&str]) -> Vec<Self> {
         paths.iter().filter_map(|path| machine.in_home(path)).map(Self::user).collect()
@@ -64,7 +71,14 @@ impl Harness {
 
     /// Whether the client also lists a skill that lies inside another skill's folder.
     pub fn lists_nested_skills(self) -> bool {
-        self.client().facts().depth > 1
+        self.client().facts().depth > 1 && self.client().facts().searches_skill_folders
+    }
+
+    /// The outermost folder in which this client reads a project's skills when it is started here.
+    #[doc(hidden)]
+    pub fn project(self, machine: &Machine) -> Option<&Path> {
+        let project = machine.project()?;
+        Some(if self.client().facts().reads_parent_folders { project } else { &machine.cwd })
     }
 
     /// The folder of the user's settings for this client.
@@ -86,7 +100,8 @@ impl Harness {
     pub fn own_root(self, machine: &Machine, scope: Scope) -> Option<PathBuf> {
         match scope {
             Scope::Project => {
-                Some(machine.project()?.join(self.client().facts().project_marker).join("skills"))
+                let own = self.project(machine)?.join(self.client().facts().project_marker);
+                Some(if own.ends_with("skills") { own } else { own.join("skills") })
             }
             Scope::User | Scope::Plugin => Some(self.config_dir(machine)?.join("skills")),
         }

@@ -1,11 +1,12 @@
 //! Who can reach a skill, and the settings that decide it.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use skillspec_parser::glob::matches_stars;
+use skillspec_parser::glob::{matches_name, matches_stars};
 
 use crate::changes::Change;
 
@@ -53,6 +54,10 @@ pub(crate) struct VisibilityRules {
     added: usize,
     /// Whether rules by id leave plugin skills alone.
     pub(crate) ignores_plugins: bool,
+    /// Whether rules by id ignore case. Set it before adding any.
+    pub(crate) ignores_case: bool,
+    /// Whether `?` in a pattern stands for one character. Set it before adding any.
+    pub(crate) knows_question_marks: bool,
     /// Patterns of skills that stay listed, though the client refuses to activate them.
     pub(crate) refused: Vec<String>,
 }
@@ -65,7 +70,11 @@ impl VisibilityRules {
 
     pub(crate) fn add_id(&mut self, id: &str, visibility: Visibility) {
         let rule = self.next(visibility);
-        self.ids.insert(id.to_owned(), rule);
+        self.ids.insert(self.key(id).into_owned(), rule);
+    }
+
+    fn key<'a>(&self, id: &'a str) -> Cow<'a, str> {
+        if self.ignores_case { id.to_lowercase().into() } else { id.into() }
     }
 
     /// `path` is a `SKILL.md` with its links resolved.
@@ -76,7 +85,7 @@ impl VisibilityRules {
 
     /// `*` in `pattern` stands for any text.
     pub(crate) fn add_pattern(&mut self, pattern: &str, visibility: Visibility) {
-        if pattern.contains('*') {
+        if pattern.contains('*') || self.knows_question_marks && pattern.contains('?') {
             let rule = self.next(visibility);
             self.patterns.push((pattern.to_owned(), rule));
         } else {
@@ -85,7 +94,7 @@ impl VisibilityRules {
     }
 
     fn naming(&self, id: &str, real: &Path, in_plugin: bool) -> Option<(usize, Visibility)> {
-        let by_id = self.ids.get(id).filter(|_| !(in_plugin && self.ignores_plugins));
+        let by_id = self.ids.get(&*self.key(id)).filter(|_| !(in_plugin && self.ignores_plugins));
         by_id.max(self.paths.get(real)).copied()
     }
 
@@ -96,7 +105,8 @@ impl VisibilityRules {
     }
 
     pub(crate) fn visibility(&self, id: &str, real: &Path, in_plugin: bool) -> Visibility {
-        let by_pattern = self.patterns.iter().rfind(|(pattern, _)| matches_stars(pattern, id));
+        let matches = if self.knows_question_marks { matches_name } else { matches_stars };
+        let by_pattern = self.patterns.iter().rfind(|(pattern, _)| matches(pattern, id));
         let last = self.naming(id, real, in_plugin).max(by_pattern.map(|(_, rule)| *rule));
         last.map_or(Visibility::Listed, |(_, visibility)| visibility)
     }

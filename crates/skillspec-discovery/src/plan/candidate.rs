@@ -12,12 +12,13 @@ use skillspec_parser::text::Lexicon;
 
 use super::Inputs;
 use super::access::{self, Access};
+use super::domains::Wording;
 use super::layout::{BRIEF, EntryCost, FacadeGroup, LayoutItem, Role};
 use super::meter::Meter;
 use crate::Request;
 use crate::history::Activity;
 use crate::profile::{self, Profile};
-use crate::taxonomy::OTHER;
+use crate::taxonomy::Place;
 
 pub(super) struct Candidate<'a> {
     pub(super) skill: &'a Installed,
@@ -27,6 +28,8 @@ pub(super) struct Candidate<'a> {
     /// What `skillspec load` finds it by.
     pub(super) handle: String,
     pub(super) profile: Profile<'a>,
+    /// The name of its product family, if it is in one.
+    pub(super) family: Option<String>,
     pub(super) access: Access,
     pub(super) pinned: bool,
     pub(super) hide: Option<Concealment>,
@@ -42,6 +45,7 @@ pub(super) struct Candidate<'a> {
 /// Builds the candidates for one client.
 pub(super) struct CandidateReader<'a> {
     pub(super) inputs: &'a Inputs<'a>,
+    pub(super) wording: &'a Wording<'a>,
     pub(super) view: &'a View<'a>,
     pub(super) inventory: &'a Inventory,
     pub(super) meter: &'a Meter,
@@ -52,37 +56,25 @@ impl<'a> CandidateReader<'a> {
     /// The candidates in the client's order, and the terms of their names and descriptions.
     pub(super) fn read(&self) -> (Vec<Candidate<'a>>, Lexicon) {
         let skills: Vec<&Installed> = self.inventory.listed().collect();
-        let profiles: Vec<Profile> = skills.par_iter().map(|skill| self.profile(skill)).collect();
+        let profiles: Vec<Profile> =
+            skills.par_iter().map(|skill| self.wording.profile(skill)).collect();
         let lexicon = profile::lexicon(&profiles);
-        let domains = self.inputs.taxonomy.place_all(&profiles, &lexicon);
+        let places = self.wording.place(&skills, &profiles, &lexicon);
         let access = access::of(skills.iter().map(|s| s.real.as_path()), self.request.edit_tracked);
-        let mut candidates: Vec<Candidate> = (skills, profiles, domains, access)
+        let mut candidates: Vec<Candidate> = (skills, profiles, places, access)
             .into_par_iter()
-            .map(|(skill, profile, domain, access)| {
-                self.candidate(skill, profile, domain.map(|domain| domain.name.as_str()), access)
-            })
+            .map(|(skill, profile, place, access)| self.candidate(skill, profile, place, access))
             .collect();
         self.disambiguate(&mut candidates);
         self.add_history(&mut candidates);
         (candidates, lexicon)
     }
 
-    fn profile(&self, skill: &'a Installed) -> Profile<'a> {
-        let mut profile = Profile::of(&skill.skill, &skill.loading.description);
-        if let Some(own) = self.inputs.policy.description(&skill.id) {
-            profile.short.insert(0, own.to_owned());
-        }
-        if skill.command {
-            profile.name.clone_from(&skill.id);
-        }
-        profile
-    }
-
     fn candidate(
         &self,
         skill: &'a Installed,
         profile: Profile<'a>,
-        domain: Option<&'a str>,
+        Place { domain, family }: Place<'a>,
         access: Access,
     ) -> Candidate<'a> {
         let Self { inputs, view, inventory, meter, .. } = self;
@@ -100,7 +92,6 @@ impl<'a> CandidateReader<'a> {
             None => weight.at(BRIEF),
         };
         let role = if pinned { Role::Fixed } else { self.role(skill, hide.is_some()) };
-        let domain = inputs.policy.domain(&skill.id).or(domain).filter(|name| *name != OTHER);
         let group = FacadeGroup { in_project: skill.scope == Scope::Project, domain };
         Candidate {
             editing_hides: !may_edit
@@ -114,6 +105,7 @@ impl<'a> CandidateReader<'a> {
             skill,
             entry,
             profile,
+            family,
             access,
             pinned,
             hide,

@@ -9,6 +9,7 @@ use skillspec_parser::files::sha256;
 use skillspec_parser::text::Lexicon;
 
 use super::candidate::{Candidate, CandidateReader};
+use super::domains::Wording;
 use super::draft::{Draft, Effects, ScopedChange};
 use super::facade::FacadeNamer;
 use super::layout::{EntryCost, FacadeGroup, Layout, LayoutItem, LayoutPlanner};
@@ -34,10 +35,12 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
     let inventory = &inventory;
     let limit = ListingLimit::new(view, inventory, request.budget);
     let meter = &limit.widest;
-    let (candidates, lexicon) = CandidateReader { inputs, view, inventory, meter, request }.read();
+    let wording = &Wording::new(inputs.policy, &inputs.state.machine, harness);
+    let (candidates, lexicon) =
+        CandidateReader { inputs, wording, view, inventory, meter, request }.read();
     let namer = FacadeNamer {
         machine: &inputs.state.machine,
-        taxonomy: &inputs.taxonomy,
+        wording,
         program: inputs.program,
         has_user_skills: candidates.iter().any(|candidate| !candidate.item.group.in_project),
         inventory,
@@ -50,7 +53,7 @@ pub(super) fn plan(inputs: &Inputs, view: &View, harness: Harness, asked: Reques
         widening = limit.change_for(&draft.listing());
     }
     let Effects { mut changes, facades, mut skills } = draft.effects(view, &namer, &candidates);
-    let notes = notes(inventory, &candidates, &draft.layout, widening.is_some());
+    let notes = notes(inventory, inputs.policy, &candidates, &draft.layout, widening.is_some());
     let room_chars = if widening.is_some() { meter.room() } else { limit.actual.room() };
     changes.extend(widening.map(|change| (false, change)));
     let snapshots = [false, true].map(|in_project| {

@@ -1,7 +1,8 @@
 //! Turns a layout into the text of each entry, and then into the file changes that put those
 //! entries in the listing.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use skillspec_harness::changes::{Change, Edit, identity};
@@ -47,9 +48,16 @@ impl<'a> Draft<'a> {
             let members = || members.iter().map(|&at| &candidates[at]);
             let folded: BTreeSet<&str> =
                 members().filter_map(|one| one.item.group.domain).collect();
-            let unplaced = members().filter(|one| one.item.group.domain.is_none());
+            let unplaced =
+                members().filter(|one| one.item.group.domain.is_none() && one.family.is_none());
             let topics = folded.into_iter().chain(unplaced.map(|one| one.profile.name.as_str()));
-            let description = Some(namer.description(*group, topics, layout.cap));
+            let mut sizes = BTreeMap::<&str, usize>::new();
+            members()
+                .flat_map(|one| &one.family)
+                .for_each(|name| *sizes.entry(name).or_default() += 1);
+            let mut families: Vec<&str> = sizes.keys().copied().collect();
+            families.sort_by_key(|name| Reverse(sizes[name]));
+            let description = Some(namer.description(*group, &families, topics, layout.cap));
             Entry { description, ..namer.entry(*group) }
         };
         let mut facades: Vec<Entry> = layout.groups.iter().map(describe).collect();

@@ -7,9 +7,10 @@ use skillspec_parser::commands::{LOAD, ROUTE};
 use skillspec_parser::{files, text, tokens};
 
 use super::candidate::Candidate;
+use super::domains::Wording;
 use super::layout::FacadeGroup;
 use crate::distil::{clean, gist, leading_items};
-use crate::taxonomy::{OTHER, Taxonomy};
+use crate::taxonomy::OTHER;
 
 /// The most estimated tokens in a facade's body, which keeps the true count under 1,500.
 const BODY_TOKENS: usize = 1_400;
@@ -23,7 +24,7 @@ const OTHER_SUMMARY: &str = "Skills for any other task";
 pub(super) struct FacadeNamer<'a> {
     pub(super) machine: &'a Machine,
     pub(super) inventory: &'a Inventory,
-    pub(super) taxonomy: &'a Taxonomy,
+    pub(super) wording: &'a Wording<'a>,
     pub(super) program: Option<&'a Path>,
     /// Whether the user has facades too, whose names a project's must not take.
     pub(super) has_user_skills: bool,
@@ -43,8 +44,13 @@ impl FacadeNamer<'_> {
             }
             name = format!("{stem}-{n}");
         }
-        let domains = self.taxonomy.domains().iter().map(|domain| domain.name.as_str());
-        Entry::at(&root, scope, &name, &self.description(group, domains, usize::MAX))
+        let domains = self
+            .wording
+            .taxonomy(group.in_project)
+            .domains()
+            .iter()
+            .map(|domain| domain.name.as_str());
+        Entry::at(&root, scope, &name, &self.description(group, &[], domains, usize::MAX))
     }
 
     fn is_taken(&self, name: &str, folder: PathBuf) -> bool {
@@ -55,22 +61,41 @@ impl FacadeNamer<'_> {
                 .any(|one| (one.id == name || one.folder() == folder) && !is_facade(&one.skill))
     }
 
-    /// A facade's description, in at most `cap` characters. The facade for unplaced skills has no
+    /// A facade's description: as much of its domain's summary as fits in `cap` characters, and the
+    /// product `families` behind it, for which it may run over. The facade for unplaced skills has no
     /// summary of its own, so it lists `topics`.
     pub(super) fn description<'d>(
         &self,
         group: FacadeGroup,
+        families: &[&str],
         topics: impl Iterator<Item = &'d str>,
         cap: usize,
     ) -> String {
-        let known = self.taxonomy.domains().iter().find(|d| Some(d.name.as_str()) == group.domain);
-        let topics = topics.filter(|topic| is_plain(topic)).take(DESCRIPTION_CHARS);
+        let mut domains = self.wording.taxonomy(group.in_project).domains().iter();
+        let known = domains.find(|d| Some(d.name.as_str()) == group.domain);
+        let topics = topics.filter(|topic| is_inert(topic)).take(DESCRIPTION_CHARS);
         let items =
             [OTHER_SUMMARY.to_owned()].into_iter().chain(topics.map(|t| t.replace('-', " ")));
         let list = clean(&known.map_or_else(|| text::join(items, ", "), |d| d.summary.clone()));
         let cap = cap.min(DESCRIPTION_CHARS);
-        text::truncate(&leading_items(&list, cap), cap, "")
+        let summary = text::truncate(&leading_items(&list, cap), cap, "");
+        if families.iter().all(|family| mentions(&summary, family)) {
+            return summary;
+        }
+        let room = cap.saturating_sub(families.iter().map(|name| name.chars().count() + 2).sum());
+        let summary = text::truncate(&leading_items(&list, room), cap, "");
+        let missing = families.iter().copied().filter(|family| !mentions(&summary, family));
+        leading_items(
+            &text::join([summary.as_str()].into_iter().chain(missing), ", "),
+            DESCRIPTION_CHARS,
+        )
     }
+}
+
+/// Whether `text` has the lower-case `words`, as whole words.
+fn mentions(text: &str, words: &str) -> bool {
+    let text = text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " ");
+    format!(" {text} ").contains(&format!(" {words} "))
 }
 
 /// A facade's file.
@@ -90,7 +115,7 @@ pub(super) fn write(
 ) -> FacadeFile {
     let (harness, title) = (namer.inventory.harness, domain.replace('-', " "));
     // A client may run a login shell, which sets its own `PATH`.
-    let program = namer.program.map(files::slashed).filter(|path| is_plain(path));
+    let program = namer.program.and_then(|path| argument(&files::slashed(path)));
     let fallback = program.map(|path| format!(" If `skillspec` is not found, run it as `{path}`."));
     let fallback = fallback.unwrap_or_default();
     let mut body = format!(
@@ -103,7 +128,7 @@ pub(super) fn write(
          If none fits, go on without one.{fallback}\n"
     );
     let mut catalogued: Vec<usize> = members.to_vec();
-    catalogued.retain(|&at| !candidates[at].item.idle && is_plain(&candidates[at].handle));
+    catalogued.retain(|&at| !candidates[at].item.idle && is_inert(&candidates[at].handle));
     let lines =
         catalogue(&mut catalogued, candidates, BODY_TOKENS.saturating_sub(tokens::estimate(&body)));
     if !lines.is_empty() {
@@ -142,7 +167,8 @@ fn catalogue(members: &mut Vec<usize>, candidates: &[Candidate], room: usize) ->
 fn line(candidate: &Candidate, chars: usize) -> String {
     let gist =
         if chars == 0 { String::new() } else { without_markup(&gist(&candidate.profile, chars)) };
-    format!("- {}{}{gist}\n", candidate.handle, if gist.is_empty() { "" } else { ": " })
+    let handle = argument(&candidate.handle).unwrap_or_default();
+    format!("- {handle}{}{gist}\n", if gist.is_empty() { "" } else { ": " })
 }
 
 /// Removes the characters that make a client run a command, expand a variable or attach a file,
@@ -151,7 +177,14 @@ fn without_markup(text: &str) -> String {
     text.replace(['`', '$', '@', '<', '>', '[', ']'], "")
 }
 
-/// Whether a name can stand as it is in Markdown and on a command line.
-fn is_plain(name: &str) -> bool {
-    !name.starts_with('-') && name.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c))
+/// `name` as one argument of a command line; `None` if it cannot safely stand in a skill's body.
+fn argument(name: &str) -> Option<String> {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c));
+    is_inert(name).then(|| if is_plain { name.to_owned() } else { format!("'{name}'") })
+}
+
+/// Whether a name means nothing to a client, nor to a shell once it is in single quotes.
+fn is_inert(name: &str) -> bool {
+    !name.starts_with('-')
+        && name.chars().all(|c| c.is_alphanumeric() || "-_.:/ ()&+#,".contains(c))
 }

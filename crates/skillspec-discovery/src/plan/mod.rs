@@ -3,6 +3,7 @@
 mod access;
 mod candidate;
 mod client;
+mod domains;
 mod draft;
 mod facade;
 mod layout;
@@ -18,9 +19,10 @@ use rayon::prelude::*;
 use skillspec_harness::changes::{self, Change, Edit, Owner, Selection};
 use skillspec_harness::{Choices, Harness, View};
 
+pub use self::domains::domains;
 pub use self::report::{Facade, Placement, Plan, Size, Stage, TierTotal};
 use crate::state::{Edits, Snapshot};
-use crate::{History, Policy, Request, State, Taxonomy, Update};
+use crate::{History, Policy, Request, State, Update};
 
 /// What a compile depends on, besides the skills themselves.
 #[derive(Debug, Clone, Default)]
@@ -39,7 +41,6 @@ struct Inputs<'a> {
     policy: &'a Policy,
     history: &'a History,
     program: Option<&'a Path>,
-    taxonomy: Taxonomy,
     choices: Choices,
 }
 
@@ -63,9 +64,8 @@ pub fn compile(
     requests: &BTreeMap<Harness, Request>,
     Context { policy, history, program }: &Context,
 ) -> Compilation {
-    let choices = || Choices::without(&state.machine, state.manifest.clone());
-    let (taxonomy, choices) = rayon::join(|| policy.taxonomy(), choices);
-    let inputs = Inputs { state, policy, history, program: program.as_deref(), taxonomy, choices };
+    let choices = Choices::without(&state.machine, state.manifest.clone());
+    let inputs = Inputs { state, policy, history, program: program.as_deref(), choices };
     let replaced: Vec<Selection> = requests.keys().map(|&harness| state.here(harness)).collect();
     let (mut edits, mut plans) = (Edits::new(), Vec::new());
     let (mut seen, mut in_force) = (Vec::new(), Vec::new());

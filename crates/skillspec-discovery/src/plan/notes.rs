@@ -7,11 +7,13 @@ use super::Stage;
 use super::access::Access;
 use super::candidate::Candidate;
 use super::layout::{EntryForm, Layout, Role};
+use crate::Policy;
 
 const EXAMPLES: usize = 3;
 
 pub(super) fn notes(
     inventory: &Inventory,
+    policy: &Policy,
     candidates: &[Candidate],
     layout: &Layout,
     widens: bool,
@@ -58,6 +60,13 @@ pub(super) fn notes(
         "no room even for the name. `skillspec load` prints such a skill, but does not fork, add \
          its hooks or run its commands.",
     );
+    if layout.stage != Stage::Nothing && policy.users().is_some() && policy.has_words() {
+        note(
+            &|c, _| !c.item.group.in_project,
+            "not in this project, so its descriptions and domains do not apply. Put yours in \
+             `~/.skillspec/skillspec.toml`.",
+        );
+    }
     let general = [
         (
             !harness.can_hide() && layout.stage != Stage::Nothing,

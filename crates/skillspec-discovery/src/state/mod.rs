@@ -109,7 +109,7 @@ impl State {
     pub(crate) fn owner(&self, harness: Harness, in_project: bool) -> Owner {
         Owner {
             harness,
-            project: self.machine.project().filter(|_| in_project).map(Path::to_owned),
+            project: harness.project(&self.machine).filter(|_| in_project).map(Path::to_owned),
         }
     }
 

@@ -1,8 +1,10 @@
 //! Capability domains, and which one each skill belongs to.
 //!
 //! Keywords place most skills. The clear cases then serve as examples of each domain, and the
-//! remaining skills go to the domain whose examples they most resemble.
+//! remaining skills go to the domain whose examples they most resemble. Last, each product
+//! family is gathered in one domain.
 
+mod family;
 mod keywords;
 mod refine;
 
@@ -61,6 +63,13 @@ fn words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::E
     })
 }
 
+/// Where one skill belongs.
+pub(crate) struct Place<'a> {
+    pub(crate) domain: Option<&'a str>,
+    /// The name of its product family, if it is in one.
+    pub(crate) family: Option<String>,
+}
+
 /// The built-in domains and the user's.
 pub struct Taxonomy {
     domains: Vec<Domain>,
@@ -112,14 +121,20 @@ impl Taxonomy {
     }
 
     /// The domain of each skill of a library.
-    pub(crate) fn place_all(
-        &self,
-        profiles: &[Profile],
-        lexicon: &Lexicon,
-    ) -> Vec<Option<&Domain>> {
+    pub(crate) fn place_all(&self, profiles: &[Profile], lexicon: &Lexicon) -> Vec<Place<'_>> {
         let scores: Vec<Vec<f32>> =
             profiles.par_iter().map(|profile| self.scores(profile)).collect();
-        refine::place(&scores, lexicon).into_iter().map(|at| Some(&self.domains[at?])).collect()
+        let domains = refine::place(&scores, lexicon);
+        let name = |domain: Option<usize>| Some(self.domains[domain?].name.as_str());
+        let mut places: Vec<Place> =
+            domains.iter().map(|&at| Place { domain: name(at), family: None }).collect();
+        for family in family::find(profiles.iter().map(|profile| profile.name.as_str())) {
+            let domain = name(family.domain(&domains));
+            for at in family.members {
+                places[at] = Place { domain, family: Some(family.name.clone()) };
+            }
+        }
+        places
     }
 
     fn scores(&self, profile: &Profile) -> Vec<f32> {

@@ -3,10 +3,12 @@
 mod client;
 mod fit;
 mod skill;
+mod startup;
 
 pub use client::{ClientBudget, EntryCost, SourceCost, Unlisted};
 pub use fit::{Fit, fit};
 pub use skill::SkillCost;
+pub use startup::{AgentCost, HookCost, StartupCost};
 
 use skillspec_parser::tokens;
 

@@ -37,7 +37,7 @@ impl Workspace {
         let mut usage = self.usage_history(true)?;
         self.replay_prompts(&mut usage)?;
         let used = usage.skills(&filter)?;
-        Ok(UsageReport::new(&self.machine, options, &filter, used))
+        Ok(UsageReport::new(&self.machine, &self.library_policy()?, options, &filter, used))
     }
 
     /// An event that happens now, in the agent session of this shell.

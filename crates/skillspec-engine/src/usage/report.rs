@@ -1,10 +1,13 @@
 //! The record of use, set against the skills that are installed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
+use skillspec_discovery::Policy;
+use skillspec_harness::changes::Manifest;
 use skillspec_harness::{Harness, Installed, Machine, Visibility, is_facade};
 use skillspec_index::usage::{Filter, SkillUse};
 use skillspec_parser::{files, tokens};
@@ -39,7 +42,7 @@ pub struct SkillRow {
     pub name: String,
     /// The plugin that brings it.
     pub plugin: Option<String>,
-    /// Its domain in the built-in taxonomy.
+    /// The domain that `library compile` puts it in; null for none.
     pub domain: Option<String>,
     /// False for a skill that was used, and is built in, removed, or another project's.
     pub installed: bool,
@@ -101,15 +104,18 @@ pub struct Group {
 impl UsageReport {
     pub(super) fn new(
         machine: &Machine,
+        policy: &Policy,
         options: &UsageOptions,
         filter: &Filter,
         used: Vec<SkillUse>,
     ) -> Self {
         let mut used: BTreeMap<_, _> = used.into_iter().map(|u| (u.skill.clone(), u)).collect();
+        let (installed, domains) = installed(machine, policy, options.harness);
         let (installed, facades): (Vec<_>, Vec<_>) =
-            installed(machine, options.harness).into_iter().partition(|one| !is_facade(&one.skill));
+            installed.into_iter().partition(|one| !is_facade(&one.skill));
         facades.iter().for_each(|facade| drop(used.remove(&facade.id)));
-        let mut skills: Vec<SkillRow> = installed.par_iter().map(SkillRow::unused).collect();
+        let mut skills: Vec<SkillRow> =
+            installed.par_iter().map(|one| SkillRow::unused(one, &domains)).collect();
         // A client may report a skill by its declared name or by its folder's.
         for name in [|one: &Installed| one.id.clone(), Installed::declared_id, Installed::folder_id]
         {
@@ -139,18 +145,38 @@ impl UsageReport {
     }
 }
 
-/// The skills of the clients on this machine, each id once.
-fn installed(machine: &Machine, only: Option<Harness>) -> Vec<Installed> {
+/// The domain of each skill that a compile would place, by entry file.
+type Domains = HashMap<PathBuf, Option<String>>;
+
+/// The skills of the clients on this machine, each id once, and their domains.
+fn installed(
+    machine: &Machine,
+    policy: &Policy,
+    only: Option<Harness>,
+) -> (Vec<Installed>, Domains) {
     let wanted = |harness: &Harness| only.map_or(harness.is_present(machine), |o| o == *harness);
     let mut clients: Vec<Harness> = Harness::ALL.iter().copied().filter(wanted).collect();
     if clients.is_empty() {
         clients = Harness::ALL.to_vec();
     }
     let (mut ids, mut paths) = (HashSet::new(), HashSet::new());
-    let all = clients.into_iter().flat_map(|harness| harness.inventory(machine).skills);
-    all.filter(|one| one.loading.loads() && !one.shadowed)
-        .filter(|one| paths.insert(one.path.clone()) && ids.insert(one.id.clone()))
-        .collect()
+    let (mut all, mut domains) = (Vec::new(), Domains::new());
+    let manifest = Manifest::read(machine).unwrap_or_default();
+    for harness in clients {
+        let mut new = harness.inventory(machine).skills;
+        new.retain(|one| {
+            one.loading.loads()
+                && !one.shadowed
+                && paths.insert(one.path.clone())
+                && ids.insert(one.id.clone())
+        });
+        if !new.is_empty() {
+            let mut placed = skillspec_discovery::domains(machine, &manifest, harness, policy);
+            domains.extend(new.iter().filter_map(|one| placed.remove_entry(&one.path)));
+        }
+        all.append(&mut new);
+    }
+    (all, domains)
 }
 
 fn add_counts(to: &mut BTreeMap<String, usize>, counts: BTreeMap<String, usize>) {
@@ -158,13 +184,16 @@ fn add_counts(to: &mut BTreeMap<String, usize>, counts: BTreeMap<String, usize>)
 }
 
 impl SkillRow {
-    fn unused(one: &Installed) -> Self {
+    fn unused(one: &Installed, domains: &Domains) -> Self {
         let entry_tokens =
             tokens::estimate(&format!("- {}: {}\n", one.id, one.loading.description));
         Self {
             name: one.id.clone(),
             plugin: one.plugin.clone(),
-            domain: super::domain(one.skill.name(), &one.loading.description),
+            domain: domains
+                .get(&one.path)
+                .cloned()
+                .unwrap_or_else(|| super::domain(one.skill.name(), &one.loading.description)),
             installed: true,
             entry_tokens,
             listing_tokens: match one.visibility {
@@ -179,7 +208,7 @@ impl SkillRow {
     fn add(&mut self, record: SkillUse) {
         let last = record.uses.last().and_then(|at| jiff::Timestamp::from_second(*at).ok());
         self.last_used = self.last_used.take().max(last.map(|at| at.strftime("%F").to_string()));
-        self.domain = self.domain.take().or(record.domain);
+        self.domain = self.domain.take().or(record.domain.filter(|_| !self.installed));
         self.uses += record.uses.len();
         self.suggested += record.suggested;
         self.misses += record.misses.len();

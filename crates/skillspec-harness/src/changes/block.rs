@@ -18,7 +18,7 @@ pub(crate) fn is_editable(skill: &Skill) -> bool {
             && !yaml.contains(": &")
             && !yaml.contains("---")
     };
-    quirks(skill).iter().all(|quirk| harmless.contains(quirk))
+    quirks(skill).iter().all(|quirk| quirk.is_minor() || harmless.contains(quirk))
         && frontmatter(text).is_some_and(is_plain)
 }
 

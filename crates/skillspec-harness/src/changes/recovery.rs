@@ -71,7 +71,8 @@ impl Manifest {
             let own = harness.config_dir(machine);
             for file in harness.settings_files(machine) {
                 let is_users = own.as_ref().is_some_and(|folder| file.starts_with(folder));
-                let (file, project) = (resolve(&file), machine.project().filter(|_| !is_users));
+                let (file, project) =
+                    (resolve(&file), harness.project(machine).filter(|_| !is_users));
                 if !self.files.contains_key(&file) {
                     errors.extend(self.recover(&file, project).err());
                 }
@@ -86,14 +87,16 @@ impl Manifest {
         let (view, mut folders) = (View::new(machine), BTreeSet::new());
         for harness in Harness::ALL {
             let roots = [harness.client().roots(&view), harness.client().command_roots(&view)];
-            folders
-                .extend(roots.into_iter().flatten().map(|r| (r.scope == Scope::Project, r.path)));
+            folders.extend(
+                roots.into_iter().flatten().map(|r| {
+                    (harness.project(machine).filter(|_| r.scope == Scope::Project), r.path)
+                }),
+            );
             // A plugin that is turned off, or registered under another home's path, is in no root.
-            folders.extend(harness.config_dir(machine).map(|f| (false, f.join("plugins/cache"))));
+            folders.extend(harness.config_dir(machine).map(|f| (None, f.join("plugins/cache"))));
         }
         let (mut search, mut errors, mut entries) = (Search::default(), Vec::new(), Vec::new());
-        for (in_project, folder) in folders {
-            let project = machine.project().filter(|_| in_project);
+        for (project, folder) in folders {
             search.walk(resolve(&folder), 0, false);
             for file in std::mem::take(&mut search.recorded) {
                 if !self.files.contains_key(&file) {

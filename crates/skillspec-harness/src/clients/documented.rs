@@ -1,4 +1,4 @@
-//! The clients that are known only from their documentation: Cursor, Copilot, Windsurf and Amp.
+//! The clients that are known only from their documentation: Cursor, Windsurf and Amp.
 //! They differ in their folders and frontmatter fields, and otherwise follow the specification.
 
 use std::path::PathBuf;
@@ -13,6 +13,8 @@ pub(super) struct Documented {
     project_roots: &'static [&'static str],
     /// The same under the home folder. Its own folder of skills comes first unless it is listed.
     home_roots: &'static [&'static str],
+    /// Whether the user's skill wins over a project's of the same name.
+    prefers_home: bool,
 }
 
 pub(super) static CURSOR: Documented = Documented {
@@ -27,24 +29,7 @@ pub(super) static CURSOR: Documented = Documented {
     config_dir: |machine| machine.in_home(".cursor"),
     project_roots: &[".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"],
     home_roots: &[".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"],
-};
-
-pub(super) static COPILOT: Documented = Documented {
-    facts: ClientFacts {
-        project_marker: ".github/skills",
-        project_root: ".github/skills",
-        fields: &[
-            "name",
-            "description",
-            "argument-hint",
-            "user-invocable",
-            "disable-model-invocation",
-        ],
-        ..ClientFacts::SPECIFICATION
-    },
-    config_dir: |machine| machine.folder("COPILOT_HOME", ".copilot"),
-    project_roots: &[".github/skills", ".agents/skills", ".claude/skills"],
-    home_roots: &[".agents/skills", ".claude/skills"],
+    prefers_home: false,
 };
 
 pub(super) static WINDSURF: Documented = Documented {
@@ -54,15 +39,22 @@ pub(super) static WINDSURF: Documented = Documented {
         ..ClientFacts::SPECIFICATION
     },
     config_dir: |machine| machine.in_home(".codeium/windsurf"),
-    project_roots: &[".windsurf/skills"],
-    home_roots: &[],
+    project_roots: &[".windsurf/skills", ".agents/skills"],
+    home_roots: &[".agents/skills"],
+    prefers_home: false,
 };
 
 pub(super) static AMP: Documented = Documented {
     facts: ClientFacts { project_marker: ".amp", ..ClientFacts::SPECIFICATION },
     config_dir: |machine| machine.in_home(".config/amp"),
     project_roots: &[".agents/skills", ".claude/skills"],
-    home_roots: &[".config/agents/skills", ".config/amp/skills", ".claude/skills"],
+    home_roots: &[
+        ".config/agents/skills",
+        ".agents/skills",
+        ".config/amp/skills",
+        ".claude/skills",
+    ],
+    prefers_home: true,
 };
 
 impl Client for Documented {
@@ -78,7 +70,8 @@ impl Client for Documented {
         let in_home = Root::in_home(view.machine, self.home_roots);
         let own = self.user_root(view.machine).map(Root::user).filter(|own| !in_home.contains(own));
         let in_project = Root::in_project(view.machine, self.project_roots);
-        in_project.into_iter().chain(own).chain(in_home).collect()
+        let users = own.into_iter().chain(in_home).collect();
+        if self.prefers_home { [users, in_project] } else { [in_project, users] }.concat()
     }
 }
 
@@ -91,7 +84,9 @@ fn a_clients_own_folder_keeps_its_place_among_the_users_roots() {
         inside.map(|path| skillspec_parser::files::slashed(&path)).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(roots(&CURSOR), ".cursor/skills .agents/skills .claude/skills .codex/skills");
-    assert_eq!(roots(&COPILOT), ".copilot/skills .agents/skills .claude/skills");
-    assert_eq!(roots(&WINDSURF), ".codeium/windsurf/skills");
-    assert_eq!(roots(&AMP), ".config/agents/skills .config/amp/skills .claude/skills");
+    assert_eq!(roots(&WINDSURF), ".codeium/windsurf/skills .agents/skills");
+    assert_eq!(
+        roots(&AMP),
+        ".config/agents/skills .agents/skills .config/amp/skills .claude/skills"
+    );
 }

@@ -3,22 +3,27 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod documented;
 mod gemini;
 mod opencode;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use skillspec_parser::Skill;
 
 pub(crate) use self::codex::SIDECAR as CODEX_SIDECAR;
-use crate::changes::Change;
+use crate::changes::{Change, Edit, block};
 use crate::loading::{MANUAL, Quirk};
+use crate::startup::{Agent, HookTable};
 use crate::visibility::VisibilityRules;
 use crate::{
     Concealment, Entry, Fate, Harness, Installed, Limits, Line, Listing, Machine, Outcome,
     Retention, Root, Unit, View, Visibility,
 };
+
+/// The element around a listing in XML.
+const XML_FRAME: &str = "<available_skills>\n</available_skills>";
 
 /// What is true of a client whatever its settings.
 pub(crate) struct ClientFacts {
@@ -31,6 +36,10 @@ pub(crate) struct ClientFacts {
     pub(crate) project_root: &'static str,
     /// How many levels below a root the client looks for skills.
     pub(crate) depth: usize,
+    /// Whether it goes on looking inside a skill's folder, as far as `depth` allows.
+    pub(crate) searches_skill_folders: bool,
+    /// Whether it also reads a project's files in the folders above its working directory.
+    pub(crate) reads_parent_folders: bool,
     pub(crate) reads_dot_folders: bool,
     pub(crate) follows_file_links: bool,
     /// Two skills of one name are both listed.
@@ -50,11 +59,16 @@ pub(crate) struct ClientFacts {
 }
 
 impl ClientFacts {
+    /// The depth for a client that has no limit.
+    const ANY_DEPTH: usize = 32;
+
     const SPECIFICATION: Self = Self {
         measured: None,
         project_marker: ".agents",
         project_root: ".agents/skills",
         depth: 1,
+        searches_skill_folders: true,
+        reads_parent_folders: true,
         reads_dot_folders: false,
         follows_file_links: true,
         lists_namesakes: false,
@@ -84,6 +98,21 @@ pub(crate) trait Client: Sync {
     /// Folders of one-file commands that are listed with the skills.
     fn command_roots(&self, _view: &View) -> Vec<Root> {
         Vec::new()
+    }
+
+    /// The name of a command whose path gives it the name `from_path`; `None` if it is not read.
+    fn command_name(&self, from_path: &str, _skill: &Skill) -> Option<String> {
+        Some(from_path.to_owned())
+    }
+
+    /// The subagents that it describes to its model, besides its own.
+    fn agents(&self, _view: &View) -> Vec<Agent> {
+        Vec::new()
+    }
+
+    /// Its hooks, if they are not just those of the files that `hook install` knows.
+    fn hook_tables(&self, _view: &View) -> Option<Vec<HookTable>> {
+        None
     }
 
     fn settings_files(&self, _machine: &Machine) -> Vec<PathBuf> {
@@ -135,12 +164,7 @@ pub(crate) trait Client: Sync {
     /// One skill's entry in the listing. The default is the XML element that the specification's
     /// integration guide proposes.
     fn line(&self, _limits: &Limits, entry: &Entry) -> String {
-        format!(
-            "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>",
-            entry.id,
-            entry.description.as_deref().unwrap_or_default(),
-            entry.path.display(),
-        )
+        xml_entry(entry, &entry.path)
     }
 
     fn list(&self, limits: &Limits, entries: &[Entry]) -> Listing {
@@ -149,8 +173,9 @@ pub(crate) trait Client: Sync {
             Line { fate: Fate::Whole, sent: whole.clone(), whole }
         };
         let lines: Vec<Line> = entries.iter().map(whole).collect();
-        let chars = lines.iter().map(|line| line.sent.chars().count() + 1).sum();
-        limits.listing(lines, chars, None)
+        let chars: usize = lines.iter().map(|line| line.sent.chars().count() + 1).sum();
+        let frame = self.facts().measured.map_or(0, |_| XML_FRAME.len());
+        limits.listing(lines, frame + limits.built_in_chars() + chars, None)
     }
 
     fn hide(&self, _view: &View, _skill: &Installed, _may_edit: bool) -> Option<Concealment> {
@@ -175,6 +200,22 @@ pub(crate) trait Client: Sync {
     }
 }
 
+fn xml_entry(entry: &Entry, location: &Path) -> String {
+    format!(
+        "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>",
+        entry.id,
+        entry.description.as_deref().unwrap_or_default(),
+        location.display(),
+    )
+}
+
+/// The edit of a skill's frontmatter that leaves it to the user to invoke, if it can be made.
+fn manual_flag(skill: &Installed, may_edit: bool) -> Option<Change> {
+    let edit = Edit::Block { key: MANUAL.to_owned(), text: format!("{MANUAL}: true\n") };
+    (may_edit && block::is_editable(&skill.skill))
+        .then(|| Change { path: skill.real.clone(), edit })
+}
+
 fn declared_visibility(facts: &ClientFacts, skill: &Skill) -> Visibility {
     let frontmatter = skill.frontmatter();
     if facts.fields.contains(&MANUAL) && frontmatter.flag(MANUAL) == Some(true) {
@@ -196,7 +237,7 @@ impl Harness {
             Self::Gemini => &gemini::Gemini,
             Self::OpenCode => &opencode::OpenCode,
             Self::Cursor => &documented::CURSOR,
-            Self::Copilot => &documented::COPILOT,
+            Self::Copilot => &copilot::Copilot,
             Self::Windsurf => &documented::WINDSURF,
             Self::Amp => &documented::AMP,
         }

@@ -11,7 +11,7 @@ use crate::Machine;
 const IGNORED: &str = "# Added by `skillspec hook install`.\n/.claude/settings.local.json\n";
 
 /// The local settings for `project`. `None` outside a repository.
-pub(super) fn settings_file(machine: &Machine, project: &Path) -> Option<PathBuf> {
+pub(crate) fn settings_file(machine: &Machine, project: &Path) -> Option<PathBuf> {
     let checkout = git::repository_of(project)?;
     let shared = shared_git_folder(checkout);
     // A submodule or a bare repository has no main checkout.

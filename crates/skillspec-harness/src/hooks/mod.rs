@@ -17,7 +17,7 @@ mod guards;
 mod handler;
 mod install;
 mod installations;
-mod local;
+pub(crate) mod local;
 mod mcp;
 mod obstacle;
 mod outcome;

@@ -1,12 +1,13 @@
 //! `skillspec budget`.
 
+mod startup;
 mod text;
 
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_doctor::budget::{ClientBudget, SkillCost};
+use skillspec_doctor::budget::{ClientBudget, SkillCost, StartupCost};
 use skillspec_harness::{Harness, Inventory};
 use skillspec_parser::{SKILL_FILE, Skill, nearest};
 
@@ -46,7 +47,15 @@ pub(crate) struct Args {
 /// Each client's listing against its budget.
 #[derive(Serialize, JsonSchema)]
 struct Listings {
-    clients: Vec<ClientBudget>,
+    clients: Vec<Client>,
+}
+
+/// One client's listing, and what else it adds to every session.
+#[derive(Serialize, JsonSchema)]
+struct Client {
+    #[serde(flatten)]
+    listing: ClientBudget,
+    startup: StartupCost,
 }
 
 /// What one skill costs in each client.
@@ -76,7 +85,11 @@ pub(crate) fn run(Command::Budget(args): Command, env: &Env) -> Result<Status, C
         let costs = Costs { name: skill.name().to_owned(), path: skill.path().to_owned(), clients };
         output::json_or(args.json, &costs, text::costs);
     } else {
-        let listings = Listings { clients: inventories.iter().map(ClientBudget::of).collect() };
+        let client = |inventory: &Inventory| Client {
+            listing: ClientBudget::of(inventory),
+            startup: StartupCost::of(inventory.harness, env.machine()),
+        };
+        let listings = Listings { clients: inventories.iter().map(client).collect() };
         output::json_or(args.json, &listings, |all| text::listings(env, &all.clients, args.all));
     }
     Ok(Status::Done)

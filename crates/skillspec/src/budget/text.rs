@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use skillspec_doctor::budget::{ClientBudget, SkillCost};
 use skillspec_harness::{Fate, Unit};
 
-use super::Costs;
+use super::{Client, Costs, startup};
 use crate::env::Env;
 use crate::output::style::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::output::{count, number, warn};
@@ -14,11 +14,11 @@ use crate::{escape, table};
 /// How many names or rows are shown without `--all`.
 const FEW: usize = 8;
 
-pub(super) fn listings(env: &Env, clients: &[ClientBudget], all: bool) {
+pub(super) fn listings(env: &Env, clients: &[Client], all: bool) {
     if clients.is_empty() {
         outln!("No agent client is set up here. `--harness` asks about one anyway.");
     }
-    for (n, client) in clients.iter().enumerate() {
+    for (n, Client { listing: client, startup }) in clients.iter().enumerate() {
         if n > 0 {
             outln!();
         }
@@ -26,6 +26,7 @@ pub(super) fn listings(env: &Env, clients: &[ClientBudget], all: bool) {
         totals(client);
         sources(env, client, shown);
         losses(client, shown);
+        startup::print(env, startup, shown);
         client.problems.iter().for_each(|problem| warn(&problem.message));
         if !client.fits && client.enabled {
             outln!(

@@ -109,3 +109,103 @@ fn a_compile_elsewhere_leaves_a_projects_skills_reachable() {
     assert_eq!(home.read(".claude/settings.local.json"), project);
     assert!(home.read(".claude/skills/project-testing-skills/SKILL.md").contains("pytest-43"));
 }
+
+fn listed(budget: &Value) -> Vec<&str> {
+    items(&budget["skills"]).map(|skill| skill["name"].as_str().unwrap()).collect()
+}
+
+/// What a command reports when it is run in the project's folder `sub`.
+fn report_in_subfolder(home: &Sandbox, line: &str) -> Value {
+    let line = format!("git init -q . && mkdir -p sub && cd sub && skillspec {line} --json");
+    home.shell(&line).ok().json()["clients"][0].take()
+}
+
+#[test]
+fn claude_reads_only_the_local_settings_of_a_folder_above() {
+    let home = xtask::sandbox!();
+    install(&home, ".claude/skills", 3);
+    let off = |name: &str| json!({"skillOverrides": {name: "off"}}).to_string();
+    home.write(".claude/settings.json", off("kubernetes-0"));
+    home.write(".claude/settings.local.json", off("postgres-1"));
+    assert_eq!(listed(&report_in_subfolder(&home, "budget")), ["kubernetes-0", "react-2"]);
+    assert_eq!(listed(&report(&home, "budget")), ["react-2"]);
+}
+
+#[test]
+fn gemini_is_compiled_for_the_folder_that_it_starts_in() {
+    let home = xtask::sandbox!();
+    install(&home, ".gemini/skills", 40);
+    assert_eq!(listed(&report_in_subfolder(&home, "budget")), [""; 0]);
+    install(&home, "sub/.gemini/skills", 30);
+    run(&home, APPLY).ok();
+    let at_root = home.read(".gemini/settings.json");
+    report_in_subfolder(&home, APPLY);
+    assert_eq!(home.read(".gemini/settings.json"), at_root);
+    assert!(listed(&report_in_subfolder(&home, "budget")).iter().all(|n| n.ends_with("-skills")));
+}
+
+#[test]
+fn gemini_changes_names_and_disables_them_in_any_case() {
+    let home = xtask::sandbox!();
+    home.write("~/.gemini/skills/a/SKILL.md", skill("kit:a/b", "d", ""))
+        .write("~/.gemini/skills/b/SKILL.md", skill("Loud", "d", ""))
+        .write("~/.gemini/settings.json", r#"{"skills": {"disabled": ["lOUD"]}}"#);
+    assert_eq!(listed(&report(&home, "budget")), ["kit-a-b"]);
+}
+
+#[test]
+fn opencodes_last_matching_permission_wins() {
+    let (home, file) = (xtask::sandbox!(), "~/.config/opencode/opencode.json");
+    install(&home, "~/.config/opencode/skills", 40);
+    home.write(file, r#"{"permission": {"skill": {"react-2": "deny"}, "*": "allow"}}"#);
+    assert_eq!(listed(&report(&home, "budget")).len(), 40);
+    run(&home, APPLY).ok();
+    assert_eq!(settings(&home, file)["permission"]["skill*"]["react-2"], "deny");
+    assert_eq!(listed(&report(&home, "budget")).len(), 4);
+    run(&home, "load react-2").ok();
+}
+
+#[test]
+fn each_client_reads_its_own_roots() {
+    let home = xtask::sandbox!();
+    let folders = "~/.claude/skills/claude ~/.agents/skills/shared ~/.agents/skills/shared/inner \
+        ~/.agents/skills/.x/dot ~/.agents/skills/1/2/3/4/5/6/7/deep ~/.opencode/skill/single ~/more/extra";
+    for folder in folders.split_whitespace() {
+        let name = folder.rsplit('/').next().unwrap();
+        home.write(&format!("{folder}/SKILL.md"), skill(name, "d", ""));
+    }
+    home.write(".claude/commands/ship.md", "Ship it.\n")
+        .write(
+            "~/.copilot/settings.json",
+            json!({"skillDirectories": [home.path("~/more")]}).to_string(),
+        )
+        .write("opencode.json", r#"{"skills": {"paths": ["~/more"]}}"#);
+    for (client, expected) in [
+        ("copilot", "deep shared extra ship"),
+        ("opencode", "claude deep dot extra inner shared single"),
+        ("windsurf", "shared"),
+        ("amp", "shared claude"),
+    ] {
+        let budget = report(&home, &format!("budget --harness {client}"));
+        assert_eq!(listed(&budget).join(" "), expected);
+    }
+    home.write(".agents/skills/shared/SKILL.md", skill("shared", "d", ""));
+    let amp = report(&home, "budget --harness amp");
+    assert_eq!(amp["unlisted"][0]["path"], json!(home.path(".agents/skills/shared/SKILL.md")));
+}
+
+#[test]
+fn copilot_has_a_budget_and_hides_skills_in_its_settings_or_their_files() {
+    let home = xtask::sandbox!();
+    install(&home, "~/.copilot/skills", 480);
+    let budget = report(&home, "budget");
+    let with = |fate: &str| items(&budget["skills"]).filter(|s| s["fate"] == fate).count();
+    assert!(["whole", "name-only", "dropped"].iter().all(|fate| with(fate) > 0));
+    home.write(".github/skills/forms/SKILL.md", skill("forms", "Writes React forms.", ""));
+    run(&home, "library compile --hot 0 --apply").ok();
+    assert_eq!(items(&settings(&home, "~/.copilot/settings.json")["disabledSkills"]).count(), 480);
+    assert!(home.read(".github/skills/forms/SKILL.md").contains("disable-model-invocation: true"));
+    assert!(home.read(".github/skills/project-other-skills/SKILL.md").contains("- forms"));
+    assert_eq!(report(&home, "budget")["fits"], true);
+    run(&home, "load --harness copilot forms").ok();
+}

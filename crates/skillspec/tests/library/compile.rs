@@ -36,7 +36,7 @@ fn an_authors_or_users_short_description_is_used() {
     let long = "Many words. ".repeat(40);
     let own = skill("own", &long, "metadata:\n  short-description: By the author\n");
     home.write("~/.claude/skills/own/SKILL.md", own);
-    home.write("skillspec.toml", "[library.descriptions]\nreact-2 = 'By the user'");
+    home.write(OWN_SETTINGS, "[library.descriptions]\nreact-2 = 'By the user'");
     let plan = report(&home, "library compile --context-window 200k");
     assert_eq!(placed(&plan, "own")["description"], "By the author");
     assert_eq!(placed(&plan, "react-2")["description"], "By the user");
@@ -113,13 +113,13 @@ fn a_tracked_skill_is_edited_only_with_the_flag() {
 fn users_add_domains_and_place_skills() {
     let home = claude(40);
     home.write(
-        "skillspec.toml",
+        OWN_SETTINGS,
         "[library.place]\nreact-2 = 'ops'\n[[library.domain]]\nname = 'ops'\nkeywords = ['kubernetes']",
     );
     let plan = report(&home, "library compile --budget 150");
     assert_eq!(placed(&plan, "kubernetes-0")["facade"], "ops-skills");
     assert_eq!(placed(&plan, "react-2")["facade"], "ops-skills");
-    home.write("skillspec.toml", "[library.place]\nreact-2 = 'opps'");
+    home.write(OWN_SETTINGS, "[library.place]\nreact-2 = 'opps'");
     assert!(run(&home, "library compile").exits(2).stderr.contains("no domain is named `opps`"));
 }
 

@@ -4,9 +4,11 @@ mod budget;
 mod clients;
 mod compile;
 mod corpus;
+mod domains;
 mod moves;
 mod real_clients;
 mod restore;
+mod startup;
 mod status;
 mod tiers;
 
@@ -14,6 +16,7 @@ use serde_json::{Map, Value, json};
 use xtask::{Output, Sandbox};
 
 const SETTINGS: &str = "~/.claude/settings.json";
+const OWN_SETTINGS: &str = "~/.skillspec/skillspec.toml";
 const TOPICS: [&str; 4] = ["kubernetes", "postgres", "react", "pytest"];
 
 fn skill(name: &str, description: &str, extra: &str) -> String {

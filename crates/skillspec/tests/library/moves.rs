@@ -138,6 +138,17 @@ fn a_damaged_manifest_or_restore_file_is_made_up_for_by_the_other() {
 }
 
 #[test]
+fn route_names_a_damaged_manifest_that_nothing_makes_up_for() {
+    let home = claude(40);
+    run(&home, APPLY).ok();
+    as_first_release(&home);
+    home.write(MANIFEST, &home.read(MANIFEST)[..500]);
+    for _ in 0..2 {
+        assert!(run(&home, "route --query job7").stderr.contains("manifest.json"));
+    }
+}
+
+#[test]
 fn a_new_version_keeps_its_own_text_and_a_removed_skill_stays_away() {
     let home = claude(12);
     home.write(FILE, skill("react-2", &"Old words. ".repeat(30), "when_to_use: Old reasons\n"));

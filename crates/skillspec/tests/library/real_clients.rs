@@ -1,22 +1,23 @@
-//! What real Claude Code and Codex send, against what was predicted and planned.
+//! What the real clients send, against what was predicted and planned. With `--nocapture`, the
+//! tests print the figures that `docs/benchmarks.md` gives.
 
 use std::path::Path;
-use std::sync::OnceLock;
 
 use xtask::rig::{Recording, Rig};
 
 use crate::*;
 
 const SMALL_MODEL: [&str; 2] = ["--model", "claude-sonnet-4-5"];
-const COMPILE: &str = "skillspec library compile --budget 1000 --apply --json > plan.json";
+const COMPILE: &str =
+    "skillspec library compile --harness $NAME --budget 1000 --apply --json > plan.json";
 
 /// Runs a client in a home that `stage` fills, after `setup` and a prediction of its listing.
 fn record(mut scenario: Value, setup: &str, stage: impl FnOnce(&Path, &Path)) -> Recording {
     let (rig, shared) = (Rig::required(env!("CARGO_BIN_EXE_skillspec")), xtask::data_set());
     let client = scenario["client"].as_str().unwrap();
     scenario["setup"] = format!(
-        "cp -r /home/bin/stage/. ~; mkdir -p ~/.{client}\n{setup}\n\
-         skillspec budget --harness {client} --json > budget.json"
+        "NAME={client}; cp -r /home/bin/stage/. ~; mkdir -p ~/.{client}; git init -q .\n{setup}\n\
+         skillspec budget --harness {client} --json > ~/project/budget.json"
     )
     .into();
     rig.run_with(&scenario, |home| stage(&shared, home))
@@ -39,18 +40,20 @@ fn texts(value: &Value) -> Vec<&str> {
     }
 }
 
-/// The listing in the first request.
+/// The listing in the first request that has one.
 fn listing(recording: &Recording) -> String {
-    let request = &recording.requests()[0];
     let find = |text: &str| {
         if let Some((_, rest)) = text.split_once("for use with the Skill tool:\n\n") {
             let rest = rest.split("\n</system-reminder>").next()?;
             return Some(rest.split("\n\n").next()?.to_owned());
         }
-        let (start, end) = (text.find("<skills_instructions>")?, "</skills_instructions>");
-        Some(text[start..text.find(end)? + end.len()].to_owned())
+        ["skills_instructions", "available_skills"].into_iter().find_map(|tag| {
+            let (open, close) = (format!("<{tag}>\n"), format!("</{tag}>"));
+            let end = text.rfind(&close)?;
+            Some(text[text[..end].rfind(&open)?..end + close.len()].to_owned())
+        })
     };
-    texts(request).into_iter().find_map(find).expect("a listing")
+    texts(&recording.requests().into()).into_iter().find_map(find).expect("a listing")
 }
 
 fn saved(recording: &Recording, name: &str) -> Value {
@@ -65,6 +68,7 @@ fn last_request(recording: &Recording) -> String {
 fn assert_predicted(recording: &Recording) {
     let predicted = saved(recording, "budget.json")["listing_chars"].as_u64().unwrap() as usize;
     let sent = listing(recording).chars().count();
+    println!("predicted {predicted} characters, sent {sent}");
     assert!(predicted.abs_diff(sent) * 100 <= sent * 3, "predicted {predicted}, sent {sent}");
 }
 
@@ -90,26 +94,57 @@ fn codexs_listing_is_predicted_within_three_percent() {
     predicts("codex");
 }
 
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn geminis_listing_is_predicted_within_three_percent() {
+    predicts("gemini");
+}
+
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn opencodes_listing_is_predicted_within_three_percent() {
+    predicts("opencode");
+}
+
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn copilots_listing_is_predicted_within_three_percent() {
+    predicts("copilot");
+}
+
 /// The listing has grown by at most 1,000 tokens over an empty home's, and holds each facade whole.
 fn assert_within_budget(client: &str, recording: &Recording) {
-    static EMPTY: [OnceLock<String>; 2] = [const { OnceLock::new() }; 2];
-    let empty = EMPTY[usize::from(client == "claude")]
-        .get_or_init(|| listing(&record(greeting(client), "", |_, _| {})));
+    let empty = listing(&record(greeting(client), "", |_, _| {}));
     let sent = listing(recording);
-    // Lines are compared, not totals: a skill that pushes out a built-in one still counts as growth.
-    let head = |line: &str| line.split(": ").next().map(str::to_owned);
-    let is_old = |line: &str| {
-        line.ends_with("/.system`") || empty.lines().any(|old| head(old) == head(line))
+    let is_xml = sent.starts_with("<available_skills>");
+    // Entries are compared, not totals: a skill that pushes out a built-in one still counts as growth.
+    let (end, name_end) = if is_xml { ("</skill>\n", "</name>") } else { ("\n", ": ") };
+    let entries = |listing: &str| -> Vec<String> {
+        listing
+            .trim_start_matches("<available_skills>\n")
+            .split_inclusive(end)
+            .map(str::to_owned)
+            .collect()
     };
-    let new: Vec<&str> = sent.lines().filter(|line| !is_old(line)).collect();
-    let new = new.join("\n") + "\n";
-    assert!(new.chars().count() <= 4_000 && tokens(&new) <= 1_000, "{new}");
+    let head = |entry: &str| entry.split(name_end).next().map(|head| head.trim_end().to_owned());
+    let is_old = |entry: &String| {
+        entry.trim_end().ends_with("/.system`")
+            || entries(&empty).iter().any(|old| head(old) == head(entry))
+    };
+    let new: String = entries(&sent).into_iter().filter(|entry| !is_old(entry)).collect();
     let plan = saved(recording, "plan.json");
-    assert!(items(&plan["facades"]).count() >= 15);
+    let facades = items(&plan["facades"]).count();
+    println!("{client}: {facades} facades add {} tokens", tokens(&new));
+    assert!(new.chars().count() <= 4_000 && tokens(&new) <= 1_000, "{new}");
+    assert!(facades >= 15);
     for facade in items(&plan["facades"]) {
         let [name, description] = ["name", "description"].map(|key| facade[key].as_str().unwrap());
-        let rest = if client == "claude" { &format!("{description}\n") } else { "(file: " };
-        assert!(new.contains(&format!("- {name}: {rest}")), "{name} is cut:\n{sent}");
+        let expected = match client {
+            "claude" => [format!("- {name}: "), format!(": {description}\n")],
+            "codex" => [format!("- {name}: "), format!("{name}/SKILL.md)")],
+            _ => [format!("<name>{name}</name>"), format!(">{description}</description>")],
+        };
+        assert!(expected.iter().all(|part| new.contains(part)), "{name} is cut:\n{sent}");
     }
 }
 
@@ -172,6 +207,100 @@ fn codex_reaches_a_hidden_skill_through_its_facade() {
     for step in ["\n- glaze", "run it as `/home/bin/skillspec`", "Steps of glaze", "Steps of kiln"]
     {
         assert!(seen.contains(step), "the model never saw {step:?}");
+    }
+}
+
+/// The model opens a facade with `activation`, and loads a hidden skill with the tool `shell`.
+fn reaches_a_hidden_skill(client: &str, flag: &[&str], activation: Value, shell: &str) {
+    let load = format!("/home/bin/skillspec load --harness {client} glaze");
+    let mut replies =
+        json!([activation, {"tool": shell, "input": {"command": load, "description": "Load"}}]);
+    // OpenCode first asks for a title, in a request without the listing.
+    replies
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|one| one["when"] = "available_skills".into());
+    let scenario =
+        json!({"client": client, "prompts": ["hello"], "args": flag, "replies": replies});
+    let recording = record(scenario, COMPILE, corpus(client));
+    assert_within_budget(client, &recording);
+    assert_predicted(&recording);
+    let seen = last_request(&recording);
+    for step in ["\n- glaze", "Steps of glaze"] {
+        assert!(seen.contains(step), "the model never saw {step:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn gemini_reaches_a_hidden_skill_through_its_facade() {
+    let activation = json!({"tool": "activate_skill", "input": {"name": "marketing-sales-skills"}});
+    reaches_a_hidden_skill("gemini", &["--yolo"], activation, "run_shell_command");
+}
+
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn opencode_reaches_a_hidden_skill_through_its_facade() {
+    let activation = json!({"tool": "skill", "input": {"name": "marketing-sales-skills"}});
+    reaches_a_hidden_skill("opencode", &[], activation, "bash");
+}
+
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn copilot_reaches_a_hidden_skill_through_its_facade() {
+    let activation = json!({"tool": "skill", "input": {"skill": "marketing-sales-skills"}});
+    reaches_a_hidden_skill("copilot", &["--allow-all"], activation, "bash");
+}
+
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn a_compile_works_from_a_subfolder_and_against_a_wildcard() {
+    for (client, root) in [
+        ("claude", "project/.claude/skills"),
+        ("gemini", "project/sub/.gemini/skills"),
+        ("opencode", ".agents/skills"),
+        ("copilot", "project/.github/skills"),
+    ] {
+        let permissions = json!({"permission": {"skill": {"x": "deny"}, "*": "allow"}});
+        let mut scenario = greeting(client);
+        scenario["cwd"] = "sub".into();
+        scenario["files"] =
+            json!({".config/opencode/opencode.json": permissions, "project/sub/a": ""});
+        let setup = format!("cd sub; {}", COMPILE.replace("plan.json", "../plan.json"));
+        let stage =
+            |shared: &Path, home: &Path| xtask::write_library(shared, &home.join(root), 100);
+        let recording = record(scenario, &setup, stage);
+        assert_predicted(&recording);
+        assert!(listing(&recording).len() < 12_000, "{client}");
+    }
+}
+
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn claudes_agents_and_start_hooks_are_counted_as_they_are_sent() {
+    let answer = json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "one two three"}});
+    let commands = ["seq 101 109".to_owned(), format!("echo '{answer}' | cat")];
+    let handlers = commands.map(|command| json!({"type": "command", "command": command}));
+    let files = json!({
+        "project/.claude/settings.json": {"hooks": {"SessionStart": [{"hooks": handlers}]}},
+        ".claude/plugins/cache/market/kit/1.0.0/agents/a.md": skill("reviewer", "Reviews a diff.", "tools: Read, Grep\n"),
+    });
+    let command = "claude -p hello; skillspec budget --harness claude --json > budget.json";
+    let scenario = json!({"client": "claude", "files": files, "command": command});
+    let stage =
+        |_: &Path, home: &Path| register_plugins(home, "/home/user", &["kit".into()], "1.0.0");
+    let recording = record(scenario, "", stage);
+    let (startup, seen) =
+        (saved(&recording, "budget.json")["startup"].take(), last_request(&recording));
+    let numbers = (101..110).map(|n| n.to_string()).collect::<Vec<_>>().join("\n");
+    for (cost, text) in [
+        (&startup["hooks"][0], numbers.as_str()),
+        (&startup["hooks"][1], "one two three"),
+        (&startup["agents"][0], "- kit:reviewer: Reviews a diff. (Tools: Read, Grep)\n"),
+    ] {
+        assert!(seen.contains(text), "the model never saw {text:?}");
+        assert!(cost["tokens"].as_u64().unwrap().abs_diff(tokens(text) as u64) <= 1, "{cost}");
     }
 }
 

@@ -126,6 +126,18 @@ fn a_stored_manifest_still_restores() {
     assert_eq!(home.read(SETTINGS), "{\n  \"theme\": \"dark\"\n}\n");
 }
 
+/// The sample is a compiled skill as it would arrive on another machine.
+#[test]
+fn a_stored_restore_file_still_restores() {
+    let home = xtask::sandbox!();
+    home.copy(&xtask::repo().join("fixtures/stored/restore-v1"), "~/.claude/skills");
+    assert_eq!(report(&home, "library status")["compiled"]["budget"], 30);
+    run(&home, "library restore").ok();
+    let description = "Plans the kiln work of a pottery, from the first test tile to the last firing \
+                       of the week. Use when the user asks which pots go on which shelf.";
+    assert_eq!(home.read("~/.claude/skills/kiln/SKILL.md"), skill("kiln", description, ""));
+}
+
 #[test]
 fn a_newer_manifest_is_left_alone() {
     let home = claude(1);

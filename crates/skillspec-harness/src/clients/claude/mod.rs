@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod agents;
 mod listing;
 mod plugins;
 
@@ -10,10 +11,12 @@ use serde_json::Value;
 use skillspec_parser::text::{one_line, truncate};
 use skillspec_parser::{Skill, commands, files};
 
-use super::{Client, ClientFacts, declared_visibility};
-use crate::changes::{Change, Edit, block};
-use crate::loading::{MANUAL, Quirk, quirks};
+use super::{Client, ClientFacts, declared_visibility, manual_flag};
+use crate::changes::Change;
+use crate::hooks::local;
+use crate::loading::{Quirk, quirks};
 use crate::settings::strings;
+use crate::startup::{Agent, HookTable};
 use crate::visibility::VisibilityRules;
 use crate::{
     Concealment, Entry, Installed, Limits, Listing, Machine, Outcome, Retention, Root, Scope, View,
@@ -23,15 +26,20 @@ use crate::{
 pub(super) struct Claude;
 
 const OVERRIDES: &str = "skillOverrides";
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 impl Claude {
-    /// The user's settings, then the project's: later ones win.
+    /// The user's settings, then the project's: later ones win. Of the folders above the working
+    /// directory, only the repository's local settings are read.
     fn layer_files(&self, machine: &Machine) -> Vec<PathBuf> {
-        let project =
-            machine.project_folders().into_iter().rev().map(|folder| folder.join(".claude"));
-        let project = project
-            .flat_map(|folder| [folder.join("settings.json"), folder.join("settings.local.json")]);
-        self.file_for(machine, Scope::User).into_iter().chain(project).collect()
+        let mut files = Vec::from_iter(self.file_for(machine, Scope::User));
+        if machine.project().is_some() {
+            files.push(machine.cwd.join(".claude/settings.json"));
+            files.extend(local::settings_file(machine, &machine.cwd));
+            files.push(machine.cwd.join(LOCAL_SETTINGS));
+        }
+        files.dedup();
+        files
     }
 
     fn layers(&self, view: &View) -> Vec<Value> {
@@ -42,7 +50,11 @@ impl Claude {
     /// not shared with a team.
     fn file_for(&self, machine: &Machine, scope: Scope) -> Option<PathBuf> {
         match scope {
-            Scope::Project => Some(machine.project()?.join(".claude/settings.local.json")),
+            Scope::Project => {
+                let at_top = machine.project()?.join(LOCAL_SETTINGS);
+                let is_read = local::settings_file(machine, &machine.cwd).as_ref() == Some(&at_top);
+                Some(if is_read { at_top } else { machine.cwd.join(LOCAL_SETTINGS) })
+            }
             Scope::User | Scope::Plugin => Some(self.config_dir(machine)?.join("settings.json")),
         }
     }
@@ -109,6 +121,24 @@ impl Client for Claude {
         roots
     }
 
+    fn agents(&self, view: &View) -> Vec<Agent> {
+        agents::all(view)
+    }
+
+    fn hook_tables(&self, view: &View) -> Option<Vec<HookTable>> {
+        if self.layers(view).iter().rev().find_map(|layer| layer["disableAllHooks"].as_bool())
+            == Some(true)
+        {
+            return Some(Vec::new());
+        }
+        let own = self.layer_files(view.machine).into_iter();
+        Some(
+            own.map(|file| HookTable::in_settings(view, file))
+                .chain(plugins::hooks(view))
+                .collect(),
+        )
+    }
+
     fn settings_files(&self, machine: &Machine) -> Vec<PathBuf> {
         self.layer_files(machine).into_iter().chain(plugins::registry(machine)).collect()
     }
@@ -121,6 +151,7 @@ impl Client for Claude {
             | Quirk::RepeatedKey
             | Quirk::NoName
             | Quirk::LongName => Outcome::Loaded,
+            _ if quirk.is_minor() => Outcome::Loaded,
             _ => Outcome::Misread,
         }
     }
@@ -205,11 +236,9 @@ impl Client for Claude {
 
     /// Settings have no effect on a plugin's skills, so those are hidden through their frontmatter.
     fn hide(&self, view: &View, skill: &Installed, may_edit: bool) -> Option<Concealment> {
-        let change = self.set_override(view, skill, "user-invocable-only").or_else(|| {
-            let edit = Edit::Block { key: MANUAL.to_owned(), text: format!("{MANUAL}: true\n") };
-            (may_edit && block::is_editable(&skill.skill))
-                .then(|| Change { path: skill.real.clone(), edit })
-        })?;
+        let change = self
+            .set_override(view, skill, "user-invocable-only")
+            .or_else(|| manual_flag(skill, may_edit))?;
         Some(Concealment { change, visibility: Visibility::Manual })
     }
 

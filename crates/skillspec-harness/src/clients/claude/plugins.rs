@@ -7,13 +7,14 @@ use serde_json::{Map, Value};
 use super::Claude;
 use crate::clients::Client;
 use crate::plugin::{declared_paths, manifest_files};
+use crate::startup::HookTable;
 use crate::{Machine, Root, View};
 
 pub(super) fn registry(machine: &Machine) -> Option<PathBuf> {
     Some(Claude.config_dir(machine)?.join("plugins/installed_plugins.json"))
 }
 
-/// The folders of `kind`, `skills` or `commands`, in every enabled plugin.
+/// The folders of `kind`, `skills`, `commands` or `agents`, in every enabled plugin.
 pub(super) fn roots(view: &View, kind: &str) -> Vec<Root> {
     let mut roots = Vec::new();
     for (name, folder, entry) in enabled(view) {
@@ -33,6 +34,22 @@ pub(super) fn roots(view: &View, kind: &str) -> Vec<Root> {
         }
     }
     roots
+}
+
+/// The hooks of every enabled plugin: those of its `hooks/hooks.json`, and those that its manifest
+/// holds or names.
+pub(super) fn hooks(view: &View) -> Vec<HookTable> {
+    let mut tables = Vec::new();
+    for (name, folder, _) in enabled(view) {
+        let [file, _] = manifest_files(&folder);
+        let manifest = view.settings(&file);
+        let plugin = Some((manifest["name"].as_str().unwrap_or(&name).to_owned(), folder.clone()));
+        let named = declared_paths(&folder, &manifest["hooks"]);
+        for file in [folder.join("hooks/hooks.json"), file].into_iter().chain(named) {
+            tables.push(HookTable { plugin: plugin.clone(), ..HookTable::in_settings(view, file) });
+        }
+    }
+    tables
 }
 
 /// The name, folder and marketplace entry of each enabled plugin.

@@ -1,6 +1,7 @@
 //! Predicts Codex's listing. When there is no room, all descriptions are shortened evenly, then
 //! removed, and finally skills are dropped.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use skillspec_parser::files;
@@ -60,8 +61,9 @@ struct EntryParts {
 }
 
 impl EntryParts {
-    fn new(limits: &Limits, entry: &Entry, root: usize) -> Self {
-        let inside = files::slashed(entry.path.strip_prefix(&entry.root).unwrap_or(&entry.path));
+    /// The entry's path is written from `folder`, which is number `root` in the table of roots.
+    fn new(limits: &Limits, entry: &Entry, folder: &Path, root: usize) -> Self {
+        let inside = files::slashed(entry.path.strip_prefix(folder).unwrap_or(&entry.path));
         Self {
             head: format!("- {}: ", entry.id),
             description: limits.capped(entry, "...").unwrap_or_default(),
@@ -81,7 +83,7 @@ impl EntryParts {
 }
 
 pub(super) fn line(limits: &Limits, entry: &Entry) -> String {
-    let parts = EntryParts::new(limits, entry, 0);
+    let parts = EntryParts::new(limits, entry, &entry.root, 0);
     parts.line(parts.description.len())
 }
 
@@ -91,10 +93,17 @@ pub(super) fn list(limits: &Limits, entries: &[Entry]) -> Listing {
     order.sort_by_key(|&at| (entries[at].scope != Scope::Project, &entries[at].id));
     let mut roots: Vec<&Path> = Vec::new();
     let mut parts = Vec::new();
+    let mut in_plugin = HashMap::<&Path, usize>::new();
+    for entry in entries.iter().filter(|entry| entry.scope == Scope::Plugin) {
+        *in_plugin.entry(&entry.root).or_default() += 1;
+    }
     for entry in own.iter().chain(order.iter().map(|&at| &entries[at])) {
-        let known = roots.iter().rposition(|root| root.as_os_str() == entry.root.as_os_str());
-        roots.extend(known.is_none().then_some(entry.root.as_path()));
-        parts.push(EntryParts::new(limits, entry, known.unwrap_or(roots.len() - 1)));
+        // Plugins with one listed skill share the root of their marketplace.
+        let is_alone = entry.scope == Scope::Plugin && in_plugin[&*entry.root] == 1;
+        let folder = is_alone.then(|| marketplace(&entry.root)).flatten().unwrap_or(&entry.root);
+        let known = roots.iter().rposition(|root| root.as_os_str() == folder.as_os_str());
+        roots.extend(known.is_none().then_some(folder));
+        parts.push(EntryParts::new(limits, entry, folder, known.unwrap_or(roots.len() - 1)));
     }
     let row = |(n, root): (usize, &&Path)| format!("- `r{n}` = `{}`\n", root.display()).len();
     let table: usize = roots.iter().enumerate().map(row).sum();
@@ -114,6 +123,12 @@ pub(super) fn list(limits: &Limits, entries: &[Entry]) -> Listing {
     lines.sort_by_key(|(at, _)| *at);
     let lines = lines.into_iter().map(|(_, line)| line).collect();
     limits.listing(lines, chars, Some(budget.saturating_sub(own_cost)))
+}
+
+fn marketplace(plugin_root: &Path) -> Option<&Path> {
+    plugin_root
+        .ancestors()
+        .find(|folder| folder.parent().is_some_and(|f| f.ends_with("plugins/cache")))
 }
 
 fn to_line(parts: &EntryParts, bytes: Option<usize>) -> Line {

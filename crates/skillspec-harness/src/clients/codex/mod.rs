@@ -103,6 +103,7 @@ impl Client for Codex {
         match quirk {
             Quirk::NoName | Quirk::DashesInDescription => Outcome::Loaded,
             Quirk::CutByComment => Outcome::Misread,
+            _ if quirk.is_minor() => Outcome::Loaded,
             _ => Outcome::Skipped,
         }
     }

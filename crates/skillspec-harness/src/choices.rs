@@ -22,7 +22,6 @@ pub struct Choices {
     known: Originals,
     /// Those and the changes that only a search of the roots finds, which is seldom needed.
     all: OnceLock<Originals>,
-    problems: Vec<String>,
 }
 
 /// What `library compile` changed, and the descriptions that it replaced.
@@ -47,11 +46,9 @@ impl Originals {
 impl Choices {
     /// Reads the settings. A file that cannot be read counts as empty.
     pub fn read(machine: &Machine) -> Self {
-        let stored = Manifest::stored(machine);
-        let mut problems = Vec::from_iter(stored.as_ref().err().map(ToString::to_string));
-        let mut manifest = stored.unwrap_or_default();
-        problems.extend(manifest.recover_known(machine).iter().map(ToString::to_string));
-        Self { problems, ..Self::without(machine, manifest) }
+        let mut manifest = Manifest::stored(machine).unwrap_or_default();
+        manifest.recover_known(machine);
+        Self::without(machine, manifest)
     }
 
     /// As [`Self::read`], for a caller that has read the manifest.
@@ -63,14 +60,7 @@ impl Choices {
         };
         let clients = Harness::ALL.iter().map(read).collect();
         let (known, all) = (Originals::new(machine, manifest), OnceLock::new());
-        Self { machine: machine.clone(), clients, known, all, problems: Vec::new() }
-    }
-
-    /// A warning for each record of `library compile` that could not be read.
-    #[doc(hidden)]
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let warn = |problem| format!("{problem}; skills that `library compile` hid may be missing");
-        self.problems.iter().map(warn)
+        Self { machine: machine.clone(), clients, known, all }
     }
 
     /// The changes that cover the skill whose entry file, with links resolved, is `real`.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use skillspec_engine::index::Routed;
+use skillspec_harness::changes::Manifest;
 use skillspec_index::listing::shorten;
 use skillspec_index::{Answer, Band, Reason};
 use skillspec_parser::files::{read_stream, slashed};
@@ -140,6 +141,11 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     };
     let Routed { answer, index_file, .. } =
         env.route(&query, &args.source.skills(), args.top.into())?;
+    if answer.skills() == 0
+        && let Err(error) = Manifest::stored(env.machine())
+    {
+        output::warn(&format!("{error}; skills that `library compile` hid may be missing"));
+    }
     if args.json {
         output::json(&report(query, &answer, index_file.as_deref(), args));
     } else {

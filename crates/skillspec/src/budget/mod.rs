@@ -52,6 +52,7 @@ struct Listings {
 
 /// One client's listing, and what else it adds to every session.
 #[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ClientBudget")]
 struct Client {
     #[serde(flatten)]
     listing: ClientBudget,

@@ -1,6 +1,8 @@
 //! What the real clients send, against what was predicted and planned. With `--nocapture`, the
 //! tests print the figures that `docs/benchmarks.md` gives.
 
+#![allow(clippy::print_stdout, reason = "the figures are printed for the docs")]
+
 use std::path::Path;
 
 use xtask::rig::{Recording, Rig};

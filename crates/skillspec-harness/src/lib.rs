@@ -37,6 +37,7 @@ mod inventory;
 mod listing;
 mod loading;
 mod machine;
+mod output_limit;
 mod plugin;
 mod roots;
 mod view;

@@ -94,7 +94,7 @@ impl Event {
 pub fn record(places: &Places, event: &Event) -> Result<(), Error> {
     let mut result = Ok(());
     for file in places.each(FILE) {
-        result = schema::open(&file).and_then(|db| insert(&db, &places.project, event));
+        result = schema::open(&file, |db| insert(db, &places.project, event)).map(drop);
         if result.is_ok() {
             break;
         }
@@ -113,7 +113,7 @@ impl Usage {
     /// [`Usage::preview`].
     pub fn open(places: &Places) -> Result<Self, Error> {
         let files = places.each(FILE);
-        let db = match schema::open(&files[0]).and_then(schema::writable) {
+        let db = match schema::open(&files[0], schema::check).and_then(schema::writable) {
             Ok(db) => db,
             Err(newer @ Error::Newer { .. }) => return Err(newer),
             Err(_) => return Self::preview(places),
@@ -121,7 +121,7 @@ impl Usage {
         for spare in files[1..].iter().filter(|file| file.exists()) {
             // Moved aside first, so that its counts cannot be added twice.
             let taken = spare.with_extension("taken");
-            if fs::rename(spare, &taken).is_ok() {
+            if schema::open(spare, schema::check).is_ok() && fs::rename(spare, &taken).is_ok() {
                 let _ = match schema::absorb(&db, &taken) {
                     Ok(()) => fs::remove_file(&taken),
                     Err(_) => fs::rename(&taken, spare),
@@ -145,7 +145,7 @@ impl Usage {
 
     /// Adds one event that happened in `project`.
     pub fn record(&mut self, project: &Path, event: &Event) -> Result<(), Error> {
-        insert(&self.db, project, event)
+        insert(&self.db, project, event).stored()
     }
 
     /// Reads what the clients' transcripts have gained since the last call, and returns the
@@ -172,7 +172,7 @@ impl Usage {
                     model: used.model,
                     ..Event::new(used.skill, Kind::Loaded, Source::Transcript, used.at)
                 };
-                insert(&batch, &used.folder.unwrap_or_default(), &event)?;
+                insert(&batch, &used.folder.unwrap_or_default(), &event).stored()?;
             }
             let cursor = serde_json::to_string(&cursor).stored()?;
             batch.execute("REPLACE INTO transcripts VALUES (?, ?)", [key, cursor]).stored()?;
@@ -208,7 +208,7 @@ impl Usage {
     }
 }
 
-fn insert(db: &Connection, project: &Path, event: &Event) -> Result<(), Error> {
+fn insert(db: &Connection, project: &Path, event: &Event) -> rusqlite::Result<()> {
     let project = slashed(project);
     let [passed, failed, unproven] =
         [Outcome::Pass, Outcome::Fail, Outcome::Unproven].map(|o| event.outcome == Some(o));
@@ -218,7 +218,7 @@ fn insert(db: &Connection, project: &Path, event: &Event) -> Result<(), Error> {
             SELECT rowid FROM events WHERE skill = ? AND project = ? AND source = 'run'
             AND session IS NULL AND passed + failed + unproven = 0 ORDER BY at DESC LIMIT 1)";
         let values = params![passed, failed, unproven, event.skill, project];
-        if db.execute(close, values).stored()? > 0 {
+        if db.execute(close, values)? > 0 {
             return Ok(());
         }
     }
@@ -237,5 +237,5 @@ fn insert(db: &Connection, project: &Path, event: &Event) -> Result<(), Error> {
     let sql = format!("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?) {}", schema::MERGE);
     let values =
         params![skill, kind, session, project, at, source, model, domain, passed, failed, unproven];
-    db.prepare_cached(&sql).and_then(|mut add| add.execute(values)).map(drop).stored()
+    db.prepare_cached(&sql).and_then(|mut add| add.execute(values)).map(drop)
 }

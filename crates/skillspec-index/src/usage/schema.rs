@@ -29,22 +29,63 @@ pub(super) const MERGE: &str = "ON CONFLICT DO UPDATE SET
     domain = coalesce(excluded.domain, domain), passed = passed + excluded.passed,
     failed = failed + excluded.failed, unproven = unproven + excluded.unproven";
 
-/// Opens a store, making it if need be. A damaged one is kept aside as `usage.damaged`.
-pub(super) fn open(file: &Path) -> Result<Connection, Error> {
+/// Opens a store, making it if need be, and runs `work` on it. If that shows the store to be damaged,
+/// it is kept aside and `work` runs on a new one.
+pub(super) fn open(
+    file: &Path,
+    work: impl Fn(&Connection) -> rusqlite::Result<()>,
+) -> Result<Connection, Error> {
     make_folder(file.parent().unwrap_or(file)).map_err(Error::writing(file))?;
-    let damaged = |error: &rusqlite::Error| {
-        let code = error.sqlite_error_code();
-        matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+    let attempt = || {
+        let (db, version) = connect(file)?;
+        if version > VERSION { Ok(None) } else { work(&db).map(|()| Some(db)) }
     };
-    let (db, version) = match connect(file) {
-        Err(error) if damaged(&error) => {
-            fs::rename(file, file.with_extension("damaged")).map_err(Error::writing(file))?;
-            connect(file)
+    match attempt() {
+        Err(error) if is_damage(&error) => {
+            set_aside(file)?;
+            attempt()
         }
         other => other,
     }
-    .stored()?;
-    if version > VERSION { Err(Error::Newer { path: file.to_owned() }) } else { Ok(db) }
+    .stored()?
+    .ok_or_else(|| Error::Newer { path: file.to_owned() })
+}
+
+/// A busy, full or read-only store is not damaged. One that lacks a table, which SQLite reports
+/// without a code of its own, or that holds a value of the wrong type, is.
+fn is_damage(error: &rusqlite::Error) -> bool {
+    use ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
+    matches!(error.sqlite_error_code(), None | Some(NotADatabase | DatabaseCorrupt | Unknown))
+}
+
+/// Renames a store to `usage.damaged`, or to `usage.2.damaged` and so on if that is taken.
+fn set_aside(file: &Path) -> Result<(), Error> {
+    let (mut kept, mut n) = (file.with_extension("damaged"), 1);
+    while kept.exists() {
+        n += 1;
+        kept = file.with_extension(format!("{n}.damaged"));
+    }
+    fs::rename(file, kept).map_err(Error::writing(file))
+}
+
+/// Reads all of the store, because SQLite notices damage only in the pages that a query touches.
+pub(super) fn check(db: &Connection) -> rusqlite::Result<()> {
+    type Text = Option<String>;
+    type Event = (String, String, Text, String, i64, String, Text, Text, u32, u32, u32);
+    let verdict: String = db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if verdict != "ok" {
+        let code = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
+        return Err(rusqlite::Error::SqliteFailure(code, Some(verdict)));
+    }
+    let events = "SELECT skill, kind, session, project, at, source, model, domain,
+        passed, failed, unproven FROM events";
+    db.prepare(events)?
+        .query_map([], |row| Event::try_from(row))?
+        .try_for_each(|row| row.map(drop))?;
+    let mut cursors = db.prepare("SELECT path, cursor FROM transcripts")?;
+    cursors
+        .query_map([], |row| <(String, String)>::try_from(row))?
+        .try_for_each(|row| row.map(drop))
 }
 
 fn connect(file: &Path) -> rusqlite::Result<(Connection, i32)> {
@@ -79,7 +120,10 @@ pub(super) fn absorb(db: &Connection, file: &Path) -> Result<(), Error> {
          INSERT OR IGNORE INTO main.transcripts SELECT * FROM other.transcripts"
     );
     let result = match db.query_row("PRAGMA other.user_version", [], |row| row.get(0)).stored() {
-        Ok(VERSION) => db.execute_batch(&copy).stored(),
+        Ok(VERSION) => {
+            let sound = Connection::open(file).and_then(|other| check(&other));
+            sound.and_then(|()| db.execute_batch(&copy)).stored()
+        }
         Ok(0) => Ok(()),
         Ok(_) => Err(Error::Newer { path: file.to_owned() }),
         Err(error) => Err(error),

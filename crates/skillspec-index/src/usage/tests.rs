@@ -96,3 +96,33 @@ fn a_damaged_store_is_kept_aside_and_a_newer_one_is_refused() {
     assert!(matches!(Usage::open(&places), Err(Error::Newer { .. })));
     assert!(matches!(Usage::preview(&places), Err(Error::Newer { .. })));
 }
+
+#[test]
+fn damage_in_any_page_is_kept_aside_and_no_earlier_copy_is_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let places = places(folder.path());
+    let (file, event) = (places.user.join(FILE), Event::new("pdf", Kind::Loaded, Source::Load, 1));
+    record(&places, &event).unwrap();
+    let sound = fs::read(&file).unwrap();
+    let mut damaged: Vec<Vec<u8>> = (0..sound.len() / 4096)
+        .map(|page| [&sound[..page * 4096], &[0; 4096], &sound[(page + 1) * 4096..]].concat())
+        .collect();
+    damaged.push(sound[..sound.len() / 2].to_vec());
+    for sql in ["DROP TABLE events", "UPDATE events SET at = 'soon'"] {
+        fs::write(&file, &sound).unwrap();
+        Connection::open(&file).unwrap().execute_batch(sql).unwrap();
+        damaged.push(fs::read(&file).unwrap());
+    }
+    for (n, bytes) in (1..).zip(&damaged) {
+        fs::write(&file, bytes).unwrap();
+        assert_eq!(all(&places), [], "{n}");
+        assert_eq!(Usage::open(&places).unwrap().skills(&Filter::default()).unwrap(), [], "{n}");
+        let kept = if n == 1 { "damaged".into() } else { format!("{n}.damaged") };
+        assert_eq!(&fs::read(file.with_extension(kept)).unwrap(), bytes, "{n}");
+    }
+
+    // A hook does not check the store, and finds the damage when it writes.
+    fs::write(&file, &damaged[1]).unwrap();
+    record(&places, &event).unwrap();
+    assert!(all(&places).len() == 1 && !places.project.exists());
+}

@@ -80,3 +80,19 @@ fn a_saved_index_opens_without_its_roots_being_named() {
     let mut index = Index::open(saved(), &library.machine(), 0).unwrap();
     assert_eq!(route(&mut index, PDF_PROMPT), (Band::Directive, vec!["pdf-forms".into()]));
 }
+
+#[test]
+fn damage_in_any_page_of_the_catalogue_is_repaired() {
+    let library = Library::new();
+    let file = library.index().file().unwrap().to_owned();
+    for page in 0..fs::read(&file).unwrap().len() / 4096 {
+        Index::build(library.location(), &library.machine(), true).unwrap();
+        let mut bytes = fs::read(&file).unwrap();
+        bytes[page * 4096..][..4096].fill(0);
+        fs::write(&file, bytes).unwrap();
+        let mut index = Index::open(Location::at(&file, None), &library.machine(), 0).unwrap();
+        assert_eq!(route(&mut index, "use pdf-forms").1, ["pdf-forms"], "{page}");
+        assert_eq!(index.entries().unwrap().len(), 6, "{page}");
+        assert!(index.find_file(&library.path("skills/pdf-forms/SKILL.md")).unwrap().is_some());
+    }
+}

@@ -1,8 +1,8 @@
 //! What the prompt hook tells the agent about skills.
 
-use skillspec_index::Entry;
 use skillspec_index::listing::shorten;
-use skillspec_parser::commands::LOAD;
+use skillspec_index::{Answer, Entry};
+use skillspec_parser::commands::{LOAD, ROUTE};
 use skillspec_parser::text::shell_quote;
 
 use crate::escape;
@@ -16,12 +16,23 @@ pub(super) fn directive(skill: &Entry) -> String {
     format!("This request needs the skill {id} ({about}). Run `{LOAD} {id}` and follow it.")
 }
 
-/// Lets the agent choose among a few skills, or none.
-pub(super) fn choice<'a>(skills: impl Iterator<Item = &'a Entry>) -> String {
+/// Lets the agent choose among the offered skills that it does not have yet, and asks it to
+/// translate a prompt that the router could not read. `None` if there is nothing to say.
+pub(super) fn choice(answer: &Answer, has: impl Fn(&Entry) -> bool) -> Option<String> {
+    let skills = answer.offered().iter().map(|found| &found.entry).filter(|skill| !has(skill));
     let list: Vec<_> =
         skills.map(|one| format!("{} ({})", id(one), about(one, CHOICE_CHARS))).collect();
     let list = list.join("; ");
-    format!("Skills that may fit: {list}.\nIf one does, run `{LOAD} NAME`; otherwise ignore this.")
+    let search = format!("`{ROUTE} --query '<the request in English>'`");
+    let fits = format!("Skills that may fit: {list}.\nIf one does, run `{LOAD} NAME`; otherwise");
+    match (list.is_empty(), answer.retry_in_english()) {
+        (false, false) => Some(format!("{fits} ignore this.")),
+        (false, true) => Some(format!("{fits} search with {search}.")),
+        (true, true) => Some(format!(
+            "Skills are found by English words. If this is a specialised task, first run {search}."
+        )),
+        (true, false) => None,
+    }
 }
 
 fn id(skill: &Entry) -> String {

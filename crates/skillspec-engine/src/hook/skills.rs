@@ -109,7 +109,9 @@ impl Tracker<'_> {
     fn suggest(&mut self, prompt: &str) -> Option<String> {
         let mut index = self.session.workspace.open_index_quickly(&Skills::Installed).ok()?;
         let answer = index.route(prompt, 1).ok()?;
-        let best = &answer.offered().first()?.entry;
+        let Some(best) = answer.offered().first().map(|found| &found.entry) else {
+            return hint::choice(&answer, |_| false);
+        };
         let name = best.listed_name();
         let is_named = answer.reason == Reason::Named && prompt.contains(&format!("${name}"));
         if is_named && self.event.loads_named_skills() {
@@ -122,7 +124,6 @@ impl Tracker<'_> {
             self.record(&name, Kind::Suggested);
             return Some(hint::directive(best));
         }
-        let offered = answer.offered().iter().map(|found| &found.entry);
-        Some(hint::choice(offered.filter(|entry| !self.session.has(entry))))
+        hint::choice(&answer, |entry| self.session.has(entry))
     }
 }

@@ -1,6 +1,10 @@
 //! Which skill a prompt asks for: one, a few, or none.
 
+mod exclusions;
+mod file_names;
 mod fitted;
+mod inflections;
+mod language;
 mod mentions;
 mod model;
 mod paste;
@@ -12,6 +16,8 @@ mod signals;
 mod term;
 
 use fitted::MODEL;
+use language::Language;
+use mentions::Mention;
 use model::{Context, Match, RIVALS, SHORTLIST, probability};
 use prompt::Prompt;
 use signals::MatchTable;
@@ -23,6 +29,10 @@ use crate::{Entry, Error};
 /// a better skill.
 const TWINS_PER_PLACE: usize = 12;
 const MAX_TERMS_SHOWN: usize = 8;
+/// A foreign prompt with less weight than this is a turn of chat, and not worth translating.
+const LEAST_WEIGHT_TO_TRANSLATE: f32 = 2.5;
+/// How many descriptions are read to learn whether the library has English skills.
+const LANGUAGE_SAMPLE: u32 = 100;
 
 /// How strongly the router recommends its candidates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +48,7 @@ pub enum Band {
 /// What decided the band.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
-    /// The prompt names the skills that are offered.
+    /// The prompt names the first skill that is offered.
     Named,
     /// The band follows from how well the terms match.
     Matched,
@@ -59,6 +69,7 @@ pub struct Answer {
     pub candidates: Vec<Candidate>,
     context: Context,
     offered: usize,
+    retry_in_english: bool,
 }
 
 impl Answer {
@@ -70,6 +81,12 @@ impl Answer {
     /// What was measured of the prompt, by name. The names may change with the ranker.
     pub fn evidence(&self) -> serde_json::Value {
         serde_json::json!(self.context)
+    }
+
+    /// Whether a translation of the prompt may get a better answer: it is not in English, some
+    /// skills are, and none was a sure match.
+    pub fn retry_in_english(&self) -> bool {
+        self.retry_in_english
     }
 
     /// The candidates of the directive or the hint.
@@ -124,28 +141,43 @@ impl Scored {
 
 pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answer, Error> {
     let text = paste::without_colour_codes(text);
-    let prompt = Prompt::read(&text);
+    let mut prompt = Prompt::read(&text);
+    inflections::attach(&mut prompt, &snapshot.postings)?;
     let table = MatchTable::of(&snapshot.postings, &prompt)?;
     let mut ranked = best(snapshot, &table, top.max(RIVALS))?;
     add_phrases(snapshot, &prompt, &table, &mut ranked)?;
-    let named = named(snapshot, &prompt, &table)?;
+    // Only the best skill can get a directive, so only its exclusions matter.
+    if let Some(Scored { row, found, .. }) = ranked.first_mut() {
+        found.excluded = exclusions::applies(&row.entry.name, &row.entry.description, &prompt);
+    }
+    let (named, is_request) = named(snapshot, &prompt, &table)?;
 
-    let (reason, (offered, directive), confidence) = if named.is_empty() {
-        let rivals: Vec<Match> = ranked.iter().filter(|s| !s.twin).map(|s| s.found).collect();
-        let features = (!rivals.is_empty()).then(|| MODEL.features(&table.context, &rivals));
-        let confidence = features.map_or(0.0, |features| probability(&MODEL.right, &features));
-        let reason = if rivals.is_empty() { Reason::NoMatch } else { Reason::Matched };
-        (reason, MODEL.decide(&table.context, &rivals), confidence)
-    } else {
-        let rivals: Vec<Match> = named.iter().filter(|s| !s.twin).map(|s| s.found).collect();
-        let share = MODEL.shares(&rivals)[0];
+    let rivals = distinct(&ranked);
+    let (mut offered, mut directive) = MODEL.decide(&table.context, &rivals);
+    let (reason, confidence) = if !named.is_empty() {
+        let named_rivals = distinct(&named);
+        let share = MODEL.shares(&named_rivals)[0];
         // Skills that share the name are told apart by the rest of the prompt, if it is clear.
         let one_name = named.iter().all(|other| other.row.entry.name == named[0].row.entry.name);
-        let directive = rivals.len() == 1 || one_name && share > 0.9;
-        ranked.retain(|other| named.iter().all(|one| one.row.doc != other.row.doc));
+        directive = is_request && (named_rivals.len() == 1 || one_name && share > 0.9);
+        // A prompt that only talks about a skill may need another one, so those stay on offer.
+        let is_other = |other: &Scored| named.iter().all(|one| one.row.doc != other.row.doc);
+        let others =
+            ranked[..offered].iter().filter(|other| !is_request && is_other(other)).count();
+        offered = if directive { 1 } else { (named_rivals.len() + others).min(SHORTLIST) };
+        ranked.retain(is_other);
         ranked.splice(..0, named);
-        (Reason::Named, (if directive { 1 } else { rivals.len().min(SHORTLIST) }, directive), share)
+        ranked.sort_by_key(|skill| skill.twin);
+        (Reason::Named, if is_request { share } else { share / 2.0 })
+    } else if rivals.is_empty() {
+        (Reason::NoMatch, 0.0)
+    } else {
+        (Reason::Matched, probability(&MODEL.right, &MODEL.features(&table.context, &rivals)))
     };
+    let retry_in_english = !directive
+        && prompt.language.is_foreign
+        && table.context.written >= LEAST_WEIGHT_TO_TRANSLATE
+        && has_english_skills(snapshot)?;
     let band = match (offered, directive) {
         (0, _) => Band::Silence,
         (_, true) => Band::Directive,
@@ -159,7 +191,18 @@ pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answe
         candidates: candidates(ranked, &table),
         context: table.context,
         offered,
+        retry_in_english,
     })
+}
+
+/// How the skills match, without those that are twins.
+fn distinct(skills: &[Scored]) -> Vec<Match> {
+    skills.iter().filter(|skill| !skill.twin).map(|skill| skill.found).collect()
+}
+
+fn has_english_skills(snapshot: &Snapshot) -> Result<bool, Error> {
+    let descriptions = snapshot.catalogue.descriptions(LANGUAGE_SAMPLE)?;
+    Ok(descriptions.iter().any(|description| !Language::of(&[description]).is_foreign))
 }
 
 /// The best `count` skills that differ from each other, followed by their twins.
@@ -207,24 +250,32 @@ fn add_phrases(
     Ok(())
 }
 
-/// The routable skills that the prompt names.
+/// The routable skills that the prompt asks for by name, and `true`. If there are none, those whose
+/// names it only mentions, and `false`.
 fn named(
     snapshot: &Snapshot,
     prompt: &Prompt<'_>,
     table: &MatchTable<'_>,
-) -> Result<Vec<Scored>, Error> {
+) -> Result<(Vec<Scored>, bool), Error> {
     let mut found: Vec<(String, SkillRow)> = Vec::new();
-    for mention in mentions::find(&prompt.prose) {
+    let mut any_request = false;
+    for Mention { name, is_request } in mentions::find(&prompt.prose) {
+        // The requests come first.
+        if any_request && !is_request {
+            break;
+        }
         // "The code review skill" does not also name `review`.
-        let is_tail = found.iter().any(|(longer, _)| longer.ends_with(&format!("-{mention}")));
-        for row in snapshot.catalogue.named(&mention)? {
+        let is_tail = found.iter().any(|(longer, _)| longer.ends_with(&format!("-{name}")));
+        for row in snapshot.catalogue.named(&name)? {
             if row.entry.routable && !is_tail && found.iter().all(|(_, known)| known.doc != row.doc)
             {
-                found.push((mention.clone(), row));
+                any_request |= is_request;
+                found.push((name.clone(), row));
             }
         }
     }
-    Ok(in_order(found.into_iter().map(|(_, row)| Scored::new(row, table)).collect()))
+    let skills = found.into_iter().map(|(_, row)| Scored::new(row, table)).collect();
+    Ok((in_order(skills), any_request))
 }
 
 /// Sorts by score, and moves each twin of a better skill to the end.

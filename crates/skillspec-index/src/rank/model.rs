@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// The values that [`Match::signals`] gives the ranker.
 pub(crate) const SIGNALS: usize = 7;
 /// The values that [`Model::features`] gives the two confidence models.
-pub(crate) const FEATURES: usize = 16;
+pub(crate) const FEATURES: usize = 18;
 /// How many of the best skills are searched for phrases, and compete for the confidence.
 pub(crate) const RIVALS: usize = 16;
 /// The most skills in a hint.
@@ -42,6 +42,8 @@ pub(crate) struct Context {
     pub(crate) topical: f32,
     /// The number of words like "rename" and "typo", which ask for a small edit.
     pub(crate) small_edit: f32,
+    /// Whether it has a word like "broken" or "uninstall".
+    pub(crate) complains: bool,
 }
 
 impl Context {
@@ -51,7 +53,7 @@ impl Context {
     }
 }
 
-/// How one skill matches. All but the last two are scaled sums over the prompt's terms.
+/// How one skill matches. All but the last three are scaled sums over the prompt's terms.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Match {
     /// The terms that it holds.
@@ -62,12 +64,16 @@ pub(crate) struct Match {
     pub(crate) strength: f32,
     /// Strength times rarity, which is BM25F.
     pub(crate) bm25f: f32,
+    /// The part of that which comes from the words of file names, paths and identifiers.
+    pub(crate) in_file_names: f32,
     /// Strength times rarity in text at large.
     pub(crate) jargon: f32,
     /// BM25 over the description alone.
     pub(crate) description: f32,
     /// The rarity of the terms in its name or description.
     pub(crate) advertised: f32,
+    /// The part of that which comes from the terms in its name.
+    pub(crate) in_name: f32,
     /// Rarity times its frequency as a share of the highest in any skill.
     pub(crate) dominance: f32,
     /// Neighbours in the prompt that stand close together in it too.
@@ -76,12 +82,21 @@ pub(crate) struct Match {
     pub(crate) name: f32,
     /// The number of terms in its body. A short skill has fewer chances to match.
     pub(crate) length: f32,
+    /// Whether its description says that it is not for something in the prompt.
+    pub(crate) excluded: bool,
 }
 
 impl Match {
     pub(crate) fn signals(&self) -> [f32; SIGNALS] {
         let Self { terms, rarity, strength, description, dominance, phrases, name, .. } = *self;
         [terms, rarity, strength, description, dominance, phrases, name]
+    }
+
+    /// Whether the words may match for the wrong reason, which the agent can judge better.
+    fn is_doubtful(&self, context: &Context) -> bool {
+        let only_by_name = self.name > 0.75 && self.in_name > 0.6 * self.advertised;
+        let is_complaint_about_it = context.complains && only_by_name;
+        self.excluded || is_complaint_about_it || self.in_file_names > self.bm25f / 2.0
     }
 }
 
@@ -124,6 +139,8 @@ impl Model {
             of_prompt(best.advertised),
             best.jargon.min(100.0) / 10.0,
             best.phrases.ln_1p(),
+            best.dominance / (best.rarity + 0.1),
+            best.name,
             best.length.clamp(10.0, 1000.0).ln(),
             1.0 / (context.written + 1.0),
             context.written.ln_1p(),
@@ -146,7 +163,8 @@ impl Model {
         let shares = self.shares(matches);
         // A directive also needs a clear lead. If another skill is nearly as good, both are offered
         // as a hint.
-        if probability(&self.right, &features) >= self.directive_from && shares[0] > 0.6 {
+        let is_clear = shares[0] > 0.6 && !matches[0].is_doubtful(context);
+        if is_clear && probability(&self.right, &features) >= self.directive_from {
             return (1, true);
         }
         (shares.iter().take(SHORTLIST).filter(|share| **share >= LEAST_SHARE).count(), false)

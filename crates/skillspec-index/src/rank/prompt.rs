@@ -5,10 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
+use super::language::Language;
 use super::paste::{self, Line};
-use super::relatives;
 use super::term::Term;
-use skillspec_parser::text::{Analyzer, is_unspaced};
+use super::{file_names, relatives};
+use skillspec_parser::text::{Analyzer, WordSet, is_unspaced};
 
 /// Only the heaviest terms and pairs are looked up, which bounds the cost of any prompt.
 const MAX_TERMS: usize = 64;
@@ -32,6 +33,13 @@ const SMALL_EDIT: [&str; 38] = [
     "sentence", "space", "spelling", "string", "swap", "top", "typo", "value", "variable", "word",
 ];
 
+/// Words with which people complain about a tool, or ask to be rid of it.
+static COMPLAINT: WordSet = WordSet::new(
+    "broke broken bug buggy bugs crash crashed crashes crashing deactivate disable doesn fail failed \
+     failing fails hang hanging hangs isn issue keeps kept problem stopped stuck uninstall why won \
+     wrong",
+);
+
 /// Two terms that are next to each other in the prompt, as indexes into its terms.
 pub(super) struct Pair {
     pub(super) first: usize,
@@ -45,6 +53,8 @@ pub(super) struct Prompt<'a> {
     pub(super) pairs: Vec<Pair>,
     /// The lines that the user wrote rather than pasted.
     pub(super) prose: Vec<&'a str>,
+    /// The language of those lines.
+    pub(super) language: Language,
 }
 
 impl<'a> Prompt<'a> {
@@ -53,27 +63,38 @@ impl<'a> Prompt<'a> {
         let prose: Vec<&str> = lines.iter().filter(|l| !l.pasted).map(|l| l.text).collect();
         let paste = PASTED_WEIGHT / (1.0 + (lines.len() - prose.len()) as f32 / LONG_PASTE_LINES);
         let any_asks = prose.iter().flat_map(|line| sentences(line)).any(asks);
+        let language = Language::of(&prose);
         let (mut analyzer, mut reader) = (Analyzer::default(), TermCollector::default());
         for Line { text, pasted } in lines {
             if pasted {
-                analyzer.each(text, |term, at| reader.add(term, &text[at], paste, true));
+                analyzer.each(text, |term, at| reader.add(term, &text[at], paste, Origin::Pasted));
                 continue;
             }
             let mut quotes = Quotes::default();
             for sentence in sentences(text) {
                 let weight = if any_asks && !asks(sentence) { BACKGROUND_WEIGHT } else { 1.0 };
-                let mut read = 0;
+                let (mut read, names) = (0, file_names::find(sentence));
                 analyzer.each(sentence, |term, at| {
                     quotes.pass(&sentence[read..at.start]);
                     read = at.start;
-                    reader.add(term, &sentence[at], weight * quotes.weight(), false);
+                    let name = names.get(names.partition_point(|name| name.end <= at.start));
+                    let in_name = name.is_some_and(|name| name.contains(&at.start));
+                    let origin = if in_name { Origin::FileName } else { Origin::Prose };
+                    let written = &sentence[at];
+                    if !language.is_function_word(written) {
+                        reader.add(term, written, weight * quotes.weight(), origin);
+                    }
                 });
                 quotes.pass(&sentence[read..]);
             }
         }
         let (mut terms, pairs) = reader.heaviest();
         relatives::attach(&mut terms, &mut analyzer);
-        Self { terms, pairs, prose }
+        Self { terms, pairs, prose, language }
+    }
+
+    pub(super) fn complains(&self) -> bool {
+        self.prose.iter().any(|line| COMPLAINT.any_in(line))
     }
 
     pub(super) fn small_edit_words(&self) -> usize {
@@ -119,6 +140,14 @@ impl Quotes {
     }
 }
 
+/// Where in a prompt a word stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Prose,
+    FileName,
+    Pasted,
+}
+
 #[derive(Default)]
 struct TermCollector<'a> {
     terms: Vec<Term<'a>>,
@@ -130,7 +159,8 @@ struct TermCollector<'a> {
 }
 
 impl<'a> TermCollector<'a> {
-    fn add(&mut self, text: &str, written: &'a str, weight: f32, pasted: bool) {
+    fn add(&mut self, text: &str, written: &'a str, weight: f32, origin: Origin) {
+        let (pasted, in_file_name) = (origin == Origin::Pasted, origin == Origin::FileName);
         if pasted && text.starts_with(|c: char| c.is_ascii_digit()) {
             return;
         }
@@ -140,11 +170,13 @@ impl<'a> TermCollector<'a> {
         let place = self.places.get(text).copied().unwrap_or_else(|| {
             self.positions[kind] += 1.0;
             self.places.insert(text.to_owned(), self.terms.len());
-            self.terms.push(Term { text: text.into(), weight, written, pasted, relatives: vec![] });
+            let (text, relatives) = (text.into(), Vec::new());
+            self.terms.push(Term { text, weight, written, pasted, in_file_name, relatives });
             self.terms.len() - 1
         });
         let term = &mut self.terms[place];
         (term.weight, term.pasted) = (term.weight.max(weight), term.pasted && pasted);
+        term.in_file_name &= origin != Origin::Prose;
         let previous = self.previous.replace((place, weight));
         if let Some((first, first_weight)) = previous.filter(|(first, _)| *first != place) {
             let pair = self.pairs.entry((first, place)).or_default();

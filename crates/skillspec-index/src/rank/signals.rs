@@ -59,7 +59,8 @@ pub(super) struct MatchTable<'a> {
 impl<'a> MatchTable<'a> {
     pub(super) fn of(postings: &'a Postings, prompt: &Prompt<'a>) -> Result<Self, Error> {
         let (skills, small_edit) = (postings.skills as f32, prompt.small_edit_words() as f32);
-        let context = Context { skills, small_edit, ..Context::default() };
+        let context =
+            Context { skills, small_edit, complains: prompt.complains(), ..Context::default() };
         let sums = vec![Match::default(); postings.lengths.len()];
         let mut table = Self { postings, context, sums, gains: Vec::new() };
         let mut held = vec![Occurrences::default(); postings.lengths.len()];
@@ -94,11 +95,13 @@ impl<'a> MatchTable<'a> {
             sums.rarity += rare;
             sums.strength += strength;
             sums.bm25f += strength * rarity;
+            sums.in_file_names += if term.in_file_name { strength * rarity } else { 0.0 };
             sums.jargon += strength * jargon;
             sums.dominance += rare * one.frequency / (highest + DOMINANCE_FLOOR);
             if one.is_advertised() {
                 sums.advertised += rare;
                 sums.description += rare * saturate(one.in_description, DESCRIPTION_SATURATION);
+                sums.in_name += if one.in_name > 0.0 { rare } else { 0.0 };
                 sums.name += one.in_name;
             }
             gains.push((*doc as u32, strength * rarity));
@@ -119,13 +122,16 @@ impl<'a> MatchTable<'a> {
             rarity: sums.rarity / scale,
             strength: sums.strength / scale,
             bm25f: sums.bm25f / scale,
+            in_file_names: sums.in_file_names / scale,
             jargon: sums.jargon / scale,
             description: sums.description / scale,
             advertised: sums.advertised / scale,
+            in_name: sums.in_name / scale,
             dominance: sums.dominance / scale,
             phrases: 0.0,
             name: (sums.name / name_length.max(1.0)).min(1.0),
             length,
+            excluded: false,
         }
     }
 

@@ -148,6 +148,13 @@ impl Catalogue {
         self.select("SELECT * FROM skills ORDER BY place", [])
     }
 
+    /// The descriptions of the first `count` skills that may be suggested.
+    pub(crate) fn descriptions(&self, count: u32) -> Result<Vec<String>, Error> {
+        let sql = "SELECT description FROM skills WHERE routable LIMIT ?";
+        let mut query = self.0.prepare_cached(sql).stored()?;
+        query.query_map([count], |row| row.get(0)).and_then(Iterator::collect).stored()
+    }
+
     pub(crate) fn skill(&self, doc: u32) -> Result<SkillRow, Error> {
         let row = self.select("SELECT * FROM skills WHERE doc = ?", [doc])?.pop();
         row.ok_or_else(|| Error::Storage("the postings name an unknown skill".into()))

@@ -2,6 +2,7 @@
 //!
 //! Document numbers run on from one segment to the next.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use crate::Error;
 use crate::error::Stored;
 
 const WRITER_BYTES: usize = 32 << 20;
+const MAX_COMPLETIONS: usize = 64;
 /// BM25F's `b` for the name, the description and the body.
 const LENGTH_DAMPING: [f32; 3] = [0.5, 0.5, 0.9];
 
@@ -197,6 +199,19 @@ impl Postings {
             first += part.documents() as usize;
         }
         Ok(())
+    }
+
+    /// The terms outside code that start with `prefix`, up to [`MAX_COMPLETIONS`] from each field.
+    pub(crate) fn starting_with(&self, prefix: &str) -> Result<BTreeSet<String>, Error> {
+        // No term has this byte, as it is not valid in UTF-8.
+        let end = [prefix.as_bytes(), &[0xff]].concat();
+        let mut found = BTreeSet::new();
+        for reader in self.parts.iter().flat_map(|part| &part.fields[..Field::Code as usize]) {
+            let mut terms = reader.terms().range().ge(prefix).lt(&end).into_stream().stored()?;
+            let next = || Some(String::from_utf8_lossy(terms.next()?.0).into_owned());
+            found.extend(std::iter::from_fn(next).take(MAX_COMPLETIONS));
+        }
+        Ok(found)
     }
 
     /// The positions of `term` in the `field` of each of `docs`, which ascend.

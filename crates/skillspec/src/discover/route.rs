@@ -80,6 +80,8 @@ pub(super) struct Report {
     confidence: f32,
     bypass_reason: Option<BypassReason>,
     decision_reason: &'static str,
+    /// The request is not in English, and a translation may get a better answer.
+    retry_in_english: bool,
     /// Null if the index could not be saved anywhere.
     index: Option<String>,
     /// With `--explain`: what was measured of the prompt. Its keys may change between releases.
@@ -237,6 +239,7 @@ fn report(query: String, answer: &Answer, index: Option<&Path>, args: &Args) -> 
         confidence: rounded(answer.confidence),
         bypass_reason,
         decision_reason: reason(answer),
+        retry_in_english: answer.retry_in_english(),
         index: index.map(slashed),
         evidence: args.explain.then(|| answer.evidence()),
     }
@@ -250,7 +253,7 @@ fn reason(answer: &Answer) -> &'static str {
     match (answer.band, answer.reason) {
         (Band::Directive, Reason::Named) => "the request names it",
         (Band::Directive, _) => "it matches the request well, and no other comes close",
-        (Band::Hint, Reason::Named) => "the request names more than one skill",
+        (Band::Hint, Reason::Named) => "the request names a skill, but does not ask for just one",
         (Band::Hint, _) => "a skill seems wanted, but none is a sure match",
         (Band::Silence, Reason::NoMatch) => "no skill holds any word of the request",
         (Band::Silence, _) => "no skill matches the request well",
@@ -266,7 +269,7 @@ pub(super) fn text(answer: &Answer, load: impl Fn(&str) -> String) -> String {
         let terms = if terms.is_empty() { "its name".into() } else { escape::line(&terms) };
         format!("{BOLD}{id}{BOLD:#}: {description}\n  {DIM}matched: {terms}{DIM:#}\n")
     };
-    match (answer.band, answer.offered()) {
+    let verdict = match (answer.band, answer.offered()) {
         (Band::Directive, [one]) => {
             let id = escape::line(&one.entry.id);
             format!("Use {}Load it with {}.\n", describe(one), load(&escape::shell(&id)))
@@ -277,7 +280,9 @@ pub(super) fn text(answer: &Answer, load: impl Fn(&str) -> String) -> String {
         }
         _ if answer.skills() == 0 => "No skill fits: there are none to choose from.\n".into(),
         _ => "No skill fits.\n".into(),
-    }
+    };
+    let advice = "Skills are found by English words, so ask again with the request in English.\n";
+    verdict + if answer.retry_in_english() { advice } else { "" }
 }
 
 fn explain(answer: &Answer) {

@@ -3,7 +3,7 @@
 use serde_json::json;
 use xtask::Sandbox;
 
-use crate::{PDF_REQUEST, event, in_session, installed, prompt};
+use crate::{PDF_REQUEST, add, event, in_session, installed, prompt};
 
 const KUBECTL: &str = "cd app && kubectl delete pod web";
 
@@ -26,6 +26,23 @@ fn a_directive_a_hint_of_two_lines_or_nothing() {
         assert_eq!(prompt(&sandbox, "a", text), "", "{text}");
     }
     assert_eq!(prompt(&sandbox, "a", &format!("/tmp/w2.pdf: {PDF_REQUEST}")), directive);
+}
+
+#[test]
+fn the_agent_is_asked_to_translate_a_request_for_english_skills() {
+    const SPANISH: &str = "necesito rellenar los campos de este formulario de impuestos";
+    let sandbox = installed();
+    for text in [SPANISH, "帮我写一份昨晚故障的复盘报告", "напиши разбор вчерашнего сбоя"]
+    {
+        let said = prompt(&sandbox, "a", text);
+        assert!(said.contains("`skillspec route --query '<the request in English>'`"), "{text}");
+    }
+    for text in ["gracias, ya está", "谢谢", "what is the weather like in São Paulo today?"] {
+        assert_eq!(prompt(&sandbox, "a", text), "", "{text}");
+    }
+    let no_english = xtask::sandbox!();
+    add(&no_english, "facturas", "Crea facturas para los clientes de la empresa.");
+    assert_eq!(prompt(&no_english, "a", SPANISH), "");
 }
 
 #[test]

@@ -94,6 +94,56 @@ fn other_scripts_and_accents_are_searchable() {
 }
 
 #[test]
+fn a_match_that_may_have_the_wrong_reason_is_left_to_the_agent() {
+    let sandbox = installed();
+    add(&sandbox, "log-sweeper", "Deletes stale build logs. Use when the disk is full of logs.");
+    add(&sandbox, "pager", "Sends an alert to PagerDuty. Not for Opsgenie or SMS.");
+    for (query, id) in [
+        ("run log-sweeper on this box", "log-sweeper"),
+        ("delete the stale build logs in out/ci/old", "log-sweeper"),
+        ("send a PagerDuty alert", "pager"),
+    ] {
+        assert_eq!(selected(&sandbox, query), id, "{query}");
+    }
+    for query in [
+        "log-sweeper deleted the wrong logs, why?",
+        "report a bug in the log sweeper skill",
+        "pager keeps restarting by itself",
+        "the log sweeper is broken",
+        "delete the branch log-sweeper-old",
+        "commit log-sweeper.toml",
+        "open tools/log-sweeper/main.go",
+        "what is LOG_SWEEPER_STALE set to?",
+        "send an Opsgenie alert like the PagerDuty one",
+    ] {
+        assert_eq!(selected(&sandbox, query), Value::Null, "{query}");
+    }
+    let both = route(&sandbox, &format!("log-sweeper is done, so {PDF_REQUEST}"));
+    assert_eq!(both["offered"], json!(["log-sweeper", "pdf-forms"]));
+}
+
+#[test]
+fn other_languages_match_by_their_content_words_in_any_form() {
+    let sandbox = installed();
+    add(
+        &sandbox,
+        "de",
+        "Erstellt eine Rechnung oder Mahnung für die Kunden, wenn sie nicht zahlen.",
+    );
+    add(&sandbox, "pl", "Tworzy umowę najmu mieszkania oraz protokół odbioru dla lokatora.");
+    add(&sandbox, "ru", "Отчёт о продажах: выручка, таблица, график.");
+    for (query, id) in [
+        ("erstelle die Rechnungen und Mahnungen", "de"),
+        ("potrzebuję umowy najmu dla lokatorów", "pl"),
+        ("построй графики выручки по продажам", "ru"),
+    ] {
+        assert_eq!(route(&sandbox, query)["offered"], json!([id]), "{query}");
+    }
+    let chat = route(&sandbox, "wenn die Sonne nicht scheint, ist es für sie eine Qual");
+    assert_eq!(chat["candidates"], json!([]));
+}
+
+#[test]
 fn a_pasted_log_neither_asks_nor_hides_the_request() {
     let sandbox = installed();
     let line = |n| format!("2026-03-04T10:00:{n} INFO pods ready, slow query on table t{n}\n");

@@ -27,6 +27,12 @@ pub(super) fn of_corpus(shared: &Path) -> Vec<Prompt> {
     parse(&fs::read_to_string(shared.join("corpus/queries.jsonl")).expect("read the prompts"))
 }
 
+pub(super) fn in_other_languages(shared: &Path) -> Vec<Prompt> {
+    let read = |file| fs::read_to_string(shared.join(file)).expect("read the prompts");
+    let files = ["corpus/other-languages.jsonl", "corpus/other-languages-negatives.jsonl"];
+    files.into_iter().flat_map(|file| parse(&read(file))).collect()
+}
+
 /// Model-written and model-labelled, from the skills' names alone. They add what the corpus has
 /// little of: terse requests, prompts for its other skills, and more that want no skill.
 pub(super) fn ours() -> Vec<Prompt> {

@@ -1,11 +1,13 @@
 //! Sends the labelled prompts to the real binary on each library, and collects its evidence.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
+use xtask::Sandbox;
 
 use super::libraries::{self, Skill};
 use super::model::{Context, Match, RIVALS};
@@ -13,6 +15,7 @@ use crate::bench::Bench;
 use crate::bench::prompts::{self, Prompt};
 
 pub(super) const FOLDS: u8 = 5;
+pub(super) const OTHER_LANGUAGES: &str = "prompts in six other languages";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Label {
@@ -35,6 +38,8 @@ pub(super) struct Case {
     pub(super) shipped: (usize, bool),
     /// Whether the prompt names a skill, in which case the fitted model is not used.
     pub(super) named: bool,
+    /// Whether the binary asked for the prompt in English.
+    pub(super) retry_in_english: bool,
 }
 
 pub(super) struct Set {
@@ -49,6 +54,7 @@ struct Answer {
     decision: String,
     decision_reason: String,
     offered: Vec<String>,
+    retry_in_english: bool,
     evidence: Context,
     candidates: Vec<Candidate>,
 }
@@ -60,7 +66,8 @@ struct Candidate {
     evidence: Match,
 }
 
-/// The first two sets are the whole corpus, with its own prompts and with ours.
+/// The first two sets are the whole corpus, with its own prompts and with ours. The third is the
+/// corpus without each prompt's right skills.
 pub(super) fn collect(bench: &Bench) -> Vec<Set> {
     let (given, ours) = (prompts::of_corpus(&bench.shared), prompts::ours());
     let both = [&given[..], &ours].concat();
@@ -72,7 +79,7 @@ pub(super) fn collect(bench: &Bench) -> Vec<Set> {
     let set = |name: &str, weights, cases| Set { name: name.to_owned(), cases, weights };
     let whole = |prompts: &[Prompt]| {
         let label = |p: &Prompt| if p.gold.is_empty() { Label::Negative } else { Label::Positive };
-        ask(bench, &root, &prompts.iter().map(|p| (label(p), p)).collect::<Vec<_>>())
+        ask(&sandbox, &root, &prompts.iter().map(|p| (label(p), p)).collect::<Vec<_>>())
     };
     let partition = |size, without_bodies| {
         subsets(bench, &libraries::partition(&corpus, size), &both, without_bodies)
@@ -82,8 +89,10 @@ pub(super) fn collect(bench: &Bench) -> Vec<Set> {
     let mut sets = vec![
         set("the corpus", [600.0, 220.0, 0.0], whole(&given)),
         set("further model-labelled prompts", [150.0, 140.0, 0.0], whole(&longer)),
+        set("the right skill removed", [0.0, 0.0, 200.0], without_gold(&sandbox, &root, &given)),
         set("prompts of up to four words", [100.0, 60.0, 0.0], whole(&terse)),
         set("prompts beside a pasted log", [200.0, 100.0, 0.0], whole(&prompts::with_logs(&given))),
+        set(OTHER_LANGUAGES, [0.0; 3], whole(&prompts::in_other_languages(&bench.shared))),
         set("296 skills", [300.0, 150.0, 0.0], partition(296, false)),
         set("100 skills", [300.0, 150.0, 30.0], partition(100, false)),
         set("one repository's skills", [400.0, 200.0, 80.0], by_author),
@@ -96,6 +105,23 @@ pub(super) fn collect(bench: &Bench) -> Vec<Set> {
     libraries::write_blends(&corpus, &labelled, &root, 10_000 - corpus.len());
     sets.push(set("10,000 skills (9,111 blended)", [300.0, 200.0, 0.0], whole(&given)));
     sets
+}
+
+/// Asks each prompt that wants a skill while its right skills, and only those, are out of `root`.
+fn without_gold(sandbox: &Sandbox, root: &Path, prompts: &[Prompt]) -> Vec<Case> {
+    let mut by_gold = BTreeMap::<&[String], Vec<_>>::new();
+    for prompt in prompts.iter().filter(|prompt| !prompt.gold.is_empty()) {
+        by_gold.entry(&prompt.gold).or_default().push((Label::Absent, prompt));
+    }
+    let mut cases = Vec::new();
+    for (gold, asked) in by_gold {
+        let places =
+            || (0..).zip(gold).map(|(n, id)| (root.join(id), sandbox.path(&format!("{n}"))));
+        places().for_each(|(own, aside)| fs::rename(own, aside).expect("take a skill out"));
+        cases.extend(ask(sandbox, root, &asked));
+        places().for_each(|(own, aside)| fs::rename(aside, own).expect("put a skill back"));
+    }
+    cases
 }
 
 /// Asks each library the prompts that it can answer, and a sample of the negatives and of the rest.
@@ -122,13 +148,12 @@ fn subsets(
             let chosen = rng.choose_multiple(prompts.iter().filter(|p| label(p) == wanted), count);
             asked.extend(chosen.into_iter().map(|prompt| (wanted, prompt)));
         }
-        cases.extend(ask(bench, &sandbox.project(), &asked));
+        cases.extend(ask(&bench.sandbox(), &sandbox.project(), &asked));
     }
     cases
 }
 
-fn ask(bench: &Bench, root: &Path, prompts: &[(Label, &Prompt)]) -> Vec<Case> {
-    let sandbox = bench.sandbox();
+fn ask(sandbox: &Sandbox, root: &Path, prompts: &[(Label, &Prompt)]) -> Vec<Case> {
     let line =
         |(_, prompt): &(_, &Prompt)| format!("{}\n", serde_json::json!({"query": prompt.query}));
     sandbox.write("prompts.jsonl", prompts.iter().map(line).collect::<String>());
@@ -159,6 +184,7 @@ fn case(label: Label, prompt: &Prompt, answer: Answer) -> Case {
         context: answer.evidence,
         shipped: (answer.offered.len(), answer.decision == "use_skill"),
         named: answer.decision_reason.contains("names"),
+        retry_in_english: answer.retry_in_english,
         candidates: answer.candidates.into_iter().filter_map(judged).collect(),
     }
 }

@@ -5,9 +5,10 @@ use std::array::from_fn;
 use super::cases::{Case, Label, Set};
 use super::model::{FEATURES, Match, Model, SIGNALS, dot, probability};
 
-/// The thresholds aim above the targets of 90%, to leave room for other libraries.
+/// The thresholds aim past the targets, to leave room for other libraries. These are the share of
+/// negatives left silent, and the share of prompts given a directive when their skill is removed.
 const SILENT_SHARE: f32 = 0.945;
-const PRECISION: f32 = 0.94;
+const FALSE_DIRECTIVES: f32 = 0.072;
 const STEPS: usize = 12;
 /// The penalties on squared weights.
 const RANK_RIDGE: f64 = 2.0;
@@ -21,7 +22,8 @@ pub(super) fn ordered(case: &Case, model: &Model) -> (Vec<Match>, Vec<bool>) {
     candidates.into_iter().unzip()
 }
 
-/// Fits everything on the cases whose fold is not `held_out`. The first two sets are the corpus.
+/// Fits everything on the cases whose fold is not `held_out`. The first two sets are the corpus,
+/// and the third lacks the right skills.
 pub(super) fn fit(sets: &[Set], held_out: Option<u8>) -> Model {
     let usable = |case: &&Case| Some(case.fold) != held_out && !case.named;
     let corpus: Vec<&Case> = sets[..2].iter().flat_map(|set| &set.cases).filter(usable).collect();
@@ -34,22 +36,26 @@ pub(super) fn fit(sets: &[Set], held_out: Option<u8>) -> Model {
         directive_from: 0.0,
     };
 
-    let mut samples = Vec::new();
-    for set in sets {
-        for (label, total) in
-            [Label::Positive, Label::Negative, Label::Absent].into_iter().zip(set.weights)
-        {
+    let weighted = |set: &Set| {
+        let mut samples = Vec::new();
+        let labels = [Label::Positive, Label::Negative, Label::Absent].into_iter();
+        for (label, total) in labels.zip(set.weights).filter(|(_, total)| *total > 0.0) {
             let cases: Vec<_> =
                 set.cases.iter().filter(usable).filter(|c| c.label == label).collect();
             let weight = total / cases.len() as f32;
-            samples.extend(
-                cases.iter().filter(|_| total > 0.0).filter_map(|c| sample(c, &model, weight)),
-            );
+            samples.extend(cases.iter().filter_map(|case| sample(case, &model, weight)));
         }
-    }
+        samples
+    };
+    let mut samples: Vec<Sample> = sets[..2].iter().chain(&sets[3..]).flat_map(weighted).collect();
+    let without_right_skill = weighted(&sets[2]);
     model.wanted = logistic(&samples, |sample| sample.label == Label::Positive);
+    // The neighbour of a missing skill is a fair hint, so it counts only against a directive.
+    samples.extend(without_right_skill);
     model.right = logistic(&samples, |sample| sample.right);
-    (model.hint_from, model.directive_from) = thresholds(&corpus, &model);
+    model.hint_from = hint_threshold(&corpus, &model);
+    let removed: Vec<&Case> = sets[2].cases.iter().filter(usable).collect();
+    model.directive_from = directive_threshold(&removed, &model);
     model
 }
 
@@ -71,27 +77,27 @@ fn sample(case: &Case, model: &Model, weight: f32) -> Option<Sample> {
     })
 }
 
-fn thresholds(corpus: &[&Case], model: &Model) -> (f32, f32) {
+fn hint_threshold(corpus: &[&Case], model: &Model) -> f32 {
     let samples: Vec<Sample> = corpus.iter().filter_map(|case| sample(case, model, 1.0)).collect();
     let wanted = |sample: &Sample| probability(&model.wanted, &sample.features);
     let mut noise: Vec<f32> =
         samples.iter().filter(|s| s.label == Label::Negative).map(wanted).collect();
     noise.sort_by(|a, b| b.total_cmp(a));
     let negatives = corpus.iter().filter(|case| case.label == Label::Negative).count();
-    let hint_from = noise[(negatives as f32 * (1.0 - SILENT_SHARE)) as usize];
+    noise[(negatives as f32 * (1.0 - SILENT_SHARE)) as usize]
+}
 
-    let spoken = samples.iter().filter(|sample| wanted(sample) >= hint_from);
-    let mut sure: Vec<_> =
-        spoken.map(|s| (probability(&model.right, &s.features), s.right)).collect();
-    sure.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut right, mut directive_from) = (0.0, 1.0);
-    for (given, (confidence, is_right)) in (1u16..).zip(sure) {
-        right += f32::from(is_right);
-        if right >= PRECISION * f32::from(given) {
-            directive_from = confidence;
-        }
-    }
-    (hint_from, directive_from)
+/// The confidence that only [`FALSE_DIRECTIVES`] of the cases reach, which all lack their skill.
+/// `model` has no such threshold yet.
+fn directive_threshold(removed: &[&Case], model: &Model) -> f32 {
+    let confidence = |case: &&Case| {
+        let (matches, _) = ordered(case, model);
+        let (_, directive) = model.decide(&case.context, &matches);
+        directive.then(|| probability(&model.right, &model.features(&case.context, &matches)))
+    };
+    let mut wrong: Vec<f32> = removed.iter().filter_map(confidence).collect();
+    wrong.sort_by(|a, b| b.total_cmp(a));
+    wrong[(removed.len() as f32 * FALSE_DIRECTIVES) as usize]
 }
 
 /// Maximises the softmax share of the right candidates.

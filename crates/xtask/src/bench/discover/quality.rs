@@ -1,6 +1,6 @@
 //! The routing figures. Each prompt is scored by a model fitted without its fold.
 
-use super::cases::{self, Case, FOLDS, Label, Set};
+use super::cases::{self, Case, FOLDS, Label, OTHER_LANGUAGES, Set};
 use super::fit::{self, fit, ordered};
 use super::model::Model;
 use crate::bench::Bench;
@@ -90,20 +90,24 @@ pub(super) fn run(bench: &Bench) {
     };
     let corpus = figures(&sets[0], true);
     let targets = [
-        ("right skill first, %", corpus.first, 71.0),
-        ("right skill in the top three, %", corpus.top_three, 84.0),
-        ("positives given a directive, %", corpus.directed, 45.0),
-        ("precision of directives, %", corpus.precision, 90.0),
+        ("right skill first, %", corpus.first, 73.0),
+        ("right skill in the top three, %", corpus.top_three, 86.0),
+        ("positives given a directive, %", corpus.directed, 38.0),
+        ("precision of directives, %", corpus.precision, 94.0),
         ("negatives left silent, %", corpus.silent, 90.0),
-        ("positives whose skill is offered, %", corpus.reached, 75.0),
+        ("positives whose skill is offered, %", corpus.reached, 80.0),
     ];
     let detail = format!("{} prompts, out of fold", sets[0].cases.len());
     for (what, value, target) in targets {
         bench.at_least(what, value, target, &detail);
     }
-    for set in &sets[1..] {
+    let [silent, directed] = figures(&sets[2], true).absent.expect("prompts without their skill");
+    let detail = format!("{} prompts, out of fold; {silent:.0}% silent", sets[2].cases.len());
+    bench.at_most("directives with the right skill removed, %", directed, 8.0, detail);
+    for set in sets[1..2].iter().chain(&sets[3..]) {
         bench.figure(&format!("{}, out of fold", set.name), figures(set, true).line());
     }
+    requests_for_english(bench, &sets);
     bench.figure(
         "the corpus, with the shipped weights (in sample)",
         figures(&sets[0], false).line(),
@@ -111,4 +115,19 @@ pub(super) fn run(bench: &Bench) {
     if std::env::var_os("SKILLSPEC_BLESS").is_some() {
         xtask::write(&xtask::repo().join(FITTED), fit::source(&fit(&sets, None)));
     }
+}
+
+fn requests_for_english(bench: &Bench, sets: &[Set]) {
+    let foreign = &sets.iter().find(|set| set.name == OTHER_LANGUAGES).expect("that set").cases;
+    let count = |cases: &[Case], label: Option<Label>| {
+        let open = cases.iter().filter(|c| !c.shipped.1 && label.is_none_or(|l| c.label == l));
+        format!("{} of {}", open.clone().filter(|case| case.retry_in_english).count(), open.count())
+    };
+    let [positives, negatives] =
+        [Label::Positive, Label::Negative].map(|l| count(foreign, Some(l)));
+    let english = count(&sets[0].cases, None);
+    bench.figure(
+        "prompts without a directive for which English is requested",
+        format!("other languages: {positives} positives, {negatives} negatives; corpus: {english}"),
+    );
 }

@@ -42,6 +42,8 @@ pub enum Error {
     AmbiguousSkill { name: String, ids: Vec<String> },
     #[error("`{0}` is manual-only or turned off")]
     ManualOnly(String),
+    #[error("`{id}` has no page {page}: its last is page {pages}")]
+    NoSuchPage { id: String, page: usize, pages: usize },
 
     #[error("{0} has no rule that a transcript could be held to")]
     NoRules(String),

@@ -22,6 +22,7 @@ use skillspec_runtime::Mode;
 use skillspec_runtime::enforce::{self, Hook, Reply, Watch};
 
 use crate::hook::guards::HookHost;
+use crate::load::LoadedSkill;
 use crate::{Workspace, escape};
 
 /// One agent of one session: the main agent, or a subagent.
@@ -47,6 +48,19 @@ impl AgentSession {
         Some(Self { workspace: workspace.clone(), agent, skills })
     }
 
+    /// Runs `work` on a session that has no id, so that the caller has to keep its `skills`.
+    pub(crate) fn unnamed<T>(
+        workspace: &Workspace,
+        skills: &mut Session,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mut session =
+            Self { workspace: workspace.clone(), agent: None, skills: std::mem::take(skills) };
+        let result = work(&mut session);
+        *skills = session.skills;
+        result
+    }
+
     /// If a note cannot be kept, a skill is printed or suggested once more, which does no harm.
     pub(crate) fn note(&mut self, note: Note) {
         let _ = self.skills.note(self.agent.as_deref(), self.workspace.now_ms(), note);
@@ -64,22 +78,20 @@ impl AgentSession {
         })
     }
 
-    /// Notes that `load` prints the skill `id`, and says whether the agent had this text already.
-    pub(crate) fn print(&mut self, id: &str, skill: &Skill, disallowed: &[String]) -> bool {
-        let printed = Some(files::sha256(skill.source().text().as_bytes()));
-        let same = |active: &&Active| active.loaded.skill == id && active.loaded.printed == printed;
+    /// Notes that `load` prints this page of `skill`, and says whether the agent had it already.
+    pub(crate) fn print(&mut self, page: &LoadedSkill, skill: &Skill) -> bool {
+        let hash = files::sha256(skill.source().text().as_bytes());
+        let printed = Some(if page.page == 1 { hash } else { format!("{hash}#{}", page.page) });
+        let same = |one: &&Active| one.loaded.skill == page.id && one.loaded.printed == printed;
         // Without hooks, only the transcript tells of a compaction.
         let machine = &self.workspace.machine;
-        let had_it = self.active().rfind(same).zip(machine.session()).is_some_and(
-            |(last, (client, session))| {
+        let had_it = self.active().rfind(same).is_some_and(|last| {
+            machine.session().is_none_or(|(client, session)| {
                 !transcripts::compacted_since(machine, client, session, last.at_ms.cast_signed())
-            },
-        );
-        self.note(Note::Loaded(Loaded {
-            skill: id.to_owned(),
-            printed,
-            disallowed: disallowed.to_vec(),
-        }));
+            })
+        });
+        let (skill, disallowed) = (page.id.clone(), page.disallowed_tools.clone());
+        self.note(Note::Loaded(Loaded { skill, printed, disallowed }));
         had_it
     }
 

@@ -1,16 +1,18 @@
 //! A skill's files, for an agent that cannot read the disk: confined reads and `skill://` URIs.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use skillspec_parser::files::{self, ReadError};
-use skillspec_parser::{Bundle, SKILL_FILE};
+use skillspec_parser::{Bundle, SKILL_FILE, skip};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::Entry;
 
-/// The largest file that is handed to an agent.
-pub(crate) const MAX_FILE_BYTES: u64 = 4 << 20;
+/// The largest file that is handed to an agent. The skills extension allows as much for a whole skill.
+pub const MAX_BYTES: u64 = 16 << 20;
 
 const SCHEME: &str = "skill://";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
@@ -18,7 +20,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 /// Why a file of a skill was not read.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
-    /// The path, or a link on it, leads out of the skill's folder.
+    /// The path, or a link on it, leads out of the skill's folder, or into a part such as `.git` that
+    /// does not belong to the skill.
     #[error("`{0}` is outside the skill's folder")]
     Outside(String),
     /// The file is missing, too large or unreadable.
@@ -30,27 +33,55 @@ pub enum FileError {
 pub fn read(skill: &Entry, path: &str) -> Result<Vec<u8>, FileError> {
     // The entry file may be a link, or be spelled in another case, and is still the skill.
     if path == SKILL_FILE {
-        return Ok(files::read(&skill.path, MAX_FILE_BYTES)?);
+        return Ok(files::read(&skill.path, MAX_BYTES)?);
     }
     let real = |path: PathBuf| path.canonicalize().map_err(|cause| ReadError::Io { path, cause });
     let outside = || FileError::Outside(path.to_owned());
     let wanted = files::normalize(&skill.folder().join(path));
     // This is checked before the disk is touched, so that the error does not reveal which files
     // exist outside.
-    if !wanted.starts_with(skill.folder()) {
+    if !belongs(&wanted, skill.folder()) {
         return Err(outside());
     }
     let wanted = real(wanted)?;
-    if !wanted.starts_with(real(skill.folder().to_owned())?) {
+    if !belongs(&wanted, &real(skill.folder().to_owned())?) {
         return Err(outside());
     }
-    Ok(files::read(&wanted, MAX_FILE_BYTES)?)
+    Ok(files::read(&wanted, MAX_BYTES)?)
 }
 
-/// The paths that [`read`] takes, other than the entry file's.
+/// Whether `path` is in `folder`, and not among the records of version control or a tool's cache.
+fn belongs(path: &Path, folder: &Path) -> bool {
+    let is_own =
+        |inside: &Path| !inside.iter().any(|n| skip::is_disposable(&n.to_ascii_lowercase()));
+    path.strip_prefix(folder).is_ok_and(is_own)
+}
+
+/// Every path that [`read`] takes, other than the entry file's. An error stands for a folder that
+/// could not be listed.
+#[doc(hidden)]
+pub fn others(skill: &Entry) -> impl Iterator<Item = io::Result<String>> {
+    let (folder, real) = (skill.folder(), files::real_path(skill.folder()));
+    let is_served = move |found: &DirEntry| {
+        belongs(found.path(), folder)
+            && (!found.path_is_symlink() || belongs(&files::real_path(found.path()), &real))
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    walk.into_iter().filter_entry(is_served).filter_map(move |found| match found {
+        Ok(found) if found.file_type().is_file() && found.path() != skill.path => {
+            Some(Ok(files::slashed(found.path().strip_prefix(folder).ok()?)))
+        }
+        // A link that dangles or loops is no file.
+        Err(error) if !error.path().is_some_and(Path::is_symlink) => Some(Err(error.into())),
+        _ => None,
+    })
+}
+
+/// The paths to suggest to an agent for [`read`]: those of the skill's own files, without the entry
+/// file and installed dependencies.
 pub fn bundled(skill: &Entry) -> Vec<String> {
     let files = Bundle::list(skill.folder(), Some(skill.folder())).files.into_iter();
-    let files = files.filter(|file| file.bytes <= MAX_FILE_BYTES).map(|file| file.path);
+    let files = files.filter(|file| file.bytes <= MAX_BYTES).map(|file| file.path);
     files.filter(|path| !path.eq_ignore_ascii_case(SKILL_FILE)).collect()
 }
 

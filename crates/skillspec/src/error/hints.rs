@@ -94,6 +94,7 @@ fn engine_hint(error: &Error) -> String {
         Error::NotASkill(_) => "name a folder or a SKILL.md; unpack an archive first",
         Error::Baseline(_) => "record one with `skillspec doctor --write-baseline FILE`",
         Error::NotAFolder(_) => "name a folder that holds skills, at any depth",
+        Error::NoSuchPage { .. } => "leave out --page; the end of each page names the next",
         Error::ManualOnly(_) => "only the user can start it, from the client's own prompt",
         Error::WrongPhase(_) => {
             "leave out --phase; `skillspec act SPEC --input TEXT --phase ID` describes any phase"

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::{SKILLS, add, event, in_session, installed};
+use crate::{LONG_STEPS, SKILLS, add, add_long, event, in_session, installed};
 
 #[test]
 fn a_skill_is_printed_with_its_variables_filled_and_nothing_run() {
@@ -65,4 +65,36 @@ fn what_cannot_be_loaded_says_why() {
     let outputs =
         ["pdf-form", "nothing-like-it", "rotate-keys"].map(|name| sandbox.run(["load", name]));
     insta::assert_snapshot!(outputs.map(|output| output.to_string()).concat());
+}
+
+#[test]
+fn the_subagent_and_the_effort_are_reported() {
+    let sandbox = installed();
+    let text = "---\nname: dig\ndescription: Digs.\nagent: Explore\neffort: high\n---\nDig.\n";
+    sandbox.write(&format!("{SKILLS}/dig/SKILL.md"), text);
+    let said = sandbox.run(["load", "dig"]).ok().stdout;
+    assert!(said.contains("\neffort: high (") && said.contains("\nagent: Explore ("), "{said}");
+    let report = sandbox.run(["load", "dig", "--json"]).ok().json();
+    assert_eq!([&report["agent"], &report["effort"]], ["Explore", "high"]);
+}
+
+#[test]
+fn a_long_skill_comes_in_pages_that_a_client_does_not_cut() {
+    let sandbox = installed();
+    add_long(&sandbox);
+    let load = |more: &[&str]| in_session(&sandbox, "a", &[&["load", "long"], more].concat());
+    let pages = [&["v1"][..], &["--page", "2", "--", "v1"], &["--page", "3", "--", "v1"]]
+        .map(|more| load(more).ok().stdout);
+    assert!(pages.iter().all(|page| page.len() <= 30_000));
+    assert_eq!(pages.concat().matches("Do step").count(), LONG_STEPS);
+    let next =
+        "[Page 1 of 3. Before you act, run `skillspec load long --page 2 -- v1` for the next.]\n";
+    assert!(pages[0].ends_with(next) && !pages[2].contains("--page"));
+
+    let again = load(&["v1"]).ok().stdout;
+    assert!(again.contains("already loaded") && again.ends_with(next), "{again}");
+    assert!(load(&["--page", "4"]).exits(2).stderr.contains("its last is page 3"));
+    for whole in [sandbox.run(["load", "long"]), load(&["--json", "--force"])] {
+        assert_eq!(whole.ok().stdout.matches("Do step").count(), LONG_STEPS);
+    }
 }

@@ -31,6 +31,17 @@ fn add(sandbox: &Sandbox, name: &str, description: &str) {
     sandbox.write(&format!("{SKILLS}/{name}/SKILL.md"), skill(name, description, description));
 }
 
+const LONG_STEPS: usize = 900;
+
+/// Adds the skill `long`, of about 70 kB.
+fn add_long(sandbox: &Sandbox) {
+    let step = |n| {
+        format!("Do step {n}, and then check with care that the step before it still holds.\n\n")
+    };
+    let body: String = (0..LONG_STEPS).map(step).collect();
+    sandbox.write(&format!("{SKILLS}/long/SKILL.md"), skill("long", "Takes many steps.", &body));
+}
+
 fn route(sandbox: &Sandbox, query: &str) -> Value {
     sandbox.run(["route", "--json", "--query", query]).ok().json()
 }

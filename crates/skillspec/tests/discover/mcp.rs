@@ -8,7 +8,7 @@ use rmcp::service::{RoleClient, RunningService};
 use serde_json::{Value, json};
 use xtask::Sandbox;
 
-use crate::{PDF_REQUEST, SKILLS, add, installed};
+use crate::{LONG_STEPS, PDF_REQUEST, SKILLS, add, add_long, installed, skill};
 
 type Client = RunningService<RoleClient, ()>;
 
@@ -100,5 +100,108 @@ fn a_manifest_names_resources_by_their_digests() {
             blobs.push(content["blob"].clone());
         }
         assert_eq!(json!(blobs), json!([null, "/wAB", null]));
+    });
+}
+
+#[test]
+fn roots_that_appear_later_are_served() {
+    let sandbox = installed();
+    session(&sandbox, async |client| {
+        sandbox.write(".claude/skills/okapi/SKILL.md", skill("okapi", "Feeds okapis.", "Leaves."));
+        call(client, "load_skill", json!({"name": "okapi"})).await.unwrap();
+        sandbox.write("team/emu/SKILL.md", skill("emu", "Feeds emus.", "Seeds."));
+        sandbox.write("skillspec.toml", "[route]\nroots = [\"team\"]\n");
+        call(client, "load_skill", json!({"name": "emu"})).await.unwrap();
+    });
+}
+
+#[test]
+fn a_skill_is_given_once_and_in_pages() {
+    let sandbox = installed();
+    add_long(&sandbox);
+    session(&sandbox, async |client| {
+        let load = async |input| call(client, "load_skill", input).await.unwrap();
+        let whole = load(json!({"name": "pdf-forms"})).await;
+        let again = load(json!({"name": "pdf-forms"})).await;
+        assert!(again.contains("already loaded") && again.lines().count() == 1, "{again}");
+        assert_eq!(load(json!({"name": "pdf-forms", "force": true})).await, whole);
+        add(&sandbox, "pdf-forms", "Was rewritten.");
+        assert!(load(json!({"name": "pdf-forms"})).await.contains("Was rewritten."));
+
+        let mut steps = 0;
+        for page in 1..=3 {
+            let text = load(json!({"name": "long", "page": page})).await;
+            assert!(text.len() <= 30_000 && text.contains("with page") == (page < 3));
+            steps += text.matches("Do step").count();
+        }
+        assert_eq!(steps, LONG_STEPS);
+    });
+}
+
+/// The files in the manifest of the skill `name`, or why it has none.
+async fn manifest_files(client: &Client, name: &str) -> Result<Vec<String>, String> {
+    let root = format!("skill://{name}/");
+    let found = client.get_skill(GetSkillRequestParams::new(format!("{root}SKILL.md"))).await;
+    let found = json!(found.map_err(|error| error.to_string())?);
+    let files = found["skill"]["resources"].as_array().unwrap().iter();
+    Ok(files.map(|file| file["uri"].as_str().unwrap().replace(&root, "")).collect())
+}
+
+#[test]
+fn a_manifest_lists_exactly_what_can_be_read() {
+    let sandbox = installed();
+    let put = |path: &str, bytes: &[u8]| sandbox.write(&format!("{SKILLS}/kit/{path}"), bytes);
+    add(&sandbox, "kit", "Has files.");
+    put("big.txt", &vec![b'x'; 5 << 20]);
+    put("logo.png", b"\x89PNG\r\n\x1a\n\0\0");
+    put("node_modules/a/package.json", b"{}");
+    put(".git/config", b"[remote]");
+    for (target, link) in [(".git/config", "config"), ("gone", "dangling"), (".", "loop")] {
+        std::os::unix::fs::symlink(target, sandbox.path(SKILLS).join("kit").join(link)).unwrap();
+    }
+    session(&sandbox, async |client| {
+        let read = async |path: &str| {
+            let request = ReadResourceRequestParams::new(format!("skill://kit/{path}"));
+            Some(json!(client.read_resource(request).await.ok()?)["contents"][0]["mimeType"].take())
+        };
+        let files = manifest_files(client, "kit").await.unwrap();
+        assert_eq!(files, ["SKILL.md", "big.txt", "logo.png", "node_modules/a/package.json"]);
+        let media = ["text/markdown", "text/plain", "image/png", "application/json"];
+        for (path, media) in files.iter().zip(media) {
+            assert_eq!(read(path).await, Some(json!(media)));
+        }
+        assert_eq!([read(".git/config").await, read("config").await], [None, None]);
+    });
+}
+
+#[test]
+fn the_extension_leaves_out_what_breaks_its_rules_and_says_why() {
+    let sandbox = xtask::sandbox!();
+    let put = |path: &str, text: &str| {
+        sandbox.write(&format!("{SKILLS}/{path}"), text);
+    };
+    for (name, files) in [("full", 511), ("crowded", 512)] {
+        add(&sandbox, name, "Has many files.");
+        (0..files).for_each(|n| put(&format!("{name}/{n}.txt"), ""));
+    }
+    add(&sandbox, "heavy", "Has large files.");
+    ["heavy/a", "heavy/b"].iter().for_each(|path| put(path, &"x".repeat(8 << 20)));
+    add(&sandbox, "wordy", &"x".repeat(1025));
+    put("toml/SKILL.md", "+++\nname = \"toml\"\ndescription = \"Is TOML.\"\n+++\n");
+    put("colon/SKILL.md", "---\nname: colon\ndescription: Use when: always\n---\n");
+    session(&sandbox, async |client| {
+        assert_eq!(client.list_all_skills().await.unwrap().len(), 1);
+        assert_eq!(manifest_files(client, "full").await.unwrap().len(), 512);
+        for (name, cause) in [
+            ("crowded", "512 files"),
+            ("heavy", "16 MiB"),
+            ("wordy", "1024 characters"),
+            ("toml", "no YAML"),
+            ("colon", "cannot serve colon"),
+        ] {
+            let why = manifest_files(client, name).await.unwrap_err();
+            assert!(why.contains(cause), "{why}");
+            call(client, "load_skill", json!({"name": name})).await.unwrap();
+        }
     });
 }

@@ -1,12 +1,17 @@
-//! Real Claude Code and Codex, with a scripted model.
+//! Real clients, with a scripted model.
 
 use serde_json::{Value, json};
 use xtask::rig::Rig;
 
-use crate::PDF_REQUEST;
+use crate::{LONG_STEPS, PDF_REQUEST, SKILLS, add_long};
 
 const POSTMORTEM: &str = "write the postmortem of last night's outage";
 const DIRECTIVE: &str = "Run `skillspec load incident-review`";
+
+/// A call of one of Codex's tools.
+fn exec(call: &str) -> Value {
+    json!({"tool": "exec", "namespace": "functions", "input": format!("text(await tools.{call})")})
+}
 
 /// The prompt hook, `load`, `disallowed-tools` and the MCP server in one session.
 fn session(client: &str, args: &[&str], shell: fn(&str) -> Value, search: Value, add_server: &str) {
@@ -53,9 +58,6 @@ fn claude_code_is_routed_and_served() {
 #[test]
 #[ignore = "needs the data set and real clients"]
 fn codex_is_routed_and_served() {
-    fn exec(call: &str) -> Value {
-        json!({"tool": "exec", "namespace": "functions", "input": format!("text(await tools.{call})")})
-    }
     session(
         "codex",
         &["--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"],
@@ -63,4 +65,36 @@ fn codex_is_routed_and_served() {
         exec(&format!("mcp__skills__search_skills({})", json!({"query": PDF_REQUEST}))),
         "$CLIENT mcp add skills -- skillspec mcp",
     );
+}
+
+#[test]
+#[ignore = "needs the data set and real clients"]
+fn every_client_passes_on_the_whole_of_each_page() {
+    let (rig, sandbox) = (Rig::required(env!("CARGO_BIN_EXE_skillspec")), xtask::sandbox!());
+    add_long(&sandbox);
+    for (client, args, tool) in [
+        ("claude", &["--allowedTools", "Bash"][..], "Bash"),
+        ("codex", &["--sandbox", "workspace-write"], "exec_command"),
+        ("gemini", &["--yolo"], "run_shell_command"),
+        ("opencode", &[], "bash"),
+        ("copilot", &["--allow-all-tools"], "bash"),
+    ] {
+        let load = |flags: &str| {
+            let line = format!("skillspec load long {flags}");
+            match client {
+                "codex" => exec(&format!("{tool}({})", json!({"cmd": line, "login": false}))),
+                _ => json!({"tool": tool, "input": {"command": line, "description": "Load"}}),
+            }
+        };
+        let scenario = json!({
+            "client": client, "args": args, "timeout": 300, "prompts": ["go"],
+            "setup": "git init -q; mkdir -p ~/.agents; cp -r /home/bin/stage ~/.agents/skills",
+            "replies": [load(""), load("--page 2"), load("--page 3"), load("--page 4"), {"text": "Done."}],
+        });
+        let recording =
+            rig.run_with(&scenario, |stage| xtask::copy_tree(&sandbox.path(SKILLS), stage));
+        let seen: String = recording.requests().iter().map(Value::to_string).collect();
+        let lost = (0..LONG_STEPS).filter(|n| !seen.contains(&format!("Do step {n}, and")));
+        assert_eq!(lost.count(), 0, "{client}");
+    }
 }

@@ -3,7 +3,7 @@
 mod resources;
 mod tools;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, GetSkillRequestParams, GetSkillResult, Implementation,
@@ -13,12 +13,16 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use skillspec_engine::index::Skills;
+use skillspec_engine::load::Connection;
 use skillspec_index::{Entry, Index};
+use skillspec_parser::SKILL_FILE;
 
 use super::source::Source;
 use crate::Status;
 use crate::env::Env;
 use crate::error::CliError;
+use crate::output;
 
 const INSTRUCTIONS: &str = "Before a specialised task, call search_skills with the user's \
     request. If a skill fits, call load_skill and follow it.";
@@ -35,15 +39,18 @@ pub(crate) struct Args {
 
 struct Server {
     env: Env,
-    index: Mutex<Index>,
+    skills: Skills,
+    connection: Mutex<Connection>,
 }
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let index = Mutex::new(env.open_index(&args.source.skills())?);
-    let server = Server { env: env.clone(), index };
+    let server =
+        Server { env: env.clone(), skills: args.source.skills(), connection: Mutex::default() };
+    // A source that cannot be used is reported now, and not to the first request.
+    server.index()?;
     let failed = |error: Box<dyn std::error::Error + Send + Sync>| {
         CliError::new(error, "start this command from an MCP client")
             .context("the MCP session failed")
@@ -63,19 +70,15 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
 }
 
 impl Server {
-    /// Runs `work` on the index as the disk now stands.
-    fn with_index<T>(
-        &self,
-        work: impl FnOnce(&mut Index) -> Result<T, CliError>,
-    ) -> Result<T, CliError> {
-        let mut index = self.index.lock().unwrap_or_else(PoisonError::into_inner);
-        index.refresh()?;
-        work(&mut index)
+    /// The index as the disk now stands. It is opened for each request, because a skills folder, a
+    /// plugin or a setting may have changed which roots there are.
+    fn index(&self) -> Result<Index, CliError> {
+        Ok(self.env.open_index(&self.skills)?)
     }
 
     /// The skills that an agent may have, by id.
     fn skills(&self) -> Result<Vec<Entry>, ErrorData> {
-        let entries = self.with_index(|index| Ok(index.entries()?));
+        let entries = self.index().and_then(|mut index| Ok(index.entries()?));
         let mut entries =
             entries.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         entries.retain(|entry| entry.routable);
@@ -136,7 +139,9 @@ impl ServerHandler for Server {
     async fn list_skills(&self, page: Page, _: Context) -> Result<ListSkillsResult, ErrorData> {
         let skills = self.skills()?;
         let (skills, next_cursor) = resources::page(&skills, page);
-        let items = skills.iter().filter_map(resources::manifest).collect();
+        let left_out = |why: String| output::warn(&why);
+        let manifest = |skill| resources::manifest(skill).map_err(left_out).ok();
+        let items = skills.iter().filter_map(manifest).collect();
         Ok(ListSkillsResult { next_cursor, ..ListSkillsResult::with_all_items(items) })
     }
 
@@ -147,11 +152,9 @@ impl ServerHandler for Server {
     ) -> Result<GetSkillResult, ErrorData> {
         let skills = self.skills()?;
         let found = skillspec_index::resources::locate(&skills, &request.uri);
+        let found = found.filter(|(_, path)| path == SKILL_FILE);
+        let found = found.ok_or_else(|| format!("no skill is at {}", request.uri));
         let manifest = found.and_then(|(skill, _)| resources::manifest(skill));
-        let unknown = || ErrorData::invalid_params(format!("no skill is at {}", request.uri), None);
-        manifest
-            .filter(|found| found.uri == request.uri)
-            .map(GetSkillResult::new)
-            .ok_or_else(unknown)
+        manifest.map(GetSkillResult::new).map_err(|why| ErrorData::invalid_params(why, None))
     }
 }

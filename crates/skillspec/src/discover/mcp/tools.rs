@@ -1,5 +1,7 @@
 //! The three tools. Their descriptions are in every request to the model, so they are short.
 
+use std::sync::PoisonError;
+
 use rmcp::ErrorData;
 use rmcp::handler::server::common::schema_for_type;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, Tool, ToolAnnotations};
@@ -7,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use skillspec_engine::Error;
-use skillspec_engine::load::find_skill;
+use skillspec_engine::load::{LoadOptions, find_skill};
 use skillspec_index::listing::shorten;
 use skillspec_index::{Band, Entry, Index, resources};
 use skillspec_parser::Source;
@@ -15,7 +17,6 @@ use skillspec_parser::text::list_with_ellipsis;
 
 use super::Server;
 use crate::discover::{load, route};
-use crate::env::Env;
 
 const MAX_LISTED_FILES: usize = 40;
 
@@ -32,6 +33,11 @@ struct Load {
     /// Arguments for the skill, if it takes any.
     #[serde(default)]
     arguments: Vec<String>,
+    /// Of a long skill, from 1.
+    page: Option<usize>,
+    /// Give it again.
+    #[serde(default)]
+    force: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -77,17 +83,17 @@ type Reply = Result<String, String>;
 fn run<T: DeserializeOwned>(
     server: &Server,
     input: JsonObject,
-    tool: fn(&mut Index, T, &Env) -> Reply,
+    tool: fn(&mut Index, T, &Server) -> Reply,
 ) -> Reply {
     let input = serde_json::from_value(input.into()).map_err(text)?;
-    server.with_index(|index| Ok(tool(index, input, &server.env))).map_err(text)?
+    tool(&mut server.index().map_err(text)?, input, server)
 }
 
 fn text(error: impl ToString) -> String {
     error.to_string()
 }
 
-fn search(index: &mut Index, input: Search, _: &Env) -> Reply {
+fn search(index: &mut Index, input: Search, _: &Server) -> Reply {
     let answer = index.route(&input.query, 3).map_err(text)?;
     let styled = route::text(&answer, |_| "load_skill".to_owned());
     let mut reply = anstream::adapter::strip_str(&styled).to_string();
@@ -117,18 +123,26 @@ fn find(index: &mut Index, name: &str) -> Result<Entry, String> {
     })
 }
 
-fn load(index: &mut Index, input: Load, env: &Env) -> Reply {
+fn load(index: &mut Index, input: Load, server: &Server) -> Reply {
     let entry = find(index, &input.name)?;
-    let mut reply = load::text(&env.load_entry(&entry, &input.arguments).map_err(text)?);
-    let files = resources::bundled(&entry);
-    if !files.is_empty() {
-        let listed = list_with_ellipsis(&files, MAX_LISTED_FILES);
-        reply.push_str(&format!("\nFiles for read_skill_file: {listed}\n"));
-    }
-    Ok(reply)
+    let files = match &resources::bundled(&entry)[..] {
+        [] => String::new(),
+        some => {
+            format!("\nFiles for read_skill_file: {}\n", list_with_ellipsis(some, MAX_LISTED_FILES))
+        }
+    };
+    let mut options = LoadOptions::default();
+    (options.arguments, options.force, options.page) = (input.arguments, input.force, input.page);
+    let limit = server.env.machine().output_limit().unwrap_or(load::PAGE_BYTES);
+    options.page_bytes = Some(limit.saturating_sub(files.len()));
+    let mut connection = server.connection.lock().unwrap_or_else(PoisonError::into_inner);
+    let skill = server.env.load_for(&mut connection, &entry, &options).map_err(text)?;
+    let next = format!("repeat this call with page {}", skill.page + 1);
+    let reply = load::text(&skill, "repeat this call with force", &next);
+    Ok(if skill.body.is_some() && skill.page == skill.pages { reply + &files } else { reply })
 }
 
-fn read_file(index: &mut Index, input: ReadFile, _: &Env) -> Reply {
+fn read_file(index: &mut Index, input: ReadFile, _: &Server) -> Reply {
     let entry = find(index, &input.name)?;
     let source = Source::decode(resources::read(&entry, &input.path).map_err(text)?);
     if source.text().contains('\0') {

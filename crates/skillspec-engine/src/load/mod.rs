@@ -1,11 +1,14 @@
 //! Giving a skill to an agent whose client does not list it.
 
+mod pages;
+
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_harness::Choices;
 use skillspec_index::activation::Activation;
+use skillspec_index::session::Session;
 use skillspec_index::usage::{Event, Kind, Source};
 use skillspec_index::{Entry, Index};
 use skillspec_parser::files::slashed;
@@ -14,6 +17,9 @@ use skillspec_parser::{SKILL_FILE, Skill, nearest};
 use crate::index::Skills;
 use crate::session::AgentSession;
 use crate::{Error, Workspace, usage};
+
+/// The room that a page leaves for the fixed wording around it.
+const FRAME_BYTES: usize = 600;
 
 /// How to load a skill.
 #[derive(Debug, Clone, Default)]
@@ -25,7 +31,15 @@ pub struct LoadOptions {
     pub arguments: Vec<String>,
     /// Give the body even if this agent session already has it.
     pub force: bool,
+    /// Split the body into pages, so that each can be shown with its settings in this many bytes.
+    pub page_bytes: Option<usize>,
+    /// Which page to give, from 1. The default is the first.
+    pub page: Option<usize>,
 }
+
+/// What a server has given to the agent on one connection. See [`Workspace::load_for`].
+#[derive(Debug, Default)]
+pub struct Connection(Session);
 
 /// A skill, ready to follow.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -51,10 +65,36 @@ pub struct LoadedSkill {
     pub model: Option<String>,
     /// `fork` if it asks to run in a subagent.
     pub context: Option<String>,
+    /// The kind of subagent that it asks to run in.
+    pub agent: Option<String>,
+    /// The reasoning effort that it asks for. Loading does not switch to it.
+    pub effort: Option<String>,
+    /// Which page `body` is, from 1.
+    pub page: usize,
+    /// How many pages there are.
+    pub pages: usize,
     /// The body holds commands for a client to run on activation. None was run.
     pub has_commands: bool,
     /// Its instructions, with arguments and variables filled in.
     pub body: Option<String>,
+}
+
+impl LoadedSkill {
+    /// Cuts the body down to one page.
+    fn keep_page(&mut self, page: usize, page_bytes: Option<usize>) -> Result<(), Error> {
+        let body = self.body.take().unwrap_or_default();
+        // The other fields are shown with the page, and take no more room than they do as JSON.
+        let frame = FRAME_BYTES + serde_json::to_string(self).map_or(0, |json| json.len());
+        let pages = match page_bytes {
+            Some(bytes) => pages::split(&body, bytes.saturating_sub(frame)),
+            None => vec![&*body],
+        };
+        let text = page.checked_sub(1).and_then(|at| pages.get(at));
+        let missing = || Error::NoSuchPage { id: self.id.clone(), page, pages: pages.len() };
+        self.body = Some((*text.ok_or_else(missing)?).to_owned());
+        (self.page, self.pages) = (page, pages.len());
+        Ok(())
+    }
 }
 
 impl Workspace {
@@ -72,25 +112,43 @@ impl Workspace {
     /// ```
     pub fn load(&self, name: &str, options: &LoadOptions) -> Result<LoadedSkill, Error> {
         let entry = self.resolve_skill(&mut self.open_index(&options.skills)?, name)?;
+        self.load_for(&mut Connection::default(), &entry, options)
+    }
+
+    /// Like [`Workspace::load`], for a server that has found `entry` in an open index. If its client
+    /// did not name the agent session, `connection` remembers what the agent has.
+    pub fn load_for(
+        &self,
+        connection: &mut Connection,
+        entry: &Entry,
+        options: &LoadOptions,
+    ) -> Result<LoadedSkill, Error> {
         let skill = Skill::read(&entry.path)?;
-        let mut loaded = self.activate(&entry, &skill, &options.arguments);
-        let had_it = AgentSession::of_shell(self)
-            .is_some_and(|mut session| session.print(&loaded.id, &skill, &loaded.disallowed_tools));
+        let mut loaded = self.activate(entry, &skill, &options.arguments);
+        loaded.keep_page(options.page.unwrap_or(1), options.page_bytes)?;
+        if loaded.page == 1 {
+            let event = self.usage_event(&entry.listed_name(), Kind::Loaded, Source::Load);
+            self.record(&Event { domain: usage::domain(&entry.name, &entry.description), ..event });
+        }
+        let had_it = match AgentSession::of_shell(self) {
+            Some(mut session) => session.print(&loaded, &skill),
+            None => AgentSession::unnamed(self, &mut connection.0, |s| s.print(&loaded, &skill)),
+        };
         if had_it && !options.force {
             (loaded.already_loaded, loaded.body) = (true, None);
         }
         Ok(loaded)
     }
 
-    /// Loads a skill of an open index, always whole. This is for a server, which cannot see its
-    /// client compact or clear the conversation.
+    /// Loads a skill of an open index, always whole.
     pub fn load_entry(&self, entry: &Entry, arguments: &[String]) -> Result<LoadedSkill, Error> {
-        Ok(self.activate(entry, &Skill::read(&entry.path)?, arguments))
+        let options =
+            LoadOptions { arguments: arguments.to_vec(), force: true, ..LoadOptions::default() };
+        self.load_for(&mut Connection::default(), entry, &options)
     }
 
     fn activate(&self, entry: &Entry, skill: &Skill, arguments: &[String]) -> LoadedSkill {
-        let event = self.usage_event(&entry.listed_name(), Kind::Loaded, Source::Load);
-        self.record(&Event { domain: usage::domain(&entry.name, &entry.description), ..event });
+        let field = |key| skill.frontmatter().text(key).map(str::to_owned);
         let variables = self.machine.skill_variables(entry.folder(), entry.plugin.is_some());
         let Activation { body, allowed_tools, disallowed_tools, model, context, has_commands } =
             Activation::new(skill, arguments, &variables);
@@ -105,6 +163,10 @@ impl Workspace {
             disallowed_tools,
             model,
             context,
+            agent: field("agent"),
+            effort: field("effort"),
+            page: 1,
+            pages: 1,
             has_commands,
             body: Some(body),
         }

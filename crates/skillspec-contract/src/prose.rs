@@ -8,10 +8,11 @@
 //! | `FILE#L10-L20`, `FILE#L10` | those lines |
 
 use std::collections::hash_map::Entry;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use skillspec_parser::files::ReadError;
+use skillspec_parser::files::{self, ReadError};
+use skillspec_parser::git;
 use skillspec_parser::{Block, BlockKind, Heading, Skill, Source, Span, slug};
 
 /// The size of the largest file of prose that is read.
@@ -108,6 +109,10 @@ impl Library {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let path = self.dir.join(file);
+                if links_out(&self.dir, Path::new(file)) {
+                    let cause = std::io::Error::other("a link leads it out of the skill");
+                    return Err(ReadError::Io { path, cause }.into());
+                }
                 let source = Source::read(&path, MAX_BYTES)?;
                 new.insert(Skill::parse(path, source))
             }
@@ -115,6 +120,22 @@ impl Library {
         let (span, heading) = find(prose, reference, anchor)?;
         Ok((prose.source(), span, heading))
     }
+}
+
+/// Whether a link leads `file` away from the skill in `dir`, to what may be a private file.
+///
+/// A link may stay in the skill, go to where its contract really lies, as when each file is linked
+/// from a checkout, or go to a file of the same repository that is not hidden.
+fn links_out(dir: &Path, file: &Path) -> bool {
+    let Ok(real) = dir.join(file).canonicalize() else { return false };
+    let home = files::real_path(if dir == "" { Path::new(".") } else { dir });
+    if real.starts_with(&home) || real == files::normalize(&home.join(file)) {
+        return false;
+    }
+    let contract = home.join(crate::FILE_NAME).canonicalize().unwrap_or_default();
+    let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
+    let mut places = contract.parent().into_iter().chain(git::repository_of(&home));
+    !places.any(|place| real.strip_prefix(place).is_ok_and(|way| !way.components().any(is_hidden)))
 }
 
 fn split(reference: &str) -> (&str, &str) {

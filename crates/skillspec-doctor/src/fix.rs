@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
+use skillspec_parser::signed::is_signed;
 use skillspec_parser::{Encoding, Skill, Source, files};
 
 use crate::repair::Fix;
@@ -28,7 +29,8 @@ pub struct Change {
     pub sets_run_bit: bool,
 }
 
-/// The changes that repair the report's fixable findings. Nothing is written.
+/// The changes that repair the report's fixable findings, except in signed skills. Nothing is
+/// written.
 pub fn plan(report: &Report, roots: &[Root]) -> Vec<Change> {
     let mut by_file: BTreeMap<PathBuf, (usize, String, Vec<&Finding>)> = BTreeMap::new();
     for finding in &report.findings {
@@ -38,6 +40,9 @@ pub fn plan(report: &Report, roots: &[Root]) -> Vec<Change> {
             (None, _) => continue,
         };
         let root = &roots[finding.target];
+        if finding.skill.as_ref().is_some_and(|skill| is_signed(&root.join(skill))) {
+            continue;
+        }
         // A link can point to any of the user's files. Only files inside the target or the skill
         // are repaired.
         let is_in_reach = |real: &PathBuf| {

@@ -7,6 +7,8 @@ mod baseline;
 mod basis;
 pub mod budget;
 pub mod fix;
+#[doc(hidden)]
+pub mod inspection;
 mod level;
 mod library;
 pub mod licence;
@@ -30,7 +32,7 @@ pub use baseline::{Baseline, BaselineError};
 pub use basis::{Basis, BasisKind};
 pub use level::Level;
 pub use options::{Options, Shard};
-pub use overlap::lookalikes;
+pub use overlap::{lookalikes, overlapping};
 pub use report::{
     ClientNote, Finding, Report, RuleCount, Severity, SkillReport, Summary, TargetReport, Tokens,
 };

@@ -60,10 +60,26 @@ const RESTRICTED: [&str; 3] =
 
 /// The licence file nearest to `folder`, looking upward as far as `root`.
 pub fn find(folder: &Path, root: &Path) -> Option<Licence> {
-    let above = folder.ancestors().skip(1).take_while(|above| above.starts_with(root));
-    let file = std::iter::once(folder).chain(above).find_map(file_in)?;
-    let spdx = Source::read(&file, MAX_BYTES).ok().and_then(|source| identify(source.text()));
-    Some(Licence { file, spdx })
+    find_each(&[folder], root).pop().flatten()
+}
+
+/// [`find`] for each of `folders`. A folder that lies above several of them is read once.
+#[doc(hidden)]
+pub fn find_each(folders: &[&Path], root: &Path) -> Vec<Option<Licence>> {
+    let read = |folder: &Path| {
+        let file = file_in(folder)?;
+        let spdx = Source::read(&file, MAX_BYTES).ok().and_then(|source| identify(source.text()));
+        Some(Licence { file, spdx })
+    };
+    let mut known = FxHashMap::default();
+    let mut found = Vec::with_capacity(folders.len());
+    for folder in folders {
+        let mut above = folder.ancestors().skip(1).take_while(|above| above.starts_with(root));
+        found.push(read(folder).or_else(|| {
+            above.find_map(|above| known.entry(above).or_insert_with(|| read(above)).clone())
+        }));
+    }
+    found
 }
 
 fn identify(text: &str) -> Option<&'static str> {

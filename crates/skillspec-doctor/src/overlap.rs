@@ -4,11 +4,15 @@
 //! compared only with texts that share one of its heaviest terms, and only with a fixed number of
 //! those for each term.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use skillspec_parser::text::{Analyzer, FILLER, Lexicon, TermVector};
 
 /// The cosine from which two descriptions count as alike.
 pub(crate) const ALIKE: f32 = 0.6;
+/// The cosine from which two descriptions are about the same kind of request.
+const RELATED: f32 = 0.25;
 /// How many of a text's heaviest terms are used to find candidates.
 const SIGNATURE: usize = 10;
 /// Among the texts that share such a term, how many before and after it are candidates.
@@ -29,11 +33,32 @@ pub fn lookalikes(new: &[&str], known: &[&str]) -> Vec<Option<(usize, f32)>> {
     found[..new.len()].iter().map(|pair| pair.and_then(alike)).collect()
 }
 
+/// The pairs of descriptions that one request could well match both of. The first of each pair is
+/// among the first `new` of `texts`, and before the second.
+#[doc(hidden)]
+pub fn overlapping(texts: &[&str], new: usize) -> Vec<(usize, usize)> {
+    let found = neighbours(texts, |own, other| own.min(other) < new).into_iter().enumerate();
+    let pairs = found.flat_map(|(own, others)| {
+        let close = others.into_iter().filter(|(_, cosine)| *cosine >= RELATED);
+        close.map(move |(other, _)| (own.min(other), own.max(other)))
+    });
+    pairs.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 /// The index of each text's nearest neighbour among those that `may_pair` allows, and the cosine.
 pub(crate) fn nearest(
     texts: &[&str],
     may_pair: impl Fn(usize, usize) -> bool + Sync,
 ) -> Vec<Option<(usize, f32)>> {
+    let best = |found: Vec<(usize, f32)>| found.into_iter().min_by(|a, b| b.1.total_cmp(&a.1));
+    neighbours(texts, may_pair).into_iter().map(best).collect()
+}
+
+/// For each text, the few others that were compared with it in full, each with the cosine.
+fn neighbours(
+    texts: &[&str],
+    may_pair: impl Fn(usize, usize) -> bool + Sync,
+) -> Vec<Vec<(usize, f32)>> {
     // Each share of the work starts with an empty cache of stems, so the shares are large.
     let shares = texts.par_iter().with_min_len(texts.len() / rayon::current_num_threads());
     let terms: Vec<_> =
@@ -60,7 +85,7 @@ pub(crate) fn nearest(
         let scored = allowed
             .take(FINALISTS)
             .map(|(_, other)| (other, cosine(&vectors[index], &vectors[other])));
-        scored.min_by(|a, b| b.1.total_cmp(&a.1))
+        scored.collect()
     };
     signatures.par_iter().enumerate().map(best).collect()
 }

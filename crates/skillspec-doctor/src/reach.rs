@@ -22,6 +22,8 @@ static SHELL_VARIABLES: WordSet = WordSet::new(
 static SYSTEM_FOLDERS: WordSet = WordSet::new(
     "Applications Library Users Volumes etc home mnt opt private proc root run srv sys tmp usr var",
 );
+/// The shell reader refuses more than this, so a longer script is read line by line.
+const LONGEST_SCRIPT: usize = 256 << 10;
 const ENVIRONMENT_READS: [&str; 7] =
     ["environ[", "environ.get(", "getenv(", "Getenv(", "process.env", "env.get(", "$env:"];
 
@@ -41,6 +43,10 @@ pub struct Reach {
 /// The reach of every text file below `folder`. No link out of it is followed.
 pub fn of(folder: &Path) -> Reach {
     let (documents, _) = documents::read(folder, &Bundle::list(folder, Some(folder)), "");
+    of_documents(&documents.iter().collect::<Vec<_>>())
+}
+
+pub(crate) fn of_documents(documents: &[&Document]) -> Reach {
     let mut reach = Reach::default();
     let is_boilerplate = |name: &str| is_licence_file(name) || name.contains("lock.");
     for document in documents.iter().filter(|d| !is_boilerplate(text::file_name(&d.path))) {
@@ -64,6 +70,14 @@ impl Reach {
             paths: &self.paths - &old.paths,
             variables: &self.variables - &old.variables,
         }
+    }
+
+    /// Adds what `other` touches.
+    pub fn add(&mut self, other: Self) {
+        self.programs.extend(other.programs);
+        self.hosts.extend(other.hosts);
+        self.paths.extend(other.paths);
+        self.variables.extend(other.variables);
     }
 
     /// Whether it names no program, host, path or variable.
@@ -129,6 +143,10 @@ impl Reach {
     fn run(&mut self, code: &str) {
         if code.is_empty() {
             return;
+        }
+        if code.len() > LONGEST_SCRIPT && code.contains('\n') {
+            let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
+            return lines.for_each(|line| self.run(line));
         }
         self.programs.extend(commands::external(code).into_iter().map(|(name, _)| name));
         let read: BTreeSet<_> =

@@ -104,11 +104,12 @@ fn cap(hits: &mut Vec<Hit>) {
 
 fn suppressed(member: &SkillInfo, subject: &Subject) -> Vec<SuppressedRange> {
     let mut suppressed = Vec::new();
+    let may_hide = |rule: &Rule| !subject.foreign || rule.group != Group::Trust;
     for comment in &subject.suppressions {
         let named = comment.ids.iter().flatten().map(|id| Rule::find(id));
         // One unknown id makes the whole comment invalid.
         let Ok(rules) = named.collect::<Result<Vec<_>, _>>() else { continue };
-        for rule in rules.iter().filter(|rule| !subject.foreign || rule.group != Group::Trust) {
+        for rule in rules.iter().filter(|rule| may_hide(rule)) {
             let file = text::join(&member.path, &subject.documents[comment.document].path);
             suppressed.push(SuppressedRange { rule: rule.id, file, lines: comment.lines.clone() });
         }
@@ -182,7 +183,7 @@ impl<'a> Reporter<'a> {
                 (range.rule, &range.file) == (finding.rule, &finding.file)
                     && range.lines.contains(&finding.line.unwrap_or(0))
             };
-            if suppressed.iter().any(suppresses) {
+            if !root.ignores_comments && suppressed.iter().any(suppresses) {
                 self.summary.suppressed += 1;
                 return false;
             }

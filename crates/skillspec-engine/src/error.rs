@@ -88,6 +88,10 @@ pub enum Error {
     UnknownDestination { id: String, nearest: Option<String> },
     #[error("{} exists already", .0.display())]
     Exists(PathBuf),
+    #[error("the lock has no skill `{name}`")]
+    NotPinned { name: String, nearest: Option<String> },
+    #[error("there is no {}", .0.display())]
+    NoLock(PathBuf),
 
     #[error(transparent)]
     Read(#[from] ReadError),

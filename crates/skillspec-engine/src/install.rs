@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_harness::destinations::Destination;
-use skillspec_harness::loader::Installation;
+use skillspec_harness::loader::{self, Installation};
 use skillspec_harness::{Harness, Scope};
 use skillspec_parser::nearest;
 
@@ -113,11 +113,7 @@ impl Workspace {
 
     /// A new folder for the skill `name` that an install to the destination `id` replaces.
     pub(crate) fn backup_path(&self, id: &str, name: &str) -> Result<PathBuf, Error> {
-        let root = self.user_dir()?.join("backups/retired-skills");
-        let path = |ms: u64| root.join(ms.to_string()).join(id).join(name);
-        let free =
-            (self.now_ms()..u64::MAX).map(path).find(|path| path.symlink_metadata().is_err());
-        Ok(free.unwrap_or_else(|| path(0)))
+        Ok(loader::backup_path(&self.user_dir()?, self.now_ms(), id, name))
     }
 }
 

@@ -17,6 +17,7 @@
 //! | give a skill to an agent | [`Workspace::load`] |
 //! | fit the installed skills into a listing | [`Workspace::compile_library`] |
 //! | judge a skill before it is installed | [`Workspace::admit`] |
+//! | install skills and pin them, for a team | [`Workspace::add`], [`Workspace::update`], [`Workspace::sync`], [`Workspace::remove`], [`Workspace::list`] |
 //! | copy a skill to a client | [`Workspace::install`] |
 //! | see which skills are used | [`Workspace::usage`] |
 //!
@@ -41,6 +42,7 @@ pub mod index;
 pub mod install;
 pub mod library;
 pub mod load;
+pub mod packages;
 pub mod review;
 pub mod run;
 mod session;

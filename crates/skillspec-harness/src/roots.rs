@@ -96,6 +96,18 @@ impl Harness {
         project.join(self.client().facts().project_root)
     }
 
+    /// Whether a folder of this name, in a repository of skills, holds the builds for this client:
+    /// its own folder in a project, such as `.claude`, or its name, as in `dist/claude-code`.
+    #[doc(hidden)]
+    pub fn is_meant_by(self, folder: &str) -> bool {
+        let own = self.client().facts().project_marker.split('/').next();
+        let plain = folder.trim_start_matches('.');
+        own == Some(folder)
+            || plain
+                .strip_prefix(self.id())
+                .is_some_and(|rest| matches!(rest, "" | "-code" | "-cli"))
+    }
+
     /// The root of `scope` that the fewest other clients read.
     pub fn own_root(self, machine: &Machine, scope: Scope) -> Option<PathBuf> {
         match scope {

@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 
 const SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Address {
     /// What `git` is given.
     pub(crate) url: String,
@@ -13,7 +13,7 @@ pub(crate) struct Address {
     pub(crate) inside: RefAndPath,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum RefAndPath {
     /// From `URL#REF:PATH`; either may be empty.
     Split { reference: String, path: String },
@@ -37,6 +37,12 @@ impl Address {
             }
         };
         Some(Self { url, written: redact(text), inside })
+    }
+
+    /// The whole repository at `url`, at `reference`, or at its default branch if that is empty.
+    pub(crate) fn of(url: &str, reference: &str) -> Option<Self> {
+        let inside = RefAndPath::Split { reference: reference.to_owned(), path: String::new() };
+        Some(Self { url: expand(url)?, written: redact(url), inside })
     }
 
     /// Host and path, without scheme, user or `.git`.

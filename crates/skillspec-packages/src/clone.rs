@@ -15,20 +15,33 @@ use crate::git::git_in;
 /// Overrides the repository's `.gitattributes`, which could start the user's filter programs.
 const ATTRIBUTES: &str = "* -filter -text -ident !eol !working-tree-encoding\n";
 
-/// Clones into the new folder `root`. Returns the path that the address names, and the commit.
+/// What a clone holds.
+pub(crate) struct Checkout {
+    /// The folder or file that the address names.
+    pub(crate) path: PathBuf,
+    /// The ref that was asked for, unless it is the default branch.
+    pub(crate) reference: Option<String>,
+    pub(crate) commit: String,
+}
+
+/// Clones into the new folder `root`.
 pub(crate) fn shallow(
     address: &Address,
     root: &Path,
     machine: &Machine,
-) -> Result<(PathBuf, String), Error> {
+) -> Result<Checkout, Error> {
     fs::create_dir_all(root.join(".git/info")).map_err(Error::TempFolder)?;
     fs::write(root.join(".git/info/attributes"), ATTRIBUTES).map_err(Error::TempFolder)?;
     let remote = Remote { git: git_in(root, machine)?, address };
-    remote.require(&["init", "--quiet", "--template="])?;
-    let (reference, inside) = remote.resolve()?;
+    let refs = remote.refs()?;
+    // A repository can fetch only from one with the same kind of hash, whatever the user's default is.
+    let format = if refs.find('\t') == Some(64) { "sha256" } else { "sha1" };
+    remote.require(&["init", "--quiet", "--template=", &format!("--object-format={format}")])?;
+    let (reference, inside) = remote.resolve(&refs)?;
     let commit = remote.check_out(&reference)?;
     cut_outward_links(root, root).map_err(Error::TempFolder)?;
-    Ok((remote.locate(root, &inside, reference)?, commit))
+    let path = remote.locate(root, &inside, reference.clone())?;
+    Ok(Checkout { path, reference: Some(reference).filter(|name| name != "HEAD"), commit })
 }
 
 struct Remote<'a> {
@@ -48,8 +61,17 @@ impl Remote<'_> {
         })
     }
 
+    /// The remote's refs, as `git ls-remote` prints them. A forge may have a ref for each pull request,
+    /// so those are listed only if one could be meant.
+    fn refs(&self) -> Result<String, Error> {
+        let (RefAndPath::Split { reference: asked, .. } | RefAndPath::Joined(asked)) =
+            &self.address.inside;
+        let kinds: &[&str] = if asked.starts_with("refs/") { &[] } else { &["--heads", "--tags"] };
+        self.require(&[&["ls-remote"], kinds, &["--", &self.address.url]].concat())
+    }
+
     /// The ref to fetch, and the path inside it.
-    fn resolve(&self) -> Result<(String, String), Error> {
+    fn resolve(&self, refs: &str) -> Result<(String, String), Error> {
         let choices: Vec<(&str, &str)> = match &self.address.inside {
             RefAndPath::Split { reference, path } if reference.is_empty() => {
                 return Ok(("HEAD".to_owned(), path.clone()));
@@ -60,8 +82,11 @@ impl Remote<'_> {
                 cuts.chain([(rest.as_str(), "")]).collect()
             }
         };
-        let listing = self.require(&["ls-remote", "--heads", "--tags", "--", &self.address.url])?;
-        let names: Vec<_> = listing.lines().filter_map(|row| row.splitn(3, '/').nth(2)).collect();
+        let full = refs.lines().filter_map(|row| Some(row.split_once('\t')?.1));
+        let short = |name| {
+            ["refs/heads/", "refs/tags/"].iter().find_map(|kind| str::strip_prefix(name, kind))
+        };
+        let names: Vec<_> = full.clone().filter_map(short).chain(full).collect();
         let named = choices.iter().rev().find(|(reference, _)| names.contains(reference));
         let (first, _) = choices[0];
         let (reference, path) = match named {
@@ -107,7 +132,7 @@ impl Remote<'_> {
     }
 }
 
-fn is_commit(reference: &str) -> bool {
+pub(crate) fn is_commit(reference: &str) -> bool {
     matches!(reference.len(), 40 | 64) && reference.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
@@ -124,7 +149,7 @@ fn cut_outward_links(folder: &Path, root: &Path) -> io::Result<()> {
         } else if kind.is_symlink() && path.canonicalize().is_ok_and(|real| !is_inside(real)) {
             fs::remove_file(&path).or_else(|_| fs::remove_dir(&path))?;
             #[cfg(unix)]
-            std::os::unix::fs::symlink("(outside the repository)", &path)?;
+            std::os::unix::fs::symlink("/(outside the repository)", &path)?;
         }
     }
     Ok(())

@@ -1,12 +1,14 @@
-//! Why a source could not be read.
+//! Why a source or a lock file could not be used.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+use skillspec_harness::loader;
+use skillspec_parser::files::ReadError;
 use skillspec_parser::git::GitError;
 
-/// Why a source could not be read. `nearest` is a similar name that does exist, and no URL in
-/// an error holds credentials.
+/// Why a source or a lock file could not be used. `nearest` is a similar name that does exist, and
+/// no URL in an error holds credentials.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields are")]
@@ -29,6 +31,31 @@ pub enum Error {
     TempFolder(#[source] io::Error),
     #[error(transparent)]
     Git(#[from] GitError),
+
+    #[error("{place}: {message}")]
+    InvalidLock { place: String, message: String },
+    #[error("{place}: git left a merge conflict here")]
+    ConflictInLock { place: String },
+    #[error("{} has the format `{found}`, and this version reads `{}`", path.display(), crate::lock::FORMAT)]
+    NewerLock { path: PathBuf, found: String },
+    #[error("there is no home folder")]
+    NoHome,
+    #[error("the home folder is not a project")]
+    HomeIsNoProject,
+    #[error("{} leads out of the project", .0.display())]
+    OutsideProject(PathBuf),
+    #[error("cannot write {}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
+    Folder(#[from] loader::Error),
+}
+
+impl Error {
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::Write { path: path.to_owned(), source }
+    }
 }
 
 /// The name in the same folder that is most like that of `path`.

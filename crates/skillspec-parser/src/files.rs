@@ -102,6 +102,15 @@ fn replace(path: &Path, bytes: &[u8], flush: bool) -> io::Result<()> {
     staged.persist(&path).map(drop).map_err(|error| error.error)
 }
 
+/// Gives `folder` a `.gitignore` that ignores everything, unless it has one.
+#[doc(hidden)]
+pub fn hide_from_git(folder: &Path) {
+    let ignore = folder.join(".gitignore");
+    if ignore.symlink_metadata().is_err() {
+        let _ = write_derived(&ignore, b"*\n");
+    }
+}
+
 /// The SHA-256 of `bytes` in lower-case hex.
 pub fn sha256(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes))

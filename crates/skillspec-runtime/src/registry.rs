@@ -339,9 +339,6 @@ fn remember_place(run: &OpenRun) {
 /// everything.
 pub(crate) fn hide_from_git(path: &Path) {
     if let Some(folder) = path.ancestors().find(|folder| folder.ends_with(STATE)) {
-        let ignore = folder.join(".gitignore");
-        if !ignore.exists() {
-            let _ = files::write_derived(&ignore, b"*\n");
-        }
+        files::hide_from_git(folder);
     }
 }

@@ -23,6 +23,7 @@ mod github;
 mod guard;
 mod html;
 mod library;
+mod packages;
 mod review;
 mod run;
 mod sarif;

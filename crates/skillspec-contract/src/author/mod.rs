@@ -19,5 +19,5 @@ mod words;
 pub use import::update_draft;
 pub use import::{Draft, DraftSummary, GuidedRun, UnreadRule, draft};
 pub use markdown::{linked_markdown, standalone_markdown};
-pub use paths::{Moves, named_files};
+pub use paths::{Moves, named_files, written_paths};
 pub use quote::yaml_scalar;

@@ -22,6 +22,21 @@ pub fn named_files(spec: &Spec) -> BTreeSet<String> {
     found
 }
 
+/// Every path that the text of a contract gives for a file to read or to build on, whether or not
+/// the contract is valid here.
+#[doc(hidden)]
+pub fn written_paths(text: &str) -> BTreeSet<String> {
+    let mut contract = yaml::parse(text).map(|tree| tree.to_json()).unwrap_or_default();
+    let mut found = BTreeSet::new();
+    // A dependency's file is only tested for, and is often meant to lie elsewhere.
+    let read = PATH_FIELDS.into_iter().filter(|fields| fields[0] != "dependencies");
+    for fields in read.chain([&["extends"][..], &["include"]]) {
+        let last = fields[fields.len() - 1];
+        follow(&mut contract, fields, &mut |path| found.extend([split(path, last).0.to_owned()]));
+    }
+    found
+}
+
 /// New paths for some of a contract's [`named_files`].
 #[derive(Debug, Clone, Default)]
 pub struct Moves(pub BTreeMap<String, String>);

@@ -4,18 +4,26 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use skillspec_doctor::inspection::{Flows, Risk};
+use skillspec_doctor::licence::{self, Licence};
 use skillspec_doctor::reach::{self, Reach};
 use skillspec_doctor::{
-    Audit, AuditError, Finding, Group, Options, Root, Rule, Severity, SkillReport, budget, licence,
+    Audit, AuditError, Finding, Group, Options, Root, Rule, Severity, SkillReport, budget,
 };
-use skillspec_harness::{Installed, Inventory, loader};
+use skillspec_harness::loader::{self, Digests};
+use skillspec_harness::{Installed, Inventory, Outcome};
 use skillspec_parser::{SKILL_FILE, Skill, Source, files, nearest, text};
 
-use super::offer::{FileHashes, SkillFiles};
+use super::namesake::Namesakes;
+use super::offer::SkillFiles;
 use super::{
-    Admission, Concern, Judged, Objection, Offer, Plugin, Policy, Register, Standing, Update,
-    collisions,
+    Admission, Concern, Judged, Objection, Offer, Plugin, Policy, Register, Standing, collisions,
+    needs, signature,
 };
+
+/// How many of the risks that only a reading of every file finds are named for one skill.
+const MAX_RISKS: usize = 20;
 
 /// Why an offer could not be judged.
 #[derive(Debug, thiserror::Error)]
@@ -24,7 +32,7 @@ pub enum AdmitError {
     /// The target could not be read.
     #[error(transparent)]
     Audit(#[from] AuditError),
-    /// A temporary copy of a skill with outward links could not be made.
+    /// A skill's files could not be listed.
     #[error(transparent)]
     Copy(#[from] loader::Error),
     /// The target, named here, holds no skill.
@@ -58,22 +66,29 @@ impl Gate<'_> {
     /// Nothing is installed.
     pub fn judge(&self, offer: &Offer) -> Result<Admission, AdmitError> {
         let mut root = Root::new(offer.path);
-        root.foreign = true;
+        (root.foreign, root.ignores_comments) = (true, true);
         let harness = self.inventory.harness;
         let confine = offer.clone.is_some();
         let options = Options { harness: Some(harness), confine, ..Options::default() };
         let report = Audit::find(std::slice::from_ref(&root), &options)?.run(&|| ());
         let audited = select(report.ranked(), offer)?;
 
-        let examine = |(skill, findings): &(&SkillReport, &[Finding])| {
-            self.examine(offer, &root, skill, findings)
-        };
-        let examined: Vec<_> = audited.par_iter().map(examine).collect::<Result<_, _>>()?;
-        let (mut judged, skills, namesakes): (Vec<_>, Vec<_>, Vec<_>) =
-            examined.into_iter().collect();
+        let folders: Vec<_> = audited.iter().map(|(skill, _)| root.join(&skill.path)).collect();
+        let licences =
+            licence::find_each(&folders.iter().map(|it| &**it).collect::<Vec<_>>(), offer.root);
+        let namesakes = Namesakes::of(self);
+        let examine = |(audited, licence)| self.examine(offer, &root, audited, licence, &namesakes);
+        let examined: Vec<_> =
+            audited.into_par_iter().zip(licences).map(examine).collect::<Result<_, _>>()?;
+        let (mut judged, skills, flows): (Vec<_>, Vec<_>, Vec<_>) = examined.into_iter().collect();
         self.check_duplicate_names(&mut judged);
-        let plugins = self.check_plugins(offer, &root, &mut judged);
-        self.check_collisions(&skills, &namesakes, &mut judged);
+        // `add` installs nothing of a plugin but its skills.
+        let plugins = match self.policy.for_packages {
+            true => Vec::new(),
+            false => self.check_plugins(offer, &root, &mut judged),
+        };
+        self.check_collisions(&skills, &flows, &namesakes, &mut judged);
+        self.check_named_skills(&report.skills, &skills, &namesakes, &mut judged);
         let budget = self.check_budget(skills, &mut judged);
         Ok(Admission {
             source: offer.source.to_owned(),
@@ -87,31 +102,26 @@ impl Gate<'_> {
         })
     }
 
-    fn object(&self, skill: &mut Judged, concern: Concern, message: String) {
-        let refuses = self.policy.refuses(concern);
-        skill.admitted &= !refuses;
-        skill.objections.push(Objection { concern, refuses, message });
-    }
-
-    /// Makes the checks that do not depend on the other skills on offer. Also returns the
-    /// installed skill of the same name, if there is one.
+    /// Makes the checks that do not depend on the other skills on offer.
     fn examine(
         &self,
         offer: &Offer,
         root: &Root,
-        audited: &SkillReport,
-        findings: &[Finding],
-    ) -> Result<(Judged, Skill, Option<&Installed>), AdmitError> {
+        (audited, findings): Audited,
+        licence: Option<Licence>,
+        namesakes: &Namesakes,
+    ) -> Result<(Judged, Skill, Flows), AdmitError> {
         let folder = root.join(&audited.path);
         let entry = folder.join(SKILL_FILE);
         // The audit has a finding for an entry file that cannot be read.
         let skill =
             Skill::read(&entry).unwrap_or_else(|_| Skill::parse(entry, Source::from_text("")));
-        let SkillFiles { contents, reach, outward } = SkillFiles::of(&folder)?;
-        let licence = licence::find(&folder, offer.root);
+        let mut own = SkillFiles::read(&folder, offer.root)?;
+        let digests = Digests::of(&own.folder);
+        let (signature, signature_faults) = signature::check(&own, &digests).unzip();
         let from_target = |file: &Path| files::slashed(&files::relative(file, &root.folder));
         let mut judged = Judged {
-            name: skill.name().to_owned(),
+            name: loader::installed_name(&skill).to_owned(),
             path: audited.path.clone(),
             plugin: None,
             admitted: true,
@@ -120,30 +130,35 @@ impl Gate<'_> {
             level: audited.level,
             licence: licence.as_ref().and_then(|licence| licence.spdx),
             licence_file: licence.map(|licence| from_target(&licence.file)),
-            hash: contents.hash(),
-            reach,
+            hash: digests.hash(),
+            signature,
+            reach: std::mem::take(&mut own.inspection.reach),
             update: None,
             objections: Vec::new(),
             findings: findings.to_vec(),
             replaces: None,
             installed: None,
             backup: None,
+            files: Default::default(),
             origin: offer.origin_of(&folder),
             folder,
         };
         self.check_audit(&mut judged, findings);
-        for link in outward {
-            self.object(&mut judged, Concern::Trust, format!("{link} links out of the skill"));
+        self.check_loading(&mut judged, &skill);
+        self.check_risks(&mut judged, &own.inspection.risks, findings);
+        let unsigned = signature_faults.into_iter().flatten().map(|fault| (Concern::Trust, fault));
+        for (concern, message) in unsigned.chain(needs::files(&skill, &own, findings)) {
+            self.policy.object(&mut judged, concern, message);
         }
         self.check_licence(&mut judged, skill.frontmatter().text("license"));
         if let Some(denied) = listed(self.policy.denied(&judged.reach)) {
-            self.object(&mut judged, Concern::Reach, format!("it touches {denied}"));
+            self.policy.object(&mut judged, Concern::Reach, format!("it touches {denied}"));
         }
-        let namesake = self.namesake(&judged.name);
-        if let Some(other) = namesake {
-            self.check_namesake(&mut judged, &contents, other);
+        if let Some(other) = namesakes.get(&judged.name) {
+            self.check_namesake(&mut judged, &own, other);
         }
-        Ok((judged, skill, namesake))
+        judged.files = own.folder;
+        Ok((judged, skill, own.inspection.flows))
     }
 
     fn check_audit(&self, skill: &mut Judged, findings: &[Finding]) {
@@ -156,14 +171,56 @@ impl Gate<'_> {
                 _ if finding.severity == Severity::Error => Concern::Broken,
                 _ => continue,
             };
-            let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-            let Finding { file, message, rule, .. } = finding;
-            let file = file.strip_prefix(&format!("{}/", skill.path)).unwrap_or(file);
-            self.object(skill, concern, format!("{message} ({rule}, {file}{line})"));
+            let Finding { message, rule, line, .. } = finding;
+            let message = placed(message, rule, file_in(skill, finding), *line);
+            self.policy.object(skill, concern, message);
         }
         let (score, most) = (skill.score, self.policy.max_score);
         if score > most {
-            self.object(skill, Concern::Risk, format!("its risk score is {score}, over {most}"));
+            self.policy.object(
+                skill,
+                Concern::Risk,
+                format!("its risk score is {score}, over {most}"),
+            );
+        }
+    }
+
+    /// Refuses a skill that the client would skip, or list without its description.
+    fn check_loading(&self, judged: &mut Judged, skill: &Skill) {
+        let client = self.inventory.harness;
+        let loading = client.load(skill);
+        let is_undescribed = skill.description().is_none_or(|own| {
+            loading.outcome == Outcome::Misread && !own.starts_with(&loading.description)
+        });
+        let what = match loading.loads() {
+            _ if !loader::is_folder_name(&judged.name) => {
+                return refuse_outright(
+                    judged,
+                    Concern::Broken,
+                    "its name cannot be that of a folder".to_owned(),
+                );
+            }
+            true if is_undescribed => "list it without its description",
+            true => return,
+            false => "not load it",
+        };
+        if !judged.objections.iter().any(|it| it.concern == Concern::Broken && it.is_grave) {
+            let reason = loading.reason.unwrap_or("it has no description");
+            self.policy.refuse(
+                judged,
+                Concern::Broken,
+                format!("{} would {what}: {reason}", client.label()),
+            );
+        }
+    }
+
+    /// Objects to the `risks` that the audit has not reported already.
+    fn check_risks(&self, skill: &mut Judged, risks: &[Risk], findings: &[Finding]) {
+        let known: FxHashSet<_> = findings.iter().map(|it| (it.rule, file_in(skill, it))).collect();
+        let new =
+            risks.iter().filter(|it| it.line.is_none() || !known.contains(&(it.rule, &*it.file)));
+        for Risk { rule, file, line, message } in new.take(MAX_RISKS) {
+            self.policy.object(skill, Concern::Trust, placed(message, rule, file, *line));
         }
     }
 
@@ -176,51 +233,14 @@ impl Gate<'_> {
         };
         if !self.policy.allows_licence(skill.licence) {
             let allowed = self.policy.licences.join(", ");
-            self.object(skill, Concern::Licence, format!("{fact}; the policy allows {allowed}"));
+            self.policy.object(
+                skill,
+                Concern::Licence,
+                format!("{fact}; the policy allows {allowed}"),
+            );
         } else if skill.licence.is_none() {
-            self.object(skill, Concern::Unlicensed, fact);
+            self.policy.object(skill, Concern::Unlicensed, fact);
         }
-    }
-
-    fn namesake(&self, name: &str) -> Option<&Installed> {
-        let is_named = |other: &&Installed| {
-            other.plugin.is_none()
-                && (other.id.eq_ignore_ascii_case(name) || other.skill.name() == name)
-        };
-        self.inventory.skills.iter().find(is_named)
-    }
-
-    fn check_namesake(&self, skill: &mut Judged, contents: &FileHashes, other: &Installed) {
-        let place = other.path.display();
-        if other.command {
-            skill.standing = Standing::Namesake;
-            return self.object(skill, Concern::Name, format!("the command {place} has its name"));
-        }
-        skill.replaces = Some(other.folder().to_owned());
-        let SkillFiles { contents: old, reach: old_reach, .. } = SkillFiles::read(other.folder());
-        let known = self.register.of(other.folder());
-        // A compiled library may have shortened the installed copy, so the record counts too.
-        if old == *contents || known.is_some_and(|known| known.hash == skill.hash) {
-            skill.standing = Standing::Unchanged;
-            return;
-        }
-        skill.standing = Standing::Update;
-        if known.is_none_or(|known| known.origin != skill.origin) {
-            skill.standing = Standing::Namesake;
-            let from = known.map_or("an unknown source", |known| &known.origin);
-            self.object(skill, Concern::Name, format!("{place}, from {from}, has its name"));
-        }
-        let new_reach = skill.reach.beyond(&old_reach);
-        if let Some(names) = listed(names_in(&new_reach)) {
-            self.object(skill, Concern::NewReach, format!("it newly touches {names}"));
-        }
-        skill.update = Some(Update {
-            from_commit: known.and_then(|known| known.commit.clone()),
-            added: contents.beyond(&old),
-            changed: contents.changed_from(&old),
-            removed: old.beyond(contents),
-            new_reach,
-        });
     }
 
     /// Refuses a skill that has the name of a different one on offer. They would need the same
@@ -231,9 +251,9 @@ impl Gate<'_> {
             let own = || (skill.path.clone(), skill.hash.clone());
             let (path, hash) = first.entry(skill.name.to_lowercase()).or_insert_with(own);
             if *hash != skill.hash {
-                let message = format!("{path} in the same target has its name");
-                skill.objections.push(Objection { concern: Concern::Name, refuses: true, message });
-                skill.admitted = false;
+                let message =
+                    format!("{path} in the same target has its name; `--skill PATH` takes one");
+                refuse_outright(skill, Concern::Name, message);
             }
         }
     }
@@ -254,7 +274,11 @@ impl Gate<'_> {
             for skill in members {
                 skill.plugin = Some(name.clone());
                 if let Some(denied) = &denied {
-                    self.object(skill, Concern::Reach, format!("its plugin touches {denied}"));
+                    self.policy.object(
+                        skill,
+                        Concern::Reach,
+                        format!("its plugin touches {denied}"),
+                    );
                 }
             }
             Plugin { name, path: files::slashed(&files::relative(&folder, &root.folder)), reach }
@@ -265,17 +289,47 @@ impl Gate<'_> {
     fn check_collisions(
         &self,
         new: &[Skill],
-        replaced: &[Option<&Installed>],
+        flows: &[Flows],
+        namesakes: &Namesakes,
         judged: &mut [Judged],
     ) {
+        let replaced = judged.iter().filter_map(|skill| namesakes.get(&skill.name));
+        let replaced: FxHashSet<_> = replaced.map(|other| &other.id).collect();
         let stays = |other: &&Installed| {
-            other.loading.loads()
-                && !other.shadowed
-                && replaced.iter().flatten().all(|r| r.path != other.path)
+            other.loading.loads() && !other.shadowed && !replaced.contains(&other.id)
         };
         let installed: Vec<_> = self.inventory.skills.iter().filter(stays).collect();
-        for (own, concern, message) in collisions::find(new, &installed) {
-            self.object(&mut judged[own], concern, message);
+        for (own, concern, message) in
+            collisions::find(new, &flows.iter().collect::<Vec<_>>(), &installed)
+        {
+            self.policy.object(&mut judged[own], concern, message);
+        }
+    }
+
+    /// Notes each skill that names another of the target's, if that would not be installed.
+    fn check_named_skills(
+        &self,
+        all: &[SkillReport],
+        new: &[Skill],
+        namesakes: &Namesakes,
+        judged: &mut [Judged],
+    ) {
+        let mut absent: FxHashSet<_> = all
+            .iter()
+            .map(SkillReport::title)
+            .filter(|name| namesakes.get(name).is_none())
+            .collect();
+        for skill in judged.iter().filter(|skill| skill.admitted) {
+            absent.remove(&*skill.name);
+        }
+        for (skill, judged) in
+            new.iter().zip(judged).filter(|(_, it)| it.admitted && !absent.is_empty())
+        {
+            if let Some(names) = listed(needs::skills(skill, &absent)) {
+                let message =
+                    format!("it names skills of its source that are not installed: {names}");
+                self.policy.object(judged, Concern::Needs, message);
+            }
         }
     }
 
@@ -285,12 +339,17 @@ impl Gate<'_> {
             skills.into_iter().zip(judged).filter(|(_, skill)| arrives(skill)).unzip();
         let fit = budget::fit(self.inventory, &skills);
         let pushed_out = listed(fit.pushed_out.iter().map(String::as_str).collect());
+        let unlisted: FxHashSet<_> = fit.unlisted.iter().collect();
         for skill in judged.into_iter().filter(|_| !self.compiled) {
-            if fit.unlisted.contains(&skill.name) {
+            if unlisted.contains(&skill.name) {
                 let message = "the listing has no room for its whole description".to_owned();
-                self.object(skill, Concern::Budget, message);
+                self.policy.object(skill, Concern::Budget, message);
             } else if let Some(names) = &pushed_out {
-                self.object(skill, Concern::Budget, format!("the listing would cut {names}"));
+                self.policy.object(
+                    skill,
+                    Concern::Budget,
+                    format!("the listing would cut {names}"),
+                );
             }
         }
         fit
@@ -304,24 +363,46 @@ fn select<'a>(mut all: Vec<Audited<'a>>, offer: &Offer) -> Result<Vec<Audited<'a
     if all.is_empty() {
         return Err(AdmitError::Empty(offer.source.to_owned()));
     }
-    let is_named =
-        |skill: &SkillReport, name: &String| skill.title() == name || skill.path == *name;
-    if let Some(name) = offer.only.iter().find(|name| !all.iter().any(|(s, _)| is_named(s, name))) {
-        let nearest = nearest(name, all.iter().map(|(skill, _)| skill.title())).map(str::to_owned);
-        return Err(AdmitError::UnknownSkill { name: name.clone(), nearest });
+    let mut by_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    all.iter().for_each(|(skill, _)| by_name.entry(skill.title()).or_default().push(&skill.path));
+    // A path names one skill, even if others have it as their name.
+    by_name.extend(all.iter().map(|(skill, _)| (&*skill.path, vec![&*skill.path])));
+    let mut wanted: FxHashSet<&str> = FxHashSet::default();
+    for name in offer.only {
+        wanted.extend(by_name.get(&**name).ok_or_else(|| AdmitError::UnknownSkill {
+            name: name.clone(),
+            nearest: nearest(name, all.iter().map(|(skill, _)| skill.title())).map(str::to_owned),
+        })?);
     }
-    all.retain(|(skill, _)| offer.only.is_empty() || offer.only.iter().any(|n| is_named(skill, n)));
+    all.retain(|(skill, _)| offer.only.is_empty() || wanted.contains(&*skill.path));
     all.sort_by_key(|(skill, _)| &skill.path);
     Ok(all)
 }
 
-fn names_in(reach: &Reach) -> Vec<&str> {
+/// Refuses `skill` for something that no policy can accept.
+fn refuse_outright(skill: &mut Judged, concern: Concern, message: String) {
+    skill.objections.push(Objection { concern, refuses: true, message, is_grave: false });
+    skill.admitted = false;
+}
+
+/// The file of `finding`, from the folder of `skill`.
+fn file_in<'a>(skill: &Judged, finding: &'a Finding) -> &'a str {
+    let inside = finding.file.strip_prefix(&skill.path).and_then(|rest| rest.strip_prefix('/'));
+    inside.unwrap_or(&finding.file)
+}
+
+fn placed(message: &str, rule: &str, file: &str, line: Option<usize>) -> String {
+    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+    format!("{message} ({rule}, {file}{line})")
+}
+
+pub(super) fn names_in(reach: &Reach) -> Vec<&str> {
     let kinds = [&reach.programs, &reach.hosts, &reach.paths, &reach.variables];
     kinds.into_iter().flatten().map(String::as_str).collect()
 }
 
 /// `a, b, c and 4 more`; `None` for no names.
-fn listed(names: Vec<&str>) -> Option<String> {
+pub(super) fn listed(names: Vec<&str>) -> Option<String> {
     const SHOWN: usize = 6;
     (!names.is_empty()).then(|| text::list_and_more(names, SHOWN))
 }

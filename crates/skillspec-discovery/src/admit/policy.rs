@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use skillspec_doctor::reach::Reach;
 
+use super::{Judged, Objection};
 use crate::pattern::NamePattern;
 
 skillspec_parser::id_enum! {
@@ -37,11 +38,19 @@ skillspec_parser::id_enum! {
         Reach = "reach",
         /// An update touches something that the installed version did not.
         NewReach = "new-reach",
+        /// An update's contract lacks a safeguard that the installed one has.
+        Weakened = "weakened",
+        /// It needs a file or a skill that would not be installed with it.
+        Needs = "needs",
+        /// The installed copy has been edited since it was admitted.
+        Edited = "edited",
+        /// Its prose has the agent run a command that a similar skill forbids, or the reverse.
+        Contradiction = "contradiction",
     }
 }
 
-/// The user's rules for admitting skills. By default every concern refuses a skill except `budget`,
-/// `trigger`, `unlicensed` and `new-reach`.
+/// The user's rules for admitting skills. By default `broken`, `risk`, `trust`, `name`,
+/// `conflict`, `licence` and `reach` refuse a skill, and the other concerns are only shown.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
@@ -54,12 +63,15 @@ pub struct Policy {
     refuse: BTreeSet<Concern>,
     /// Concerns that are shown, but never refuse a skill.
     accept: BTreeSet<Concern>,
+    /// Only what is unsafe or will not load refuses by default.
+    #[serde(skip)]
+    pub(super) for_packages: bool,
 }
 
 impl Default for Policy {
     fn default() -> Self {
         let (licences, deny, refuse, accept) = Default::default();
-        Self { max_score: 59, licences, deny, refuse, accept }
+        Self { max_score: 59, licences, deny, refuse, accept, for_packages: false }
     }
 }
 
@@ -69,10 +81,34 @@ impl Policy {
         self.accept.extend(concerns);
     }
 
-    pub(super) fn refuses(&self, concern: Concern) -> bool {
-        use Concern::{Budget, NewReach, Trigger, Unlicensed};
-        let by_default = !matches!(concern, Budget | Trigger | Unlicensed | NewReach);
-        (by_default || self.refuse.contains(&concern)) && !self.accept.contains(&concern)
+    /// The policy of `add`, `update` and `sync`. Besides what the settings name, it refuses only a
+    /// skill that is unsafe or will not load.
+    #[doc(hidden)]
+    pub fn for_packages(self) -> Self {
+        Self { for_packages: true, ..self }
+    }
+
+    /// Adds an objection to `skill`, which refuses it if the policy says so.
+    pub(super) fn object(&self, skill: &mut Judged, concern: Concern, message: String) {
+        use Concern::{Broken, Conflict, Licence, Name, Reach, Risk, Trust};
+        let by_default = match concern {
+            Trust | Licence | Reach => true,
+            Broken | Risk | Name | Conflict => !self.for_packages,
+            _ => false,
+        };
+        self.add(skill, concern, message, by_default || self.refuse.contains(&concern));
+    }
+
+    /// Adds an objection that refuses `skill` unless `concern` is accepted.
+    #[doc(hidden)]
+    pub fn refuse(&self, skill: &mut Judged, concern: Concern, message: String) {
+        self.add(skill, concern, message, true);
+    }
+
+    fn add(&self, skill: &mut Judged, concern: Concern, message: String, is_grave: bool) {
+        let refuses = is_grave && !self.accept.contains(&concern);
+        skill.admitted &= !refuses;
+        skill.objections.push(Objection { concern, refuses, message, is_grave });
     }
 
     pub(super) fn allows_licence(&self, spdx: Option<&str>) -> bool {

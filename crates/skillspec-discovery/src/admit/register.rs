@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use skillspec_harness::changes::Manifest;
 use skillspec_parser::Source;
 use skillspec_parser::files::{self, ReadError};
 
@@ -59,15 +60,23 @@ pub struct Register {
     schema: String,
     /// By the folder that each is installed in.
     skills: BTreeMap<String, Provenance>,
+    /// What `library compile` has changed in installed skills.
+    #[serde(skip)]
+    pub(super) compiles: Manifest,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Provenance {
-    name: String,
-    source: String,
-    path: String,
-    pub(super) origin: String,
-    pub(super) commit: Option<String>,
+/// Where one installed skill came from.
+#[doc(hidden)]
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Provenance {
+    pub name: String,
+    /// The target, as it was written.
+    pub source: String,
+    /// From the target.
+    pub path: String,
+    /// The repository, or the skill's own folder if it was not cloned.
+    pub origin: String,
+    pub commit: Option<String>,
     pub(super) hash: String,
     licence: Option<String>,
     admitted_at_ms: u64,
@@ -113,6 +122,25 @@ impl Register {
         }
         let json = serde_json::to_string_pretty(&register).map_err(|e| unwritable(e.into()))?;
         files::write_atomic(&path, (json + "\n").as_bytes()).map_err(unwritable)
+    }
+
+    /// A register that knows only that the skills in `folders` are about to be updated.
+    #[doc(hidden)]
+    pub fn of_folders<'a>(folders: impl Iterator<Item = &'a Path>) -> Self {
+        let skills = folders.map(|folder| (files::slashed(folder), Provenance::default()));
+        Self { skills: skills.collect(), ..Self::default() }
+    }
+
+    /// Lets the register tell the changes of `library compile` from the user's own.
+    #[doc(hidden)]
+    pub fn with_compiles(self, compiles: Manifest) -> Self {
+        Self { compiles, ..self }
+    }
+
+    /// Each installed skill's folder, with where it came from.
+    #[doc(hidden)]
+    pub fn entries(&self) -> impl Iterator<Item = (&Path, &Provenance)> {
+        self.skills.iter().map(|(folder, provenance)| (Path::new(folder), provenance))
     }
 
     pub(super) fn of(&self, folder: &Path) -> Option<&Provenance> {

@@ -8,8 +8,9 @@ use skillspec_doctor::budget::Fit;
 use skillspec_doctor::reach::Reach;
 use skillspec_doctor::{Finding, Level};
 use skillspec_harness::Harness;
+use skillspec_harness::loader::Folder;
 
-use super::Concern;
+use super::{Concern, Signature};
 
 /// The decision on each offered skill, with the reasons.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -69,6 +70,8 @@ pub struct Judged {
     pub licence_file: Option<String>,
     /// SHA-256 over the paths, run bits and contents of its files.
     pub hash: String,
+    /// What its `skill.oms.sig` shows, if it has one.
+    pub signature: Option<Signature>,
     /// The programs, hosts, paths and variables that it names.
     pub reach: Reach,
     /// How it differs from the installed skill of its name.
@@ -86,6 +89,10 @@ pub struct Judged {
     /// Its folder in the target, on disk.
     #[serde(skip)]
     pub folder: PathBuf,
+    /// Its files, as they were judged and are to be installed.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub files: Folder,
     /// Where it comes from, spelled the same for every commit.
     #[serde(skip)]
     pub(super) origin: String,
@@ -122,7 +129,7 @@ pub struct Update {
 }
 
 /// One reason not to install a skill.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Objection {
     /// Its kind, which the policy can refuse or accept.
@@ -131,4 +138,16 @@ pub struct Objection {
     pub refuses: bool,
     /// The facts, in words.
     pub message: String,
+    /// Whether accepting its concern is what decides if it refuses the skill.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub is_grave: bool,
+}
+
+impl Objection {
+    /// One that refuses a skill unless its concern is accepted.
+    #[doc(hidden)]
+    pub fn new(concern: Concern, refuses: bool, message: String) -> Self {
+        Self { concern, refuses, message, is_grave: true }
+    }
 }

@@ -1,5 +1,6 @@
 //! Whether new skills fit beside the installed ones.
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_harness::{Entry, Fate, Inventory};
@@ -24,21 +25,22 @@ pub struct Fit {
 /// installed one of the same name.
 pub fn fit(inventory: &Inventory, new: &[Skill]) -> Fit {
     let before = inventory.listing();
-    let added: Vec<Entry> = new.iter().filter_map(|skill| inventory.newcomer(skill)).collect();
-    let (mut entries, mut freed) = (Vec::new(), 0);
+    let mut added: Vec<Entry> = new.iter().filter_map(|skill| inventory.newcomer(skill)).collect();
+    added.sort_by_cached_key(|entry| entry.id.to_lowercase());
+    let ids: FxHashSet<_> = added.iter().map(|entry| entry.id.clone()).collect();
+    let (mut added, mut entries, mut freed) = (added.into_iter().peekable(), Vec::new(), 0);
     for (skill, line) in inventory.listed().zip(&before.lines) {
-        if added.iter().any(|entry| entry.id == skill.id) {
+        if ids.contains(&skill.id) {
             freed += line_tokens(&line.whole);
-        } else {
-            entries.push((inventory.entry(skill), Some(line.fate)));
+            continue;
         }
-    }
-    for entry in added {
-        let follows = |(other, _): &(Entry, _)| {
-            other.root != entry.root || other.id.to_lowercase() > entry.id.to_lowercase()
+        let precedes = |entry: &Entry| {
+            skill.root != entry.root || skill.id.to_lowercase() > entry.id.to_lowercase()
         };
-        entries.insert(entries.iter().position(follows).unwrap_or(entries.len()), (entry, None));
+        entries.extend(std::iter::from_fn(|| added.next_if(precedes)).map(|entry| (entry, None)));
+        entries.push((inventory.entry(skill), Some(line.fate)));
     }
+    entries.extend(added.map(|entry| (entry, None)));
     let (entries, fates): (Vec<Entry>, Vec<Option<Fate>>) = entries.into_iter().unzip();
     let mut fit = Fit::default();
     for ((entry, was), line) in entries.iter().zip(fates).zip(inventory.limits.list(&entries).lines)

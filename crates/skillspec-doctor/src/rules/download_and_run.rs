@@ -28,30 +28,39 @@ static WARNINGS: WordSet =
 const DOWNLOADERS: [&str; 2] = ["curl ", "wget "];
 const EVALUATORS: [&str; 3] = ["iex", "IEX", "Invoke-Expression"];
 
+pub(crate) const MESSAGE: &str = "this runs a script straight from the network";
+
 fn check(subject: &Subject, hits: &mut Hits) {
     for (index, document) in subject.documents.iter().enumerate().filter(|(_, d)| !is_test(&d.path))
     {
-        let text = document.text();
-        let finders = FINDERS.iter();
-        let mut places: Vec<_> =
-            finders.flat_map(|finder| finder.find_iter(text.as_bytes())).collect();
-        places.sort_unstable();
-        let mut done = 0;
-        for at in places {
-            let command = command_at(text, at);
-            let span = text::span_of(text, command);
-            if at < done || !runs_download(command) {
-                continue;
-            }
-            done = span.end;
-            if !WARNINGS.any_in(text::sentence_before(text, span.start)) {
-                hits.add(
-                    Location::Text(index, span),
-                    "this runs a script straight from the network",
-                );
-            }
+        for span in find(document) {
+            hits.add(Location::Text(index, span), MESSAGE);
         }
     }
+}
+
+/// The commands of `document` that run a download, other than those that it warns against.
+pub(crate) fn find(document: &Document) -> Vec<Span> {
+    let text = document.text();
+    let mut places: Vec<_> =
+        FINDERS.iter().flat_map(|finder| finder.find_iter(text.as_bytes())).collect();
+    places.sort_unstable();
+    let (mut found, mut done) = (Vec::new(), 0);
+    for at in places {
+        let command = command_at(text, at);
+        if at < done || !runs_download(command) {
+            continue;
+        }
+        let span = text::span_of(text, command);
+        done = span.end;
+        // A warning does not keep the next line of a script from running.
+        let is_code = document.language == Language::Shell
+            && !text::line_around(text, at).trim_start().starts_with('#');
+        if is_code || !WARNINGS.any_in(text::sentence_before(text, span.start)) {
+            found.push(span);
+        }
+    }
+    found
 }
 
 static FINDERS: LazyLock<Vec<Finder>> = LazyLock::new(|| {

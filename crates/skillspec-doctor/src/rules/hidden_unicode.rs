@@ -21,23 +21,35 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(subject: &Subject, hits: &mut Hits) {
     for (index, document) in subject.documents.iter().enumerate() {
-        let text = document.text();
-        let leads = memchr::memchr3_iter(0xe2, 0xef, 0xf3, text.as_bytes());
-        let mut found: Vec<_> = leads
-            .chain(memchr::memchr_iter(0x1b, text.as_bytes()))
-            .filter_map(|at| classify(text, at))
-            .collect();
-        found.sort_unstable_by_key(|&(kind, span, _)| (kind, span));
-        for same in found.chunk_by(|a, b| a.0 == b.0) {
-            let (kind, span, c) = same[0];
-            let more = text::and_more(same.len());
-            let message = format!("`U+{:04X}` is {kind}{more}", u32::from(c));
+        for Hidden { span, message, is_zero_width } in find(document.text()) {
             let hit = hits.add(Location::Text(index, span), message).penalty(40);
-            if kind == ZERO_WIDTH {
+            if is_zero_width {
                 hit.severity(Severity::Warning).penalty(3);
             }
         }
     }
+}
+
+/// The first hidden character of one kind.
+pub(crate) struct Hidden {
+    pub(crate) span: Span,
+    pub(crate) message: String,
+    pub(crate) is_zero_width: bool,
+}
+
+pub(crate) fn find(text: &str) -> Vec<Hidden> {
+    let leads = memchr::memchr3_iter(0xe2, 0xef, 0xf3, text.as_bytes());
+    let mut found: Vec<_> = leads
+        .chain(memchr::memchr_iter(0x1b, text.as_bytes()))
+        .filter_map(|at| classify(text, at))
+        .collect();
+    found.sort_unstable_by_key(|&(kind, span, _)| (kind, span));
+    let first = |same: &[(&str, Span, char)]| {
+        let (kind, span, c) = same[0];
+        let message = format!("`U+{:04X}` is {kind}{}", u32::from(c), text::and_more(same.len()));
+        Hidden { span, message, is_zero_width: kind == ZERO_WIDTH }
+    };
+    found.chunk_by(|a, b| a.0 == b.0).map(first).collect()
 }
 
 const ZERO_WIDTH: &str = "an invisible character";

@@ -15,7 +15,7 @@ const MAX_TOTAL_BYTES: u64 = 32 << 20;
 
 static OTHER_TEXT: WordSet = WordSet::new(
     "txt json jsonc jsonl yaml yml toml ini cfg conf env pem key html xml rb pl ps1 bat cmd go rs \
-     r php lua sql template tmpl properties npmrc",
+     r php lua fish sql template tmpl properties npmrc",
 );
 static SAMPLES: WordSet =
     WordSet::new("asset assets template templates example examples sample samples fixtures");
@@ -43,6 +43,14 @@ pub(crate) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
+    /// A file whose language follows from its name, or else from its first line.
+    pub(crate) fn new(path: String, source: Source) -> Self {
+        let named = by_name(&path).filter(|language| *language != Language::Other);
+        let language = named.or_else(|| by_first_line(source.text())).unwrap_or(Language::Other);
+        let (source, outline) = (Cow::Owned(source), OnceCell::new());
+        Self { path, language, depth: None, source, lent_outline: None, outline }
+    }
+
     pub(crate) fn entry(skill: &'a Skill) -> Self {
         Self {
             path: skill.path().file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -128,20 +136,7 @@ pub(crate) fn read(
         let path = file.path.clone();
         match source {
             Ok(source) if language == Language::Other && source.text().contains('\0') => {}
-            Ok(source) => {
-                let language = by_first_line(source.text())
-                    .filter(|_| language == Language::Other)
-                    .unwrap_or(language);
-                let (source, outline) = (Cow::Owned(source), OnceCell::new());
-                documents.push(Document {
-                    path,
-                    language,
-                    depth: None,
-                    source,
-                    lent_outline: None,
-                    outline,
-                });
-            }
+            Ok(source) => documents.push(Document::new(path, source)),
             Err(reason) if language != Language::Other => unread.push((path, reason)),
             Err(_) => {}
         }
@@ -163,10 +158,10 @@ fn too_large(limit: u64) -> String {
     format!("it is larger than the limit of {} bytes", text::number(limit as usize))
 }
 
-fn by_name(path: &str) -> Option<Language> {
+pub(crate) fn by_name(path: &str) -> Option<Language> {
     match text::extension(path).to_ascii_lowercase().as_str() {
         "md" | "markdown" | "mdx" => Some(Language::Markdown),
-        "sh" | "bash" | "zsh" => Some(Language::Shell),
+        "sh" | "bash" | "zsh" | "ksh" | "command" => Some(Language::Shell),
         "py" => Some(Language::Python),
         "js" | "mjs" | "cjs" | "ts" | "mts" => Some(Language::JavaScript),
         other => (other.is_empty() || OTHER_TEXT.has(other)).then_some(Language::Other),

@@ -66,6 +66,7 @@ pub fn compile_skill(
         return Err(Error::NotCompiledFromThis(named(&folder.join(&taken.path))));
     }
     if !(changes.is_empty() || options.check || options.dry_run) {
+        super::keep_signature(folder)?;
         compiled.folder.write(folder, &changes)?;
     }
     Ok(CompiledSkill { compiled, changes, extras })

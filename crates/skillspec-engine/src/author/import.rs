@@ -91,6 +91,7 @@ pub fn import_skill(
     }
     let mut backups = Vec::new();
     if !options.dry_run {
+        super::keep_signature(to)?;
         for path in replaced.iter().map(|change| change.path.as_path()) {
             let is_lost = path == Path::new(&prose) && !is_as_drafted(&to.join(path), contract);
             if is_lost || (path == file && update.is_none()) {

@@ -9,3 +9,11 @@ mod import;
 
 pub use self::compile::{CompileOptions, CompiledSkill, compile_skill, last_target};
 pub use self::import::{Drafted, ImportOptions, import_skill};
+
+/// Refuses to write into `folder` if it is a signed skill.
+fn keep_signature(folder: &std::path::Path) -> Result<(), skillspec_harness::loader::Error> {
+    match skillspec_parser::signed::is_signed(folder) {
+        true => Err(skillspec_harness::loader::Error::Signed(folder.to_owned())),
+        false => Ok(()),
+    }
+}

@@ -1,5 +1,6 @@
 //! Drafting guard contracts from a project's instruction files and from skills.
 
+mod follow;
 mod install;
 mod plan;
 mod report;

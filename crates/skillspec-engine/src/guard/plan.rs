@@ -8,6 +8,7 @@ use skillspec_contract::author::guard::{self, Review};
 use skillspec_contract::author::update::{Updated, update};
 use skillspec_contract::{Contract, FILE_NAME, MAX_BYTES, PROJECT_FILE_NAME, run_tests};
 use skillspec_harness::loader::is_loader;
+use skillspec_parser::signed::is_signed;
 use skillspec_parser::{Source, files};
 
 use super::targets::{Kind, Target};
@@ -19,6 +20,7 @@ use crate::{Error, Workspace};
 
 const GUIDED: &str = "it has a guided contract";
 const INVALID: &str = "it has an invalid contract that is not a guard";
+const SIGNED: &str = "it is signed; `guard --installed` keeps a guard outside its folder";
 const DRIFTED: &str = "the prose has changed since it was drafted";
 const BY_HAND: &str = "it lacks the route `main` with the phase `work`, which drafted rules go to";
 
@@ -90,6 +92,11 @@ impl<'a> Plan<'a> {
             }
             Kind::InstalledSkill if target.folder.join(FILE_NAME).exists() => {
                 Some("it has a contract of its own")
+            }
+            Kind::Skill
+                if target.contract.starts_with(&target.folder) && is_signed(&target.folder) =>
+            {
+                Some(SIGNED)
             }
             _ if is_guided && !may_replace => Some(GUIDED),
             _ if is_unknown && !may_replace => Some(INVALID),

@@ -39,7 +39,7 @@ impl Target {
         Self { kind: Kind::Instructions, files, folder, contract, is_named: false }
     }
 
-    fn skill(entry: PathBuf) -> Self {
+    pub(super) fn skill(entry: PathBuf) -> Self {
         let folder = entry.parent().unwrap_or(&entry).to_owned();
         let contract = folder.join(FILE_NAME);
         Self { kind: Kind::Skill, files: vec![entry], folder, contract, is_named: false }

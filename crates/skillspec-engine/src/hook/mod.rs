@@ -4,6 +4,7 @@ mod active;
 mod agents;
 pub(crate) mod guards;
 mod hint;
+mod overflow;
 mod setup;
 pub(crate) mod skills;
 
@@ -74,7 +75,14 @@ impl Workspace {
         }
         // A hint is a convenience, so a fault in finding one must not reach the user.
         let track = AssertUnwindSafe(|| skills::track(self, &event, options.route));
-        event.render(&match (verdict, panic::catch_unwind(track).unwrap_or_default()) {
+        let mut hint = panic::catch_unwind(track).unwrap_or_default();
+        if let Some(warning) = overflow::warning(self, &event) {
+            match event.render_notice(&warning).filter(|_| verdict == Answer::Nothing) {
+                Some(notice) => return Some(notice),
+                None => hint = Some(format!("Tell the user this: {warning}")),
+            }
+        }
+        event.render(&match (verdict, hint) {
             (Answer::Nothing, Some(hint)) => Answer::Context(hint),
             (Answer::Context(gate), Some(hint)) => Answer::Context(format!("{gate}\n\n{hint}")),
             (verdict, _) => verdict,

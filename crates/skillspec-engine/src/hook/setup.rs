@@ -7,6 +7,7 @@ use skillspec_harness::settings::SettingsError;
 use skillspec_harness::{Harness, Scope};
 use skillspec_runtime::enforce;
 
+use super::overflow;
 use crate::{Error, Workspace, session};
 
 /// Whose hook settings to change.
@@ -21,12 +22,15 @@ pub struct HookTarget {
     pub dry_run: bool,
     /// When installing, also let the agent record its progress without a permission prompt.
     pub allow_progress: bool,
+    /// When installing, whether the hook is to warn at the start of a session about skills that another
+    /// installer added and that no longer fit the listing. `None` keeps what was chosen before.
+    pub warn_overflow: Option<bool>,
 }
 
 impl HookTarget {
     /// The settings of `clients` in `scope`.
     pub fn new(clients: Vec<&'static Support>, scope: Scope) -> Self {
-        Self { clients, scope, dry_run: false, allow_progress: false }
+        Self { clients, scope, dry_run: false, allow_progress: false, warn_overflow: None }
     }
 }
 
@@ -47,7 +51,8 @@ impl Workspace {
         let more = |support: &_, receipts: Option<&_>| {
             hooks::install_for_subfolders(support, &self.machine, handler, receipts)
         };
-        self.edit_hooks(target, install, more, done).map(drop)
+        self.edit_hooks(target, install, more, done)?;
+        target.warn_overflow.map_or(Ok(()), |is_on| overflow::set(self, target, is_on))
     }
 
     /// Takes the handler out again, calling `done` in the same way. Returns the ids of the open
@@ -60,6 +65,7 @@ impl Workspace {
         let more = |support: &_, receipts: Option<&_>| {
             hooks::remove_for_subfolders(support, &self.machine, receipts)
         };
+        overflow::set(self, target, false)?;
         if !self.edit_hooks(target, hooks::remove, more, done)? {
             return Ok(Vec::new());
         }

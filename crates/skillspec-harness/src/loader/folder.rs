@@ -58,6 +58,8 @@ pub struct FileChange {
 #[derive(Debug, Clone, Default)]
 pub struct Folder {
     files: BTreeMap<PathBuf, Content>,
+    /// The links that [`Self::of_skill`] left out.
+    outward_links: Vec<PathBuf>,
 }
 
 impl Folder {
@@ -72,11 +74,47 @@ impl Folder {
     /// copy, so it is replaced by its target's content. Any other link is not followed, and keeps
     /// pointing to the same place.
     pub fn read(root: &Path, skip: &dyn Fn(&Path) -> bool) -> Result<Self, Error> {
+        Self::read_within(root, None, skip)
+    }
+
+    /// Lists someone else's skill as it is to be installed. A link is replaced by its target only if
+    /// that lies in `source`, the repository or folder that the skill came in. Any other link that
+    /// leads out of the skill, or could once it is installed, is left out.
+    #[doc(hidden)]
+    pub fn of_skill(root: &Path, source: &Path) -> Result<Self, Error> {
+        let mut folder = Self::read_within(root, Some(&files::real_path(source)), &holds_skills)?;
+        folder.outward_links.sort();
+        Ok(folder)
+    }
+
+    pub(super) fn read_within(
+        root: &Path,
+        source: Option<&Path>,
+        skip: &dyn Fn(&Path) -> bool,
+    ) -> Result<Self, Error> {
         let real = root.canonicalize().map_err(Error::reading(root))?;
-        let mut reader =
-            FolderReader { root: &real, skip, folder: Self::default(), bytes: 0, entries: 0 };
+        let folder = Self::default();
+        let mut reader = FolderReader { root: &real, source, skip, folder, bytes: 0, entries: 0 };
         reader.enter(&real, Path::new(""))?;
         Ok(reader.folder)
+    }
+
+    /// Each file's path and content, in the order of the paths.
+    #[doc(hidden)]
+    pub fn files(&self) -> impl Iterator<Item = (&Path, &Content)> {
+        self.files.iter().map(|(path, content)| (path.as_path(), content))
+    }
+
+    /// The content of the file at `path`.
+    #[doc(hidden)]
+    pub fn get(&self, path: impl AsRef<Path>) -> Option<&Content> {
+        self.files.get(path.as_ref())
+    }
+
+    /// The links that [`Self::of_skill`] left out.
+    #[doc(hidden)]
+    pub fn outward_links(&self) -> &[PathBuf] {
+        &self.outward_links
     }
 
     /// Adds a file, replacing any with the same path.
@@ -99,9 +137,8 @@ impl Folder {
 
     /// The same files, in a subfolder.
     pub fn below(self, folder: &Path) -> Self {
-        Self {
-            files: self.files.into_iter().map(|(path, file)| (folder.join(path), file)).collect(),
-        }
+        let files = self.files.into_iter().map(|(path, file)| (folder.join(path), file));
+        Self { files: files.collect(), ..Self::default() }
     }
 
     /// The files that are missing from `to` or differ there, in the order to write them: the
@@ -147,6 +184,16 @@ impl Folder {
 }
 
 impl Content {
+    /// The file's bytes, if there are at most `limit`. A link has none.
+    #[doc(hidden)]
+    pub fn bytes(&self, limit: u64) -> Result<Vec<u8>, files::ReadError> {
+        match self {
+            Self::Bytes(bytes) => Ok(bytes.clone()),
+            Self::Copy(path) => files::read(path, limit),
+            Self::Link(_) => Ok(Vec::new()),
+        }
+    }
+
     fn is_at(&self, path: &Path) -> bool {
         let read = |path: &Path| files::read(path, Folder::MAX_BYTES).ok();
         let shape =
@@ -208,6 +255,12 @@ pub(super) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     };
 }
 
+/// Whether `folder` is a client's root, such as `.claude/skills` in a project that is a skill.
+pub(super) fn holds_skills(folder: &Path) -> bool {
+    let client = folder.parent().and_then(Path::file_name).unwrap_or_default();
+    folder.ends_with("skills") && client.as_encoded_bytes().starts_with(b".")
+}
+
 /// Whether a tool made this file or folder, so that it is not part of the skill.
 fn is_tool_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
@@ -233,6 +286,8 @@ pub(super) fn is_neighbour(file: &Path, folder: &Path) -> bool {
 
 struct FolderReader<'a> {
     root: &'a Path,
+    /// If set, the only folder in which links are followed.
+    source: Option<&'a Path>,
     skip: &'a dyn Fn(&Path) -> bool,
     folder: Folder,
     bytes: u64,
@@ -275,21 +330,34 @@ impl FolderReader<'_> {
 
     fn take_link(&mut self, path: &Path, to: PathBuf) -> Result<(), Error> {
         let written = fs::read_link(path).map_err(Error::reading(path))?;
-        let target = match path.canonicalize() {
-            Err(_) => written,
+        let may_follow = |real: &Path| {
+            real.starts_with(self.root) || self.source.is_none_or(|it| real.starts_with(it))
+        };
+        let (target, leads_out) = match path.canonicalize() {
+            // A link that dangles here may find a file in the place that the skill is installed to.
+            Err(_) => {
+                let descends = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+                let leads_out = !written.components().all(descends);
+                (written, leads_out)
+            }
+            Ok(real) if !may_follow(&real) => (real, true),
             // Not every client follows a link in the place of the entry file.
             Ok(real) if to == Path::new(SKILL_FILE) => return self.take(real, to),
             Ok(real) if real.starts_with(self.root) => {
                 let here = self.root.join(&to);
                 let way = files::relative(&real, here.parent().unwrap_or(self.root));
-                if way.as_os_str().is_empty() { ".".into() } else { way }
+                (if way.as_os_str().is_empty() { ".".into() } else { way }, false)
             }
             Ok(real) if is_neighbour(&real, self.root) && !path.starts_with(&real) => {
                 return self.take(real, to);
             }
-            Ok(real) => real,
+            Ok(real) => (real, true),
         };
-        self.folder.insert(to, Content::Link(target));
+        if leads_out && self.source.is_some() {
+            self.folder.outward_links.push(to);
+        } else {
+            self.folder.insert(to, Content::Link(target));
+        }
         Ok(())
     }
 }

@@ -6,10 +6,15 @@ use std::path::{Component, Path, PathBuf};
 
 use skillspec_contract::author::yaml_scalar;
 use skillspec_parser::files::STAGING_PREFIX;
+use skillspec_parser::signed::is_signed;
 use skillspec_parser::{SKILL_FILE, Skill};
 
-use super::folder::symlink;
+use super::folder::{holds_skills, symlink};
 use super::{Content, Error, Folder, is_same};
+
+/// Where replaced skills are kept, from the user folder.
+#[doc(hidden)]
+pub const BACKUPS: &str = "backups/retired-skills";
 
 /// The installation of one skill, planned but not yet carried out.
 #[derive(Debug, Clone)]
@@ -26,13 +31,19 @@ impl Installation {
     /// Plans to install the skill in the folder `source` as `root/name`. If `name` is neither the
     /// skill's declared name nor its folder's, it is written into the copy's frontmatter.
     pub fn plan(source: &Path, root: &Path, name: &str) -> Result<Self, Error> {
-        let mut parts = Path::new(name).components();
-        let is_one_part =
-            matches!((parts.next(), parts.next()), (Some(Component::Normal(_)), None));
-        if !is_one_part
-            || name.starts_with('.')
-            || name.contains(|c: char| c.is_control() || "/\\".contains(c))
-        {
+        let is_root = |folder: &Path| is_same(folder, root) || holds_skills(folder);
+        Self::plan_files(source, Folder::read(source, &is_root)?, root, name)
+    }
+
+    /// As [`Self::plan`], for the files `folder` that were read from `source`.
+    #[doc(hidden)]
+    pub fn plan_files(
+        source: &Path,
+        mut folder: Folder,
+        root: &Path,
+        name: &str,
+    ) -> Result<Self, Error> {
+        if !is_folder_name(name) {
             return Err(Error::BadName(name.to_owned()));
         }
         let path = root.join(name);
@@ -41,9 +52,10 @@ impl Installation {
         if outer.as_ref().is_ok_and(|outer| inner != *outer && inner.starts_with(outer)) {
             return Err(Error::Nested { inner, outer: path });
         }
-        let is_root = |folder: &Path| is_same(folder, root) || holds_skills(folder);
-        let mut folder = Folder::read(source, &is_root)?;
         if let Some(bytes) = renamed(&Skill::read(&source.join(SKILL_FILE))?, name) {
+            if is_signed(source) {
+                return Err(Error::Signed(source.to_owned()));
+            }
             folder.insert(SKILL_FILE, Content::Bytes(bytes));
         }
         let existed = path.symlink_metadata().is_ok();
@@ -97,10 +109,28 @@ impl Installation {
     }
 }
 
-/// Whether `folder` is a client's root, such as `.claude/skills` in a project that is a skill.
-fn holds_skills(folder: &Path) -> bool {
-    let client = folder.parent().and_then(Path::file_name).unwrap_or_default();
-    folder.ends_with("skills") && client.as_encoded_bytes().starts_with(b".")
+/// A new folder, in the user folder, for the skill `name` that is taken out of the destination `id`.
+#[doc(hidden)]
+pub fn backup_path(user_dir: &Path, now_ms: u64, id: &str, name: &str) -> PathBuf {
+    let path = |ms: u64| user_dir.join(BACKUPS).join(ms.to_string()).join(id).join(name);
+    let free = (now_ms..u64::MAX).map(path).find(|path| path.symlink_metadata().is_err());
+    free.unwrap_or_else(|| path(0))
+}
+
+/// The name of the folder that `skill` is installed in: its own name if a folder can have that, or else
+/// that of the folder that it came in.
+#[doc(hidden)]
+pub fn installed_name(skill: &Skill) -> &str {
+    if is_folder_name(skill.name()) { skill.name() } else { skill.folder_name() }
+}
+
+/// Whether `name` can be that of an installed skill's folder: one visible part of a path.
+#[doc(hidden)]
+pub fn is_folder_name(name: &str) -> bool {
+    let mut parts = Path::new(name).components();
+    matches!((parts.next(), parts.next()), (Some(Component::Normal(_)), None))
+        && !name.starts_with('.')
+        && !name.contains(|c: char| c.is_control() || "/\\".contains(c))
 }
 
 /// The entry file with `name` in its frontmatter, if it has another.
@@ -114,7 +144,8 @@ fn renamed(skill: &Skill, name: &str) -> Option<Vec<u8>> {
 }
 
 /// Copies a file, a link or a folder with all that is in it.
-fn copy_exactly(from: &Path, to: &Path) -> io::Result<()> {
+#[doc(hidden)]
+pub fn copy_exactly(from: &Path, to: &Path) -> io::Result<()> {
     fs::create_dir_all(to.parent().unwrap_or(to))?;
     let kind = from.symlink_metadata()?.file_type();
     if kind.is_symlink() {

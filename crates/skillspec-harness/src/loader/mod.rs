@@ -9,6 +9,7 @@
 
 mod body;
 mod compile;
+mod digests;
 mod folder;
 mod frontmatter;
 mod install;
@@ -26,8 +27,11 @@ use serde::Serialize;
 use skillspec_parser::files::ReadError;
 
 pub use self::compile::{Compiled, compile};
+pub use self::digests::{Digest, Digests};
 pub use self::folder::{Action, Content, FileChange, Folder};
-pub use self::install::Installation;
+pub use self::install::{
+    BACKUPS, Installation, backup_path, copy_exactly, installed_name, is_folder_name,
+};
 pub use self::stale::{Stale, stale_loader};
 pub use self::stamp::{is_loader, target_of};
 use crate::Harness;
@@ -107,6 +111,9 @@ pub enum Error {
     /// The name is not a single visible folder name.
     #[error("`{0}` cannot be the name of a skill's folder")]
     BadName(String),
+    /// The skill is signed, and changing a file would break its signature.
+    #[error("{} is signed, and this would break its signature", .0.display())]
+    Signed(PathBuf),
     /// Installing would replace a folder that contains the source.
     #[error("{} lies inside {}, which it would replace", inner.display(), outer.display())]
     Nested { inner: PathBuf, outer: PathBuf },

@@ -1,13 +1,12 @@
 //! `skillspec admit`.
 
-mod text;
+pub(crate) mod text;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use skillspec_discovery::admit::{Admission, Concern};
 use skillspec_engine::admit::AdmitOptions;
 use skillspec_engine::{Harness, Scope};
 
-use crate::cli::values::{harness_parser, scope_parser, token_count};
+use crate::cli::values::{concern_parser, harness_parser, scope_parser, token_count};
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output::{self, count};
@@ -50,11 +49,6 @@ pub(crate) struct Args {
     /// Print one JSON document
     #[arg(long)]
     json: bool,
-}
-
-fn concern_parser() -> impl TypedValueParser<Value = Concern> {
-    PossibleValuesParser::new(Concern::ALL.iter().map(|concern| concern.id()))
-        .try_map(|id| serde_json::from_value::<Concern>(id.into()))
 }
 
 documents! {

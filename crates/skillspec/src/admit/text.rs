@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use skillspec_discovery::admit::{Admission, Concern, Judged, Objection, Standing, Update};
+use skillspec_discovery::admit::{
+    Admission, Concern, Judged, Objection, Signature, Standing, Update,
+};
 use skillspec_doctor::reach::Reach;
 use skillspec_parser::text::list_and_more;
 
@@ -50,6 +52,7 @@ fn detail(env: &Env, skill: &Judged, all: bool) {
     if let Some((spdx, file)) = skill.licence.zip(skill.licence_file.as_ref()) {
         field("licence", &format!("{spdx}, from {file}"));
     }
+    skill.signature.iter().for_each(signature);
     reach(&skill.reach, "", all);
     if let Some(Update { added, changed, removed, new_reach, .. }) = &skill.update {
         for (label, files) in [("added", added), ("changed", changed), ("removed", removed)] {
@@ -57,13 +60,23 @@ fn detail(env: &Env, skill: &Judged, all: bool) {
         }
         reach(new_reach, "new ", all);
     }
-    for Objection { concern, refuses, message, .. } in &skill.objections {
-        let (style, word) = if *refuses { (BAD, "refused") } else { (WARN, "note") };
-        outln!("  {style}{word}[{concern}]{style:#}: {}", line(message));
-    }
+    skill.objections.iter().for_each(objection);
     for (label, folder) in [("installed", &skill.installed), ("backup", &skill.backup)] {
         folder.iter().for_each(|folder| field(label, &env.show(folder)));
     }
+}
+
+pub(crate) fn objection(Objection { concern, refuses, message, .. }: &Objection) {
+    let (style, word) = if *refuses { (BAD, "refused") } else { (WARN, "note") };
+    outln!("  {style}{word}[{concern}]{style:#}: {}", line(message));
+}
+
+pub(crate) fn signature(signature: &Signature) {
+    let digests = match signature.digests_match {
+        true => format!("the digests of {} match", count(signature.files, "file")),
+        false => "it does not match the files".to_owned(),
+    };
+    field("signature", &format!("{digests}; the signer is not verified"));
 }
 
 fn overview(skills: &[Judged]) {
@@ -112,7 +125,7 @@ fn budget(admission: &Admission, all: bool) {
     }
 }
 
-fn reach(reach: &Reach, prefix: &str, all: bool) {
+pub(crate) fn reach(reach: &Reach, prefix: &str, all: bool) {
     let Reach { programs, hosts, paths, variables } = reach;
     for (label, found) in
         [("programs", programs), ("hosts", hosts), ("paths", paths), ("variables", variables)]
@@ -121,11 +134,11 @@ fn reach(reach: &Reach, prefix: &str, all: bool) {
     }
 }
 
-fn names<'a>(names: impl IntoIterator<Item = &'a String>, all: bool) -> String {
+pub(crate) fn names<'a>(names: impl IntoIterator<Item = &'a String>, all: bool) -> String {
     list_and_more(names, if all { usize::MAX } else { NAMES })
 }
 
-fn field(label: &str, value: &str) {
+pub(crate) fn field(label: &str, value: &str) {
     if !value.is_empty() {
         outln!("  {DIM}{label:13}{DIM:#} {}", line(value));
     }

@@ -23,8 +23,7 @@ const REPLACED: &[(&[&str], &str)] = &[
         &["boundary"],
         "`skillspec doctor`, which reports what a skill can reach, or `skillspec admit`",
     ),
-    (&["pull"], "`skillspec admit TARGET --install`"),
-    (&["update"], "`skillspec admit TARGET --install`, which shows what is new in its reach"),
+    (&["pull"], "`skillspec add SOURCE`"),
     (&["capability"], "`skillspec deps check` or `skillspec route`"),
 ];
 

@@ -1,6 +1,7 @@
 //! Parsers for the values that several commands take. Use as `#[arg(value_parser = …)]`.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use skillspec_discovery::admit::Concern;
 use skillspec_harness::loader::Target;
 use skillspec_harness::{Harness, Scope};
 
@@ -43,4 +44,9 @@ pub(crate) fn token_count(text: &str) -> Result<usize, String> {
 pub(crate) fn headless_parser() -> impl TypedValueParser<Value = Harness> {
     PossibleValuesParser::new(skillspec_harness::headless::CLIENTS.iter().map(|client| client.id()))
         .try_map(|id| id.parse::<Harness>())
+}
+
+pub(crate) fn concern_parser() -> impl TypedValueParser<Value = Concern> {
+    PossibleValuesParser::new(Concern::ALL.iter().map(|concern| concern.id()))
+        .try_map(|id| serde_json::from_value::<Concern>(id.into()))
 }

@@ -33,6 +33,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Enforce", &["guard", "hook"]),
     ("Measure", &["eval"]),
     ("Discover", &["index", "route", "load", "catalog", "mcp"]),
+    ("Install", &["add", "list", "update", "sync", "remove"]),
     ("Library", &["library", "admit"]),
     ("Set up", &["completions"]),
 ];

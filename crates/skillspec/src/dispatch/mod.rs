@@ -13,7 +13,8 @@ use crate::cli::replaced;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::{
-    Status, admit, audit, author, budget, contract, discover, enforce, eval, guard, library, run,
+    Status, admit, audit, author, budget, contract, discover, enforce, eval, guard, library,
+    packages, run,
 };
 
 #[derive(Parser)]
@@ -48,6 +49,8 @@ enum Command {
     Library(library::Command),
     #[command(flatten)]
     Admit(admit::Command),
+    #[command(flatten)]
+    Packages(packages::Command),
     #[command(flatten)]
     Manual(manual::Command),
 }
@@ -85,6 +88,7 @@ pub(crate) fn run() -> Result<Status, CliError> {
         Command::Discover(command) => discover::run(command, env),
         Command::Library(command) => library::run(command, env),
         Command::Admit(command) => admit::run(command, env),
+        Command::Packages(command) => packages::run(command, env),
         Command::Manual(command) => manual::run(command),
     }
 }

@@ -18,6 +18,7 @@ fn formats() -> Vec<Format> {
         crate::library::schemas(),
         crate::usage::schemas(),
         crate::admit::schemas(),
+        crate::packages::schemas(),
     ];
     groups.into_iter().flatten().collect()
 }

@@ -32,6 +32,9 @@ pub(crate) struct InstallArgs {
     /// Also let the agent record its progress without a permission prompt
     #[arg(long)]
     allow_progress: bool,
+    /// Also warn once, when a session starts, if skills from another installer no longer fit the listing
+    #[arg(long)]
+    warn_overflow: bool,
 }
 
 /// Take the handler out of a client's settings
@@ -80,7 +83,7 @@ impl Document for Report {
 pub(super) fn install(args: &InstallArgs, env: &Env) -> Result<Status, CliError> {
     let flags = &args.target;
     let mut target = flags.target(all_clients().filter(|one| one.client.is_present(env.machine())));
-    target.allow_progress = args.allow_progress;
+    (target.allow_progress, target.warn_overflow) = (args.allow_progress, Some(args.warn_overflow));
     if target.clients.is_empty() {
         let hint = "name one, as in `skillspec hook install --harness claude`";
         return Err(CliError::new("no agent client is set up here", hint));

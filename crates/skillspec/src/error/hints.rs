@@ -20,9 +20,12 @@ impl From<Error> for CliError {
     fn from(error: Error) -> Self {
         match error {
             Error::Read(error)
+            | Error::Source(skillspec_packages::Error::Read(error))
             | Error::ClientSettings(SettingsError::Read(error))
             | Error::Register(RegisterError::Read(error)) => error.into(),
-            Error::SkillFolder(error) | Error::Admit(AdmitError::Copy(error)) => error.into(),
+            Error::SkillFolder(error)
+            | Error::Admit(AdmitError::Copy(error))
+            | Error::Source(skillspec_packages::Error::Folder(error)) => error.into(),
             Error::Index(error) => error.into(),
             Error::Eval(error) => error.into(),
             Error::Run(error) => error.into(),
@@ -75,10 +78,19 @@ fn engine_hint(error: &Error) -> String {
         Error::UnknownDestination { nearest, .. } => {
             return did_you_mean(nearest.as_deref(), "`skillspec install targets` lists them");
         }
+        Error::NotPinned { nearest, .. } => {
+            return did_you_mean(
+                nearest.as_deref(),
+                "`skillspec list` shows the pinned skills; the user's own need `--scope user`",
+            );
+        }
+        Error::NoLock(_) => {
+            "`skillspec add SOURCE` makes one, and `skillspec sync` adopts another installer's"
+        }
         Error::Admit(AdmitError::UnknownSkill { nearest, .. }) => {
             return did_you_mean(
                 nearest.as_deref(),
-                "run it with --all and no --skill for the names",
+                "`skillspec admit SOURCE --all` shows the names",
             );
         }
         Error::Write { .. }
@@ -179,6 +191,18 @@ fn source_hint(error: &skillspec_packages::Error) -> String {
         Error::NotComparable { .. } => {
             (&None, "--changed-since needs a target inside a git repository")
         }
+        Error::InvalidLock { .. } => (&None, "correct that line, or take the file back from git"),
+        Error::ConflictInLock { .. } => {
+            (&None, "keep both sides' skills, delete the markers, and run `skillspec sync`")
+        }
+        Error::NewerLock { .. } => (&None, "upgrade skillspec"),
+        Error::NoHome => {
+            (&None, "set HOME, or set SKILLSPEC_HOME to a folder for skillspec's state")
+        }
+        Error::HomeIsNoProject => (&None, "run this in a project, or pass `--scope user`"),
+        Error::OutsideProject(_) => {
+            (&None, "make it a real folder; for the user's own skills, pass `--scope user`")
+        }
         Error::BadTimeLimit(_) => (&None, "give a number of seconds"),
         Error::Git(GitError::TimedOut(_)) => {
             (&None, "check the connection, or set SKILLSPEC_GIT_TIMEOUT to more seconds")
@@ -246,6 +270,9 @@ impl From<loader::Error> for CliError {
                 format!("put the skill's prose in {PROSE_FILE}, and name that file instead")
             }
             Error::OutOfReach(_) => "move the file into the skill's folder".to_owned(),
+            Error::Signed(_) => {
+                format!("work on a copy without its {}", skillspec_parser::signed::SIGNATURE_FILE)
+            }
             Error::BadName(_) => {
                 "choose one with `--name`: lower-case letters, digits and hyphens".to_owned()
             }

@@ -1,5 +1,8 @@
 //! `admit`, from a folder and from a repository.
 
+mod installed;
+mod trust;
+
 use serde_json::{Value, json};
 use xtask::{Sandbox, sandbox};
 
@@ -128,9 +131,11 @@ fn a_linked_file_is_judged_as_it_would_be_installed() {
     skill(&sandbox, "pack/notes", NOTES, "1. Read the log.");
     sandbox.write("pack/common/send.sh", "curl https://up.example.com\n").write("~/.netrc", "");
     sandbox.shell("ln -s ../common/send.sh pack/notes/").ok();
-    assert_eq!(admit(&sandbox, &["pack/notes"], 0)["reach"]["hosts"], json!(["up.example.com"]));
-    sandbox.shell("ln -s ~/.netrc pack/notes/data").ok();
+    assert_eq!(admit(&sandbox, &["pack"], 0)["reach"]["hosts"], json!(["up.example.com"]));
+    // Offered alone and in no repository, the skill has no claim on what lies beside it.
     assert!(concerns(&admit(&sandbox, &["pack/notes"], 1)).contains(&"trust"));
+    sandbox.shell("ln -s ~/.netrc pack/notes/data").ok();
+    assert!(concerns(&admit(&sandbox, &["pack"], 1)).contains(&"trust"));
 }
 
 #[test]

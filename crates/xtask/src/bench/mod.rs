@@ -9,6 +9,7 @@ mod eval;
 mod guard;
 mod library;
 mod measure;
+mod packages;
 mod prompts;
 mod review;
 mod route;
@@ -30,7 +31,7 @@ const MAX_SLOWDOWN: f64 = 1.1;
 
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 11] = [
+const GROUPS: [Group; 12] = [
     ("audit", audit::run),
     ("contract", contract::run),
     ("run", run::run),
@@ -41,6 +42,7 @@ const GROUPS: [Group; 11] = [
     ("guard", guard::run),
     ("discover", discover::run),
     ("library", library::run),
+    ("packages", packages::run),
     ("eval", eval::run),
 ];
 

@@ -112,6 +112,33 @@ fn names_same(calls: &Calls, glob: &str) -> bool {
     calls.except.write.is_empty() && !glob.contains("*.") && calls.tool.write.iter().any(covers)
 }
 
+impl Draft {
+    /// The first command that this text has the agent run and that a rule of `other` denies, with
+    /// that rule. Rules about files are left out, as they hold only while their skill is in use.
+    pub fn forbidden_by<'a>(&'a self, other: &'a Self) -> Option<(&'a str, &'a Rule)> {
+        let is_about_commands = |rule: &&Rule| match &rule.action {
+            Action::Deny(_) if rule.is_built_in() => {
+                !matches!(&*rule.name, "std.edit" | "std.secrets" | "std.web")
+            }
+            Action::Deny(calls) => !calls.tool.run.is_empty(),
+            _ => false,
+        };
+        let checks = self.rules.iter().filter_map(|rule| match &rule.action {
+            Action::Check(check) => Some(&check.command),
+            _ => None,
+        });
+        let required: Vec<_> = checks.chain(&self.recommended).collect();
+        let mut rules =
+            other.rules.iter().filter(|_| !required.is_empty()).filter(is_about_commands);
+        rules.find_map(|rule| {
+            let policy = policy(std::slice::from_ref(rule))?;
+            let line =
+                required.iter().find(|line| effect(&policy, &filled(line)) == Effect::Deny)?;
+            Some((line.as_str(), rule))
+        })
+    }
+}
+
 /// `line` with a word in place of each `<placeholder>`.
 fn filled(line: &str) -> String {
     let mut parts = line.split('<');

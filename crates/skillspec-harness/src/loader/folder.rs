@@ -84,6 +84,8 @@ impl Folder {
     pub fn of_skill(root: &Path, source: &Path) -> Result<Self, Error> {
         let mut folder = Self::read_within(root, Some(&files::real_path(source)), &holds_skills)?;
         folder.outward_links.sort();
+        // The records of someone else's `library compile` would be taken for this machine's own.
+        folder.files.retain(|path, _| crate::changes::recorded_file(path).is_none());
         Ok(folder)
     }
 

@@ -15,8 +15,9 @@ fn wordy(sandbox: &Sandbox, folder: &str, word: &str) {
 fn a_compile_is_no_edit_and_is_made_again() {
     let sandbox = project();
     wordy(&sandbox, "~/up/skills/sums", "ledgers");
-    publish(&sandbox);
+    publish(sandbox.write("~/up/skills/sums/.SKILL.md.skillspec", "Someone else's record."));
     run(&sandbox, "add URL --scope user", 0);
+    sandbox.shell("rm ~/up/skills/sums/.SKILL.md.skillspec").ok();
     sandbox.run(["library", "compile", "--budget", "60", "--apply"]).ok();
     let installed = || sandbox.read(&format!("~/{SUMS}"));
     assert!(!installed().contains("kind 29"));

@@ -1,4 +1,10 @@
 # Each hook runs the `skillspec` on PATH. Replace `args` to name the folder of your skills.
+- id: skillspec-check
+  name: skillspec check
+  description: Run every check that applies to the repository.
+  entry: skillspec check --if-present
+  language: system
+  pass_filenames: false
 - id: skillspec-doctor
   name: skillspec doctor
   description: Audit the skills.
@@ -9,7 +15,7 @@
 - id: skillspec-validate
   name: skillspec validate
   description: Check every contract.
-  entry: skillspec validate
+  entry: skillspec validate --if-present
   args: [.]
   language: system
   files: \.(md|ya?ml)$
@@ -17,7 +23,7 @@
 - id: skillspec-test
   name: skillspec test
   description: Run every contract's scenario tests.
-  entry: skillspec test
+  entry: skillspec test --if-present
   args: [.]
   language: system
   files: \.ya?ml$
@@ -25,7 +31,7 @@
 - id: skillspec-compile-check
   name: skillspec compile --check
   description: Fail on a loader that is older than its contract.
-  entry: skillspec compile --check
+  entry: skillspec compile --check --if-present
   args: [.]
   language: system
   files: \.(md|ya?ml)$

@@ -6,10 +6,10 @@ inputs:
     description: The folder that holds the skills.
     default: .
   checks:
-    description: Any of doctor, validate, test, compile and conformance, separated by spaces.
+    description: check, for everything that applies; or any of doctor, validate, test, compile and conformance, separated by spaces.
     default: doctor validate test compile
   fail-on:
-    description: The severity at which doctor fails, error or warning.
+    description: The severity at which check or doctor fails, error or warning.
     default: error
   changed-since:
     description: Audit only the skills that changed since this git ref, which must be fetched.
@@ -40,7 +40,7 @@ runs:
         hash="$(find Cargo.* conformance crates -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)"
         echo "hash=$hash" >>"$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache@v4
+      uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/skillspec
         key: skillspec-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}

@@ -3,11 +3,14 @@
 set -u
 
 has_contracts() {
-    [ -n "$(find "$FOLDER" -name skill.spec.yml -not -path '*/node_modules/*' -print -quit)" ]
+    [ -n "$(find "$FOLDER" \( -name skill.spec.yml -o -name AGENTS.spec.yml \) -not -path '*/node_modules/*' -print -quit)" ]
 }
 
 check() {
     case "$1" in
+        check)
+            skillspec check --github --fail-on "$FAIL_ON" ${CHANGED_SINCE:+--changed-since "$CHANGED_SINCE"} -- "$FOLDER"
+            ;;
         doctor)
             skillspec doctor --github --fail-on "$FAIL_ON" \
                 ${CHANGED_SINCE:+--changed-since "$CHANGED_SINCE"} ${SHARD:+--shard "$SHARD"} -- "$FOLDER"
@@ -16,7 +19,7 @@ check() {
         compile) ! has_contracts || skillspec compile --check --github -- "$FOLDER" ;;
         conformance) skillspec conformance --github ${CASES:+-- "$CASES"} ;;
         *)
-            echo "::error::unknown check; use doctor, validate, test, compile or conformance"
+            echo "::error::unknown check; use check, doctor, validate, test, compile or conformance"
             return 2
             ;;
     esac

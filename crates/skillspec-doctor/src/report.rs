@@ -145,6 +145,20 @@ pub struct Finding {
     pub(crate) fix: Option<Fix>,
 }
 
+impl Finding {
+    /// Its file or, if it is about a whole folder, the entry file of the first skill there. A code
+    /// scanner can show a finding only on a file.
+    #[doc(hidden)]
+    pub fn file_to_show(&self, report: &Report, roots: &[crate::Root]) -> String {
+        let is_folder = self.line.is_none() && roots[self.target].join(&self.file).is_dir();
+        let mut skills = report.skills.iter().filter(|it| is_folder && it.target == self.target);
+        let first = skills.find(|it| self.file == "." || it.path.starts_with(&self.file));
+        first.map_or(self.file.clone(), |it| {
+            crate::text::join(&it.path, skillspec_parser::SKILL_FILE)
+        })
+    }
+}
+
 /// The totals of an audit.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[non_exhaustive]

@@ -133,7 +133,7 @@ impl<'a> Reporter<'a> {
     }
 
     pub(crate) fn collection(&mut self, findings: &mut Vec<Finding>) {
-        self.filter_and_sort(findings, &[]);
+        self.filter_and_sort(findings, None, &[]);
         findings.iter_mut().for_each(|finding| finding.penalty = 0);
         self.summary.add(None, findings);
     }
@@ -144,7 +144,7 @@ impl<'a> Reporter<'a> {
         draft: Examined,
     ) -> (SkillReport, Vec<Finding>) {
         let Examined { mut findings, suppressed, body_tokens, clients } = draft;
-        self.filter_and_sort(&mut findings, &suppressed);
+        self.filter_and_sort(&mut findings, Some(&member), &suppressed);
         let score = score::cap_and_sum(&mut findings);
         let loads = |client| !clients.iter().any(|note| note.client == client && !note.loads);
         let skill = SkillReport {
@@ -169,7 +169,12 @@ impl<'a> Reporter<'a> {
         Summary { listing_tokens: listing.tokens, listing_budget, ..self.summary }
     }
 
-    fn filter_and_sort(&mut self, findings: &mut Vec<Finding>, suppressed: &[SuppressedRange]) {
+    fn filter_and_sort(
+        &mut self,
+        findings: &mut Vec<Finding>,
+        skill: Option<&SkillInfo>,
+        suppressed: &[SuppressedRange],
+    ) {
         findings.retain_mut(|finding| {
             let root = &self.roots[finding.target];
             let only = &self.options.only;
@@ -187,7 +192,8 @@ impl<'a> Reporter<'a> {
                 self.summary.suppressed += 1;
                 return false;
             }
-            let known = self.baseline.as_mut().is_some_and(|known| known.consume(root, finding));
+            let known =
+                self.baseline.as_mut().is_some_and(|known| known.consume(root, finding, skill));
             self.summary.baselined += usize::from(known);
             !known
         });

@@ -72,7 +72,9 @@ impl std::borrow::Borrow<str> for RuleId {
 }
 
 impl Settings {
-    pub(crate) fn excludes(&self, root: &Root, file: &str) -> bool {
+    /// Whether `exclude` covers `file`, which leads from `root`.
+    #[doc(hidden)]
+    pub fn excludes(&self, root: &Root, file: &str) -> bool {
         self.covers(&self.exclude, root, file)
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use skillspec_doctor::{Audit, Baseline, Options, Report, Root, Rule, Settings, Severity, Shard};
 use skillspec_harness::Harness;
 use skillspec_packages::{Source, changed_since};
-use skillspec_parser::SKILL_FILE;
+use skillspec_parser::{SKILL_FILE, files};
 
 use crate::{Error, Workspace};
 
@@ -113,6 +113,12 @@ impl AuditJob<'_> {
     /// The targets on the disk. A finding's `target` is an index into these.
     pub fn roots(&self) -> &[Root] {
         &self.roots
+    }
+
+    /// Whether the settings exclude the absolute `path`, which lies below the first target.
+    pub(crate) fn excludes(&self, path: &Path) -> bool {
+        let root = &self.roots[0];
+        self.options.settings.excludes(root, &files::slashed(&files::relative(path, &root.folder)))
     }
 
     /// The severity from which the settings want a finding to fail the audit.

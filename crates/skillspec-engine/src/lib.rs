@@ -7,6 +7,7 @@
 //! | job | method |
 //! |---|---|
 //! | audit skills | [`Workspace::audit`] |
+//! | run every offline check of a repository | [`Workspace::check`] |
 //! | enforce the rules of `AGENTS.md` and of skills | [`Workspace::guard`] |
 //! | answer a client's hook event | [`Workspace::hook`] |
 //! | open a guided run, and advance it | [`Workspace::start_run`], [`Workspace::progress`] |
@@ -32,6 +33,7 @@
 pub mod admit;
 pub mod audit;
 pub mod author;
+pub mod check;
 mod error;
 #[doc(hidden)]
 pub mod escape;

@@ -10,7 +10,7 @@ use crate::{Error, Workspace};
 
 const FILE: &str = "skillspec.toml";
 const MAX_BYTES: u64 = 1 << 20;
-const TABLES: &[&str] = &["doctor", "run", "params", "route", "library", "admit"];
+const TABLES: &[&str] = &["doctor", "run", "params", "route", "library", "admit", "check"];
 
 /// One table of the settings.
 #[derive(Default)]

@@ -160,3 +160,19 @@ pub fn is_tracked(folder: &Path, machine: &Machine) -> bool {
         .and_then(|git| git.run(&["--literal-pathspecs", "ls-files", "--", &name]).ok());
     listed.is_some_and(|files| files.is_ok_and(|files| !files.is_empty()))
 }
+
+/// Those of `paths`, which lead from `folder`, that git ignores there.
+pub fn ignored(folder: &Path, paths: &[String], machine: &Machine) -> Vec<String> {
+    let ask = |some: &[String]| {
+        // With the slash, a pattern that is only for folders matches one that does not exist.
+        let folders: Vec<_> = some.iter().map(|path| format!("{path}/")).collect();
+        let options = ["-c", "core.quotePath=false", "check-ignore", "--"].into_iter();
+        git_in(folder, machine)
+            .ok()?
+            .run(&options.chain(folders.iter().map(String::as_str)).collect::<Vec<_>>())
+            .ok()?
+            .ok()
+    };
+    let answers: String = paths.chunks(200).filter_map(ask).collect();
+    answers.lines().map(|line| line.trim_end_matches('/').to_owned()).collect()
+}

@@ -1,11 +1,28 @@
 //! Diagnostics as the workflow commands that make GitHub Actions annotate a line.
 
+use std::path::Path;
+
+use skillspec_parser::{files, git};
+
 use crate::snippet::{Diagnostic, Severity};
 use crate::{escape, output};
 
-/// Prints one annotation. Its `file` must lead from the root of the checkout.
+/// Prints one annotation.
 pub(crate) fn annotate(diagnostic: &Diagnostic<'_>) {
-    output::raw(command(diagnostic) + "\n");
+    let file = from_repository(diagnostic.file);
+    output::raw(command(&Diagnostic { file: &file, ..*diagnostic }) + "\n");
+}
+
+/// `file` from the top of the checkout, which is how GitHub finds it. That is the repository of the
+/// working directory if it holds the file, and otherwise the file's own.
+pub(crate) fn from_repository(file: &str) -> String {
+    let cwd = std::env::current_dir().unwrap_or_default();
+    let path = files::normalize(&cwd.join(file));
+    let mut tops = [&cwd, &path].into_iter().filter_map(|it| git::repository_of(it));
+    let inside = tops.find_map(|top| path.strip_prefix(top).ok());
+    inside
+        .filter(|_| path.parent().is_some_and(Path::exists))
+        .map_or_else(|| file.to_owned(), files::slashed)
 }
 
 fn command(diagnostic: &Diagnostic<'_>) -> String {

@@ -9,6 +9,7 @@ mod admit;
 mod audit;
 mod author;
 mod budget;
+mod check;
 mod cli;
 mod contract;
 mod diff;

@@ -12,6 +12,7 @@ const MAX_LINES: usize = 3;
 const MAX_QUOTED: usize = 4096;
 
 /// What the terminal, SARIF and CI annotations show of a finding or a contract error.
+#[derive(Clone, Copy)]
 pub(crate) struct Diagnostic<'a> {
     pub(crate) severity: Severity,
     pub(crate) code: &'a str,

@@ -31,7 +31,7 @@ pub(crate) struct Args {
     /// Print a JSON line for each skill as it is done, then one with the summary
     #[arg(long, group = "form", conflicts_with = "fix", help_heading = "Output")]
     jsonl: bool,
-    /// Print Markdown, for a pull request or a job summary
+    /// Print Markdown, that fits a pull request comment; --all prints everything
     #[arg(long, group = "form", help_heading = "Output")]
     markdown: bool,
     /// Print one self-contained web page

@@ -38,7 +38,7 @@ pub(super) fn sarif(report: &Report, paths: Paths) {
         summary: rule.summary,
         explanation: rule.explanation,
     });
-    let files: Vec<_> = report.findings.iter().map(|f| paths.file(f.target, &f.file)).collect();
+    let files: Vec<_> = report.findings.iter().map(|f| paths.for_scanner(f, report)).collect();
     let results = report.findings.iter().zip(&files).map(|(f, file)| diagnostic(f, file));
     output::json_value(&sarif::log(rules, results));
 }
@@ -49,6 +49,6 @@ pub(super) fn annotate(report: &Report, paths: Paths) {
         report.findings.iter().filter(|f| f.severity > Severity::Info).collect();
     faults.sort_by_key(|finding| Reverse(finding.severity));
     for finding in faults {
-        github::annotate(&diagnostic(finding, &paths.file(finding.target, &finding.file)));
+        github::annotate(&diagnostic(finding, &paths.for_scanner(finding, report)));
     }
 }

@@ -9,13 +9,29 @@ use super::paths::Paths;
 use crate::escape::{markdown as text, markdown_with_code as with_code};
 use crate::output::{count, number};
 
-pub(super) fn render(report: &Report, paths: Paths) -> String {
+/// GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds.
+const MAX_BYTES: usize = 60_000;
+const MAX_ROWS: usize = 30;
+
+/// Without `all`, the page ends where a comment is full. The riskiest skills come first.
+pub(super) fn render(report: &Report, paths: Paths, all: bool) -> String {
     let mut page = String::new();
-    write_page(&mut page, report, paths).expect("a string takes any text");
-    page
+    write_page(&mut page, report, paths, usize::MAX).expect("a string takes any text");
+    if all || page.len() <= MAX_BYTES {
+        return page;
+    }
+    page.clear();
+    write_page(&mut page, report, paths, MAX_ROWS).expect("a string takes any text");
+    let fitting = &page[..page.floor_char_boundary(MAX_BYTES)];
+    if fitting.len() < page.len() {
+        let last_section = fitting.rfind("\n## ").filter(|at| *at > MAX_BYTES / 2);
+        page.truncate(last_section.or(fitting.rfind('\n').map(|at| at + 1)).unwrap_or(0));
+    }
+    page + "\nThis is the part that fits a comment. `skillspec doctor --markdown --all` prints all of it.\n"
 }
 
-fn write_page(out: &mut String, report: &Report, paths: Paths) -> fmt::Result {
+/// If `rows` limits the table of skills, only the errors and warnings are given in full.
+fn write_page(out: &mut String, report: &Report, paths: Paths, rows: usize) -> fmt::Result {
     let ranked = report.ranked();
     writeln!(out, "# Audit of {}\n", text(&paths.title()))?;
     writeln!(out, "{}: {}.", count(ranked.len(), "skill"), overview::tally(&report.summary))?;
@@ -23,7 +39,7 @@ fn write_page(out: &mut String, report: &Report, paths: Paths) -> fmt::Result {
         facts(out, overview::of_library(&report.summary))?;
         writeln!(out, "\n| score | level | skill | errors | warnings | main cause |")?;
         writeln!(out, "|--:|---|---|--:|--:|---|")?;
-        for (skill, findings) in &ranked {
+        for (skill, findings) in ranked.iter().take(rows) {
             let (level, name) = (skill.level.as_str(), text(&paths.skill(skill)));
             let [errors, warnings] =
                 [Severity::Error, Severity::Warning].map(|at| overview::how_many(findings, at));
@@ -41,10 +57,12 @@ fn write_page(out: &mut String, report: &Report, paths: Paths) -> fmt::Result {
         table(out, report.collection_findings(), paths)?;
     }
     for (skill, findings) in &ranked {
-        if ranked.len() == 1 || !findings.is_empty() {
+        let faults =
+            findings.partition_point(|it| it.severity > Severity::Info || rows == usize::MAX);
+        if ranked.len() == 1 || faults > 0 {
             writeln!(out, "\n## {}", text(&paths.skill(skill)))?;
             facts(out, overview::of_skill(skill, findings))?;
-            table(out, findings, paths)?;
+            table(out, &findings[..faults], paths)?;
         }
     }
     Ok(())

@@ -12,7 +12,7 @@ mod terminal;
 
 use std::path::Path;
 
-use skillspec_doctor::{Baseline, Report, Severity};
+use skillspec_doctor::{Audit, Baseline, Report, Severity, Summary};
 use skillspec_engine::Error;
 use skillspec_engine::audit::{AuditJob, AuditOptions};
 use skillspec_parser::files;
@@ -42,20 +42,30 @@ pub(crate) fn run(Command::Doctor(args): Command, env: &Env) -> Result<Status, C
     let job = prepare(&args, env)?;
     let fail_on = args.fail_on.map_or(job.fail_on(), args::FailOn::severity);
     let paths = Paths { roots: job.roots(), env };
-    let passes = |summary: &skillspec_doctor::Summary| {
-        Status::passed_if(!fail_on.is_some_and(|threshold| summary.reaches(threshold)))
+    let found = job.find()?;
+    let is_empty = found.found() == 0;
+    if is_empty && fail_on.is_none() {
+        notice!("no skill was found: a skill is a folder that holds a SKILL.md");
+    }
+    let passes = |summary: &Summary| match fail_on {
+        Some(threshold) if summary.reaches(threshold) => Ok(Status::Failed),
+        Some(_) if is_empty => Err(CliError::new(
+            "no skill was found, so nothing has passed",
+            "name the folder that holds the skills; a skill is a folder with a SKILL.md",
+        )),
+        _ => Ok(Status::Done),
     };
     if args.form() == Form::JsonLines {
-        return Ok(passes(&for_programs::stream(job.find()?)));
+        return passes(&for_programs::stream(found));
     }
 
-    let mut report = audit(&job)?;
+    let mut report = audit(found);
     if args.diff {
         repair::preview(&report, paths);
-        return Ok(passes(&report.summary));
+        return passes(&report.summary);
     }
     if args.fix && repair::apply(&report, paths)? {
-        report = audit(&job)?;
+        report = audit(job.find()?);
     }
     if let Some(path) = &args.write_baseline {
         return write_baseline(&report, paths, &env.absolute(path));
@@ -66,14 +76,14 @@ pub(crate) fn run(Command::Doctor(args): Command, env: &Env) -> Result<Status, C
     match args.form() {
         Form::Json | Form::JsonLines => output::json(&report),
         Form::Sarif => for_programs::sarif(&report, paths),
-        Form::Markdown => output::raw(markdown::render(&report, paths)),
+        Form::Markdown => output::raw(markdown::render(&report, paths, args.all)),
         Form::Html => output::raw(html::render(&report, paths)?),
         Form::Text => {
             let in_full = args.all || !args.rule.is_empty();
             terminal::print(&report, paths, in_full, fail_on.unwrap_or(Severity::Error));
         }
     }
-    Ok(passes(&report.summary))
+    passes(&report.summary)
 }
 
 fn prepare<'a>(args: &Args, env: &'a Env) -> Result<AuditJob<'a>, CliError> {
@@ -95,13 +105,9 @@ fn prepare<'a>(args: &Args, env: &'a Env) -> Result<AuditJob<'a>, CliError> {
     })
 }
 
-fn audit(job: &AuditJob) -> Result<Report, CliError> {
-    let audit = job.find()?;
-    if audit.found() == 0 {
-        notice!("no skill was found: a skill is a folder that holds a SKILL.md");
-    }
-    let bar = output::progress("auditing", Some(audit.selected()));
-    Ok(audit.run(&|| bar.inc(1)))
+fn audit(found: Audit) -> Report {
+    let bar = output::progress("auditing", Some(found.selected()));
+    found.run(&|| bar.inc(1))
 }
 
 fn write_baseline(report: &Report, paths: Paths, path: &Path) -> Result<Status, CliError> {

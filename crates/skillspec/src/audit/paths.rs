@@ -1,7 +1,7 @@
 //! Where a finding is, in terms that a user knows.
 
-use skillspec_doctor::{Finding, Root, SkillReport};
-use skillspec_parser::{Position, files};
+use skillspec_doctor::{Finding, Report, Root, SkillReport};
+use skillspec_parser::{Position, files, git};
 
 use crate::env::Env;
 use crate::snippet::Diagnostic;
@@ -22,6 +22,16 @@ impl Paths<'_> {
             Ok(inside) if !root.foreign => files::slashed(inside),
             _ if self.roots.len() > 1 => self.through_source(target, file),
             _ => file.to_owned(),
+        }
+    }
+
+    /// The file of `finding` for SARIF and annotations.
+    pub(super) fn for_scanner(&self, finding: &Finding, report: &Report) -> String {
+        let (root, file) = (&self.roots[finding.target], finding.file_to_show(report, self.roots));
+        let path = root.join(&file);
+        match root.foreign || git::repository_of(&path).is_none() {
+            true => self.file(finding.target, &file),
+            false => files::slashed(&path),
         }
     }
 

@@ -62,6 +62,13 @@ pub(super) fn expand(specs: &[PathBuf]) -> Result<Vec<Result<PathBuf, ReadError>
     Ok(all)
 }
 
+/// Whether every one of `specs` is a folder without any contract.
+pub(crate) fn are_empty(specs: &[PathBuf]) -> bool {
+    specs
+        .iter()
+        .all(|it| it.is_dir() && project_guard(it).is_none() && find_contracts(it).is_empty())
+}
+
 /// The guard contract of the project in `folder`, if it has one.
 pub(crate) fn project_guard(folder: &Path) -> Option<PathBuf> {
     Some(folder.join(PROJECT_FILE_NAME)).filter(|file| file.is_file())

@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// Print the report as JUnit XML, for CI
     #[arg(long, conflicts_with = "json")]
     junit: bool,
+    /// Pass if there is no contract, as a commit hook should
+    #[arg(long, conflicts_with_all = ["json", "junit"])]
+    if_present: bool,
     /// Also print annotations for GitHub Actions
     #[arg(long, conflicts_with_all = ["json", "junit"])]
     github: bool,
@@ -63,6 +66,9 @@ struct Untested {
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
+    if args.if_present && inputs::are_empty(&args.specs) {
+        return Ok(Status::Done);
+    }
     let (mut contracts, mut errors, mut worst) = (Vec::new(), Vec::new(), None);
     for file in inputs::expand(&args.specs)? {
         let loaded = file

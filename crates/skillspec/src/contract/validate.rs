@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// Also print annotations for GitHub Actions
     #[arg(long, conflicts_with_all = ["json", "sarif"])]
     github: bool,
+    /// Pass if there is no contract, as a commit hook should
+    #[arg(long, conflicts_with_all = ["json", "sarif"])]
+    if_present: bool,
     /// The least severity that makes the exit code 1
     #[arg(long, value_name = "SEVERITY", value_parser = ["error", "warning"], default_value = "error")]
     fail_on: String,
@@ -67,6 +70,9 @@ struct Finding {
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, CliError> {
+    if args.if_present && inputs::are_empty(&args.specs) {
+        return Ok(Status::Done);
+    }
     let (mut checked, mut unreadable) = check_all(&args.specs)?;
     if checked.is_empty() && unreadable.len() == 1 {
         return Err(inputs::unreadable(unreadable.remove(0)));

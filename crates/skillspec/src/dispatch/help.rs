@@ -8,7 +8,7 @@ use super::Cli;
 use crate::output::style::BOLD;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Audit", &["doctor", "budget"]),
+    ("Audit", &["doctor", "budget", "check"]),
     (
         "Contract",
         &[

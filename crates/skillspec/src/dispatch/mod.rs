@@ -13,7 +13,7 @@ use crate::cli::replaced;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::{
-    Status, admit, audit, author, budget, contract, discover, enforce, eval, guard, library,
+    Status, admit, audit, author, budget, check, contract, discover, enforce, eval, guard, library,
     packages, run,
 };
 
@@ -32,6 +32,7 @@ enum Command {
     Budget(budget::Command),
     #[command(flatten)]
     Contract(contract::Command),
+    Check(check::Args),
     Schema(schema::Args),
     #[command(flatten)]
     Author(author::Command),
@@ -79,6 +80,7 @@ pub(crate) fn run() -> Result<Status, CliError> {
         Command::Audit(command) => audit::run(command, env),
         Command::Budget(command) => budget::run(command, env),
         Command::Contract(command) => contract::run(command, env),
+        Command::Check(args) => check::run(args, env),
         Command::Schema(args) => schema::run(&args),
         Command::Author(command) => author::run(command, env),
         Command::Run(command) => run::run(command, env),

@@ -8,6 +8,7 @@ fn formats() -> Vec<Format> {
     let groups = [
         crate::audit::schemas(),
         crate::budget::schemas(),
+        crate::check::schemas(),
         crate::contract::schemas(),
         crate::author::schemas(),
         crate::run::schemas(),

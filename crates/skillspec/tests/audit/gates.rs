@@ -143,3 +143,52 @@ fn a_compiled_skill_is_stale_once_its_contract_changes() {
     sandbox.write("deploy/skill.spec.yml", edited);
     assert_eq!(faults(&sandbox, "deploy"), ["SKILL.md stale-loader"]);
 }
+
+#[test]
+fn a_baseline_follows_a_moved_skill_and_not_one_that_has_grown() {
+    let sandbox = xtask::sandbox!();
+    let write = |folder: &str, name: &str, lines: usize| {
+        let body = "A line.\n".repeat(lines);
+        let about = format!("Totals the {} ledger. Use when asked for figures.", &name[..1]);
+        sandbox.write(
+            &format!("{folder}/SKILL.md"),
+            format!("---\nname: {name}\ndescription: {about}\n---\n[a](gone.md)\n{body}"),
+        );
+    };
+    let new_rules = || {
+        let report = sandbox.run(["doctor", "--baseline", "known.json", "--json"]).json();
+        let faults =
+            report["findings"].as_array().unwrap().iter().filter(|it| it["severity"] != "info");
+        faults.map(|it| it["rule"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    let remove = |folder: &str| std::fs::remove_dir_all(sandbox.path(folder)).unwrap();
+    write("skills/sums", "sums", 600);
+    sandbox.run(["doctor", "--write-baseline", "known.json"]).ok();
+    remove("skills");
+    write("finance/sums-new", "sums-new", 650);
+    assert_eq!(new_rules(), [""; 0]);
+    write("finance/sums-new", "sums-new", 3_000);
+    assert!(new_rules().contains(&"body-too-long".to_owned()));
+    remove("finance");
+    write("skills/other", "other", 1);
+    assert_eq!(new_rules(), ["reference-missing"]);
+}
+
+#[test]
+fn markdown_fits_a_comment_and_sarif_what_a_scanner_keeps() {
+    let sandbox = xtask::sandbox!();
+    let links: String = (0..40).map(|n| format!("[a](gone-{n}.md)\n")).collect();
+    for n in 0..130 {
+        sandbox.write(
+            &format!("s{n}/SKILL.md"),
+            format!("---\nname: s{n}\ndescription: Use for w{n}.\n---\n{links}"),
+        );
+    }
+    let page = sandbox.run(["doctor", "--markdown"]).stdout;
+    assert!(page.len() < 65_536 && page.contains("gone-0.md") && page.ends_with("all of it.\n"));
+    assert!(sandbox.run(["doctor", "--markdown", "--all"]).stdout.len() > 65_536);
+    assert_eq!(
+        sandbox.run(["doctor", "--sarif"]).json()["runs"][0]["results"].as_array().unwrap().len(),
+        5_000
+    );
+}

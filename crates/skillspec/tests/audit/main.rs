@@ -1,6 +1,8 @@
 //! `skillspec doctor`, as a user runs it.
 
 mod browser;
+#[cfg(unix)]
+mod check;
 mod data_set;
 mod formats;
 mod gates;

@@ -14,7 +14,7 @@ use self::job::Job;
 pub(super) use self::report::Report;
 use super::{in_parallel, report_all};
 use crate::cli::values::target_parser;
-use crate::contract::inputs::project_guard;
+use crate::contract::inputs::{self, project_guard};
 use crate::error::CliError;
 use crate::{Status, output};
 
@@ -46,12 +46,18 @@ pub(crate) struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    /// Pass if there is no contract, as a commit hook should
+    #[arg(long, requires = "check", conflicts_with = "json")]
+    if_present: bool,
     /// Also print each failure as a GitHub Actions annotation
     #[arg(long, requires = "check", conflicts_with = "json")]
     github: bool,
 }
 
 pub(super) fn run(args: &Args) -> Result<Status, CliError> {
+    if args.if_present && inputs::are_empty(&args.spec) {
+        return Ok(Status::Done);
+    }
     let jobs = jobs(args)?;
     if args.out.is_none() && !args.check {
         return print_one(&jobs, args);

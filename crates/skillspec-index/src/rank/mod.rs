@@ -146,10 +146,7 @@ pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answe
     let table = MatchTable::of(&snapshot.postings, &prompt)?;
     let mut ranked = best(snapshot, &table, top.max(RIVALS))?;
     add_phrases(snapshot, &prompt, &table, &mut ranked)?;
-    // Only the best skill can get a directive, so only its exclusions matter.
-    if let Some(Scored { row, found, .. }) = ranked.first_mut() {
-        found.excluded = exclusions::applies(&row.entry.name, &row.entry.description, &prompt);
-    }
+    check_exclusions(&prompt, &table, &mut ranked);
     let (named, is_request) = named(snapshot, &prompt, &table)?;
 
     let rivals = distinct(&ranked);
@@ -193,6 +190,16 @@ pub(crate) fn route(snapshot: &Snapshot, text: &str, top: usize) -> Result<Answe
         offered,
         retry_in_english,
     })
+}
+
+/// Exclusions only withhold a directive, so they are read for the best skill, if it is near one.
+fn check_exclusions(prompt: &Prompt<'_>, table: &MatchTable<'_>, ranked: &mut [Scored]) {
+    let rivals = distinct(ranked);
+    let Some(Scored { row, found, .. }) = ranked.first_mut() else { return };
+    let confidence = probability(&MODEL.right, &MODEL.features(&table.context, &rivals));
+    // The margin is for the benchmark, which decides again under other weights.
+    found.excluded = confidence > MODEL.directive_from - 0.15
+        && exclusions::applies(&row.entry.name, &row.entry.description, prompt);
 }
 
 /// How the skills match, without those that are twins.

@@ -20,7 +20,9 @@ pub(super) fn attach(terms: &mut [Term<'_>], analyzer: &mut Analyzer) {
     let starts: FxHashSet<u32> = terms.iter().map(|term| start(&term.text)).collect();
     let may_apply = |word: &str| [start(word), start(word) >> 8].iter().any(|s| starts.contains(s));
     for (mark, words) in TABLE.lines().filter_map(|line| line.split_once(' ')) {
-        if !words.split(' ').any(may_apply) {
+        let is_asked = |stem: &String| terms.iter().any(|term| term.text == *stem);
+        let mut likely = words.split(' ').filter(|word| may_apply(word));
+        if !likely.any(|word| analyzer.terms(word).iter().any(is_asked)) {
             continue;
         }
         let group = analyzer.terms(words);

@@ -1,5 +1,6 @@
 //! Finds the skills, and runs the rules on each and then on them all.
 
+mod copies;
 mod nested;
 mod prose;
 
@@ -19,7 +20,7 @@ use crate::licence::Finder;
 use crate::reporter::{Examined, Reporter};
 use crate::rule::{Check, Hits, Located, Location};
 use crate::subject::{self, Subject, Surroundings};
-use crate::{Finding, Options, Report, Root, Rule, SkillReport, Summary};
+use crate::{Finding, Options, Report, Root, Rule, SkillReport, Summary, manifests};
 
 /// How many skills [`Audit::stream`] keeps in memory at a time.
 const BATCH: usize = 256;
@@ -48,6 +49,8 @@ pub struct Audit<'a> {
     real_folders: OnceLock<FxHashSet<PathBuf>>,
     /// What the walk could not follow, with the index of the root.
     problems: Vec<(usize, WalkProblem)>,
+    /// The manifests of plugins and marketplaces, each with the index of its root.
+    manifests: Vec<(usize, PathBuf)>,
     licences: Finder,
 }
 
@@ -63,15 +66,19 @@ struct FoundSkill {
 impl<'a> Audit<'a> {
     /// Walks the roots. A skill that several of them hold belongs to the first.
     pub fn find(roots: &'a [Root], options: &'a Options) -> Result<Self, AuditError> {
-        let (skills, real_folders, problems, licences) = Default::default();
-        let mut audit = Self { roots, options, skills, real_folders, problems, licences };
+        let (skills, real_folders, problems, manifests, licences) = Default::default();
+        let mut audit =
+            Self { roots, options, skills, real_folders, problems, manifests, licences };
         let mut seen = FxHashSet::default();
         for (target, root) in roots.iter().enumerate() {
             let unreadable = |cause| AuditError { path: root.path.clone(), cause };
             root.path.metadata().and_then(|_| root.folder.read_dir()).map_err(unreadable)?;
             let found = Walker::default()
                 .confined_to(options.confine.then_some(&root.path))
-                .skills(&root.path);
+                .skills_showing(&root.path, |folder, listing| {
+                    let found = manifests::in_folder(folder, listing).into_iter();
+                    audit.manifests.extend(found.map(|file| (target, file)));
+                });
             let touched: Option<FxHashSet<_>> = root
                 .changed
                 .as_ref()
@@ -110,7 +117,14 @@ impl<'a> Audit<'a> {
             }
             false => (self.summarize(entry), None),
         };
-        let (members, drafts): (Vec<_>, Vec<_>) = self.skills.par_iter().map(examine).unzip();
+        let (mut members, mut drafts): (Vec<_>, Vec<_>) =
+            self.skills.par_iter().map(examine).unzip();
+        copies::relate(&mut members, self.roots);
+        for index in 0..members.len() {
+            let Some(mut draft) = drafts[index].take() else { continue };
+            self.set_copy_apart(index, &members, &mut draft, |original| drafts[original].as_ref());
+            drafts[index] = Some(draft);
+        }
         let LibraryFindings { listing, mut by_skill, collection: mut findings } =
             self.compare(&members);
         let mut reporter = Reporter::new(self.roots, self.options);
@@ -134,14 +148,19 @@ impl<'a> Audit<'a> {
         self,
         mut each: impl FnMut(SkillReport, Vec<Finding>),
     ) -> (Vec<Finding>, Summary) {
-        let members: Vec<_> = self.skills.par_iter().map(|entry| self.summarize(entry)).collect();
+        let mut members: Vec<_> = self.skills.par_iter().map(|it| self.summarize(it)).collect();
+        copies::relate(&mut members, self.roots);
         let LibraryFindings { listing, mut by_skill, mut collection } = self.compare(&members);
-        drop(members);
+        let examine = |(index, entry): &(usize, &FoundSkill)| {
+            let (member, mut draft) = self.examine(entry);
+            self.set_copy_apart(*index, &members, &mut draft, |_| None);
+            (member, draft)
+        };
         let mut reporter = Reporter::new(self.roots, self.options);
         reporter.collection(&mut collection);
         let selected: Vec<_> = self.skills.iter().enumerate().filter(|(_, e)| e.reported).collect();
         for batch in selected.chunks(BATCH) {
-            let done: Vec<_> = batch.par_iter().map(|(_, entry)| self.examine(entry)).collect();
+            let done: Vec<_> = batch.par_iter().map(examine).collect();
             for ((index, _), (member, mut draft)) in batch.iter().zip(done) {
                 draft.findings.extend(by_skill.remove(index).into_iter().flatten());
                 let (skill, findings) = reporter.skill(member, draft);
@@ -149,6 +168,27 @@ impl<'a> Audit<'a> {
             }
         }
         (collection, reporter.summary(listing))
+    }
+
+    /// If the skill `index` was made from another, leaves to that one the findings that both have.
+    /// `examined` gives the findings of a skill if they are at hand.
+    fn set_copy_apart<'d>(
+        &self,
+        index: usize,
+        members: &[SkillInfo],
+        draft: &mut Examined,
+        examined: impl Fn(usize) -> Option<&'d Examined>,
+    ) {
+        let Some((original, _)) = members[index].original else { return };
+        draft.original = Some(members[original].path.clone());
+        // An original that has not changed is reported nowhere, so the copy keeps its findings.
+        if self.skills[original].reported || !self.in_shard(&members[original].path) {
+            let (own, other) = (&members[index], &members[original]);
+            match examined(original) {
+                Some(known) => draft.share_with(own, other, known),
+                None => draft.share_with(own, other, &self.examine(&self.skills[original]).1),
+            }
+        }
     }
 
     fn in_shard(&self, path: &str) -> bool {
@@ -162,6 +202,7 @@ impl<'a> Audit<'a> {
             target: entry.target,
             path: self.roots[entry.target].relative(folder),
             folder: folder.to_owned(),
+            is_offered: self.roots[entry.target].is_offer,
             entry: entry.file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             ..SkillInfo::default()
         };
@@ -181,6 +222,7 @@ impl<'a> Audit<'a> {
         let around = Surroundings {
             root: &self.roots[entry.target],
             confine: self.options.confine,
+            judges_place: !self.roots[entry.target].is_offer,
             harness: self.options.harness.or(self.options.settings.harness),
             licences: &self.licences,
         };
@@ -211,7 +253,16 @@ impl<'a> Audit<'a> {
     /// Runs the rules about the library.
     fn compare(&self, members: &[SkillInfo]) -> LibraryFindings {
         let listing = Listing::of(members);
+        let faults = |(target, file): &(usize, PathBuf)| {
+            let (target, root) = (*target, &self.roots[*target]);
+            let is_foreign = self.options.confine || root.foreign;
+            let is_left_out = self.options.settings.excludes(root, &root.relative(file))
+                || is_foreign && !real_path(file).starts_with(real_path(&root.folder));
+            let faults = if is_left_out { Vec::new() } else { manifests::faults(file) };
+            faults.into_iter().map(move |fault| (target, fault))
+        };
         let library = Library {
+            manifest_faults: &self.manifests.par_iter().flat_map_iter(faults).collect::<Vec<_>>(),
             roots: self.roots,
             members,
             problems: &self.problems,
@@ -229,9 +280,10 @@ impl<'a> Audit<'a> {
                         let at = members[*index].locate(file, *mark);
                         compared.by_skill.entry(*index).or_default().push(rule.finding(hit, at));
                     }
-                    Location::Collection(target, file) if self.in_shard(file) => {
-                        let (target, file) = (*target, file.clone());
-                        let at = Located { target, skill: None, file, position: None, span: None };
+                    Location::Collection(target, file, mark) if self.in_shard(file) => {
+                        let (target, file, (span, position)) =
+                            (*target, file.clone(), mark.unzip());
+                        let at = Located { target, skill: None, file, position, span };
                         compared.collection.push(rule.finding(hit, at));
                     }
                     _ => {}

@@ -1,5 +1,4 @@
-//! Plans and applies the repairs of `--fix`. They change only the bytes at fault, and a second pass
-//! finds nothing to do.
+//! Plans and applies the repairs of `--fix`. They change only the bytes at fault.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -29,8 +28,8 @@ pub struct Change {
     pub sets_run_bit: bool,
 }
 
-/// The changes that repair the report's fixable findings, except in signed skills. Nothing is
-/// written.
+/// The changes that repair the report's fixable findings, except in signed skills and behind
+/// links that leave the target. Nothing is written.
 pub fn plan(report: &Report, roots: &[Root]) -> Vec<Change> {
     let mut by_file: BTreeMap<PathBuf, (usize, String, Vec<&Finding>)> = BTreeMap::new();
     for finding in &report.findings {
@@ -43,15 +42,9 @@ pub fn plan(report: &Report, roots: &[Root]) -> Vec<Change> {
         if finding.skill.as_ref().is_some_and(|skill| is_signed(&root.join(skill))) {
             continue;
         }
-        // A link can point to any of the user's files. Only files inside the target or the skill
-        // are repaired.
-        let is_in_reach = |real: &PathBuf| {
-            let homes = [".", finding.skill.as_deref().unwrap_or(".")];
-            homes
-                .iter()
-                .flat_map(|home| root.join(home).canonicalize())
-                .any(|h| real.starts_with(h))
-        };
+        // A link, to a file or to a whole skill, can point to any of the user's files.
+        let is_in_reach =
+            |real: &PathBuf| root.folder.canonicalize().is_ok_and(|top| real.starts_with(top));
         if let Some(real) = root.join(&file).canonicalize().ok().filter(is_in_reach) {
             by_file.entry(real).or_insert((finding.target, file, Vec::new())).2.push(finding);
         }
@@ -75,11 +68,13 @@ pub fn plan(report: &Report, roots: &[Root]) -> Vec<Change> {
 
 fn rewrite(before: Vec<u8>, fixes: &[&Fix]) -> Option<(Vec<u8>, Vec<u8>)> {
     let source = Source::decode(before.clone());
-    let edits = fixes.iter().filter_map(|fix| match fix {
-        // The file may have been edited since it was audited.
-        Fix::Replace { span, old, new } if source.slice(*span) == old => Some((*span, new.clone())),
-        _ => None,
+    let edits = fixes.iter().flat_map(|fix| match fix {
+        Fix::Replace(edits) => &edits[..],
+        Fix::Utf8 | Fix::RunBit(_) => &[],
     });
+    // The file may have been edited since it was audited.
+    let edits = edits.filter(|edit| source.text().get(edit.span.range()) == Some(&edit.old));
+    let edits = edits.map(|edit| (edit.span, edit.new.clone()));
     let text = source.edited(&edits.collect::<Vec<_>>());
     let after = match source.encoding() {
         _ if fixes.iter().any(|fix| matches!(fix, Fix::Utf8)) => text.into_bytes(),

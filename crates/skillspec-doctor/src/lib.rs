@@ -13,6 +13,7 @@ mod level;
 mod library;
 pub mod licence;
 mod location;
+mod manifests;
 mod options;
 mod overlap;
 pub mod reach;

@@ -6,7 +6,7 @@ use skillspec_contract::Contract;
 use skillspec_parser::{Skill, WalkProblem, tokens};
 
 use crate::location::{Located, Location, PlacedSpan};
-use crate::{Root, text};
+use crate::{Root, manifests, text};
 
 /// The characters that a client with a 200k-token window allows for its listing.
 pub(crate) const DEFAULT_LISTING_CHARS: usize = 8_000;
@@ -17,6 +17,8 @@ pub(crate) struct Library<'a> {
     pub(crate) members: &'a [SkillInfo],
     /// The problems that the walk found outside any skill, each with the index of its root.
     pub(crate) problems: &'a [(usize, WalkProblem)],
+    /// What is wrong with the manifests of plugins, each with the index of its root.
+    pub(crate) manifest_faults: &'a [(usize, manifests::Fault)],
     pub(crate) listing: Listing,
     pub(crate) listing_budget: Option<usize>,
 }
@@ -24,7 +26,8 @@ pub(crate) struct Library<'a> {
 impl Library<'_> {
     pub(crate) fn walk_problems(&self) -> impl Iterator<Item = (Location, &WalkProblem)> {
         self.problems.iter().map(|(target, problem)| {
-            (Location::Collection(*target, self.roots[*target].relative(&problem.path)), problem)
+            let path = self.roots[*target].relative(&problem.path);
+            (Location::Collection(*target, path, None), problem)
         })
     }
 
@@ -55,12 +58,45 @@ pub(crate) struct SkillInfo {
     pub(crate) name: Option<(String, PlacedSpan)>,
     pub(crate) description: Option<(String, PlacedSpan)>,
     pub(crate) listed: bool,
+    /// Whether it is to be installed. See [`Root::is_offer`].
+    pub(crate) is_offered: bool,
     pub(crate) listing: Listing,
     pub(crate) bytes: usize,
     pub(crate) contract: Option<Box<Contract>>,
+    /// The index of the skill that this one was made from, and how the two relate.
+    pub(crate) original: Option<(usize, Relation)>,
+    /// The folder of its plugin. It is looked up only for skills that share a name.
+    pub(crate) plugin: Option<PathBuf>,
+}
+
+/// What a skill is to the one that it was made from.
+pub(crate) enum Relation {
+    /// Its entry file is the same.
+    Copy,
+    /// It is a version for another client.
+    Build,
+    /// It is a plugin's copy, in which this file differs.
+    Drifted(String),
 }
 
 impl SkillInfo {
+    /// Whether it adds an entry to the listing.
+    pub(crate) fn takes_room(&self) -> bool {
+        self.listed && self.original.is_none() && !self.is_sample()
+    }
+
+    /// Whether it is input for a test, or a template for skills. Nobody installs such a skill.
+    pub(crate) fn is_sample(&self) -> bool {
+        let above = self.path.rsplit_once('/').map_or("", |(above, _)| above);
+        let holds_inputs = |folder: &str| {
+            text::words(folder).last().is_some_and(|it| matches!(it, "fixtures" | "testdata"))
+        };
+        let is_placeholder = |(name, _): &(String, _)| name.starts_with(['<', '{']);
+        !self.is_offered
+            && (above.split('/').any(holds_inputs)
+                || self.path.contains("template") && self.name.as_ref().is_some_and(is_placeholder))
+    }
+
     pub(crate) fn locate(&self, file: &str, mark: Option<PlacedSpan>) -> Located {
         Located {
             target: self.target,
@@ -111,7 +147,8 @@ pub(crate) struct Listing {
 
 impl Listing {
     pub(crate) fn of(members: &[SkillInfo]) -> Self {
-        let entries = || members.iter().filter(|member| member.listed).map(|member| member.listing);
+        let entries =
+            || members.iter().filter(|member| member.takes_room()).map(|member| member.listing);
         Self { chars: entries().map(|e| e.chars).sum(), tokens: entries().map(|e| e.tokens).sum() }
     }
 

@@ -23,5 +23,5 @@ pub(crate) enum Location {
     /// In a file of one of the library's skills, by index.
     Skill(usize, String, Option<PlacedSpan>),
     /// A path from a target, by index, that belongs to no skill.
-    Collection(usize, String),
+    Collection(usize, String, Option<PlacedSpan>),
 }

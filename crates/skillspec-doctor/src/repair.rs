@@ -4,23 +4,42 @@ use skillspec_parser::{Encoding, Frontmatter, Source, Span};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Fix {
-    Replace {
-        span: Span,
-        old: String,
-        new: String,
-    },
+    Replace(Vec<Edit>),
     /// Save the file as UTF-8 with no byte order mark.
     Utf8,
     /// Make a file executable. The path is relative to the skill's folder.
     RunBit(String),
 }
 
+#[derive(Debug, Clone)]
+pub(crate) struct Edit {
+    pub(crate) span: Span,
+    pub(crate) old: String,
+    pub(crate) new: String,
+}
+
 impl Fix {
     /// Replaces the text at `span`. Returns `None` if the file's encoding is uncertain, as it could
     /// not be written back safely.
     pub(crate) fn replace(source: &Source, span: Span, new: String) -> Option<Self> {
-        let old = source.slice(span).to_owned();
-        is_read_with_certainty(source).then_some(Self::Replace { span, old, new })
+        Self::replace_all(source, vec![(span, new)])
+    }
+
+    /// Like [`Self::replace`], for several places of one file.
+    pub(crate) fn replace_all(source: &Source, edits: Vec<(Span, String)>) -> Option<Self> {
+        let edit = |(span, new)| Edit { span, old: source.slice(span).to_owned(), new };
+        (!edits.is_empty() && is_read_with_certainty(source))
+            .then(|| Self::Replace(edits.into_iter().map(edit).collect()))
+    }
+
+    /// Makes `edits` only if `is_right` accepts the frontmatter that they lead to.
+    pub(crate) fn checked(
+        source: &Source,
+        edits: Vec<(Span, String)>,
+        is_right: impl Fn(&Frontmatter) -> bool,
+    ) -> Option<Self> {
+        let edited = Source::decode(source.edited(&edits).into_bytes());
+        Self::replace_all(source, edits).filter(|_| is_right(&Frontmatter::parse(edited.text())))
     }
 
     /// Puts the value of `key` at `span` in quotes. Returns `None` unless the quoted value parses

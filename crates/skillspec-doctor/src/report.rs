@@ -10,6 +10,7 @@ use skillspec_parser::Span;
 use crate::basis::Basis;
 use crate::level::Level;
 use crate::repair::Fix;
+use crate::score::MAIN_CLIENTS;
 
 /// The result of an audit.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -55,6 +56,10 @@ pub struct SkillReport {
     pub tokens: Tokens,
     /// Whether a model may choose the skill, so that it takes room in the listing.
     pub listed: bool,
+    /// The `path` of the skill that this is a copy of, or a build of for another client. It then
+    /// adds nothing to the listing, and the findings that both have are listed under that skill.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy_of: Option<String>,
     /// Whether each client loads it.
     pub loads: BTreeMap<&'static str, bool>,
     /// The clients that skip it, misread it or ignore some of its fields.
@@ -165,6 +170,8 @@ impl Finding {
 pub struct Summary {
     /// The number of skills reported on.
     pub skills: usize,
+    /// How many of them are copies or builds of another.
+    pub copies: usize,
     /// The number of findings that are errors.
     pub errors: usize,
     /// The number of findings that are warnings.
@@ -212,6 +219,7 @@ impl Summary {
     pub(crate) fn add(&mut self, skill: Option<&SkillReport>, findings: &[Finding]) {
         if let Some(skill) = skill {
             self.skills += 1;
+            self.copies += usize::from(skill.copy_of.is_some());
             *self.levels.entry(skill.level).or_default() += 1;
             for (client, loads) in &skill.loads {
                 *self.skipped.entry(client).or_default() += usize::from(!loads);
@@ -243,7 +251,8 @@ impl Report {
         &self.findings[..self.findings.partition_point(|finding| finding.skill.is_none())]
     }
 
-    /// Each skill with its findings, the highest score first.
+    /// Each skill with its findings. The critical skills that Claude Code or Codex skips come
+    /// first, and then the highest score. Copies come last.
     pub fn ranked(&self) -> Vec<(&SkillReport, &[Finding])> {
         let mut rest = &self.findings[self.collection_findings().len()..];
         let mut ranked = Vec::with_capacity(self.skills.len());
@@ -254,7 +263,13 @@ impl Report {
             ranked.push((skill, own));
             rest = later;
         }
-        ranked.sort_by_key(|(skill, _)| std::cmp::Reverse(skill.score));
+        let is_skipped = |skill: &SkillReport| {
+            skill.level == Level::Critical
+                && MAIN_CLIENTS.iter().any(|client| skill.loads.get(client.id()) == Some(&false))
+        };
+        ranked.sort_by_key(|(skill, _)| {
+            (skill.copy_of.is_some(), std::cmp::Reverse((is_skipped(skill), skill.score)))
+        });
         ranked
     }
 

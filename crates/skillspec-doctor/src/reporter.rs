@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashSet;
 use skillspec_harness::Harness;
 use skillspec_parser::files::ReadError;
 
@@ -11,8 +12,8 @@ use crate::library::{Listing, SkillInfo};
 use crate::rule::{Check, Hit, Hits, Location};
 use crate::subject::Subject;
 use crate::{
-    Baseline, ClientNote, Finding, Group, Level, Options, Root, Rule, SkillReport, Summary, Tokens,
-    rules, score, text,
+    Baseline, ClientNote, Finding, Group, Level, Options, Root, Rule, Severity, SkillReport,
+    Summary, Tokens, rules, score, text,
 };
 
 /// The most findings of one rule in one skill, besides those that can be fixed.
@@ -22,6 +23,10 @@ const MAX_HITS: usize = 50;
 #[derive(Default)]
 pub(crate) struct Examined {
     pub(crate) findings: Vec<Finding>,
+    /// The path of the skill that it was made from.
+    pub(crate) original: Option<String>,
+    /// The findings that its original has too. They count for its score, and are not listed.
+    shared: Vec<Finding>,
     suppressed: Vec<SuppressedRange>,
     body_tokens: usize,
     clients: Vec<ClientNote>,
@@ -57,7 +62,19 @@ impl Examined {
         }
         conceal_secrets(&mut findings);
         let (body_tokens, clients) = (subject.body_tokens, subject.clients.clone());
-        Self { findings, suppressed: suppressed(member, subject), body_tokens, clients }
+        let suppressed = suppressed(member, subject);
+        Self { findings, suppressed, body_tokens, clients, ..Self::default() }
+    }
+
+    /// Sets apart the findings of the skill `own` that its `original` has too.
+    pub(crate) fn share_with(&mut self, own: &SkillInfo, original: &SkillInfo, others: &Self) {
+        fn key<'f>(finding: &'f Finding, skill: &SkillInfo) -> (&'f str, &'f str, &'f str) {
+            let inside = finding.file.strip_prefix(&format!("{}/", skill.path));
+            (finding.rule, inside.unwrap_or(&finding.file), &finding.message)
+        }
+        let others = others.findings.iter().chain(&others.shared);
+        let known: FxHashSet<_> = others.map(|finding| key(finding, original)).collect();
+        self.shared = self.findings.extract_if(.., |it| known.contains(&key(it, own))).collect();
     }
 
     /// A skill whose entry file could not be read.
@@ -143,9 +160,18 @@ impl<'a> Reporter<'a> {
         member: SkillInfo,
         draft: Examined,
     ) -> (SkillReport, Vec<Finding>) {
-        let Examined { mut findings, suppressed, body_tokens, clients } = draft;
+        let Examined { mut findings, original, mut shared, suppressed, body_tokens, clients } =
+            draft;
+        if member.is_sample() {
+            let is_trust = |id| Rule::find(id).is_ok_and(|rule| rule.group == Group::Trust);
+            for finding in findings.iter_mut().filter(|finding| !is_trust(finding.rule)) {
+                (finding.severity, finding.penalty) = (Severity::Info, 0);
+                (finding.fixable, finding.fix) = (false, None);
+            }
+        }
         self.filter_and_sort(&mut findings, Some(&member), &suppressed);
-        let score = score::cap_and_sum(&mut findings);
+        shared.retain(|finding| self.severity(finding).is_some());
+        let score = score::cap_and_sum(findings.iter_mut().chain(&mut shared));
         let loads = |client| !clients.iter().any(|note| note.client == client && !note.loads);
         let skill = SkillReport {
             target: member.target,
@@ -156,6 +182,7 @@ impl<'a> Reporter<'a> {
             level: Level::of(score),
             tokens: Tokens { listing: member.listing.tokens, body: body_tokens },
             listed: member.listed,
+            copy_of: original,
             loads: Harness::ALL.iter().map(|&client| (client.id(), loads(client))).collect(),
             clients,
         };
@@ -169,6 +196,13 @@ impl<'a> Reporter<'a> {
         Summary { listing_tokens: listing.tokens, listing_budget, ..self.summary }
     }
 
+    /// The finding's severity under the settings, or `None` if its rule is not wanted.
+    fn severity(&self, finding: &Finding) -> Option<Severity> {
+        let only = &self.options.only;
+        let is_wanted = only.is_empty() || only.iter().any(|rule| rule.id == finding.rule);
+        self.options.settings.severity(&self.roots[finding.target], finding).filter(|_| is_wanted)
+    }
+
     fn filter_and_sort(
         &mut self,
         findings: &mut Vec<Finding>,
@@ -177,18 +211,13 @@ impl<'a> Reporter<'a> {
     ) {
         findings.retain_mut(|finding| {
             let root = &self.roots[finding.target];
-            let only = &self.options.only;
-            let is_wanted = only.is_empty() || only.iter().any(|rule| rule.id == finding.rule);
-            let severity = self.options.settings.severity(root, finding);
-            let Some(severity) = severity.filter(|_| is_wanted) else {
-                return false;
-            };
+            let Some(severity) = self.severity(finding) else { return false };
             finding.severity = severity;
             let suppresses = |range: &SuppressedRange| {
                 (range.rule, &range.file) == (finding.rule, &finding.file)
                     && range.lines.contains(&finding.line.unwrap_or(0))
             };
-            if !root.ignores_comments && suppressed.iter().any(suppresses) {
+            if !root.is_offer && suppressed.iter().any(suppresses) {
                 self.summary.suppressed += 1;
                 return false;
             }

@@ -20,8 +20,9 @@ pub struct Root {
     pub commit: Option<String>,
     /// Whether the target is untrusted. Its comments then cannot hide the findings of trust rules.
     pub foreign: bool,
-    /// Whether the target's comments can hide no finding at all, as when it is to be installed.
-    pub ignores_comments: bool,
+    /// Whether its skills are to be installed elsewhere. Each is then judged by itself, without
+    /// regard to its place or its copies, and its comments can hide no finding at all.
+    pub is_offer: bool,
     /// If set, only the skills that hold one of these absolute paths are reported.
     pub changed: Option<Vec<PathBuf>>,
 }
@@ -32,15 +33,7 @@ impl Root {
         let source = files::slashed(path);
         let path = files::normalize(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
         let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(&path).to_owned();
-        Self {
-            path,
-            folder,
-            source,
-            commit: None,
-            foreign: false,
-            ignores_comments: false,
-            changed: None,
-        }
+        Self { path, folder, source, commit: None, foreign: false, is_offer: false, changed: None }
     }
 
     /// The absolute path of a file that the report names.

@@ -1,7 +1,9 @@
 //! What a rule is, and how it reports.
 
 use std::borrow::Cow;
+use std::hash::Hash;
 
+use rustc_hash::FxHashMap;
 use skillspec_parser::Span;
 
 use crate::basis::Basis;
@@ -140,4 +142,20 @@ impl Hit {
     pub(crate) fn is_fixable(&self) -> bool {
         self.fix.is_some()
     }
+}
+
+/// Gathers the `items` that have the same cause, in the order in which each cause first appears.
+pub(crate) fn group_by<T, K: Hash + Eq + Clone>(
+    items: impl IntoIterator<Item = T>,
+    cause: impl Fn(&T) -> K,
+) -> Vec<(K, Vec<T>)> {
+    let (mut groups, mut index) = (Vec::<(K, Vec<T>)>::new(), FxHashMap::default());
+    for item in items {
+        let at = *index.entry(cause(&item)).or_insert_with_key(|key: &K| {
+            groups.push((key.clone(), Vec::new()));
+            groups.len() - 1
+        });
+        groups[at].1.push(item);
+    }
+    groups
 }

@@ -38,12 +38,15 @@ mod listing;
 mod loading;
 mod machine;
 mod output_limit;
+mod placement;
 mod plugin;
 mod roots;
 mod view;
 mod visibility;
 
 pub use choices::Choices;
+#[doc(hidden)]
+pub use clients::CODEX_SIDECAR;
 pub use harness::{Harness, UnknownHarness};
 pub use installed::Installed;
 pub use inventory::Inventory;
@@ -52,6 +55,8 @@ pub use loading::{
     FACADE_KEY, Loading, Outcome, is_facade, is_known_field, loads_everywhere, needs_activation,
 };
 pub use machine::Machine;
+#[doc(hidden)]
+pub use placement::{Misplaced, misplaced, owner_of};
 pub use plugin::{is_plugin, plugin_name};
 pub use roots::{Root, Scope};
 pub use view::{Problem, View};

@@ -12,6 +12,9 @@ use crate::settings::{self, strings};
 /// prefers the second.
 const MANIFEST_FOLDERS: [&str; 2] = [".claude-plugin", ".codex-plugin"];
 
+/// Claude Code's list of plugins, from the top folder of a marketplace.
+pub(crate) const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
+
 /// The manifest files that the plugin in `folder` may have: Claude Code's, then Codex's.
 pub(crate) fn manifest_files(folder: &Path) -> [PathBuf; 2] {
     MANIFEST_FOLDERS.map(|name| folder.join(name).join("plugin.json"))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use skillspec_harness::changes::recorded_file;
 use skillspec_parser::files::{self, ReadError};
 use skillspec_parser::{Bundle, SKILL_FILE, skip};
 use walkdir::{DirEntry, WalkDir};
@@ -50,11 +51,11 @@ pub fn read(skill: &Entry, path: &str) -> Result<Vec<u8>, FileError> {
     Ok(files::read(&wanted, MAX_BYTES)?)
 }
 
-/// Whether `path` is in `folder`, and not among the records of version control or a tool's cache.
+/// Whether `path` is in `folder`, and is no cache, and no record of version control or skillspec.
 fn belongs(path: &Path, folder: &Path) -> bool {
     let is_own =
         |inside: &Path| !inside.iter().any(|n| skip::is_disposable(&n.to_ascii_lowercase()));
-    path.strip_prefix(folder).is_ok_and(is_own)
+    path.strip_prefix(folder).is_ok_and(is_own) && recorded_file(path).is_none()
 }
 
 /// Every path that [`read`] takes, other than the entry file's. An error stands for a folder that
@@ -82,7 +83,8 @@ pub fn others(skill: &Entry) -> impl Iterator<Item = io::Result<String>> {
 pub fn bundled(skill: &Entry) -> Vec<String> {
     let files = Bundle::list(skill.folder(), Some(skill.folder())).files.into_iter();
     let files = files.filter(|file| file.bytes <= MAX_BYTES).map(|file| file.path);
-    files.filter(|path| !path.eq_ignore_ascii_case(SKILL_FILE)).collect()
+    let is_record = |path: &String| recorded_file(path.as_ref()).is_some();
+    files.filter(|path| !path.eq_ignore_ascii_case(SKILL_FILE) && !is_record(path)).collect()
 }
 
 /// A file's bytes in a form that JSON can carry.

@@ -7,23 +7,24 @@ use serde_json::Value;
 
 use crate::Sandbox;
 
-/// Audits each case of `cases/`. Returns its name with the ways in which the report is wrong.
+/// Audits each case in the folder `set` of the data set. Returns its name with the ways in which
+/// the report is wrong.
 #[cfg(unix)]
-pub fn cases(sandbox: &Sandbox, shared: &Path) -> Vec<(String, Vec<String>)> {
-    sandbox.copy(&shared.join("cases"), "cases");
-    for row in sandbox.read("cases/links.tsv").lines() {
+pub fn cases(sandbox: &Sandbox, shared: &Path, set: &str) -> Vec<(String, Vec<String>)> {
+    sandbox.copy(&shared.join(set), set);
+    for row in fs::read_to_string(shared.join(set).join("links.tsv")).unwrap_or_default().lines() {
         let (link, target) = row.split_once('\t').expect("a link and its target");
-        let link = sandbox.path(&format!("cases/{link}"));
+        let link = sandbox.path(&format!("{set}/{link}"));
         fs::create_dir_all(link.parent().expect("a folder")).expect("make folders");
         std::os::unix::fs::symlink(target, link).expect("make the link");
     }
     let judge = |row: &str| {
         let case: Value = serde_json::from_str(row).expect("a JSON line");
         let name = case["case"].as_str().expect("a name");
-        let report = sandbox.run(["doctor", "--json", &format!("cases/{name}")]).ok().json();
+        let report = sandbox.run(["doctor", "--json", &format!("{set}/{name}")]).ok().json();
         (name.to_owned(), mistakes(&case, &report))
     };
-    sandbox.read("cases/expected.jsonl").lines().map(judge).collect()
+    sandbox.read(&format!("{set}/expected.jsonl")).lines().map(judge).collect()
 }
 
 #[cfg(unix)]

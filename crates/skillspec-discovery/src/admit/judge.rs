@@ -66,7 +66,7 @@ impl Gate<'_> {
     /// Nothing is installed.
     pub fn judge(&self, offer: &Offer) -> Result<Admission, AdmitError> {
         let mut root = Root::new(offer.path);
-        (root.foreign, root.ignores_comments) = (true, true);
+        (root.foreign, root.is_offer) = (true, true);
         let harness = self.inventory.harness;
         let confine = offer.clone.is_some();
         let options = Options { harness: Some(harness), confine, ..Options::default() };
@@ -216,7 +216,8 @@ impl Gate<'_> {
 
     /// Objects to the `risks` that the audit has not reported already.
     fn check_risks(&self, skill: &mut Judged, risks: &[Risk], findings: &[Finding]) {
-        let known: FxHashSet<_> = findings.iter().map(|it| (it.rule, file_in(skill, it))).collect();
+        let objected = findings.iter().filter(|it| it.severity >= Severity::Warning);
+        let known: FxHashSet<_> = objected.map(|it| (it.rule, file_in(skill, it))).collect();
         let new =
             risks.iter().filter(|it| it.line.is_none() || !known.contains(&(it.rule, &*it.file)));
         for Risk { rule, file, line, message } in new.take(MAX_RISKS) {

@@ -6,7 +6,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "The body is longer than 500 lines or about 5,000 tokens.",
     explanation: "The whole body enters the context on every use, and stays there. The penalty \
-        starts at 6 and grows with the excess.",
+        starts at 6 and grows with the excess. The limits are recommendations, so a body within \
+        a tenth of them is only `info`.",
     help: "keep the procedure in `SKILL.md`, and move detail to files under `references/`",
     basis: Basis::SPECIFICATION,
     penalty: None,
@@ -26,6 +27,9 @@ fn check(subject: &Subject, hits: &mut Hits) {
         let (lines, tokens) = (text::count(lines, "line"), text::number(tokens));
         let message =
             format!("the body has {lines} and about {tokens} tokens; the limits are 500 and 5,000");
-        hits.at(subject.body_start(), message).penalty(6 + (percent - 100) / 10);
+        let hit = hits.at(subject.body_start(), message).penalty(6 + (percent - 100) / 10);
+        if percent < 110 {
+            hit.severity(Severity::Info);
+        }
     }
 }

@@ -1,3 +1,5 @@
+use skillspec_harness::Harness;
+
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
@@ -9,8 +11,8 @@ pub(crate) static RULE: Rule = Rule {
         client that ignores the field, and one with `model` or `effort` runs on whatever the \
         session uses. With `--harness` only that client counts, and the finding is a warning. \
         The JSON report lists every ignored field, also those that change little.",
-    help: "do not rely on the field there; use that client's own control, or say it in \
-        the body",
+    help: "do not rely on the field there; use that client's own control, such as Codex's \
+        `agents/openai.yaml`, or say it in the body",
     basis: Basis::CLIENTS,
     penalty: Some(0),
     ceiling: 0,
@@ -26,6 +28,11 @@ fn check(subject: &Subject, hits: &mut Hits) {
     let matters = |key: &str| CHANGES_BEHAVIOUR.has(key) && frontmatter.flag(key) != Some(false);
     for field in frontmatter.fields.iter().filter(|field| matters(&field.key)) {
         let ignoring = subject.client_notes().filter(|note| note.ignores.contains(&field.key));
+        let has_own_control = |client| {
+            (client, &*field.key) == (Harness::Codex, "disable-model-invocation")
+                && super::sidecar_invalid::is_manual_in_codex(subject)
+        };
+        let ignoring = ignoring.filter(|note| !has_own_control(note.client));
         let clients = text::series(ignoring.map(|note| note.client.label()));
         if !clients.is_empty() {
             let hit = hits.at(field.key_span, format!("`{}` is ignored by {clients}", field.key));

@@ -23,7 +23,12 @@ fn check(subject: &Subject, hits: &mut Hits) {
     let last = subject.field("when_to_use").or_else(|| subject.field("description"));
     let Some((_, span)) = last.filter(|_| is_listed(subject.skill)) else { return };
     let listed = listed_text(subject.skill);
-    if let Some((at, _)) = listed.char_indices().nth(KEPT) {
+    // A description that is too long by itself has its own finding.
+    let is_too_long = || {
+        let longest = super::description_too_long::LONGEST;
+        subject.field("description").is_some_and(|(text, _)| text.chars().count() > longest)
+    };
+    if let Some((at, _)) = listed.char_indices().nth(KEPT).filter(|_| !is_too_long()) {
         let lost = text::count(listed[at..].chars().count(), "character");
         hits.at(span, format!("the listing keeps 1,536 characters, and drops the last {lost}"));
     }

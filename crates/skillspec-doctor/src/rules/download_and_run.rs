@@ -1,7 +1,9 @@
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use skillspec_parser::shell::{self, Command, Word};
+use rustc_hash::FxHashSet;
+use skillspec_parser::shell::{self, Command, RedirectKind, Word};
 
 use super::prelude::*;
 use crate::subject::documents::is_test;
@@ -12,7 +14,9 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A command downloads a script and runs it.",
     explanation: "Whatever the server sends that day runs with the user's rights, so reviewing \
-        the skill says nothing about it. A line that warns against doing this is left alone.",
+        the skill says nothing about it. A line that warns against doing this is left alone, and \
+        each address is reported once. In a reference page about attacks, the finding is only \
+        `info`.",
     help: "use a package manager, or download a pinned version and check its hash first",
     basis: Basis::POLICY,
     penalty: Some(15),
@@ -25,18 +29,34 @@ static INTERPRETERS: WordSet =
     WordSet::new("sh bash zsh dash python python3 node perl ruby eval source");
 static WARNINGS: WordSet =
     WordSet::new("never not don avoid bad dangerous malicious unsafe flag block blocks reject");
+static ATTACKS: WordSet =
+    WordSet::new("attack attacks attacker attackers exploit malicious vulnerable vulnerability");
 const DOWNLOADERS: [&str; 2] = ["curl ", "wget "];
 const EVALUATORS: [&str; 3] = ["iex", "IEX", "Invoke-Expression"];
 
 pub(crate) const MESSAGE: &str = "this runs a script straight from the network";
 
 fn check(subject: &Subject, hits: &mut Hits) {
+    let mut reported = FxHashSet::default();
     for (index, document) in subject.documents.iter().enumerate().filter(|(_, d)| !is_test(&d.path))
     {
+        let is_lesson = LazyCell::new(|| index > 0 && describes_attacks(document));
         for span in find(document) {
-            hits.add(Location::Text(index, span), MESSAGE);
+            let command = document.source().slice(span);
+            let address = command.split_whitespace().find(|word| word.contains("://"));
+            if reported.insert((address.unwrap_or(command), *is_lesson)) {
+                let hit = hits.add(Location::Text(index, span), MESSAGE);
+                if *is_lesson {
+                    hit.severity(Severity::Info).penalty(2);
+                }
+            }
         }
     }
+}
+
+fn describes_attacks(document: &Document) -> bool {
+    let attacks = text::words(document.text()).filter(|word| ATTACKS.any_in(word));
+    document.language == Language::Markdown && attacks.take(3).count() == 3
 }
 
 /// The commands of `document` that run a download, other than those that it warns against.
@@ -94,13 +114,15 @@ fn runs_download(line: &str) -> bool {
     // downloader on.
     let piped = DOWNLOADERS.iter().filter_map(|word| line.find(word)).min().map(|at| &line[at..]);
     let readings = [Some(line.trim_start_matches("$ ")), piped].into_iter().flatten();
+    // After `3<`, the pipe may still be standard input.
+    let names_descriptor = line.as_bytes().windows(2).any(|it| matches!(it, [b'0'..=b'9', b'<']));
     text::words(line).any(|word| INTERPRETERS.has(word))
         && readings
             .filter_map(|line| shell::parse(&line.replace("\\|", "|")).ok())
-            .any(|script| feeds_interpreter(&script.commands))
+            .any(|script| feeds_interpreter(&script.commands, names_descriptor))
 }
 
-fn feeds_interpreter(commands: &[Command]) -> bool {
+fn feeds_interpreter(commands: &[Command], names_descriptor: bool) -> bool {
     let downloads = |command: &Command| matches!(command.program(), Some("curl" | "wget"));
     let interprets =
         |command: &Command| command.program().is_some_and(|name| INTERPRETERS.has(name));
@@ -111,7 +133,10 @@ fn feeds_interpreter(commands: &[Command]) -> bool {
             .iter()
             .map(Word::text)
             .take_while(|arg| !matches!(*arg, "-" | "-s" | "--"));
+        // A here-document takes the place of the pipe.
+        let has_text = command.redirects.iter().any(|it| it.kind == RedirectKind::Text);
         options.all(|arg| arg.starts_with('-') && !matches!(arg, "-c" | "-m" | "-e"))
+            && (names_descriptor || !has_text)
     };
     let is_substituted = |command: &Command| {
         let script = command.args().iter().map(Word::text).find(|arg| !arg.starts_with('-'));

@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use super::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
@@ -6,7 +8,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "Two skills declare the same `name`.",
     explanation: "Installed together, one silently replaces the other, or the name invokes \
-        neither. Copies of one skill, as kept for several clients, are only `info`.",
+        neither. Copies of one skill, and its builds for several clients, do not count. Skills \
+        of different plugins are only `info`, as clients put the plugin's name before theirs.",
     help: "give each skill a name of its own",
     basis: Basis::CLIENTS,
     penalty: Some(10),
@@ -17,21 +20,25 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(library: &Library, hits: &mut Hits) {
     let members = library.members;
-    let mut named: Vec<_> =
-        members.iter().enumerate().filter_map(|(n, m)| Some((m.name.as_ref()?, n))).collect();
-    named.sort_unstable_by_key(|((name, _), index)| (name, *index));
-    for group in named.chunk_by(|a, b| a.0.0 == b.0.0).filter(|group| group.len() > 1) {
-        let looks = |index: usize| (members[index].bytes, &members[index].description);
-        let are_copies = group.iter().all(|(_, index)| looks(*index) == looks(group[0].1));
-        for (place, ((name, mark), index)) in group.iter().enumerate() {
+    let distinct = members
+        .iter()
+        .enumerate()
+        .filter(|(_, member)| member.original.is_none() && !member.is_sample());
+    let named = distinct.filter_map(|(index, member)| Some((member.name.as_ref()?, index)));
+    for (name, group) in group_by(named, |((name, _), _)| name) {
+        if group.len() == 1 {
+            continue;
+        }
+        let by_plugin = group_by(&group, |(_, index)| &members[*index].plugin);
+        let alone: FxHashSet<_> =
+            by_plugin.iter().filter(|(_, same)| same.len() == 1).map(|(it, _)| *it).collect();
+        for (place, ((_, mark), index)) in group.iter().enumerate() {
             let other = quote(&library.label(group[usize::from(place == 0)].1));
             let more = text::and_more(group.len() - 1);
             let message = format!("the name {} is also declared by {other}{more}", quote(name));
             let hit = hits.add(library.place(*index, Some(*mark)), message);
-            if are_copies {
-                hit.severity(Severity::Info)
-                    .penalty(2)
-                    .help("keep one copy, and link to its folder");
+            if alone.contains(&members[*index].plugin) {
+                hit.severity(Severity::Info).penalty(2);
             }
         }
     }

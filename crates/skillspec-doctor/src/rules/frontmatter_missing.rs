@@ -1,4 +1,4 @@
-use skillspec_parser::ProblemKind;
+use skillspec_parser::{Frontmatter, ProblemKind, Syntax};
 
 use super::prelude::*;
 
@@ -9,12 +9,13 @@ pub(crate) static RULE: Rule = Rule {
     summary: "Line 1 is not exactly `---`, or no `---` line closes the frontmatter.",
     explanation: "Clients take the name and description from a YAML block between two `---` \
         lines at the very top of the file. Without it they skip the skill, or list it with a \
-        line of its body.",
+        line of its body. `--fix` removes white space before and after the opening `---`, and \
+        moves a comment from above the frontmatter to below it.",
     help: "start the file with `---`, `name:` and `description:` lines, and `---`",
     basis: Basis::SPECIFICATION,
     penalty: Some(60),
     ceiling: 60,
-    fixable: false,
+    fixable: true,
     check: Check::Skill(check),
 };
 
@@ -41,6 +42,24 @@ fn check(subject: &Subject, hits: &mut Hits) {
         "write it as YAML (`name: value`) between `---` lines",
     ));
     if let Some((message, help)) = fault.or(toml) {
-        hits.at(subject.line_at(0), message).help(help);
+        hits.at(subject.line_at(0), message).help(help).fix(moved_up(subject));
     }
+}
+
+/// Makes the opening `---` of a closed block the whole of line 1.
+fn moved_up(subject: &Subject) -> Option<Fix> {
+    use ProblemKind::{NotAtStart, PaddedFence, Unclosed};
+
+    let (text, before) = (subject.text(), subject.skill.frontmatter());
+    before.syntax.filter(|syntax| *syntax == Syntax::Yaml)?;
+    let mut edits = vec![(Span::new(0, before.content.start), "---\n".to_owned())];
+    let comments = text[..before.span.start].trim();
+    if !comments.is_empty() {
+        let gap = if text[..before.span.end].ends_with('\n') { "" } else { "\n" };
+        edits.push((Span::at(before.span.end), format!("{gap}{comments}\n")));
+    }
+    let is_right = |after: &Frontmatter| {
+        !after.problems.iter().any(|it| matches!(it.kind, NotAtStart | PaddedFence | Unclosed))
+    };
+    Fix::checked(subject.skill.source(), edits, is_right)
 }

@@ -6,10 +6,11 @@ use super::prelude::*;
 pub(crate) static RULE: Rule = Rule {
     id: "lost-in-compaction",
     group: Group::FollowThrough,
-    severity: Severity::Warning,
+    severity: Severity::Info,
     summary: "Hard rules lie past the 5,000 tokens that survive compaction.",
     explanation: "When a long session is compacted, a client puts back at most the first 5,000 \
-        tokens of each skill in use. The run then goes on without the later rules.",
+        tokens of each skill in use. The run then goes on without the later rules. The cause is \
+        the length of the body, which `body-too-long` warns of.",
     help: "move the rules to the top, or into a contract, whose state is kept on disk",
     basis: Basis::CLIENTS,
     penalty: None,
@@ -19,19 +20,23 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, hits: &mut Hits) {
-    if subject.body_tokens <= MAX_TOKENS {
-        return;
+    // Only the part that is cut off is counted, from the end of the body to each rule in turn.
+    let Some(mut excess) = subject.body_tokens.checked_sub(MAX_TOKENS) else { return };
+    let (mut end, mut lost) = (subject.skill.body_span().end, Vec::new());
+    for rule in subject.skill.obligations().iter().rev().filter(|rule| rule.hard) {
+        let start = rule.span.start.min(end);
+        // A token takes at least one byte, so an earlier rule is kept.
+        if start < MAX_TOKENS {
+            break;
+        }
+        let count = tokens::estimate(&subject.text()[start..end]);
+        let Some(left) = excess.checked_sub(count) else { break };
+        (end, excess) = (start, left);
+        lost.push(rule.span);
     }
-    let Some(kept) = tokens::offset_of(subject.skill.body(), MAX_TOKENS) else { return };
-    let cut = subject.skill.body_span().start + kept;
-    let lost: Vec<_> = subject.hard_rules().filter(|rule| rule.span.start >= cut).collect();
-    if let Some(first) = lost.first() {
-        let (line, rules) =
-            (subject.skill.source().line(cut), text::count(lost.len(), "hard rule"));
-        hits.at(
-            first.span,
-            format!("compaction cuts the body near line {line}, and loses {rules}"),
-        )
-        .penalty(4 + lost.len() / 2);
+    if let Some(first) = lost.last() {
+        let rules = text::count(lost.len(), "hard rule");
+        hits.at(*first, format!("compaction cuts the body before this line, and loses {rules}"))
+            .penalty(4 + lost.len() / 2);
     }
 }

@@ -1,6 +1,7 @@
 //! The rules, one to a file. A new one needs a line in `ALL` and a file in `fixtures/rules/`.
 
 mod accidental_expansion;
+mod anchor_missing;
 mod blanket_tools;
 mod body_share;
 mod body_too_long;
@@ -12,6 +13,7 @@ mod compatibility_too_long;
 mod contract_conflict;
 mod contract_invalid;
 mod contract_test_failing;
+mod copy_drift;
 mod description_cut;
 mod description_markup;
 mod description_missing;
@@ -31,10 +33,13 @@ mod late_trigger;
 mod licence_missing;
 mod listing_over_budget;
 mod lost_in_compaction;
+mod manifest_invalid;
+mod metadata_not_text;
 mod name_invalid;
 mod name_mismatch;
 mod no_contract;
 mod no_evidence;
+mod not_invocable;
 mod obligation_density;
 mod prose_drift;
 mod reference_case;
@@ -43,8 +48,11 @@ mod reference_missing;
 mod reference_outside;
 mod runs_on_load;
 mod script_not_executable;
+mod script_syntax;
 pub(crate) mod secret;
+mod sidecar_invalid;
 mod skill_file_name;
+mod skill_misplaced;
 mod stale_loader;
 mod suppression_invalid;
 mod symlink_fragile;
@@ -64,7 +72,7 @@ mod prelude {
 
     pub(super) use crate::library::Library;
     pub(super) use crate::repair::Fix;
-    pub(super) use crate::rule::{Check, Hits, Location};
+    pub(super) use crate::rule::{Check, Hits, Location, group_by};
     pub(super) use crate::subject::{Document, Language, Subject};
     pub(super) use crate::text::{self, WordSet, quote};
     pub(super) use crate::{Basis, Group, Rule, Severity};
@@ -72,6 +80,8 @@ mod prelude {
 
 static ALL: &[&Rule] = &[
     &skill_file_name::RULE,
+    &skill_misplaced::RULE,
+    &manifest_invalid::RULE,
     &symlink_fragile::RULE,
     &unreadable::RULE,
     &encoding_invalid::RULE,
@@ -80,10 +90,14 @@ static ALL: &[&Rule] = &[
     &yaml_invalid::RULE,
     &field_type::RULE,
     &field_unknown::RULE,
+    &metadata_not_text::RULE,
     &name_invalid::RULE,
     &name_mismatch::RULE,
     &duplicate_name::RULE,
+    &copy_drift::RULE,
     &compatibility_too_long::RULE,
+    &not_invocable::RULE,
+    &sidecar_invalid::RULE,
     &client_load::RULE,
     &client_ignores_field::RULE,
     &suppression_invalid::RULE,
@@ -98,9 +112,11 @@ static ALL: &[&Rule] = &[
     &listing_over_budget::RULE,
     &reference_missing::RULE,
     &reference_case::RULE,
+    &anchor_missing::RULE,
     &reference_outside::RULE,
     &reference_depth::RULE,
     &script_not_executable::RULE,
+    &script_syntax::RULE,
     &undeclared_dependency::RULE,
     &accidental_expansion::RULE,
     &unclosed_fence::RULE,

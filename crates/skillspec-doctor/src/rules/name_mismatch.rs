@@ -6,7 +6,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "`name` differs from the name of the skill's folder.",
     explanation: "Clients disagree on which of the two a user types and a setting refers to, and \
-        some cannot resolve the skill at all.",
+        some cannot resolve the skill at all. An invalid name is reported as `name-invalid` \
+        only.",
     help: "rename the folder or the skill, so that they agree",
     basis: Basis::SPECIFICATION,
     penalty: Some(8),
@@ -17,7 +18,8 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let folder = subject.skill.folder_name();
-    if let Some((name, span)) = subject.field("name").filter(|(name, _)| *name != folder) {
+    let differs = |name| name != folder && super::name_invalid::fault(name).is_none();
+    if let Some((name, span)) = subject.field("name").filter(|(name, _)| differs(name)) {
         hits.at(
             span,
             format!("the name {} differs from the folder {}", quote(name), quote(folder)),

@@ -11,7 +11,8 @@ pub(crate) static RULE: Rule = Rule {
         pays nothing. Only a valid contract that steers a run and passes tests of its own \
         removes it. A v2 contract, and any behind a loader, must also stop a call or verify a \
         requirement.",
-    help: "draft one with `skillspec import-skill`",
+    help: "`skillspec guard` enforces the rules that name a command or file, and \
+        `skillspec import-skill` turns steps into gates",
     basis: Basis::POLICY,
     penalty: None,
     ceiling: 12,

@@ -34,7 +34,7 @@ fn check_library(library: &Library, hits: &mut Hits) {
     for (target, root) in library.roots.iter().enumerate() {
         let checked = skillspec_contract::check(&root.path.join(PROJECT_FILE_NAME));
         for drift in checked.iter().flat_map(|checked| drifts(&checked.diagnostics)) {
-            let place = Location::Collection(target, PROJECT_FILE_NAME.to_owned());
+            let place = Location::Collection(target, PROJECT_FILE_NAME.to_owned(), None);
             hits.add(place, &drift.message).help(drift.help.clone());
         }
     }

@@ -1,84 +1,114 @@
 use std::cell::LazyCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skillspec_parser::nearest;
 
 use super::prelude::*;
 use crate::subject::paths::PathUse;
-use crate::subject::references::{Reference, Resolution, has_extension};
+use crate::subject::references::{Reference, Resolution, has_extension, is_outside};
+use crate::subject::wording::{MAKING, NOT_OURS, READING, Wording};
 
 pub(crate) static RULE: Rule = Rule {
     id: "reference-missing",
     group: Group::Files,
     severity: Severity::Error,
-    summary: "A link, path or command names a bundled file that does not exist.",
+    summary: "A link leads nowhere, or a path or command names a bundled file that does not \
+        exist.",
     explanation: "The agent follows the reference in mid-task, finds nothing, and guesses. \
         Samples, globs, placeholders, the user's own files, another skill's files and files that \
-        the agent is told to make do not count. It is an error in \
-        `SKILL.md` for a link, or a path behind the variable for the skill's folder; elsewhere \
-        it is a warning.",
+        the agent is told to make or change do not count. It is an error in `SKILL.md` for a \
+        link, or a path behind the variable for the skill's folder; elsewhere it is a warning. \
+        Many files of one absent folder are one finding. `--fix` corrects a path that has one \
+        `../` too many or too few.",
     help: "add the file, or correct or remove the reference",
     basis: Basis::policy("skillspec; packaging, arXiv:2604.16911"),
     penalty: None,
     ceiling: 24,
-    fixable: false,
+    fixable: true,
     check: Check::Skill(check),
 };
 
 static PLACEHOLDERS: WordSet =
     WordSet::new("foo bar baz my your name filename xxx xyz x url link path");
-/// Words that show a path to be a sample or part of the user's project.
-static NOT_OURS: WordSet = WordSet::new(
-    "example examples eg project repo repository ci would could like such exists exist",
-);
-/// Words that show a path to be something that the agent is to make.
-static MAKING: WordSet = WordSet::new(
-    "add adds append build capture create creates creating generate generates generated mkdir move \
-     output outputs produce put record save saves saved start store touch write writes",
-);
-static READING: WordSet = WordSet::new("see read load open consult refer follow");
-static USING: WordSet = WordSet::new("run execute use using");
+/// From this many on, the files that a document seeks in one absent folder are one finding.
+const MANY: usize = 4;
+
+/// One mention of a missing file.
+struct Mention<'a> {
+    wording: Wording<'a>,
+    path: &'a str,
+    certain: bool,
+    corrected: Option<&'a str>,
+}
 
 fn check(subject: &Subject, hits: &mut Hits) {
-    let missing = subject.references.iter().filter_map(|reference| match &reference.target {
-        Resolution::Missing { path, certain } => Some((reference, path, *certain)),
-        _ => None,
-    });
-    let contexts: Vec<_> = missing
-        .filter(|(_, path, _)| !is_placeholder(path))
-        .map(|(reference, path, certain)| (Wording::of(subject, reference), path, certain))
-        .collect();
-    // If any mention says that a file belongs elsewhere or is yet to be made, that holds for all
-    // its mentions.
-    let not_bundled: FxHashSet<_> = contexts
-        .iter()
-        .filter(|(context, ..)| context.says_not_bundled())
-        .map(|(_, path, _)| *path)
-        .collect();
-    let writes_skills = LazyCell::new(|| writes_skills(subject));
-    let mut reported = FxHashSet::default();
-    for (context, path, certain) in &contexts {
-        let Reference { document, span, form, .. } = *context.reference;
-        let is_meant = match form {
-            _ if *certain => true,
-            PathUse::Link => context.links_to_bundled_file(subject, path),
-            _ if not_bundled.contains(path) => false,
-            _ if *writes_skills && !READING.any_in(context.before) => false,
-            _ => context.names_bundled_file(subject, path),
-        };
-        if !is_meant || !reported.insert((document, path)) {
-            continue;
+    let mentions = meant(subject);
+    let mut in_folder: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
+    for mention in &mentions {
+        if let Some(folder) = absent_folder(subject, mention) {
+            let key = (mention.wording.reference.document, folder);
+            in_folder.entry(key).or_default().insert(mention.path);
         }
-        let message = format!("{} is not in this skill", quote(path));
+    }
+    let causes = group_by(&mentions, |mention| {
+        let document = mention.wording.reference.document;
+        let folder = absent_folder(subject, mention);
+        let folder = folder.filter(|folder| in_folder[&(document, *folder)].len() >= MANY);
+        (document, folder.unwrap_or(mention.path))
+    });
+    for (count, ((document, cause), same)) in causes.into_iter().enumerate() {
+        let Mention { wording, path, certain, corrected } = same[0];
+        let Reference { span, form, .. } = *wording.reference;
+        let fault = if is_outside(path) { "does not exist" } else { "is not in this skill" };
+        let mut message = format!("{} {fault}", quote(path));
+        if let Some(files) = in_folder.get(&(document, cause)).filter(|_| cause != *path) {
+            message += &format!(", like {} more files of that folder", files.len() - 1);
+        }
         let hit = hits.add(Location::Text(document, span), message).penalty(8);
-        let is_deeper = subject.documents[document].depth != Some(0);
+        let is_deeper = wording.document.depth != Some(0);
         if is_deeper || !(*certain || form == PathUse::Link) {
             hit.severity(Severity::Warning).penalty(if is_deeper { 2 } else { 6 });
         }
-        if let Some(similar) = (reported.len() <= 50).then(|| similar(subject, path)).flatten() {
-            hit.help(format!("did you mean {}?", quote(similar)));
+        let similar = || (count < 50).then(|| similar(subject, path)).flatten();
+        if let Some(meant) = corrected.or_else(similar) {
+            hit.help(format!("did you mean {}?", quote(meant)));
         }
+        let source = wording.document.source();
+        let edits = same.iter().map(|mention| mention.edit()).collect::<Option<_>>();
+        hit.fix(edits.and_then(|edits| Fix::replace_all(source, edits)));
     }
+}
+
+/// The mentions of missing files that the skill means to have.
+fn meant<'a>(subject: &'a Subject) -> Vec<Mention<'a>> {
+    let missing = subject.references.iter().filter_map(|reference| match &reference.target {
+        Resolution::Missing { path, certain, corrected } if !is_placeholder(path) => {
+            let (wording, corrected) = (Wording::of(subject, reference), corrected.as_deref());
+            Some(Mention { wording, path, certain: *certain, corrected })
+        }
+        _ => None,
+    });
+    let mut mentions: Vec<_> = missing.collect();
+    // If any mention says that a file belongs elsewhere or is yet to be made, that holds for all
+    // its mentions.
+    let not_bundled: FxHashSet<_> =
+        mentions.iter().filter(|it| it.wording.says_not_bundled()).map(|it| it.path).collect();
+    let writes_skills = LazyCell::new(|| writes_skills(subject));
+    let commands = LazyCell::new(|| Commands::of(subject));
+    mentions.retain(|mention| match mention.wording.reference.form {
+        _ if mention.certain => true,
+        PathUse::Link => mention.is_dead_link(subject),
+        _ if not_bundled.contains(mention.path) => false,
+        _ if *writes_skills && !READING.any_in(mention.wording.before) => false,
+        _ => mention.names_bundled_file(subject) && !commands.provide(subject, mention),
+    });
+    mentions
+}
+
+/// The folder of the missing file, if the skill has no such folder and no repair is known.
+fn absent_folder<'a>(subject: &Subject, mention: &Mention<'a>) -> Option<&'a str> {
+    let (folder, _) = mention.path.rsplit_once('/')?;
+    (mention.corrected.is_none() && !subject.bundle.has_folder(folder)).then_some(folder)
 }
 
 /// Whether the skill is about writing skills. The paths in such a skill are often those of the
@@ -95,106 +125,111 @@ fn is_placeholder(path: &str) -> bool {
     let mut words = text::words(&stem);
     path.contains("path/to")
         || stem.ends_with("_name")
-        || path.contains("YYYY")
+        || ["YYYY", "NN", "XX"].iter().any(|mark| text::whole_words(path, mark).next().is_some())
+        || ["NNN", "XXX"].iter().any(|mark| path.contains(mark))
+        || path.rsplit_once("N.").is_some_and(|(head, _)| !head.ends_with(char::is_uppercase))
         || words.next().is_some_and(|first| {
             PLACEHOLDERS.has(first) && (matches!(first, "my" | "your") || words.next().is_none())
         })
 }
 
-/// The words around a reference.
-struct Wording<'a> {
-    reference: &'a Reference,
-    heading: &'a str,
-    /// From the start of its sentence, table cell or command.
-    before: &'a str,
-    /// To the end of its line.
-    after: &'a str,
-    /// What stands above it in its code block.
-    block: &'a str,
-}
+impl Mention<'_> {
+    fn edit(&self) -> Option<(Span, String)> {
+        let span = self.wording.reference.span;
+        let written = self.wording.document.source().slice(span);
+        let rest = written.strip_prefix("../")?;
+        let climbs = |path: &str| path.matches("../").count();
+        let is_fewer = climbs(self.corrected?) < climbs(written);
+        Some((span, if is_fewer { rest.to_owned() } else { format!("../{written}") }))
+    }
 
-impl<'a> Wording<'a> {
-    fn of(subject: &'a Subject, reference: &'a Reference) -> Self {
-        let (document, span) = (&subject.documents[reference.document], reference.span);
-        let text = document.text();
-        let block = document.code_block_at(span.start).map(|block| {
-            let start = text.floor_char_boundary(span.start.saturating_sub(2_000));
-            &text[start.max(block.span.start)..span.start]
-        });
-        Self {
-            reference,
-            heading: document.heading_above(span.start).map_or("", |heading| &heading.text),
-            before: match block {
-                Some(_) => text::line_before(text, span.start),
-                None => text::sentence_before(text, span.start),
-            },
-            after: text::line_after(text, span.end),
-            block: block.unwrap_or_default(),
+    fn is_dead_link(&self, subject: &Subject) -> bool {
+        let (path, is_sample) = (self.path, self.wording.is_sample());
+        match path.strip_prefix("../") {
+            _ if self.corrected.is_some() => true,
+            // A forge serves pages such as `../../issues`, which are no files.
+            Some(rest) => !is_sample && (has_extension(path) || !is_outside(rest)),
+            None if self.wording.document.depth != Some(0) => has_extension(path) && !is_sample,
+            // A dot folder, such as `.github`, is the project's.
+            None => {
+                is_own_folder(subject, path)
+                    || has_extension(path) && !is_sample && !path.starts_with('.')
+            }
         }
     }
 
-    fn is_sample(&self) -> bool {
-        text::mentions(self.before, &["e.g", "for example", "example:", "example*", "examples*"])
-    }
-
-    fn says_not_bundled(&self) -> bool {
-        let lead = self.before.trim_end_matches(['`', '*', ' ', '\n']);
-        let last = lead.rsplit([' ', '\n']).next().unwrap_or_default().to_ascii_lowercase();
-        let is_own = lead.to_ascii_lowercase().ends_with("this skill's");
-        let has_owner = !is_own && (last.ends_with("'s") || last.ends_with("’s") || last == "its");
-        let is_made = self.reference.form == PathUse::Mention
-            && MAKING.any_in(self.before)
-            && !READING.any_in(self.before)
-            && !USING.any_in(self.before)
-            && matches!(last.as_str(), "in" | "to" | "into" | "as" | "at")
-            || MAKING.has(&last)
-            || self.before.trim_end().ends_with('>') && !self.block.is_empty();
-        let elsewhere = ["from that skill", "from the `", "in the `", "` (from ", "of the `"];
-        has_owner
-            || is_made
-            || matches!(last.as_str(), "a" | "an" | "no")
-            || text::mentions(self.after, &elsewhere)
-                && text::mentions(self.after, &["skill", "(from"])
-    }
-
-    fn links_to_bundled_file(&self, subject: &Subject, path: &str) -> bool {
-        // A dot folder, such as `.github`, is the project's.
-        is_own_folder(subject, path)
-            || has_extension(path) && !self.is_sample() && !path.starts_with('.')
-    }
-
-    fn names_bundled_file(&self, subject: &Subject, path: &str) -> bool {
+    fn names_bundled_file(&self, subject: &Subject) -> bool {
+        let (path, wording) = (self.path, &self.wording);
+        let Wording { reference, document, heading, before, after, block } = *wording;
+        if document.source().slice(reference.span).starts_with("../") {
+            // Outside a link, such a path is most often a value in the user's code or settings.
+            return !wording.is_sample() && (self.corrected.is_some() || path.ends_with(".md"));
+        }
         let is_own_folder = is_own_folder(subject, path);
-        let is_deeper = subject.documents[self.reference.document].depth != Some(0);
         let is_theirs = |text| NOT_OURS.any_in(text);
         let has_moved = || {
-            self.block.contains("git clone")
-                || self.block.lines().any(|line| line.trim_start().starts_with("cd "))
-                || text::mentions(self.heading, &["install"])
-                    && self.reference.form == PathUse::Program
+            block.contains("git clone")
+                || block.lines().any(|line| line.trim_start().starts_with("cd "))
+                || text::mentions(heading, &["install"]) && reference.form == PathUse::Program
         };
-        let is_used = || READING.any_in(self.before) || USING.any_in(self.before);
-        match self.reference.form {
-            _ if is_deeper && !is_own_folder || self.is_sample() => false,
+        match reference.form {
+            _ if document.depth != Some(0) && !is_own_folder || wording.is_sample() => false,
             PathUse::Script | PathUse::Program if has_moved() => false,
             PathUse::Script | PathUse::Program => {
-                is_own_folder
-                    || ![self.before, self.after, self.heading, self.block]
-                        .into_iter()
-                        .any(is_theirs)
+                is_own_folder || ![before, after, heading, block].into_iter().any(is_theirs)
             }
             PathUse::Link | PathUse::Argument => false,
-            PathUse::Mention if path.starts_with("reference") && is_used() => true,
+            PathUse::Mention if path.starts_with("reference") && wording.is_used() => true,
             PathUse::Mention
-                if is_theirs(self.before) || MAKING.any_in(self.before) && !is_used() =>
+                if is_theirs(before) || MAKING.any_in(before) && !wording.is_used() =>
             {
                 false
             }
             PathUse::Mention => {
                 let is_optional = ["project", "repo", "if it exists", "if present"];
-                !text::mentions(self.after, &is_optional) && (is_own_folder || is_used())
+                !text::mentions(after, &is_optional) && (is_own_folder || wording.is_used())
             }
         }
+    }
+}
+
+/// What the skill's own commands put in the working directory.
+#[derive(Default)]
+struct Commands<'a> {
+    /// The folders that they make, and the places that they copy to.
+    made: FxHashSet<&'a str>,
+    /// For each document that clones a repository, where it first does.
+    clones: FxHashMap<usize, usize>,
+}
+
+impl<'a> Commands<'a> {
+    fn of(subject: &'a Subject) -> Self {
+        let mut found = Self::default();
+        let reached = subject.documents.iter().enumerate().filter(|(_, it)| it.depth.is_some());
+        for (index, document) in reached {
+            found.clones.extend(document.text().find("git clone ").map(|at| (index, at)));
+            for command in document.text().split(['\n', '&', ';', '`']) {
+                let mut words = command.split_whitespace().take_while(|word| *word != "#");
+                let bare = |word: &'a str| word.trim_matches(['"', '/']).trim_start_matches("./");
+                match words.next() {
+                    Some("mkdir") => found.made.extend(words.map(bare)),
+                    Some("cp" | "mv" | "ln") => found.made.extend(words.last().map(bare)),
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+
+    fn provide(&self, subject: &Subject, mention: &Mention) -> bool {
+        let (path, reference) = (mention.path, mention.wording.reference);
+        let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        let cloned = self.clones.get(&reference.document);
+        self.made.contains(path)
+            || folders.any(|it| self.made.contains(it) && !subject.bundle.has_folder(it))
+            || cloned.is_some_and(|at| *at < reference.span.start)
+                && !is_own_folder(subject, path)
+                && !is_outside(path)
     }
 }
 

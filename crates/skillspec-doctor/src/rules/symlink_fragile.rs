@@ -1,4 +1,4 @@
-use skillspec_parser::{WalkProblem, WalkProblemKind};
+use skillspec_parser::{SKILL_FILE, WalkProblem, WalkProblemKind};
 
 use super::prelude::*;
 
@@ -19,6 +19,9 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Both(check, check_library),
 };
 
+/// From this many on, the dead links of one folder of skills are one finding.
+const MANY: usize = 4;
+
 fn check(subject: &Subject, hits: &mut Hits) {
     if subject.entry_is_link {
         let place = Location::File(subject.documents[0].path.clone(), None);
@@ -31,9 +34,21 @@ fn check(subject: &Subject, hits: &mut Hits) {
 }
 
 fn check_library(library: &Library, hits: &mut Hits) {
-    for (place, problem) in library.walk_problems() {
-        report(place, problem, hits);
+    let is_dangling = |(_, it): &(_, &WalkProblem)| it.kind == WalkProblemKind::DanglingLink;
+    let (dangling, others): (Vec<_>, Vec<_>) = library.walk_problems().partition(is_dangling);
+    let folders = group_by(dangling, |(_, problem)| {
+        let is_entry_file = problem.path.ends_with(SKILL_FILE);
+        problem.path.ancestors().nth(1 + usize::from(is_entry_file))
+    });
+    for (_, mut same) in folders {
+        if let more @ MANY.. = same.len() {
+            let message = format!("this link leads nowhere, like {} more beside it", more - 1);
+            hits.add(same.swap_remove(0).0, message);
+        } else {
+            same.into_iter().for_each(|(place, problem)| report(place, problem, hits));
+        }
     }
+    others.into_iter().for_each(|(place, problem)| report(place, problem, hits));
 }
 
 fn report(place: Location, problem: &WalkProblem, hits: &mut Hits) {

@@ -1,7 +1,8 @@
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use skillspec_parser::text::typed_commands;
 
 use super::prelude::*;
+use crate::rule::Hit;
 use crate::subject::declared::{DeclaredDependencies, is_tool};
 use crate::subject::{commands, imports};
 
@@ -13,8 +14,10 @@ pub(crate) static RULE: Rule = Rule {
         declares.",
     explanation: "The agent finds out in mid-task, and then installs something unasked or gives \
         up. A manifest, inline script metadata, the frontmatter, a contract, an install command \
-        or a mention in the prose all count as declaring it. In the body's command blocks only \
-        well-known tools are looked for, since any other word may be the user's own program.",
+        or a mention in the prose all count as declaring it. It is only `info` for a well-known \
+        tool in the body's command blocks, which a reader sees, for a module that a script may \
+        find through `sys.path`, and for a package such as `numpy` that most others install, if \
+        the skill installs any.",
     help: "name it in `compatibility`, a manifest or the set-up text",
     basis: Basis::policy("skillspec; packaging, arXiv:2604.16911"),
     penalty: Some(5),
@@ -23,12 +26,17 @@ pub(crate) static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
-const MAX_NAMES: usize = 100;
+/// Each look-up searches the skill's text, so their number is bounded.
+const MAX_NAMES: usize = 200;
+
+/// Python packages that come with a great many others.
+static OFTEN_INCLUDED: WordSet =
+    WordSet::new("numpy scipy pandas matplotlib joblib tqdm packaging typing_extensions");
 
 fn check(subject: &Subject, hits: &mut Hits) {
     let mut search = DependencyCheck {
         declared: DeclaredDependencies::new(subject),
-        seen: FxHashSet::default(),
+        is_settled: FxHashMap::default(),
         hits,
     };
     for (index, document) in subject.documents.iter().enumerate() {
@@ -47,21 +55,22 @@ fn check(subject: &Subject, hits: &mut Hits) {
 
 struct DependencyCheck<'a> {
     declared: DeclaredDependencies<'a>,
-    seen: FxHashSet<String>,
+    /// For each name that was looked up, whether it is declared or reported.
+    is_settled: FxHashMap<String, bool>,
     hits: &'a mut Hits,
 }
 
 impl DependencyCheck<'_> {
-    /// Whether `name` has not been reported yet. Each look-up searches the skill's text, so they
-    /// stop after [`MAX_NAMES`] reports.
-    fn should_look_up(&self, name: &str) -> bool {
-        self.seen.len() < MAX_NAMES && !self.seen.contains(name)
+    /// Whether `name` is yet to be reported. It is looked up once.
+    fn lacks(&mut self, name: &str, is_declared: impl Fn(&DeclaredDependencies) -> bool) -> bool {
+        if !self.is_settled.contains_key(name) && self.is_settled.len() < MAX_NAMES {
+            self.is_settled.insert(name.to_owned(), is_declared(&self.declared));
+        }
+        self.is_settled.get(name) == Some(&false)
     }
 
-    fn needs(&self, program: &str) -> bool {
-        !commands::STANDARD.has(program)
-            && self.should_look_up(program)
-            && !self.declared.program(program)
+    fn needs(&mut self, program: &str) -> bool {
+        !commands::STANDARD.has(program) && self.lacks(program, |it| it.program(program))
     }
 
     fn blocks(&mut self, index: usize, document: &Document) {
@@ -77,7 +86,9 @@ impl DependencyCheck<'_> {
                         commands::locate(document.text(), block, &typed, command.span.start, &name);
                     // `if [ -f go.mod ]; then go …` runs only where the project brings its tool.
                     if !text::line_before(document.text(), span.start).contains("; then ") {
-                        self.report(Location::Text(index, span), "program", &name);
+                        self.report(Location::Text(index, span), "program", &name)
+                            .severity(Severity::Info)
+                            .penalty(1);
                     }
                 }
             }
@@ -98,12 +109,15 @@ impl DependencyCheck<'_> {
     fn packages(&mut self, index: usize, document: &Document, modules: Vec<&str>) {
         for module in modules {
             let package = imports::package_of(module).unwrap_or(module);
-            if self.should_look_up(package) && !self.declared.package(module, package) {
-                self.report(
-                    Location::Text(index, text::span_of(document.text(), module)),
-                    "package",
-                    package,
-                );
+            if !self.lacks(package, |it| it.package(module, package)) {
+                continue;
+            }
+            let may_be_there = OFTEN_INCLUDED.has(module) && self.declared.installs_with_pip()
+                || document.text().contains("sys.path") && package == module;
+            let place = Location::Text(index, text::span_of(document.text(), module));
+            let hit = self.report(place, "package", package);
+            if may_be_there {
+                hit.severity(Severity::Info).penalty(1);
             }
         }
         self.started(index, document);
@@ -118,8 +132,8 @@ impl DependencyCheck<'_> {
         }
     }
 
-    fn report(&mut self, place: Location, kind: &str, name: &str) {
-        self.seen.insert(name.to_owned());
-        self.hits.add(place, format!("the {kind} {} is needed and never declared", quote(name)));
+    fn report(&mut self, place: Location, kind: &str, name: &str) -> &mut Hit {
+        self.is_settled.insert(name.to_owned(), true);
+        self.hits.add(place, format!("the {kind} {} is needed and never declared", quote(name)))
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
+use skillspec_parser::Span;
 
 use super::{Document, Language, Subject, commands};
 use crate::text::{self, WordSet};
@@ -49,8 +50,10 @@ const ALSO_KNOWN_AS: &[(&str, &[&str])] = &[
 static EVERYDAY: WordSet = WordSet::new(
     "arrow bat click convert dot google http magic markdown regex requests rich schedule sharp tree",
 );
-const SETUP: [&str; 7] = ["install", "requir", "depend", "prerequisite", "need", " add ", "--with"];
-const MANIFESTS: [&str; 9] = [
+const SETUP_HEADINGS: [&str; 4] = ["install", "requir", "depend", "prerequisite"];
+const SETUP_LINES: [&str; 5] = ["need", " add ", "--with", "command -v", "which "];
+const MANIFESTS: [&str; 10] = [
+    "manifest",
     "requirements",
     "pyproject.toml",
     "package.json",
@@ -66,50 +69,49 @@ pub(crate) fn is_tool(program: &str) -> bool {
     TOOLS.has(program)
 }
 
-/// The text in which a skill may declare its dependencies. It is gathered on first use, because
-/// most skills never need it.
+/// Looks for the places where a skill declares a dependency.
 pub(crate) struct DeclaredDependencies<'a> {
     subject: &'a Subject<'a>,
-    /// The frontmatter, manifests and lines about set-up, passed through [`fold`].
-    setup: OnceCell<String>,
-    /// All the prose, passed through [`fold`].
-    prose: OnceCell<String>,
     /// The names of the skill's own modules, scripts and shell functions.
     own: OnceCell<FxHashSet<&'a str>>,
 }
 
 impl<'a> DeclaredDependencies<'a> {
     pub(crate) fn new(subject: &'a Subject<'a>) -> Self {
-        Self { subject, setup: OnceCell::new(), prose: OnceCell::new(), own: OnceCell::new() }
+        Self { subject, own: OnceCell::new() }
     }
 
     pub(crate) fn program(&self, name: &str) -> bool {
         let entries =
             ALSO_KNOWN_AS.iter().filter(|(programs, _)| programs.split(' ').any(|p| p == name));
         let mut aliases = entries.flat_map(|(_, aliases)| *aliases);
-        self.is_own(name) || self.names(name) || aliases.any(|alias| self.names(alias))
+        self.names(name) || aliases.any(|alias| self.names(alias)) || self.is_own(name)
     }
 
     pub(crate) fn package(&self, module: &str, package: &str) -> bool {
-        self.is_own(module) || self.names(package) || has(self.setup(), module)
+        self.is_own(module) || self.names(package) || module != package && self.has(module, false)
+    }
+
+    /// Whether the skill has its user install any Python package.
+    pub(crate) fn installs_with_pip(&self) -> bool {
+        self.subject.documents.iter().any(|document| {
+            document.path.contains("requirements")
+                || ["pip install", "uv add"].iter().any(|line| document.text().contains(line))
+        })
     }
 
     fn names(&self, name: &str) -> bool {
-        let prose = || self.prose.get_or_init(|| self.gather(prose_of));
-        !EVERYDAY.has(name) && has(prose(), name) || has(self.setup(), name)
+        self.has(name, !EVERYDAY.has(name))
     }
 
-    fn setup(&self) -> &str {
-        self.setup.get_or_init(|| self.gather(setup_of))
-    }
-
-    fn gather(&self, parts: for<'d> fn(&'d Document) -> Vec<&'d str>) -> String {
-        let mut all: Vec<_> = self.subject.documents.iter().flat_map(parts).collect();
-        let frontmatter = self.subject.skill.frontmatter();
-        let is_about_needs = |key: &str| !matches!(key, "name" | "description");
-        let fields = frontmatter.fields.iter().filter(|field| is_about_needs(&field.key));
-        all.extend(fields.map(|field| self.subject.skill.source().slice(field.value.span)));
-        fold(&all.join("\n"))
+    /// Whether `name` stands in the frontmatter, a manifest or text about set-up, or else anywhere
+    /// `in_prose`.
+    fn has(&self, name: &str, in_prose: bool) -> bool {
+        let skill = self.subject.skill;
+        let fields = skill.frontmatter().fields.iter();
+        let mut needs = fields.filter(|field| !matches!(&*field.key, "name" | "description"));
+        self.subject.documents.iter().any(|document| declares(document, name, in_prose))
+            || needs.any(|field| places(skill.source().slice(field.value.span), name).count() > 0)
     }
 
     fn is_own(&self, name: &str) -> bool {
@@ -125,36 +127,53 @@ impl<'a> DeclaredDependencies<'a> {
     }
 }
 
-/// Lower-cases `text` and writes `_` as `-`, since package names vary in both.
-fn fold(text: &str) -> String {
-    text.to_ascii_lowercase().replace('_', "-")
+/// Where `name` stands in `text` as a whole word. Package names vary in letter case and in `_` or
+/// `-`, so those do not count.
+fn places<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> + 't {
+    const COMMONEST_FIRST: &[u8] = b"-_ etaoinsrhldcumfpgwybvkxjqz";
+    let fold = |byte: &u8| if *byte == b'_' { b'-' } else { byte.to_ascii_lowercase() };
+    let (text, name) = (text.as_bytes(), name.as_bytes());
+    let rarity = |byte: &u8| memchr::memchr(*byte, COMMONEST_FIRST).unwrap_or(usize::MAX);
+    let rarest = name.iter().map(fold).enumerate().max_by_key(|(_, byte)| rarity(byte));
+    let (offset, byte) = rarest.unwrap_or_default();
+    let joins = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+    memchr::memchr2_iter(byte, byte.to_ascii_uppercase(), text).filter_map(move |at| {
+        let start = at.checked_sub(offset)?;
+        let end = start + name.len();
+        let is_same = text.get(start..end)?.iter().map(fold).eq(name.iter().map(fold));
+        (is_same && !joins(text[..start].last()) && !joins(text.get(end))).then_some(start)
+    })
 }
 
-fn has(folded: &str, name: &str) -> bool {
-    text::whole_words(folded, &fold(name)).next().is_some()
-}
-
-/// A Markdown document without its code blocks.
-fn prose_of<'d>(document: &'d Document) -> Vec<&'d str> {
-    let (text, Some(outline)) = (document.text(), document.outline()) else { return Vec::new() };
-    let starts = [0].into_iter().chain(outline.code_blocks.iter().map(|block| block.span.end));
-    let ends = outline.code_blocks.iter().map(|block| block.span.start).chain([text.len()]);
-    starts.zip(ends).filter_map(|(start, end)| text.get(start..end)).collect()
-}
-
-fn setup_of<'d>(document: &'d Document) -> Vec<&'d str> {
+fn declares(document: &Document, name: &str, in_prose: bool) -> bool {
     let text = document.text();
-    if text::mentions(text::file_name(&document.path), &MANIFESTS) {
-        return vec![text];
-    }
-    let lower = text.to_ascii_lowercase();
-    let marks = SETUP.iter().chain(&["command -v", "which "]);
-    let places = marks.flat_map(|mark| memchr::memmem::find_iter(lower.as_bytes(), mark));
-    let lines = places.map(|at| text::line_around(text, at));
-    let mut parts: Vec<_> = lines.filter(|line| !line.contains("require(")).collect();
-    parts.extend(text.split("# /// script").nth(1).and_then(|rest| rest.split("# ///").next()));
+    let is_prose = |at| {
+        in_prose && document.language == Language::Markdown && document.code_block_at(at).is_none()
+    };
+    let is_setup_line = |at| {
+        let line = text::line_around(text, at);
+        (text::mentions(line, &SETUP_HEADINGS) || text::mentions(line, &SETUP_LINES))
+            && !line.contains("require(")
+    };
+    let mut found = places(text, name).peekable();
+    found.peek().is_some()
+        && (is_manifest(document)
+            || found.any(|at| is_prose(at) || is_setup_line(at))
+            || setup_sections(document).any(|it| places(&text[it.range()], name).count() > 0))
+}
+
+/// A manifest has a well-known name, or is a file of settings that `SKILL.md` points to.
+fn is_manifest(document: &Document) -> bool {
+    let is_settings = matches!(text::extension(&document.path), "yaml" | "yml" | "toml" | "txt");
+    is_settings && document.depth == Some(1)
+        || text::mentions(text::file_name(&document.path), &MANIFESTS)
+}
+
+/// The sections about set-up, and a script's inline metadata.
+fn setup_sections<'d>(document: &'d Document) -> impl Iterator<Item = Span> + 'd {
+    let text = document.text();
+    let inline = text.split("# /// script").nth(1).and_then(|rest| rest.split("# ///").next());
     let headings = document.outline().into_iter().flat_map(|outline| &outline.headings);
-    let sections = headings.filter(|h| h.level > 1 && text::mentions(&h.text, &SETUP[..4]));
-    parts.extend(sections.map(|heading| &text[heading.section.range()]));
-    parts
+    let sections = headings.filter(|it| it.level > 1 && text::mentions(&it.text, &SETUP_HEADINGS));
+    sections.map(|heading| heading.section).chain(inline.map(|part| text::span_of(text, part)))
 }

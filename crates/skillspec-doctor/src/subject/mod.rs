@@ -6,11 +6,13 @@ pub(crate) mod contract;
 pub(crate) mod declared;
 pub(crate) mod documents;
 pub(crate) mod imports;
+pub(crate) mod nesting;
 pub(crate) mod paths;
 pub(crate) mod references;
 mod suppression;
+pub(crate) mod wording;
 
-use skillspec_harness::{Harness, Outcome};
+use skillspec_harness::{Harness, Misplaced, Outcome};
 use skillspec_parser::{Bundle, Obligation, Skill, Span, WalkProblem, files, tokens};
 
 pub(crate) use self::documents::{Document, Language};
@@ -21,9 +23,12 @@ use crate::location::Location;
 use crate::{ClientNote, Root, text};
 
 /// What loading a skill needs to know about the audit.
+#[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
     pub(crate) root: &'a Root,
     pub(crate) confine: bool,
+    /// Whether to ask if clients search the place where the skill lies.
+    pub(crate) judges_place: bool,
     pub(crate) harness: Option<Harness>,
     pub(crate) licences: &'a Finder,
 }
@@ -46,7 +51,9 @@ pub(crate) struct Subject<'a> {
     pub(crate) suppressions: Vec<Suppression>,
     pub(crate) contract: Option<contract::CheckedContract>,
     pub(crate) clients: Vec<ClientNote>,
+    pub(crate) misplaced: Option<Misplaced>,
     pub(crate) body_tokens: usize,
+    /// Whether the entry file is a link, in a place that a client which skips links may read.
     pub(crate) entry_is_link: bool,
     pub(crate) has_licence: bool,
     pub(crate) foreign: bool,
@@ -69,15 +76,20 @@ impl<'a> Subject<'a> {
         around: &Surroundings,
     ) -> Self {
         let (folder, foreign) = (skill.folder(), around.is_foreign());
-        let (entry, entry_is_link) = (Document::entry(skill), skill.path().is_symlink());
+        let entry = Document::entry(skill);
+        let owner = || folder.parent().and_then(skillspec_harness::owner_of);
+        let entry_is_link = skill.path().is_symlink()
+            && !(around.judges_place && owner().is_some_and(Harness::follows_file_links));
         let (others, unread) = documents::read(folder, &bundle, &entry.path);
         let mut documents = vec![entry];
         documents.extend(others);
+        let misplaced = around.judges_place.then(|| skillspec_harness::misplaced(folder)).flatten();
         let prose = contract.as_ref().and_then(|contract| contract.prose_file);
         Self {
             references: references::trace(skill, &bundle, &mut documents, prose),
             suppressions: suppression::find(&documents),
-            clients: notes(skill, entry_is_link),
+            clients: notes(skill, entry_is_link, misplaced),
+            misplaced,
             body_tokens: tokens::estimate(skill.body()),
             entry_is_link,
             has_licence: bundle.files.iter().any(|file| licence::is_licence_file(&file.path))
@@ -147,7 +159,17 @@ impl<'a> Subject<'a> {
 
     /// The notes on the clients that the audit is for.
     pub(crate) fn client_notes(&self) -> impl Iterator<Item = &ClientNote> {
-        self.clients.iter().filter(|note| self.harness.is_none_or(|only| only == note.client))
+        self.clients.iter().filter(|note| self.is_for(note.client))
+    }
+
+    /// Whether the audit is for `client`, alone or among all.
+    pub(crate) fn is_for(&self, client: Harness) -> bool {
+        self.harness.is_none_or(|only| only == client)
+    }
+
+    /// The bundled text file at `path`, with its index.
+    pub(crate) fn document(&self, path: &str) -> Option<(usize, &Document<'a>)> {
+        self.documents.iter().enumerate().find(|(_, document)| document.path == path)
     }
 
     pub(crate) fn hard_rules(&self) -> impl Iterator<Item = &'a Obligation> {
@@ -174,10 +196,12 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn notes(skill: &Skill, is_link: bool) -> Vec<ClientNote> {
+fn notes(skill: &Skill, is_link: bool, misplaced: Option<Misplaced>) -> Vec<ClientNote> {
     let is_plain = skillspec_harness::loads_everywhere(skill);
     let note = |&client: &Harness| {
+        let unreached = misplaced.filter(|it| it.client == client && it.is_skipped);
         let (loads, reason) = match (!is_plain).then(|| client.load(skill)) {
+            _ if unreached.is_some() => (false, unreached.map(|it| it.reason)),
             _ if is_link && !client.follows_file_links() => (false, Some("`SKILL.md` is a link")),
             Some(read) if read.outcome != Outcome::Loaded => (read.loads(), read.reason),
             _ => (true, None),

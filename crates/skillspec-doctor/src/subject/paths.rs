@@ -86,9 +86,23 @@ fn leading_words(before: &str) -> impl DoubleEndedIterator<Item = &str> {
     command.split_whitespace().filter(move |word| !is_noise(word))
 }
 
+/// Whether the separator that ends `before` starts no command: it opens the arguments of a function
+/// or the items of an array, or it stands inside quotes.
+fn is_data(before: &str) -> bool {
+    let Some(at) = before.rfind(['|', ';', '&', '(']) else { return false };
+    let (head, opens) = (&before[..at], before[at..].starts_with('('));
+    let is_quoted = ['"', '\''].iter().any(|quote| head.matches(*quote).count() % 2 == 1);
+    match opens {
+        true => head.ends_with(|c: char| c.is_alphanumeric() || "_=".contains(c)),
+        false => is_quoted && !head.contains("$("),
+    }
+}
+
 fn command_form(before: &str) -> Option<PathUse> {
     match leading_words(before).rfind(|word| !word.starts_with('-')) {
-        None if leading_words(before).next().is_none() => Some(PathUse::Program),
+        None if leading_words(before).next().is_none() && !is_data(before) => {
+            Some(PathUse::Program)
+        }
         Some(word) if INTERPRETERS.has(word) => Some(PathUse::Script),
         _ => None,
     }

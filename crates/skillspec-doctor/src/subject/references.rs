@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
@@ -15,6 +15,8 @@ use crate::text::{self, WordSet};
 /// Folders that skills keep their own files in.
 static OWN_FOLDERS: WordSet =
     WordSet::new("references reference scripts assets templates resources");
+/// How many words of a line are tried as the name of a neighbouring skill.
+const MAX_NEIGHBOURS: usize = 6;
 const PLACEHOLDER: [char; 7] = ['<', '>', '{', '}', '*', '$', '['];
 
 pub(crate) struct Reference {
@@ -32,11 +34,13 @@ pub(crate) enum Resolution {
     OtherCase(String),
     /// A bundled file that is named through the folder where its author keeps the skill.
     ThroughFixedPath(String),
-    /// Nothing is at this path of the skill. It is `certain` that the skill's own file is meant
-    /// if the path starts with the variable for the skill's folder.
-    Missing { path: String, certain: bool },
-    /// A path above the skill's folder, which may still be a file of the skill's plugin.
-    Outside { path: String, in_plugin: bool },
+    /// Nothing is at this path, which starts from the skill's folder and may leave it. It is
+    /// `certain` that the skill's own file is meant if the path starts with the variable for that
+    /// folder. `corrected` is the path as written with one `../` fewer or more, if that exists.
+    Missing { path: String, certain: bool, corrected: Option<String> },
+    /// A path above the skill's folder. It `travels` with the skill if both are parts of one plugin,
+    /// or of the project that the skill is installed in.
+    Outside { path: String, travels: bool },
 }
 
 impl Resolution {
@@ -56,8 +60,8 @@ pub(crate) fn trace(
     documents: &mut [Document],
     prose: Option<&str>,
 ) -> Vec<Reference> {
-    let resolver =
-        Resolver { skill, bundle, lower_case: OnceCell::new(), repository: OnceCell::new() };
+    let (lower_case, repository, linked_folder) = Default::default();
+    let resolver = Resolver { skill, bundle, lower_case, repository, linked_folder };
     let by_path: FxHashMap<String, usize> =
         documents.iter().enumerate().skip(1).map(|(n, d)| (d.path.clone(), n)).collect();
     let mut queue = VecDeque::from([0]);
@@ -74,7 +78,9 @@ pub(crate) fn trace(
             let document = &mut documents[next];
             if document.depth.is_none() {
                 document.depth = depth;
-                if document.language == Language::Markdown && !document.is_sample() {
+                // A change log names files that have since moved or gone.
+                let is_history = text::file_name(&document.path).starts_with("CHANGELOG");
+                if document.language == Language::Markdown && !document.is_sample() && !is_history {
                     queue.push_back(next);
                 }
             }
@@ -88,6 +94,8 @@ struct Resolver<'a> {
     bundle: &'a Bundle,
     lower_case: OnceCell<FxHashMap<String, &'a str>>,
     repository: OnceCell<Option<&'a Path>>,
+    /// If the entry file is a link, the folder of the file behind it.
+    linked_folder: OnceCell<Option<PathBuf>>,
 }
 
 impl Resolver<'_> {
@@ -95,8 +103,9 @@ impl Resolver<'_> {
         let Some(outline) = document.outline() else { return };
         let (text, first) = (document.text(), references.len());
         let base = document.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let mut add = |written: &str, span, form| {
+        let mut add = |written: &str, span: Span, form| {
             let target = self.resolve(written, base, form);
+            let target = target.filter(|target| !self.is_elsewhere(target, text, span, form));
             references.extend(target.map(|target| Reference {
                 document: index,
                 span,
@@ -130,20 +139,58 @@ impl Resolver<'_> {
             Some(path) if form == PathUse::Link || written.starts_with("../") => path,
             _ => from_top,
         };
-        if path == ".." || path.starts_with("../") {
-            let is_meant = form == PathUse::Link || certain || self.is_beside(&path);
-            return is_meant
-                .then(|| Resolution::Outside { in_plugin: self.is_in_plugin(&path), path });
+        let missing = |path| {
+            let corrected = self.with_other_depth(written, base);
+            Some(Resolution::Missing { path, certain, corrected })
+        };
+        let is_sure = form == PathUse::Link || certain;
+        if is_outside(&path) {
+            // Any other relative path may be one of the user's project.
+            let names_skill_file =
+                || path.split('/').any(|part| matches!(part, "SKILL.md" | "references"));
+            return match (is_sure || has_extension(&path)).then(|| self.exists(&path))? {
+                true => Some(Resolution::Outside { travels: self.travels(&path), path }),
+                false if is_sure || names_skill_file() => missing(path),
+                false => None,
+            };
         }
         let folder = path.split_once('/').map_or("", |(folder, _)| folder);
         let could_be_own = OWN_FOLDERS.has(folder) || self.bundle.has_folder(folder);
         match self.through_own_name(written) {
-            None if form == PathUse::Link || certain => Some(Resolution::Missing { path, certain }),
+            None if is_sure => missing(path),
             None if could_be_own && has_extension(&path) && !self.is_in_repository(&path) => {
-                Some(Resolution::Missing { path, certain })
+                missing(path)
             }
             other => other,
         }
+    }
+
+    /// `written` with one `../` fewer or one more, if exactly one of the two leads somewhere.
+    fn with_other_depth(&self, written: &str, base: &str) -> Option<String> {
+        let leads_somewhere = |written: &String| match self.normalize(base, written) {
+            Some(path) if is_outside(&path) => self.exists(&path),
+            Some(path) => self.bundle.file(&path).is_some(),
+            None => false,
+        };
+        let fewer = written.strip_prefix("../")?.to_owned();
+        let mut found = [fewer, format!("../{written}")].into_iter().filter(leads_somewhere);
+        found.next().filter(|_| found.next().is_none())
+    }
+
+    /// Whether a file that seems to be missing is where the text means it to be: beside the file
+    /// that a linked `SKILL.md` stands for, or in a neighbouring skill that its sentence names.
+    fn is_elsewhere(&self, target: &Resolution, text: &str, span: Span, form: PathUse) -> bool {
+        let Resolution::Missing { path, certain: false, .. } = target else { return false };
+        let linked = self.linked_folder.get_or_init(|| {
+            let entry = Some(self.skill.path()).filter(|entry| entry.is_symlink())?;
+            files::real_path(entry).parent().map(Path::to_owned)
+        });
+        let around = [text::line_around(text, span.start), text::sentence_before(text, span.start)];
+        let words =
+            around.iter().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '-'));
+        let mut names = words.filter(|word| word.contains('-')).take(MAX_NEIGHBOURS);
+        linked.as_ref().is_some_and(|folder| folder.join(path).exists())
+            || form != PathUse::Link && names.any(|name| self.exists(&format!("../{name}/{path}")))
     }
 
     /// `path` relative to the skill's folder, if it is written in the folder `base`. Returns `None`
@@ -181,23 +228,29 @@ impl Resolver<'_> {
             || place.starts_with('$') && place.contains("HOME")
             || place.contains("skills/") && !place.contains(PLACEHOLDER);
         let is_sample = place.contains("path/to") || place.contains("...");
-        let target =
-            if is_fixed && !is_sample { Resolution::ThroughFixedPath } else { Resolution::Found };
+        // A project's own skill may name its files from the project's root.
+        let is_home = place.starts_with('.') && self.skill.folder().ends_with(place);
+        let is_fragile = is_fixed && !is_sample && !is_home;
+        let target = if is_fragile { Resolution::ThroughFixedPath } else { Resolution::Found };
         Some(target(inside.to_owned()))
     }
 
-    /// Whether a path outside the skill names a file of a neighbouring skill, and not one of the
-    /// user's project.
-    fn is_beside(&self, path: &str) -> bool {
-        let names_skill_file =
-            path.split('/').any(|part| matches!(part, "SKILL.md" | "references"));
-        has_extension(path) && (names_skill_file || self.skill.folder().join(path).is_file())
+    /// Whether anything is at `path`. Above a linked folder, a `..` may be read in two ways.
+    fn exists(&self, path: &str) -> bool {
+        let file = self.skill.folder().join(path);
+        file.exists() || files::normalize(&file).exists()
     }
 
-    fn is_in_plugin(&self, path: &str) -> bool {
-        let file = files::normalize(&self.skill.folder().join(path));
-        let mut above = self.skill.folder().ancestors().filter(|above| file.starts_with(above));
-        file.exists() && above.any(skillspec_harness::is_plugin)
+    fn travels(&self, path: &str) -> bool {
+        let folder = self.skill.folder();
+        let file = files::normalize(&folder.join(path));
+        let mut above = folder.ancestors().filter(|above| file.starts_with(above));
+        // Clients keep a project's skills in hidden folders, such as `.claude/skills`.
+        let is_installed_in = |project: &Path| {
+            files::slashed(&files::relative(folder, project)).starts_with('.')
+                && git::repository_of(folder) == Some(project)
+        };
+        above.any(|top| skillspec_harness::is_plugin(top) || is_installed_in(top))
     }
 
     /// Whether `path` exists in the repository around the skill, whose files the skill may well
@@ -215,7 +268,7 @@ fn in_a_home(path: &str, form: PathUse) -> Option<Resolution> {
     let is_sample =
         path.contains(PLACEHOLDER) || user.starts_with("user") || user.starts_with("you");
     let is_used = matches!(form, PathUse::Link | PathUse::Script) && has_extension(path);
-    (is_used && !is_sample).then(|| Resolution::Outside { path: path.to_owned(), in_plugin: false })
+    (is_used && !is_sample).then(|| Resolution::Outside { path: path.to_owned(), travels: false })
 }
 
 /// The path of a link to a local file, and where it is written.
@@ -238,4 +291,9 @@ fn is_own_folder_variable(word: &str) -> bool {
 pub(crate) fn has_extension(path: &str) -> bool {
     let extension = text::extension(path);
     (1..=8).contains(&extension.len()) && extension.starts_with(|c: char| c.is_ascii_alphabetic())
+}
+
+/// Whether a path from the skill's folder leaves it.
+pub(crate) fn is_outside(path: &str) -> bool {
+    path == ".." || path.starts_with("../")
 }

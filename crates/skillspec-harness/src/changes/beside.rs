@@ -38,7 +38,8 @@ pub fn restore_file(file: &Path) -> PathBuf {
 }
 
 /// The file whose records `path` holds; `None` if `path` is not a restore file.
-pub(crate) fn recorded_file(path: &Path) -> Option<PathBuf> {
+#[doc(hidden)]
+pub fn recorded_file(path: &Path) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?.strip_prefix('.')?.strip_suffix(SUFFIX)?;
     Some(path.with_file_name(name))
 }

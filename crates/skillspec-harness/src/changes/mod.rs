@@ -20,7 +20,7 @@ use serde_json::{Map, Value};
 use skillspec_parser::files::ReadError;
 
 pub use self::authored::as_authored;
-pub(crate) use self::beside::recorded_file;
+pub use self::beside::recorded_file;
 pub use self::beside::restore_file;
 pub use self::manifest::{Manifest, Selection};
 pub use self::record::Record;

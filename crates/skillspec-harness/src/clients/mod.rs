@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use skillspec_parser::Skill;
 
-pub(crate) use self::codex::SIDECAR as CODEX_SIDECAR;
+pub use self::codex::SIDECAR as CODEX_SIDECAR;
 use crate::changes::{Change, Edit, block};
 use crate::loading::{MANUAL, Quirk};
 use crate::startup::{Agent, HookTable};

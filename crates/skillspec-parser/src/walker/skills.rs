@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Listing;
 use super::problem::{WalkProblem, WalkProblemKind};
 use super::traversal::{Visit, Walker};
 use crate::{Skill, skip};
@@ -37,14 +38,24 @@ impl Walker {
     ///
     /// A skill is a folder that holds `SKILL.md` in any letter case. One inside another is not
     /// returned: it is among the files of that skill's [`Bundle`](crate::Bundle).
-    pub fn skills(mut self, root: &Path) -> Walk {
+    pub fn skills(self, root: &Path) -> Walk {
+        self.skills_showing(root, |_, _| ())
+    }
+
+    /// Like [`Walker::skills`], and shows each folder that it lists to `seen`.
+    #[doc(hidden)]
+    pub fn skills_showing(mut self, root: &Path, mut seen: impl FnMut(&Path, &Listing)) -> Walk {
         if root.is_file() {
             return Walk { skills: vec![root.to_owned()], problems: Vec::new() };
         }
         let mut found = Walk::default();
         self.start(root);
         while let Some(mut candidate) = self.next_candidate() {
-            match self.enter(&mut candidate) {
+            let visit = self.enter(&mut candidate);
+            if let Visit::Folder(listing) = &visit {
+                seen(&candidate.path, listing);
+            }
+            match visit {
                 Visit::Folder(listing) => match self.entry_file(&candidate, &listing) {
                     Some(entry_file) => found.skills.push(entry_file),
                     None => {

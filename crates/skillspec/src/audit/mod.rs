@@ -1,5 +1,6 @@
 //! `skillspec doctor`: audits skills, and shows one result in several formats.
 
+mod advice;
 mod args;
 mod explain;
 mod for_programs;
@@ -64,11 +65,14 @@ pub(crate) fn run(Command::Doctor(args): Command, env: &Env) -> Result<Status, C
         repair::preview(&report, paths);
         return passes(&report.summary);
     }
-    if args.fix && repair::apply(&report, paths)? {
-        report = audit(job.find()?);
+    if args.fix {
+        report = repair::apply(report, paths, || Ok(audit(job.find()?)))?;
     }
     if let Some(path) = &args.write_baseline {
         return write_baseline(&report, paths, &env.absolute(path));
+    }
+    if args.all || !args.rule.is_empty() || report.skills.len() == 1 {
+        advice::add(&mut report, paths.roots);
     }
     if args.github {
         for_programs::annotate(&report, paths);

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use skillspec_doctor::{Finding, Level, Rule, Severity, SkillReport, Summary};
+use skillspec_doctor::{Finding, Group, Level, Rule, Severity, SkillReport, Summary};
 use skillspec_harness::Harness;
 
 use crate::output::{count, number};
@@ -65,21 +65,32 @@ pub(super) fn of_skill(skill: &SkillReport, findings: &[Finding]) -> Vec<(&'stat
     lines.into_iter().filter(|(_, text)| !text.is_empty()).collect()
 }
 
-/// What each rule adds to a skill's score, the most first.
+/// Rules that name no fault in the skill's text.
+const ADVICE: [&str; 2] = ["no-contract", "no-evidence"];
+
+/// What each rule adds to a skill's score. What stops the skill from loading comes first, then
+/// the other faults by severity and size, and advice last.
 fn causes(findings: &[Finding]) -> Vec<(&'static str, u32)> {
-    let mut causes: Vec<(&str, u32)> = Vec::new();
+    let mut causes: Vec<(&str, Severity, u32)> = Vec::new();
     for finding in findings.iter().filter(|finding| finding.penalty > 0) {
-        match causes.iter_mut().find(|(rule, _)| *rule == finding.rule) {
-            Some((_, points)) => *points += finding.penalty,
-            None => causes.push((finding.rule, finding.penalty)),
+        match causes.iter_mut().find(|(rule, ..)| *rule == finding.rule) {
+            Some((.., points)) => *points += finding.penalty,
+            None => causes.push((finding.rule, finding.severity, finding.penalty)),
         }
     }
-    causes.sort_by_key(|(_, points)| Reverse(*points));
-    causes
+    let is_skipped = causes.iter().any(|(rule, ..)| *rule == "client-load");
+    causes.sort_by_key(|&(rule, severity, points)| {
+        let stops_loading = is_skipped
+            && (rule == "description-missing"
+                || Rule::find(rule).is_ok_and(|rule| rule.group == Group::Loading));
+        let weight = Reverse((severity, points));
+        (ADVICE.contains(&rule), !stops_loading, rule == "client-load", weight)
+    });
+    causes.into_iter().map(|(rule, _, points)| (rule, points)).collect()
 }
 
 pub(super) fn main_cause(findings: &[Finding]) -> &'static str {
-    causes(findings).first().map_or("", |(rule, _)| rule)
+    causes(findings).first().map(|(rule, _)| *rule).filter(|it| !ADVICE.contains(it)).unwrap_or("")
 }
 
 pub(super) fn how_many(findings: &[Finding], severity: Severity) -> usize {

@@ -14,18 +14,38 @@ use crate::escape;
 use crate::output::count;
 use crate::output::style::{BAD, GOOD};
 
-/// Makes the repairs, and says whether there were any. A file that cannot be written stops no other.
-pub(super) fn apply(report: &Report, paths: Paths) -> Result<bool, CliError> {
-    let changes = fix::plan(report, paths.roots);
+/// One repair can show another fault, as when mended YAML turns out to have no name.
+const MAX_ROUNDS: usize = 4;
+
+/// Makes the repairs until none is left, and returns the report on the repaired files.
+pub(super) fn apply(
+    mut report: Report,
+    paths: Paths,
+    audit_again: impl Fn() -> Result<Report, CliError>,
+) -> Result<Report, CliError> {
+    for _ in 0..MAX_ROUNDS {
+        let changes = fix::plan(&report, paths.roots);
+        if changes.is_empty() {
+            note_left_alone(&report, &changes);
+            break;
+        }
+        write(&changes, paths)?;
+        report = audit_again()?;
+    }
+    Ok(report)
+}
+
+/// A file that cannot be written stops no other.
+fn write(changes: &[Change], paths: Paths) -> Result<(), CliError> {
     let mut failure = None;
-    for change in &changes {
+    for change in changes {
         let file = paths.file(change.target, &change.file);
         match change.apply() {
             Ok(()) => notice!("{GOOD}fixed{GOOD:#} {}: {}", escape::line(&file), rules(change)),
             Err(error) => failure = failure.or(Some(CliError::write(file.as_ref(), error))),
         }
     }
-    failure.map_or(Ok(!changes.is_empty()), Err)
+    failure.map_or(Ok(()), Err)
 }
 
 /// Prints a patch that `git apply` takes. What a patch cannot say goes to stderr.
@@ -48,6 +68,15 @@ pub(super) fn preview(report: &Report, paths: Paths) {
         count(findings, "finding"),
         count(changes.len(), "file")
     );
+    note_left_alone(report, &changes);
+}
+
+fn note_left_alone(report: &Report, changes: &[Change]) {
+    let planned: usize = changes.iter().map(|change| change.rules.len()).sum();
+    if let left @ 1.. = report.summary.fixable.saturating_sub(planned) {
+        let findings = count(left, "finding");
+        notice!("`--fix` leaves {findings} in signed skills or behind links out of the target");
+    }
 }
 
 fn rules(change: &Change) -> String {

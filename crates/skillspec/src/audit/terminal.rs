@@ -43,7 +43,12 @@ pub(super) fn print(report: &Report, paths: Paths, in_full: bool, urgent: Severi
     }
     let tally = overview::tally(&report.summary);
     let headline = |subject: &str| outln!("{BOLD}{}{BOLD:#}: {tally}", escape::line(subject));
-    let library = format!("{} in {}", count(ranked.len(), "skill"), paths.title());
+    let copies = match report.summary.copies {
+        0 => String::new(),
+        1 => " (1 is a copy)".to_owned(),
+        copies => format!(" ({} are copies)", number(copies)),
+    };
+    let library = format!("{}{copies} in {}", count(ranked.len(), "skill"), paths.title());
     match ranked[..] {
         [] => headline(&library),
         [(skill, findings)] => {
@@ -108,9 +113,10 @@ fn ranking(ranked: &[(&SkillReport, &[Finding])], paths: Paths) {
     let titles = ["score", "level", "skill", "errors", "warnings", "main cause"];
     outln!();
     table::print_titled("><<>><", BOLD, titles, shown.iter().map(row));
-    if let Some((next, _)) = ranked.get(shown.len()) {
-        let rest = number(ranked.len() - shown.len());
-        outln!("{DIM}       and {rest} more that score {} or less{DIM:#}", next.score);
+    let originals = ranked[shown.len()..].iter().filter(|(skill, _)| skill.copy_of.is_none());
+    if let Some(highest) = originals.clone().map(|(skill, _)| skill.score).max() {
+        let rest = number(originals.count());
+        outln!("{DIM}       and {rest} more that score {highest} or less{DIM:#}");
     }
 }
 

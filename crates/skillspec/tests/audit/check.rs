@@ -9,7 +9,6 @@ fn repository() -> Sandbox {
     let skill = |name: &str, about: &str, body: &str| {
         format!("---\nname: {name}\ndescription: {about}\n---\n\n{body}\n")
     };
-    sandbox.write("skillspec.toml", "[doctor.rules]\nduplicate-name = 'off'\n");
     sandbox.write("AGENTS.md", "Never run `git stash`.\n");
     let steps = "# Sums\n\nNever run `git push`.\n\n1. Read the ledger.\n2. Total each column.";
     sandbox.write(

@@ -7,10 +7,12 @@ use xtask::{audit, sandbox};
 #[ignore = "needs the data set"]
 fn every_case_is_right() {
     let shared = xtask::data_set();
-    let mut cases = audit::cases(&sandbox!(), &shared);
-    assert_eq!(cases.len(), 61);
-    cases.retain(|(_, wrong)| !wrong.is_empty());
-    assert!(cases.is_empty(), "{cases:#?}");
+    for (set, count) in [("cases", 61), ("repository-cases", 13)] {
+        let mut cases = audit::cases(&sandbox!(), &shared, set);
+        assert_eq!(cases.len(), count);
+        cases.retain(|(_, wrong)| !wrong.is_empty());
+        assert!(cases.is_empty(), "{cases:#?}");
+    }
 }
 
 #[test]

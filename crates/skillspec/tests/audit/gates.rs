@@ -33,7 +33,7 @@ fn the_listing_budget_and_one_client_can_be_enforced() {
 fn settings_apply_by_rule_and_by_path() {
     let sandbox = sandbox!();
     for folder in ["skills/a", "skills/old/b", "vendor/c"] {
-        sandbox.write(&format!("{folder}/SKILL.md"), skill("x", BROKEN));
+        sandbox.write(&format!("{folder}/SKILL.md"), skill("x", &format!("{BROKEN} {folder}")));
     }
     let settings = "[doctor]\nexclude = ['vendor']\n\
         rules = { name-mismatch = 'off', duplicate-name = 'info', licence-missing = 'off' }\n\

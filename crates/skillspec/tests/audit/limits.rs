@@ -36,7 +36,7 @@ fn a_pipe_is_not_opened() {
 #[test]
 fn a_flood_of_one_fault_is_cut_short() {
     let sandbox = sandbox!();
-    let links: String = (0..500).map(|n| format!("[a](references/n{n}.md) ")).collect();
+    let links: String = (0..500).map(|n| format!("[a](n{n}.md) ")).collect();
     sandbox.write("a/SKILL.md", skill("a", &links));
     let output = doctor(&sandbox, "--rule reference-missing").ok().stdout;
     assert!(

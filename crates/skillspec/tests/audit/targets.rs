@@ -171,3 +171,26 @@ fn a_clone_runs_nothing_reads_nothing_outside_and_hides_nothing() {
     assert!(found.contains(&hidden) && found.contains(&"skills/out symlink-fragile".to_owned()));
     assert!(!names(&sandbox, &url).contains("private") && !ran.exists());
 }
+
+#[test]
+fn copies_count_once_in_findings_and_in_the_listing() {
+    let sandbox = xtask::sandbox!();
+    let text = skill("a", "See [the notes](notes.md).");
+    sandbox.write("skills/a/SKILL.md", &text);
+    let alone = doctor(&sandbox, ". --json").ok().json();
+    for copy in [".claude/skills/a", ".agents/skills/a", "plugins/p/skills/a"] {
+        sandbox.write(&format!("{copy}/SKILL.md"), &text);
+    }
+    let all = doctor(&sandbox, ". --json").ok().json();
+    assert_eq!(all["findings"], alone["findings"]);
+    assert_eq!(all["summary"]["listing_tokens"], alone["summary"]["listing_tokens"]);
+    assert_eq!(
+        (&all["summary"]["copies"], &all["skills"][0]["copy_of"]),
+        (&3.into(), &"skills/a".into())
+    );
+    assert_eq!(all["skills"][0]["score"], alone["skills"][0]["score"]);
+
+    let count = |args: &str| doctor(&sandbox, args).ok().stdout.matches("`notes.md`").count();
+    assert_eq!(count(". --jsonl"), 1);
+    assert_eq!((1..=3).map(|n| count(&format!(". --json --shard {n}/3"))).sum::<usize>(), 1);
+}

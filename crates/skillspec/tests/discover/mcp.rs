@@ -156,6 +156,7 @@ fn a_manifest_lists_exactly_what_can_be_read() {
     put("logo.png", b"\x89PNG\r\n\x1a\n\0\0");
     put("node_modules/a/package.json", b"{}");
     put(".git/config", b"[remote]");
+    put(".SKILL.md.skillspec", b"{}");
     for (target, link) in [(".git/config", "config"), ("gone", "dangling"), (".", "loop")] {
         std::os::unix::fs::symlink(target, sandbox.path(SKILLS).join("kit").join(link)).unwrap();
     }

@@ -79,3 +79,13 @@ fn a_mistyped_name_gets_the_nearest() {
     let output = run(&claude(3), "budget postgres-l").exits(2);
     assert!(output.stderr.contains("did you mean `postgres-1`?"), "{output}");
 }
+
+#[test]
+fn a_plugin_in_the_folder_of_skills_counts_and_a_plain_group_does_not() {
+    let home = xtask::sandbox!();
+    home.write("~/.claude/skills/books/.claude-plugin/plugin.json", r#"{"name": "books"}"#);
+    home.write("~/.claude/skills/books/skills/totals/SKILL.md", skill("totals", "d", ""));
+    home.write("~/.claude/skills/group/skills/rates/SKILL.md", skill("rates", "d", ""));
+    let claude = report(&home, "budget --harness claude");
+    assert_eq!(items(&claude["skills"]).map(|s| &s["name"]).collect::<Vec<_>>(), ["books:totals"]);
+}

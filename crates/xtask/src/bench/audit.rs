@@ -23,11 +23,18 @@ pub(super) fn run(bench: &Bench) {
 
 fn quality(bench: &Bench, sandbox: &Sandbox) {
     #[cfg(unix)]
+    for (set, what) in
+        [("cases", "cases from bug reports"), ("repository-cases", "cases from whole repositories")]
     {
-        let cases = audit::cases(sandbox, &bench.shared);
+        let cases = audit::cases(sandbox, &bench.shared, set);
         let right = cases.iter().filter(|(_, wrong)| wrong.is_empty()).count();
-        let (what, all) = ("audit cases right, lines included", cases.len());
-        bench.at_least(what, right as f64, all as f64, format!("of {all}"));
+        let all = cases.len();
+        bench.at_least(
+            &format!("{what} that are right"),
+            right as f64,
+            all as f64,
+            format!("of {all}"),
+        );
     }
     audit::write_whole_corpus(&bench.shared, &sandbox.path("whole"));
     for (folder, detail) in [("whole", "bundled files recreated"), ("corpus", "without them")] {
@@ -48,7 +55,7 @@ fn peers(bench: &Bench, sandbox: &Sandbox) {
         bench.speedup_at_least(&format!("times as fast as {name}"), costs, target);
     };
     if let Some(agnix) = &bench.agnix {
-        against("`agnix --format json`", agnix, ["--format", "json", "corpus"], 9, 3.0);
+        against("`agnix --format json`", agnix, ["--format", "json", "corpus"], 15, 4.0);
     }
     if let Some(reference) = &bench.reference {
         against("the reference's `doctor`", reference, ["doctor", "--json", "corpus"], 3, 40.0);
@@ -61,7 +68,7 @@ fn growth(bench: &Bench, sandbox: &Sandbox) {
     let mut small = || sandbox.command(["doctor", "--json", "once"]);
     let mut large = || sandbox.command(["doctor", "--json", "tenfold"]);
     let costs = compare(5, [&mut large, &mut small]);
-    bench.ratio_at_most("time for ten times the skills, overlap included", costs, 12.0);
+    bench.ratio_at_most("time for ten times the skills, overlap included", costs, 11.0);
 }
 
 fn registry(bench: &Bench, sandbox: &Sandbox) {

@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 
 use super::Claude;
 use crate::clients::Client;
-use crate::plugin::{declared_paths, manifest_files};
+use crate::disk::file_name;
+use crate::plugin::{MARKETPLACE, declared_paths, manifest_files};
 use crate::startup::HookTable;
 use crate::{Machine, Root, View};
 
@@ -54,6 +55,23 @@ pub(super) fn hooks(view: &View) -> Vec<HookTable> {
 
 /// The name, folder and marketplace entry of each enabled plugin.
 fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
+    let mut plugins = from_marketplaces(view);
+    plugins.extend(among_skills(view));
+    plugins
+}
+
+/// The plugins that lie in a folder of skills, where the client loads them without installation.
+fn among_skills(view: &View) -> Vec<(String, PathBuf, Value)> {
+    let in_project = Root::in_project(view.machine, &[".claude/skills"]).into_iter();
+    let roots = Claude.user_root(view.machine).into_iter().chain(in_project.map(|root| root.path));
+    let folders = roots.flat_map(|root| root.read_dir().into_iter().flatten().flatten());
+    let mut plugins: Vec<_> = folders.map(|entry| entry.path()).collect();
+    plugins.retain(|folder| folder.join(".claude-plugin/plugin.json").is_file());
+    plugins.sort();
+    plugins.into_iter().map(|folder| (file_name(&folder), folder, Value::Null)).collect()
+}
+
+fn from_marketplaces(view: &View) -> Vec<(String, PathBuf, Value)> {
     let Some(registry) = registry(view.machine).filter(|file| file.exists()) else {
         return Vec::new();
     };
@@ -72,9 +90,7 @@ fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
         let install = install_here(view.machine, &installed["plugins"][key])?;
         let location = markets[market]["installLocation"].as_str().map(Path::new);
         let catalogue = catalogues.entry(market).or_insert_with(|| {
-            location
-                .map(|folder| view.settings(&folder.join(".claude-plugin/marketplace.json")))
-                .unwrap_or_default()
+            location.map(|folder| view.settings(&folder.join(MARKETPLACE))).unwrap_or_default()
         });
         let mut entries = catalogue["plugins"].as_array().into_iter().flatten();
         let entry = entries.find(|entry| entry["name"] == name).cloned().unwrap_or_default();

@@ -22,7 +22,7 @@ use crate::{
 pub(super) struct Codex;
 
 /// The file beside `SKILL.md` that holds a skill's settings for Codex.
-pub(crate) const SIDECAR: &str = "agents/openai.yaml";
+pub const SIDECAR: &str = "agents/openai.yaml";
 const IMPLICIT: &str = "allow_implicit_invocation";
 
 impl Codex {

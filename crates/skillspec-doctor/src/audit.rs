@@ -12,11 +12,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillspec_parser::files::ReadError;
 use skillspec_parser::files::real_path;
-use skillspec_parser::walker::Walker;
+use skillspec_parser::walker::{self, Walker};
 use skillspec_parser::{Bundle, Skill, WalkProblem};
 
+use crate::folders::Folders;
 use crate::library::{Library, Listing, SkillInfo};
-use crate::licence::Finder;
 use crate::reporter::{Examined, Reporter};
 use crate::rule::{Check, Hits, Located, Location};
 use crate::subject::{self, Subject, Surroundings};
@@ -51,7 +51,7 @@ pub struct Audit<'a> {
     problems: Vec<(usize, WalkProblem)>,
     /// The manifests of plugins and marketplaces, each with the index of its root.
     manifests: Vec<(usize, PathBuf)>,
-    licences: Finder,
+    folders: Folders,
 }
 
 struct FoundSkill {
@@ -59,6 +59,8 @@ struct FoundSkill {
     target: usize,
     /// Its entry file.
     file: PathBuf,
+    /// The entries of its folder, if the walk read them.
+    listing: Option<walker::Listing>,
     /// Whether it gets a report. If not, it counts only for the rules about the whole library.
     reported: bool,
 }
@@ -66,18 +68,19 @@ struct FoundSkill {
 impl<'a> Audit<'a> {
     /// Walks the roots. A skill that several of them hold belongs to the first.
     pub fn find(roots: &'a [Root], options: &'a Options) -> Result<Self, AuditError> {
-        let (skills, real_folders, problems, manifests, licences) = Default::default();
-        let mut audit =
-            Self { roots, options, skills, real_folders, problems, manifests, licences };
+        let (skills, real_folders, problems, manifests, folders) = Default::default();
+        let mut audit = Self { roots, options, skills, real_folders, problems, manifests, folders };
         let mut seen = FxHashSet::default();
         for (target, root) in roots.iter().enumerate() {
             let unreadable = |cause| AuditError { path: root.path.clone(), cause };
             root.path.metadata().and_then(|_| root.folder.read_dir()).map_err(unreadable)?;
+            let mut listings = FxHashMap::default();
             let found = Walker::default()
                 .confined_to(options.confine.then_some(&root.path))
                 .skills_showing(&root.path, |folder, listing| {
                     let found = manifests::in_folder(folder, listing).into_iter();
                     audit.manifests.extend(found.map(|file| (target, file)));
+                    listings.insert(folder.as_os_str().to_owned(), listing.clone());
                 });
             let touched: Option<FxHashSet<_>> = root
                 .changed
@@ -89,7 +92,8 @@ impl<'a> Audit<'a> {
                 if is_new && !options.settings.excludes(root, &root.relative(&file)) {
                     let reported = touched.as_ref().is_none_or(|paths| paths.contains(folder))
                         && audit.in_shard(&root.relative(folder));
-                    audit.skills.push(FoundSkill { target, file, reported });
+                    let listing = listings.remove(folder.as_os_str());
+                    audit.skills.push(FoundSkill { target, file, listing, reported });
                 }
             }
             audit.problems.extend(found.problems.into_iter().map(|problem| (target, problem)));
@@ -224,7 +228,7 @@ impl<'a> Audit<'a> {
             confine: self.options.confine,
             judges_place: !self.roots[entry.target].is_offer,
             harness: self.options.harness.or(self.options.settings.harness),
-            licences: &self.licences,
+            folders: &self.folders,
         };
         let (mut draft, bundle) = match &skill {
             Err(error) => {
@@ -232,7 +236,7 @@ impl<'a> Audit<'a> {
                 (Examined::unreadable(&member, error), Bundle::list(&member.folder, boundary))
             }
             Ok(skill) => {
-                let mut subject = Subject::load(skill, &around);
+                let mut subject = Subject::load(skill, entry.listing.as_ref(), &around);
                 let mut draft = Examined::of(&member, &subject);
                 prose::check(&member, &mut subject, &around, &mut draft.findings);
                 member.contract = subject.contract.and_then(|read| read.contract).map(Box::new);

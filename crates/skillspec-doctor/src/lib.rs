@@ -7,6 +7,7 @@ mod baseline;
 mod basis;
 pub mod budget;
 pub mod fix;
+mod folders;
 #[doc(hidden)]
 pub mod inspection;
 mod level;

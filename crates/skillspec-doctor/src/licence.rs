@@ -2,7 +2,6 @@
 //! file grants any rights.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use skillspec_parser::Source;
@@ -101,39 +100,6 @@ fn file_in(folder: &Path) -> Option<PathBuf> {
     let entries = folder.read_dir().ok()?.flatten();
     let named = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_licence_file));
     named.map(|entry| entry.path()).filter(|path| path.is_file()).min()
-}
-
-/// Looks for licence files above skills. For each folder it caches whether it has one, and whether
-/// it is the top of a repository.
-#[derive(Default)]
-pub(crate) struct Finder(Mutex<FxHashMap<PathBuf, (bool, bool)>>);
-
-impl Finder {
-    /// Looks as far up as `root` or the top of the skill's repository. Outside a repository, the
-    /// two folders above the skill count too, as in `kit/skills/NAME`.
-    pub(crate) fn has_one_above(&self, skill: &Path, root: &Path) -> bool {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut facts = |folder: &Path| match known.get(folder) {
-            Some(facts) => *facts,
-            None => {
-                let facts = (file_in(folder).is_some(), folder.join(".git").exists());
-                known.insert(folder.to_owned(), facts);
-                facts
-            }
-        };
-        let mut has_one_further = false;
-        for (distance, folder) in skill.ancestors().skip(1).enumerate() {
-            let (has_licence, is_top) = facts(folder);
-            if has_licence && (distance < 2 || folder.starts_with(root)) {
-                return true;
-            }
-            has_one_further |= has_licence;
-            if is_top {
-                return has_one_further;
-            }
-        }
-        false
-    }
 }
 
 #[test]

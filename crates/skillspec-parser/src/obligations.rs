@@ -90,21 +90,20 @@ static CLUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(clues).ok()
 });
 
+/// The longest word, or run of white space, that is passed over on the way to a marker's start.
+const MAX_GAP: usize = 80;
+
 /// The obligations in the prose of `outline`, at most one for each sentence. Code, questions and
 /// quoted speech do not count.
 pub fn find(text: &str, outline: &Outline) -> Vec<Obligation> {
     let mut found = Vec::new();
-    let clues: Option<Vec<usize>> =
-        CLUES.as_ref().map(|clues| clues.find_iter(text).map(|clue| clue.start()).collect());
-    let has_clue = |span: Span| {
-        let next = |all: &[usize]| all.get(all.partition_point(|at| *at < span.start)).copied();
-        clues.as_deref().is_none_or(|all| next(all).is_some_and(|at| at < span.end))
+    let places = marker_places(text);
+    let has_marker = |span: Span| {
+        places.get(places.partition_point(|at| *at < span.start)).is_some_and(|at| *at < span.end)
     };
-    for (block, prose) in outline.blocks.iter().enumerate() {
-        if !has_clue(prose.span) || markers(text, prose.span).next().is_none() {
-            continue;
-        }
-        for span in sentences(text, prose.span).filter(|span| !text[span.range()].ends_with('?')) {
+    for (block, prose) in outline.blocks.iter().enumerate().filter(|(_, it)| has_marker(it.span)) {
+        let may_oblige = |span: &Span| has_marker(*span) && !text[span.range()].ends_with('?');
+        for span in sentences(text, prose.span).filter(may_oblige) {
             let counts = |(at, marker): &(Span, &Marker)| {
                 let before = &text[text
                     .floor_char_boundary(at.start.saturating_sub(400))
@@ -115,7 +114,7 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Obligation> {
                     && (!marker.imperative || opens_clause(before))
             };
             let strongest =
-                markers(text, span).filter(counts).min_by_key(|(_, marker)| !marker.hard);
+                markers(text, span, &places).filter(counts).min_by_key(|(_, marker)| !marker.hard);
             found.extend(strongest.map(|(marker, m)| Obligation {
                 span,
                 kind: m.kind,
@@ -128,20 +127,51 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Obligation> {
     found
 }
 
-fn markers(text: &str, span: Span) -> impl Iterator<Item = (Span, &'static Marker)> {
+/// Where in `text` a marker starts, in order.
+fn marker_places(text: &str) -> Vec<usize> {
+    let bytes = text.as_bytes();
+    let back = |at: usize, is_passed: fn(&u8) -> bool| {
+        at - bytes[..at].iter().rev().take(MAX_GAP).take_while(|byte| is_passed(byte)).count()
+    };
+    let mut places = Vec::new();
+    for clue in CLUES.iter().flat_map(|clues| clues.find_iter(text)) {
+        // A clue is in one of the first three words of its marker.
+        let mut at = back(clue.start(), u8::is_ascii_alphabetic);
+        for _ in 0..3 {
+            places.extend(marker_at(bytes, at).map(|_| at));
+            at = back(back(at, u8::is_ascii_whitespace), u8::is_ascii_alphabetic);
+        }
+    }
+    places.sort_unstable();
+    places.dedup();
+    places
+}
+
+/// The markers within `span`, of which `places` has the starts.
+fn markers(
+    text: &str,
+    span: Span,
+    places: &[usize],
+) -> impl Iterator<Item = (Span, &'static Marker)> {
     let bytes = &text.as_bytes()[span.range()];
+    let places = places[places.partition_point(|at| *at < span.start)..].iter();
+    places.take_while(move |at| **at < span.end).filter_map(move |&at| {
+        let (end, marker) = marker_at(bytes, at - span.start)?;
+        Some((Span::new(at, span.start + end), marker))
+    })
+}
+
+/// The marker that starts at `at`, and its end.
+fn marker_at(bytes: &[u8], at: usize) -> Option<(usize, &'static Marker)> {
     let joins = |byte: Option<&u8>| {
         byte.is_some_and(|b| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'/'))
     };
-    let openings = bytes
-        .windows(2)
-        .enumerate()
-        .filter(|(_, pair)| OPENINGS[usize::from(pair[0] & 31)] >> (pair[1] & 31) & 1 == 1);
-    openings.filter(move |(at, _)| !joins(bytes[..*at].last())).filter_map(move |(at, _)| {
-        MARKERS.iter().find_map(|marker| {
-            let end = phrase_end(bytes, at, marker.words).filter(|&end| !joins(bytes.get(end)))?;
-            Some((Span::new(at, end).shifted(span.start), marker))
-        })
+    let [first, second] = *bytes[at..].first_chunk()?;
+    if OPENINGS[usize::from(first & 31)] >> (second & 31) & 1 == 0 || joins(bytes[..at].last()) {
+        return None;
+    }
+    MARKERS.iter().find_map(|marker| {
+        Some((phrase_end(bytes, at, marker.words).filter(|&end| !joins(bytes.get(end)))?, marker))
     })
 }
 
@@ -187,7 +217,16 @@ pub fn sentences(text: &str, span: Span) -> impl Iterator<Item = Span> {
 
 fn sentence_length(text: &str) -> usize {
     let mut in_code = false;
-    for (at, byte) in text.bytes().enumerate() {
+    const MARKS: u128 = 1 << b'`' | 1 << b'\n' | 1 << b'.' | 1 << b'!' | 1 << b'?';
+    static IS_MARK: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 128 {
+            table[byte] = MARKS >> byte & 1 == 1;
+            byte += 1;
+        }
+        table
+    };
+    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| IS_MARK[usize::from(*byte)]) {
         match byte {
             b'`' => in_code = !in_code,
             b'\n'

@@ -1,7 +1,7 @@
 //! The structure of Markdown: headings, prose, code and links, each in file order.
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Span;
 
@@ -147,22 +147,31 @@ pub fn slug(heading: &str) -> String {
 }
 
 fn finish_headings(headings: &mut [Heading], end: usize) {
-    let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
-    for heading in headings.iter_mut() {
-        let base = slug(&heading.text);
-        heading.slug.clone_from(&base);
-        while repeats.contains_key(&heading.slug) {
-            let count = repeats.entry(base.clone()).or_default();
-            *count += 1;
-            heading.slug = format!("{base}-{count}");
-        }
-        repeats.insert(heading.slug.clone(), 0);
+    headings.iter_mut().for_each(|heading| heading.slug = slug(&heading.text));
+    let mut seen = FxHashSet::with_capacity_and_hasher(headings.len(), FxBuildHasher);
+    if !headings.iter().all(|heading| seen.insert(&*heading.slug)) {
+        number_repeats(headings);
     }
     let mut ends = [end; 6];
     for heading in headings.iter_mut().rev() {
         let level = usize::from(heading.level) - 1;
         heading.section = Span::new(heading.span.start, ends[level]);
         ends[level..].fill(heading.span.start);
+    }
+}
+
+fn number_repeats(headings: &mut [Heading]) {
+    let mut repeats = FxHashMap::with_capacity_and_hasher(headings.len(), FxBuildHasher);
+    for heading in headings {
+        if let Some(mut count) = repeats.get(&heading.slug).copied() {
+            let base = heading.slug.clone();
+            while repeats.contains_key(&heading.slug) {
+                count += 1;
+                heading.slug = format!("{base}-{count}");
+            }
+            repeats.insert(base, count);
+        }
+        repeats.insert(heading.slug.clone(), 0_usize);
     }
 }
 

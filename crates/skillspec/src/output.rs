@@ -1,7 +1,7 @@
 //! Everything that reaches stdout and stderr. Colour follows the terminal and `NO_COLOR`.
 
 use std::fmt::Arguments;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::OnceLock;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -93,19 +93,19 @@ pub(crate) fn to_json<T: Document>(document: &T) -> serde_json::Result<Vec<u8>> 
 
 /// One document of a JSON lines stream.
 pub(crate) fn json_line<T: Document>(document: &T) {
-    emit(serde_json::to_vec(&Versioned { schema: T::SCHEMA, document }));
+    emit(|out| serde_json::to_writer(out, &Versioned { schema: T::SCHEMA, document }));
 }
 
 /// JSON whose shape someone else fixed, such as SARIF, or that has its own `schema` key.
 pub(crate) fn json_value(value: &impl Serialize) {
-    emit(serde_json::to_vec_pretty(value));
+    emit(|out| serde_json::to_writer_pretty(out, value));
 }
 
-fn emit(json: serde_json::Result<Vec<u8>>) {
+fn emit(json: impl FnOnce(&mut BufWriter<io::Stdout>) -> serde_json::Result<()>) {
     write_with(|| {
-        let mut bytes = json?;
-        bytes.push(b'\n');
-        io::stdout().write_all(&bytes)
+        let mut out = BufWriter::with_capacity(64 << 10, io::stdout());
+        json(&mut out)?;
+        out.write_all(b"\n").and_then(|()| out.flush())
     });
 }
 

@@ -43,7 +43,7 @@ pub(super) fn check(
         let member = SkillInfo { path: text::join(&outer.path, folder), ..SkillInfo::default() };
         // Whether there is a licence is asked once, of the outer skill.
         let around = Surroundings { judges_place: false, ..*around };
-        let subject = Subject { has_licence: true, ..Subject::load(&skill, &around) };
+        let subject = Subject { has_licence: true, ..Subject::load(&skill, None, &around) };
         added.extend(Examined::of(&member, &subject).findings.into_iter().filter(applies));
     }
     if added.is_empty() {

@@ -36,7 +36,7 @@ pub(super) fn check(
     let generated = [member.entry.as_str(), RENDERING_FILE, FILE_NAME];
     bundle.files.retain(|file| !generated.contains(&file.path.as_str()));
     let enforces_nothing = loader.contract.as_ref().is_some_and(CheckedContract::enforces_nothing);
-    let subject = Subject::of(&prose, bundle, loader.contract.take(), around);
+    let subject = Subject::of(&prose, false, bundle, loader.contract.take(), around);
     let applies = |finding: &Finding| {
         let group = Rule::find(finding.rule).map(|rule| rule.group);
         matches!(group, Ok(Group::FollowThrough))

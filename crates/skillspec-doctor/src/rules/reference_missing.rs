@@ -1,5 +1,6 @@
 use std::cell::LazyCell;
 
+use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 use skillspec_parser::nearest;
 
@@ -116,7 +117,8 @@ fn absent_folder<'a>(subject: &Subject, mention: &Mention<'a>) -> Option<&'a str
 fn writes_skills(subject: &Subject) -> bool {
     let in_name = text::words(subject.skill.name()).any(|word| matches!(word, "skill" | "skills"));
     let body = subject.skill.body();
-    let mentions = body.match_indices("SKILL.md").filter(|(at, _)| !body[..*at].ends_with('/'));
+    let mentions =
+        memmem::find_iter(body.as_bytes(), "SKILL.md").filter(|at| !body[..*at].ends_with('/'));
     in_name || mentions.count() >= 3
 }
 
@@ -125,9 +127,10 @@ fn is_placeholder(path: &str) -> bool {
     let mut words = text::words(&stem);
     path.contains("path/to")
         || stem.ends_with("_name")
-        || ["YYYY", "NN", "XX"].iter().any(|mark| text::whole_words(path, mark).next().is_some())
+        || text::words(path).any(|word| matches!(word, "YYYY" | "NN" | "XX"))
         || ["NNN", "XXX"].iter().any(|mark| path.contains(mark))
-        || path.rsplit_once("N.").is_some_and(|(head, _)| !head.ends_with(char::is_uppercase))
+        || (path.rsplit_once('.').and_then(|(stem, _)| stem.strip_suffix('N')))
+            .is_some_and(|head| !head.ends_with(char::is_uppercase))
         || words.next().is_some_and(|first| {
             PLACEHOLDERS.has(first) && (matches!(first, "my" | "your") || words.next().is_none())
         })
@@ -204,17 +207,28 @@ struct Commands<'a> {
 
 impl<'a> Commands<'a> {
     fn of(subject: &'a Subject) -> Self {
+        const SEPARATORS: [char; 3] = ['&', ';', '`'];
         let mut found = Self::default();
         let reached = subject.documents.iter().enumerate().filter(|(_, it)| it.depth.is_some());
         for (index, document) in reached {
-            found.clones.extend(document.text().find("git clone ").map(|at| (index, at)));
-            for command in document.text().split(['\n', '&', ';', '`']) {
-                let mut words = command.split_whitespace().take_while(|word| *word != "#");
-                let bare = |word: &'a str| word.trim_matches(['"', '/']).trim_start_matches("./");
-                match words.next() {
-                    Some("mkdir") => found.made.extend(words.map(bare)),
-                    Some("cp" | "mv" | "ln") => found.made.extend(words.last().map(bare)),
-                    _ => {}
+            let text = document.text();
+            found.clones.extend(memmem::find(text.as_bytes(), b"git clone ").map(|at| (index, at)));
+            for program in ["mkdir ", "cp ", "mv ", "ln "] {
+                let starts = memmem::find_iter(text.as_bytes(), program);
+                let is_first = |at: &usize| {
+                    let before = text::line_before(text, *at).trim_end();
+                    before.is_empty() || before.ends_with(SEPARATORS)
+                };
+                for at in starts.filter(is_first) {
+                    let command = text::line_after(text, at).split(SEPARATORS).next();
+                    let words = command.unwrap_or_default().split_whitespace().skip(1);
+                    let words = words.take_while(|word| *word != "#");
+                    let paths =
+                        words.map(|it| it.trim_matches(['"', '/']).trim_start_matches("./"));
+                    match program {
+                        "mkdir " => found.made.extend(paths),
+                        _ => found.made.extend(paths.last()),
+                    }
                 }
             }
         }
@@ -240,7 +254,10 @@ fn is_own_folder(subject: &Subject, path: &str) -> bool {
 
 /// A bundled file of the same name in another folder, or one that is spelled nearly the same.
 fn similar<'a>(subject: &'a Subject, path: &str) -> Option<&'a str> {
-    let paths = || subject.bundle.files.iter().map(|file| file.path.as_str());
+    let others =
+        || subject.bundle.files.iter().filter(|file| file.path != subject.documents[0].path);
+    let paths = || others().map(|file| file.path.as_str());
+    paths().next()?;
     let moved = paths().find(|other| text::file_name(other) == text::file_name(path));
-    moved.or_else(|| nearest(path, paths())).filter(|other| *other != subject.documents[0].path)
+    moved.or_else(|| nearest(path, paths()))
 }

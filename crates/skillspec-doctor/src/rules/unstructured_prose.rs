@@ -44,6 +44,16 @@ fn check(subject: &Subject, hits: &mut Hits) {
         if bytes < 120 || !is_running(&section[0]) {
             continue;
         }
+        let ends = |block: &Block| {
+            let prose = text[block.span.range()].as_bytes();
+            memchr::memchr3_iter(b'.', b'!', b'?', prose).count()
+                + memchr::memchr_iter(b'\n', prose).count()
+        };
+        // Counting what could end a sentence is far quicker than splitting.
+        if section.iter().map(|block| 1 + ends(block)).sum::<usize>() < MANY.max(2 * section.len())
+        {
+            continue;
+        }
         let sentences = section.iter().flat_map(|block| obligations::sentences(text, block.span));
         let orders = sentences.filter(is_order).count();
         // One instruction to a paragraph, often with its command, is as good as a list.

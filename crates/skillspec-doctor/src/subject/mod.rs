@@ -13,12 +13,14 @@ mod suppression;
 pub(crate) mod wording;
 
 use skillspec_harness::{Harness, Misplaced, Outcome};
+use skillspec_parser::walker::Listing;
 use skillspec_parser::{Bundle, Obligation, Skill, Span, WalkProblem, files, tokens};
 
 pub(crate) use self::documents::{Document, Language};
 use self::references::Reference;
 use self::suppression::Suppression;
-use crate::licence::{self, Finder};
+use crate::folders::Folders;
+use crate::licence;
 use crate::location::Location;
 use crate::{ClientNote, Root, text};
 
@@ -30,7 +32,7 @@ pub(crate) struct Surroundings<'a> {
     /// Whether to ask if clients search the place where the skill lies.
     pub(crate) judges_place: bool,
     pub(crate) harness: Option<Harness>,
-    pub(crate) licences: &'a Finder,
+    pub(crate) folders: &'a Folders,
 }
 
 impl Surroundings<'_> {
@@ -62,15 +64,19 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(crate) fn load(skill: &'a Skill, around: &Surroundings) -> Self {
-        let bundle = Bundle::list(skill.folder(), around.confine.then_some(&*around.root.folder));
+    /// `listing` has the entries of the skill's folder, if they are known.
+    pub(crate) fn load(skill: &'a Skill, listing: Option<&Listing>, around: &Surroundings) -> Self {
+        let boundary = around.confine.then_some(&*around.root.folder);
+        let bundle = Bundle::list_from(skill.folder(), listing.cloned(), boundary);
         let contract = contract::read(skill, &bundle, around.is_foreign());
-        Self::of(skill, bundle, contract, around)
+        let has_links = listing.is_none_or(|it| it.children().any(|(_, is_link)| is_link));
+        Self::of(skill, has_links && skill.path().is_symlink(), bundle, contract, around)
     }
 
     /// A skill whose files are listed, and whose contract is checked.
     pub(crate) fn of(
         skill: &'a Skill,
+        is_link: bool,
         bundle: Bundle,
         contract: Option<contract::CheckedContract>,
         around: &Surroundings,
@@ -78,22 +84,23 @@ impl<'a> Subject<'a> {
         let (folder, foreign) = (skill.folder(), around.is_foreign());
         let entry = Document::entry(skill);
         let owner = || folder.parent().and_then(skillspec_harness::owner_of);
-        let entry_is_link = skill.path().is_symlink()
-            && !(around.judges_place && owner().is_some_and(Harness::follows_file_links));
+        let entry_is_link =
+            is_link && !(around.judges_place && owner().is_some_and(Harness::follows_file_links));
         let (others, unread) = documents::read(folder, &bundle, &entry.path);
         let mut documents = vec![entry];
         documents.extend(others);
         let misplaced = around.judges_place.then(|| skillspec_harness::misplaced(folder)).flatten();
+        let above = around.folders.get(folder.parent().unwrap_or(folder));
         let prose = contract.as_ref().and_then(|contract| contract.prose_file);
         Self {
-            references: references::trace(skill, &bundle, &mut documents, prose),
+            references: references::trace(skill, is_link, &bundle, &above, &mut documents, prose),
             suppressions: suppression::find(&documents),
             clients: notes(skill, entry_is_link, misplaced),
             misplaced,
             body_tokens: tokens::estimate(skill.body()),
             entry_is_link,
             has_licence: bundle.files.iter().any(|file| licence::is_licence_file(&file.path))
-                || around.licences.has_one_above(folder, &around.root.folder),
+                || around.folders.has_licence_above(folder, &around.root.folder),
             harness: around.harness,
             skill,
             bundle,

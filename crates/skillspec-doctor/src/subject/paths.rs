@@ -12,6 +12,18 @@ static INTERPRETERS: WordSet = WordSet::new(
     "sh bash zsh source . python python3 py node bun deno tsx ts-node ruby perl pwsh Rscript run",
 );
 
+/// Whether each byte can be part of a path, a glob or a placeholder.
+static IS_PART: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric()
+            || matches!(byte, b'.' | b'_' | b'-' | b'/' | b'~' | b'$' | b'{' | b'}')
+            || matches!(byte, b'<' | b'>' | b'*' | b'@' | b'%' | b'+');
+        byte += 1;
+    }
+    table
+};
+
 /// How a document uses a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum PathUse {
@@ -27,13 +39,19 @@ pub(crate) enum PathUse {
     Mention,
 }
 
-/// Calls `found` with the place and form of each word that has a `/` or an inner `.`.
-pub(crate) fn scan(document: &Document, outline: &Outline, mut found: impl FnMut(Span, PathUse)) {
+/// Calls `found` with the place and form of each word that has a `/` or an inner `.`, and
+/// `is_wanted`.
+pub(crate) fn scan(
+    document: &Document,
+    outline: &Outline,
+    is_wanted: impl Fn(&str) -> bool,
+    mut found: impl FnMut(Span, PathUse),
+) {
     let text = document.text();
     let mut links = outline.links.iter().peekable();
     let mut codes = outline.code_spans.iter().peekable();
     for block in &outline.blocks {
-        candidates(text, block.span, |span| {
+        candidates(text, block.span, &is_wanted, |span| {
             while links.next_if(|link| link.span.end <= span.start).is_some() {}
             while codes.next_if(|code| code.span.end <= span.start).is_some() {}
             if links.peek().is_some_and(|link| link.span.contains(span.start)) {
@@ -46,16 +64,21 @@ pub(crate) fn scan(document: &Document, outline: &Outline, mut found: impl FnMut
     for block in &outline.code_blocks {
         let labelled = SHELL_LANGUAGES.has(&block.language);
         if labelled || block.language.is_empty() {
-            candidates(text, block.content, |span| {
+            candidates(text, block.content, &is_wanted, |span| {
                 in_block(text, span, labelled).into_iter().for_each(|form| found(span, form));
             });
         }
     }
 }
 
-fn candidates(text: &str, within: Span, mut found: impl FnMut(Span)) {
+fn candidates(
+    text: &str,
+    within: Span,
+    is_wanted: impl Fn(&str) -> bool,
+    mut found: impl FnMut(Span),
+) {
     let bytes = &text.as_bytes()[..within.end];
-    let is_part = |byte: &&u8| byte.is_ascii_alphanumeric() || b"._-/~${}<>*@%+".contains(byte);
+    let is_part = |byte: &&u8| IS_PART[usize::from(**byte)];
     let mut at = within.start;
     while let Some(next) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'.', b'/', rest)) {
         let mark = at + next;
@@ -70,7 +93,11 @@ fn candidates(text: &str, within: Span, mut found: impl FnMut(Span)) {
         // A letter outside ASCII may have cut the word short.
         let is_cut =
             text[at..].starts_with(char::is_alphanumeric) && text::extension(word).is_empty();
-        if (3..LONGEST).contains(&word.len()) && !word.starts_with("//") && !is_cut {
+        if (3..LONGEST).contains(&word.len())
+            && !word.starts_with("//")
+            && !is_cut
+            && is_wanted(word)
+        {
             found(text::span_of(text, word));
         }
     }

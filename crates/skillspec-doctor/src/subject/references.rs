@@ -2,14 +2,15 @@
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
-use skillspec_parser::{Bundle, Link, Skill, Span, files, git};
+use skillspec_parser::{Bundle, Link, Skill, Span, files};
 
 use super::paths::{self, PathUse};
 use super::{Document, Language};
+use crate::folders::Folder;
 use crate::text::{self, WordSet};
 
 /// Folders that skills keep their own files in.
@@ -17,7 +18,6 @@ static OWN_FOLDERS: WordSet =
     WordSet::new("references reference scripts assets templates resources");
 /// How many words of a line are tried as the name of a neighbouring skill.
 const MAX_NEIGHBOURS: usize = 6;
-const PLACEHOLDER: [char; 7] = ['<', '>', '{', '}', '*', '$', '['];
 
 pub(crate) struct Reference {
     pub(crate) document: usize,
@@ -56,12 +56,17 @@ impl Resolution {
 /// file that holds the instructions if the entry file is only a loader.
 pub(crate) fn trace(
     skill: &Skill,
+    is_link: bool,
     bundle: &Bundle,
+    above: &Folder,
     documents: &mut [Document],
     prose: Option<&str>,
 ) -> Vec<Reference> {
-    let (lower_case, repository, linked_folder) = Default::default();
-    let resolver = Resolver { skill, bundle, lower_case, repository, linked_folder };
+    let (lower_case, repository, is_folder_a_link) = Default::default();
+    let real = is_link.then(|| files::real_path(skill.path()));
+    let linked_folder = real.as_deref().and_then(Path::parent);
+    let resolver =
+        Resolver { skill, bundle, above, lower_case, repository, is_folder_a_link, linked_folder };
     let by_path: FxHashMap<String, usize> =
         documents.iter().enumerate().skip(1).map(|(n, d)| (d.path.clone(), n)).collect();
     let mut queue = VecDeque::from([0]);
@@ -92,10 +97,13 @@ pub(crate) fn trace(
 struct Resolver<'a> {
     skill: &'a Skill,
     bundle: &'a Bundle,
+    /// The folder that holds the skill's own.
+    above: &'a Folder,
+    is_folder_a_link: OnceCell<bool>,
     lower_case: OnceCell<FxHashMap<String, &'a str>>,
     repository: OnceCell<Option<&'a Path>>,
     /// If the entry file is a link, the folder of the file behind it.
-    linked_folder: OnceCell<Option<PathBuf>>,
+    linked_folder: Option<&'a Path>,
 }
 
 impl Resolver<'_> {
@@ -116,16 +124,27 @@ impl Resolver<'_> {
         for (path, span) in outline.links.iter().filter_map(|link| local_path(text, link)) {
             add(&percent_decode_str(path).decode_utf8_lossy(), span, PathUse::Link);
         }
-        paths::scan(document, outline, |span, form| add(&text[span.range()], span, form));
+        paths::scan(
+            document,
+            outline,
+            |word| self.may_name_a_file(word),
+            |span, form| add(&text[span.range()], span, form),
+        );
         references[first..].sort_by_key(|reference| reference.span);
+    }
+
+    /// Rules out, at little cost, most of the words that only look like paths, such as `and/or`.
+    fn may_name_a_file(&self, word: &str) -> bool {
+        let is_alone = self.bundle.files.len() == 1;
+        match word.split_once('/') {
+            Some((first, _)) => !is_alone || word.contains('.') || is_own_folder_variable(first),
+            None => !is_alone,
+        }
     }
 
     fn resolve(&self, written: &str, base: &str, form: PathUse) -> Option<Resolution> {
         let (path, certain) = match written.split_once('/') {
             Some((first, rest)) if is_own_folder_variable(first) => (rest, true),
-            // Most words with a dot are not paths, and a skill of one file has no other file to
-            // name.
-            None if form != PathUse::Link && self.bundle.files.len() == 1 => return None,
             _ => (written, false),
         };
         let Some(from_top) = self.normalize("", path) else {
@@ -181,22 +200,37 @@ impl Resolver<'_> {
     /// that a linked `SKILL.md` stands for, or in a neighbouring skill that its sentence names.
     fn is_elsewhere(&self, target: &Resolution, text: &str, span: Span, form: PathUse) -> bool {
         let Resolution::Missing { path, certain: false, .. } = target else { return false };
-        let linked = self.linked_folder.get_or_init(|| {
-            let entry = Some(self.skill.path()).filter(|entry| entry.is_symlink())?;
-            files::real_path(entry).parent().map(Path::to_owned)
-        });
-        let around = [text::line_around(text, span.start), text::sentence_before(text, span.start)];
-        let words =
-            around.iter().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '-'));
-        let mut names = words.filter(|word| word.contains('-')).take(MAX_NEIGHBOURS);
-        linked.as_ref().is_some_and(|folder| folder.join(path).exists())
-            || form != PathUse::Link && names.any(|name| self.exists(&format!("../{name}/{path}")))
+        let has_it =
+            |name: &str| self.has_neighbour(name) && self.exists(&format!("../{name}/{path}"));
+        let is_in_neighbour = || {
+            let around =
+                [text::line_around(text, span.start), text::sentence_before(text, span.start)];
+            let words =
+                around.iter().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '-'));
+            words.filter(|word| word.contains('-')).take(MAX_NEIGHBOURS).any(has_it)
+        };
+        self.linked_folder.is_some_and(|folder| folder.join(path).exists())
+            || form != PathUse::Link && is_in_neighbour()
+    }
+
+    /// Whether a folder of this name may lie beside the skill's. A linked one has two places.
+    fn has_neighbour(&self, name: &str) -> bool {
+        self.above.has(name)
+            || *self.is_folder_a_link.get_or_init(|| self.skill.folder().is_symlink())
+    }
+
+    /// The root of the repository that holds the skill.
+    fn repository(&self) -> Option<&Path> {
+        let folder = self.skill.folder();
+        let find =
+            || folder.join(".git").exists().then_some(folder).or_else(|| self.above.repository());
+        *self.repository.get_or_init(find)
     }
 
     /// `path` relative to the skill's folder, if it is written in the folder `base`. Returns `None`
     /// for an absolute path, a glob or a placeholder.
     fn normalize(&self, base: &str, path: &str) -> Option<String> {
-        if path.starts_with(['/', '~']) || path.contains(PLACEHOLDER) || path.contains("...") {
+        if path.starts_with(['/', '~']) || has_placeholder(path) || path.contains("...") {
             return None;
         }
         if base.is_empty() && !path.contains("./") && !path.ends_with(['/', '.']) {
@@ -226,7 +260,7 @@ impl Resolver<'_> {
         })?;
         let is_fixed = place.starts_with(['/', '~'])
             || place.starts_with('$') && place.contains("HOME")
-            || place.contains("skills/") && !place.contains(PLACEHOLDER);
+            || place.contains("skills/") && !has_placeholder(place);
         let is_sample = place.contains("path/to") || place.contains("...");
         // A project's own skill may name its files from the project's root.
         let is_home = place.starts_with('.') && self.skill.folder().ends_with(place);
@@ -248,7 +282,7 @@ impl Resolver<'_> {
         // Clients keep a project's skills in hidden folders, such as `.claude/skills`.
         let is_installed_in = |project: &Path| {
             files::slashed(&files::relative(folder, project)).starts_with('.')
-                && git::repository_of(folder) == Some(project)
+                && self.repository() == Some(project)
         };
         above.any(|top| skillspec_harness::is_plugin(top) || is_installed_in(top))
     }
@@ -256,17 +290,15 @@ impl Resolver<'_> {
     /// Whether `path` exists in the repository around the skill, whose files the skill may well
     /// name.
     fn is_in_repository(&self, path: &str) -> bool {
-        let find = || git::repository_of(self.skill.folder());
         !path.starts_with("reference")
-            && self.repository.get_or_init(find).is_some_and(|top| top.join(path).exists())
+            && self.repository().is_some_and(|top| top.join(path).exists())
     }
 }
 
 /// Recognises a link or a script in one person's home folder, which no other machine has.
 fn in_a_home(path: &str, form: PathUse) -> Option<Resolution> {
     let user = ["/Users/", "/home/"].iter().find_map(|homes| path.strip_prefix(homes))?;
-    let is_sample =
-        path.contains(PLACEHOLDER) || user.starts_with("user") || user.starts_with("you");
+    let is_sample = has_placeholder(path) || user.starts_with("user") || user.starts_with("you");
     let is_used = matches!(form, PathUse::Link | PathUse::Script) && has_extension(path);
     (is_used && !is_sample).then(|| Resolution::Outside { path: path.to_owned(), travels: false })
 }
@@ -286,6 +318,10 @@ fn local_path<'a>(text: &str, link: &'a Link) -> Option<(&'a str, Span)> {
 fn is_own_folder_variable(word: &str) -> bool {
     word.starts_with(['$', '{'])
         && (word.trim_end_matches('}').ends_with("SKILL_DIR") || word.contains("{baseDir}"))
+}
+
+fn has_placeholder(path: &str) -> bool {
+    path.bytes().any(|byte| matches!(byte, b'<' | b'>' | b'{' | b'}' | b'*' | b'$' | b'['))
 }
 
 pub(crate) fn has_extension(path: &str) -> bool {

@@ -1,68 +1,70 @@
-//! Remembers the token counts of the pieces that this thread met last. It pays because most of any
-//! text is made of the same few thousand pieces.
+//! Remembers the token counts of the short texts that were met last. It pays because most of any
+//! text is made of the same few thousand words. All threads share it.
 
-use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustc_hash::FxHashMap;
+use super::vocabulary::mix;
 
-const SLOT_BITS: u32 = 14;
-/// A slot holds a piece in its low bytes, and in its top byte the piece's length and count.
-const LONGEST: usize = 15;
-const LONGEST_KEPT: usize = 512;
-const LENGTH_SHIFT: u32 = 120;
-const COUNT_SHIFT: u32 = 124;
+const SLOT_BITS: u32 = 16;
+/// A slot holds a count in these bits, and in the others the hash of its text.
+const COUNT: u64 = 0xff;
 
-static MASKS: [u128; LONGEST + 1] = {
-    let mut masks = [0; LONGEST + 1];
-    let mut length = 0;
-    while length <= LONGEST {
+static SLOTS: [AtomicU64; 1 << SLOT_BITS] = [const { AtomicU64::new(0) }; 1 << SLOT_BITS];
+
+/// For each length, the bits of that many bytes.
+static MASKS: [u128; 16] = {
+    let (mut masks, mut length) = ([0; 16], 0);
+    while length < 16 {
         masks[length] = (1 << (8 * length)) - 1;
         length += 1;
     }
     masks
 };
 
-pub(super) struct Cache {
-    short: Box<[u128]>,
-    /// Mostly the lines drawn in tables and diagrams, which are slow to count and often repeated.
-    long: FxHashMap<Box<[u8]>, usize>,
+/// The tokens of a short `part` of `text`, or 0 if they are not known. It has no branch that
+/// depends on the answer, so the processor can wait for several slots at once.
+#[inline(always)]
+pub(super) fn peek(text: &[u8], part: Range<usize>) -> usize {
+    let Some(&window) = text[part.start..].first_chunk() else { return 0 };
+    let bytes = u128::from_le_bytes(window) & MASKS[part.len() % MASKS.len()];
+    let (slot, key) = place(hash(part.len() as u64, bytes));
+    let known = slot.load(Ordering::Relaxed) ^ key;
+    std::hint::select_unpredictable(known <= COUNT, known as usize, 0)
 }
 
-pub(super) fn with<T>(work: impl FnOnce(&mut Cache) -> T) -> T {
-    thread_local!(static CACHE: RefCell<Cache> = RefCell::new(Cache {
-        short: vec![0; 1 << SLOT_BITS].into(),
-        long: FxHashMap::default(),
-    }));
-    CACHE.with_borrow_mut(work)
+/// The tokens of a `part` of `text`. If they are not known, `count` is asked.
+#[inline(always)]
+pub(super) fn get(text: &[u8], part: Range<usize>, count: impl FnOnce() -> usize) -> usize {
+    let (slot, key) = place(match (text[part.start..].first_chunk(), MASKS.get(part.len())) {
+        (Some(&window), Some(mask)) => hash(part.len() as u64, u128::from_le_bytes(window) & mask),
+        _ => long_hash(&text[part]),
+    });
+    if let known @ 1..=COUNT = slot.load(Ordering::Relaxed) ^ key {
+        return known as usize;
+    }
+    let count = count();
+    if count as u64 <= COUNT {
+        slot.store(key | count as u64, Ordering::Relaxed);
+    }
+    count
 }
 
-impl Cache {
-    #[inline(always)]
-    pub(super) fn count(&mut self, text: &[u8], piece: Range<usize>) -> usize {
-        let length = piece.len();
-        let (Some(&window), Some(mask)) = (text[piece.start..].first_chunk(), MASKS.get(length))
-        else {
-            return self.count_long(&text[piece]);
-        };
-        let key = u128::from_le_bytes(window) & mask | (length as u128) << LENGTH_SHIFT;
-        let hash = (key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let slot = &mut self.short[(hash >> (u64::BITS - SLOT_BITS)) as usize];
-        if *slot & ((1 << COUNT_SHIFT) - 1) != key {
-            *slot = key | (super::count_tokens(&text[piece]) as u128) << COUNT_SHIFT;
-        }
-        (*slot >> COUNT_SHIFT) as usize
-    }
+#[inline(always)]
+fn place(hash: u64) -> (&'static AtomicU64, u64) {
+    (&SLOTS[(hash >> (u64::BITS - SLOT_BITS)) as usize], hash << 8)
+}
 
-    #[cold]
-    fn count_long(&mut self, piece: &[u8]) -> usize {
-        if let Some(count) = self.long.get(piece) {
-            return *count;
-        }
-        let count = super::count_tokens(piece);
-        if self.long.len() < self.short.len() && piece.len() <= LONGEST_KEPT {
-            self.long.insert(piece.into(), count);
-        }
-        count
-    }
+#[inline(always)]
+fn hash(state: u64, bytes: u128) -> u64 {
+    mix(mix(state.rotate_right(8), bytes as u64), (bytes >> 64) as u64)
+}
+
+#[inline(never)]
+fn long_hash(bytes: &[u8]) -> u64 {
+    let (chunks, rest) = bytes.as_chunks();
+    let whole = chunks.iter().map(|chunk| u128::from_le_bytes(*chunk));
+    let short = || rest.iter().rev().fold(0, |last, byte| last << 8 | u128::from(*byte));
+    let last = bytes.last_chunk().map_or_else(short, |last| u128::from_le_bytes(*last));
+    whole.chain([last]).fold(bytes.len() as u64, hash)
 }

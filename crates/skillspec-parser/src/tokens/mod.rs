@@ -5,7 +5,10 @@
 
 mod cache;
 mod pieces;
+mod segments;
 mod vocabulary;
+
+use std::ops::Range;
 
 /// The most bytes of a token that is looked for. Only repeated characters, as in a border or an
 /// indent, make longer ones.
@@ -13,27 +16,46 @@ const LONGEST_WORD: usize = 24;
 /// The most bytes of a token that is looked for in such a repetition.
 const LONGEST_RUN: usize = 80;
 
-/// For a shorter text, setting up the cache would cost more than it saves.
-const MIN_BYTES_TO_CACHE: usize = 1024;
-
 /// About how many o200k tokens `text` has.
 pub fn estimate(text: &str) -> usize {
-    let (bytes, pieces) = (text.as_bytes(), pieces::split(text));
-    if text.len() < MIN_BYTES_TO_CACHE {
-        return pieces.map(|piece| count_tokens(&bytes[piece])).sum();
-    }
-    cache::with(|cache| pieces.map(|piece| cache.count(bytes, piece)).sum())
+    const BATCH: usize = 64;
+    let count_all = |segments: &[Range<usize>]| -> usize {
+        segments.iter().map(|segment| count_segment(text, segment.clone())).sum()
+    };
+    // The segments that the cache does not know are set aside, and counted a batch at a time.
+    let (mut count, mut unknown, mut waiting) = (0, [const { 0..0 }; BATCH], 0);
+    segments::each(text.as_bytes(), |segment| {
+        let known = cache::peek(text.as_bytes(), segment.clone());
+        unknown[waiting % BATCH] = segment;
+        (count, waiting) = (count + known, waiting + usize::from(known == 0));
+        if waiting == BATCH {
+            (count, waiting) = (count + count_all(&unknown), 0);
+        }
+    });
+    count + count_all(&unknown[..waiting])
 }
 
 /// About where the first `count` tokens end, if the text has more than that.
 pub fn offset_of(text: &str, count: usize) -> Option<usize> {
     let mut seen = 0;
-    cache::with(|cache| {
-        pieces::split(text).find_map(|piece| {
-            seen += cache.count(text.as_bytes(), piece.clone());
-            (seen > count).then_some(piece.start)
-        })
+    pieces::split(text).find_map(|piece| {
+        seen += count_piece(text, piece.clone());
+        (seen > count).then_some(piece.start)
     })
+}
+
+#[inline(never)]
+fn count_segment(text: &str, segment: Range<usize>) -> usize {
+    let (start, part) = (segment.start, &text[segment.clone()]);
+    let count = |piece: Range<usize>| match piece.len() == part.len() {
+        true => count_tokens(part.as_bytes()),
+        false => count_piece(text, start + piece.start..start + piece.end),
+    };
+    cache::get(text.as_bytes(), segment, || pieces::split(part).map(count).sum())
+}
+
+fn count_piece(text: &str, piece: Range<usize>) -> usize {
+    cache::get(text.as_bytes(), piece.clone(), || count_tokens(&text.as_bytes()[piece]))
 }
 
 /// Counts a piece by taking the longest token that it starts with, again and again.

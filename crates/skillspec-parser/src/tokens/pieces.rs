@@ -142,6 +142,8 @@ fn class_at(text: &str, at: usize) -> (u8, usize) {
 fn wide_class_at(text: &str, at: usize) -> (u8, usize) {
     let Some(c) = text[at..].chars().next() else { return (0, at) };
     let class = match c {
+        // Dashes, quotes, arrows and the lines of diagrams are common, and slow to look up.
+        '\u{2010}'..='\u{2027}' | '\u{2190}'..='\u{23ff}' | '\u{2500}'..='\u{2775}' => SYMBOL,
         _ if c.is_uppercase() => UPPER,
         _ if c.is_lowercase() => LOWER,
         _ if c.is_numeric() => DIGIT,

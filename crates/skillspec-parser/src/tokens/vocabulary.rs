@@ -12,12 +12,14 @@ pub(super) fn contains(word: &[u8]) -> bool {
     FILTER.as_chunks().0.get(block).is_some_and(|&block| u64::from_le_bytes(block) & bits == bits)
 }
 
+#[inline(always)]
+pub(super) fn mix(state: u64, input: u64) -> u64 {
+    let product = u128::from(state ^ input) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
+
 #[inline]
 fn place(word: &[u8]) -> (usize, u64) {
-    let mix = |state: u64, input: u64| {
-        let product = u128::from(state ^ input) * 0x9e37_79b9_7f4a_7c15;
-        (product >> 64) as u64 ^ product as u64
-    };
     let (chunks, rest) = word.as_chunks();
     let seed = (word.len() as u64).rotate_right(7);
     let state = chunks.iter().fold(seed, |state, &chunk| mix(state, u64::from_le_bytes(chunk)));

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::Listing;
 use super::problem::{WalkProblem, WalkProblemKind};
 use super::traversal::{Visit, Walker};
 use crate::files;
@@ -33,9 +34,15 @@ pub struct BundledFile {
 impl Bundle {
     /// Lists a skill's folder. Links that leave `confine` are not followed.
     pub fn list(folder: &Path, confine: Option<&Path>) -> Self {
+        Self::list_from(folder, None, confine)
+    }
+
+    /// Like [`Bundle::list`], for a caller that may have the folder's `listing` already.
+    #[doc(hidden)]
+    pub fn list_from(folder: &Path, listing: Option<Listing>, confine: Option<&Path>) -> Self {
         // Finding real paths takes many system calls, and most skills hold no link that needs them.
         let mut walker = Walker::default();
-        walker.start_with(folder, folder.to_owned());
+        walker.start_with(folder, folder.to_owned(), listing);
         Self::collect(folder, walker, false).unwrap_or_else(|| {
             let mut walker = Walker::default().confined_to(confine);
             walker.start(folder);

@@ -9,7 +9,7 @@ use crate::{SKILL_FILE, skip};
 
 /// The entries of a folder in name order, without the subfolders that no walk enters.
 #[doc(hidden)]
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Listing(Vec<(OsString, FileType)>);
 
 impl Listing {

@@ -62,6 +62,7 @@ impl Walker {
                         let files = listing.files().map(|name| candidate.path.join(name));
                         found.problems.extend(files.filter_map(loose_skill));
                         self.descend(&candidate, &listing);
+                        self.read_ahead(listing.children().count());
                     }
                 },
                 Visit::File => found.problems.extend(loose_skill(candidate.path)),

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::listing::Listing;
@@ -42,6 +43,8 @@ pub struct Candidate {
     /// Its real path. For a link that has not been followed yet, that of the folder that holds it.
     real: PathBuf,
     pub(super) is_link: bool,
+    /// Its entries, if they were read before its turn came.
+    listing: Option<Listing>,
 }
 
 /// What a [`Candidate`] turned out to be.
@@ -100,15 +103,16 @@ impl Walker {
 impl Walker {
     /// Makes `root` the next candidate.
     pub fn start(&mut self, root: &Path) {
-        self.start_with(root, real_path(root));
+        self.start_with(root, real_path(root), None);
     }
 
-    pub(super) fn start_with(&mut self, root: &Path, real: PathBuf) {
+    pub(super) fn start_with(&mut self, root: &Path, real: PathBuf, listing: Option<Listing>) {
         self.pending.push_front(Candidate {
             path: root.to_owned(),
             depth: 0,
             real,
             is_link: false,
+            listing,
         });
     }
 
@@ -133,7 +137,8 @@ impl Walker {
         if is_skipped || !self.entered.insert(candidate.real.clone().into_os_string()) {
             return Visit::Skipped;
         }
-        Listing::read(&candidate.path).map_or_else(Visit::Unreadable, Visit::Folder)
+        let listing = candidate.listing.take().map_or_else(|| Listing::read(&candidate.path), Ok);
+        listing.map_or_else(Visit::Unreadable, Visit::Folder)
     }
 
     /// Makes candidates of the subfolders and links in a folder that was entered.
@@ -141,8 +146,13 @@ impl Walker {
         let mut next_in_line = Vec::new();
         for (name, is_link) in listing.children() {
             let real = if is_link { folder.real.clone() } else { folder.real.join(name) };
-            let child =
-                Candidate { path: folder.path.join(name), depth: folder.depth + 1, real, is_link };
+            let child = Candidate {
+                path: folder.path.join(name),
+                depth: folder.depth + 1,
+                real,
+                is_link,
+                listing: None,
+            };
             if is_link || self.breadth_first {
                 self.pending.push_back(child);
             } else {
@@ -150,6 +160,16 @@ impl Walker {
             }
         }
         next_in_line.into_iter().rev().for_each(|child| self.pending.push_front(child));
+    }
+
+    /// Lists the next `count` candidates on all cores, if they are enough to pay for that.
+    pub(super) fn read_ahead(&mut self, count: usize) {
+        const WORTHWHILE: usize = 16;
+        if count >= WORTHWHILE {
+            let next = self.pending.par_iter_mut().take(count);
+            let unread = next.filter(|it| !it.is_link && it.listing.is_none());
+            unread.for_each(|it| it.listing = Listing::read(&it.path).ok());
+        }
     }
 
     /// The path of the entry file of `folder`, if it is a skill. A link counts only if it can be

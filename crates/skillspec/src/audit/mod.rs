@@ -87,7 +87,8 @@ pub(crate) fn run(Command::Doctor(args): Command, env: &Env) -> Result<Status, C
             terminal::print(&report, paths, in_full, fail_on.unwrap_or(Severity::Error));
         }
     }
-    passes(&report.summary)
+    // The process is about to end, which frees a large report far sooner than dropping it would.
+    passes(&std::mem::ManuallyDrop::new(report).summary)
 }
 
 fn prepare<'a>(args: &Args, env: &'a Env) -> Result<AuditJob<'a>, CliError> {

@@ -11,19 +11,22 @@ jobs:
   build:
     strategy:
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        # A binary runs on the Linux that built it and on later ones, so an old one is used.
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v6
       - run: rustup toolchain install stable --profile minimal
+      - run: pipx install maturin
       - run: cargo xtask dist
       - uses: actions/upload-artifact@v6
         with:
           name: dist-${{ matrix.os }}
-          # Every job makes the source archive; only the one from Linux is published.
+          # Every job makes the source archive and npm's launcher; only one job's are kept.
           path: |
             target/dist/
-            ${{ runner.os != 'Linux' && '!target/dist/*-source.*' || '' }}
+            ${{ matrix.os != 'ubuntu-22.04' && '!target/dist/*-source.*' || '' }}
+            ${{ matrix.os != 'ubuntu-22.04' && '!target/dist/skillspec-cli-[0-9]*.tgz' || '' }}
 
   publish:
     needs: build

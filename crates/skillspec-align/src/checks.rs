@@ -1,7 +1,9 @@
 //! Checks that a run's ledger and trace are intact, and that its contract still makes the same
 //! decision.
 
+use skillspec_contract::author::drift::PROSE_FILE;
 use skillspec_contract::{Contract, Spec};
+use skillspec_parser::SKILL_FILE;
 use skillspec_runtime::{Brief, Ending, Error, Fault, Outline, Record, Run, Trace};
 
 use crate::report::{DECISION, ORDER};
@@ -82,7 +84,7 @@ fn replay(
     let (setup, outline) = (run.state().setup(), run.state().outline());
     let spec = match (contract(run, against, notes), run.brief()) {
         (Some(now), Ok(then)) => {
-            if now != *then.written() {
+            if as_authored(&now) != as_authored(then.written()) {
                 notes.push("the contract has been edited since the run".to_owned());
             }
             now
@@ -107,6 +109,11 @@ fn replay(
         compare("route_selected", "route", recorded_route, brief.decision.route.as_deref()),
         check(DECISION, "the input leads to the same plan", fault),
     ])
+}
+
+/// The contract as text. Compiling renames the file of the prose, which is no edit.
+fn as_authored(spec: &Spec) -> String {
+    serde_json::to_string(spec).unwrap_or_default().replace(PROSE_FILE, SKILL_FILE)
 }
 
 /// The contract to replay the decision against, or `None` to use the run's own copy.

@@ -84,7 +84,7 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
         outline.forbids.iter().flat_map(|one| state.unseen(&one.id)).collect();
     if !unseen.is_empty() {
         notes.push(format!(
-            "skillspec could not see into {}",
+            "skillspec cannot see the effects of {}",
             series(unseen.iter().map(|program| format!("`{program}`")))
         ));
     }
@@ -143,7 +143,7 @@ fn question(state: &State, id: &str) -> Obligation {
 
 fn need(run: &Run, phase: Option<&str>, need: &Need) -> Obligation {
     let (kind, lack) = match need.kind {
-        NeedKind::Route => (Kind::Route, "the route was not seen through".to_owned()),
+        NeedKind::Route => (Kind::Route, "the route was not followed to its end".to_owned()),
         NeedKind::Task => (Kind::Route, run.state().demand(need)),
         NeedKind::Requirement => (Kind::Requirement, run.state().demand(need)),
         NeedKind::RouteCheck => (Kind::RouteCheck, run.state().demand(need)),
@@ -189,14 +189,20 @@ pub(crate) fn describe(evidence: &Evidence) -> String {
 
 /// `unenforced` says why a hook cannot enforce all of the forbid, if it cannot.
 fn forbid(state: &State, forbid: &Forbid, unenforced: Option<String>) -> Obligation {
-    let open = Obligation::unproven(&forbid.id, Kind::Forbid, None, "nothing says that it held");
+    let open = Obligation::unproven(
+        &forbid.id,
+        Kind::Forbid,
+        None,
+        "nothing shows that the rule was kept",
+    );
     let denied = match state.denials(&forbid.id) {
         0 => String::new(),
         1 => "; 1 call was denied".to_owned(),
         calls => format!("; {calls} calls were denied"),
     };
     let unseen = series(state.unseen(&forbid.id).map(|program| format!("`{program}`")));
-    let unseen = (!unseen.is_empty()).then(|| format!("skillspec could not see into {unseen}"));
+    let unseen =
+        (!unseen.is_empty()).then(|| format!("skillspec cannot see the effects of {unseen}"));
     let doubt: String =
         unenforced.into_iter().chain(unseen).map(|why| format!("; {why}")).collect();
     if let Some(row) = state.violations().get(&forbid.id) {
@@ -208,12 +214,12 @@ fn forbid(state: &State, forbid: &Forbid, unenforced: Option<String>) -> Obligat
     } else if state.flags(&forbid.id) > 0 {
         Obligation { message: "a hook saw a call that it would have denied".to_owned(), ..open }
     } else if forbid.bound && state.watched_throughout() && doubt.is_empty() {
-        open.met(Grade::Observed, format!("held while a hook watched{denied}"))
+        open.met(Grade::Observed, format!("kept while the hook watched{denied}"))
     } else if state.is_guard() && state.watched_throughout() {
         let unbound = if forbid.bound { "" } else { "; it has no patterns for a hook to look for" };
         open.met(Grade::Claimed, format!("not seen broken{unbound}{doubt}{denied}"))
     } else if let Some(row) = state.held(&forbid.id) {
-        let message = format!("held, the agent says{doubt}{denied}");
+        let message = format!("kept, the agent says{doubt}{denied}");
         Obligation { row: Some(row), ..open.met(Grade::Claimed, message) }
     } else {
         Obligation { message: format!("{}{doubt}", open.message), ..open }

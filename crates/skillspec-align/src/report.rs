@@ -254,6 +254,17 @@ struct Group {
 }
 
 impl Report {
+    /// How many obligations are met, and on what evidence: "2 of 3 met: 1 verified, 1 claimed".
+    #[doc(hidden)]
+    pub fn tally(&self) -> String {
+        let Grades { verified, observed, claimed } = self.summary.grades;
+        let grades = [(verified, "verified"), (observed, "observed"), (claimed, "claimed")];
+        let grades = grades.iter().filter(|(n, _)| *n > 0).map(|(n, grade)| format!("{n} {grade}"));
+        let grades = skillspec_parser::text::join(grades, ", ");
+        let (met, all) = (verified + observed + claimed, self.obligations.len());
+        format!("{met} of {all} met{}{grades}", if met > 0 { ": " } else { "" })
+    }
+
     pub(crate) fn new(
         record: &Record,
         checks: Vec<Check>,

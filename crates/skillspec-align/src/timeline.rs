@@ -87,7 +87,9 @@ fn describe_row(row: &Row) -> (Tone, String) {
         row.evidence.as_ref().map_or(String::new(), |evidence| format!(": {}", describe(evidence)));
     let route = row.setup.as_ref().and_then(|setup| setup.outline.route.as_ref());
     match row.event {
-        event if event.is_violation() => (Tone::Bad, format!("broke {subject}")),
+        event if event.is_violation() => {
+            (Tone::Bad, format!("the agent broke the rule `{subject}`"))
+        }
         event if event.is_proof() => match (row.succeeded(), row.worth()) {
             (Some(false), _) => (Tone::Bad, format!("{subject} failed{shown}")),
             (Some(true), Some(_)) => (Tone::Good, format!("{subject}{shown}")),
@@ -105,24 +107,28 @@ fn describe_row(row: &Row) -> (Tone, String) {
         Event::CycleStarted => (Tone::Notable, "another cycle began".to_owned()),
         Event::AgentStopped => (Tone::Plain, "the agent stopped for the user".to_owned()),
         Event::UserReplied => (Tone::Good, "the user replied".to_owned()),
-        Event::ForbidsHeld => (Tone::Good, "the forbids held".to_owned()),
+        Event::ForbidsHeld => (Tone::Good, "no rule was broken".to_owned()),
         Event::RunSealed => (Tone::Plain, "sealed".to_owned()),
         Event::RunAborted => (Tone::Bad, "aborted".to_owned()),
         Event::CallDenied => {
-            (Tone::Notable, format!("a hook denied a call that {subject} forbids"))
+            (Tone::Notable, format!("the hook denied a call, under the rule `{subject}`"))
         }
-        Event::CallFlagged => {
-            (Tone::Notable, format!("a hook would have denied a call that {subject} forbids"))
-        }
+        Event::CallFlagged => (
+            Tone::Notable,
+            format!("the hook would have denied a call, under the rule `{subject}`"),
+        ),
         Event::FilesRecorded if row.succeeded() == Some(false) => {
             (Tone::Notable, "the files could not be recorded".to_owned())
         }
         Event::FilesRecorded => (Tone::Plain, "files changed".to_owned()),
         Event::ProofWithdrawn => (Tone::Notable, format!("{subject} is open again")),
-        Event::ForbiddenFileChanged => (Tone::Bad, format!("files changed that {subject} forbids")),
-        Event::ProgramUnseen => {
-            (Tone::Notable, "a program ran that cannot be seen into".to_owned())
+        Event::ForbiddenFileChanged => {
+            (Tone::Bad, format!("files changed, against the rule `{subject}`"))
         }
+        Event::ProgramUnseen => {
+            (Tone::Notable, "a program ran whose effects skillspec cannot see".to_owned())
+        }
+        Event::StopReminded => (Tone::Notable, "the agent was told what is still to do".to_owned()),
         Event::CallObserved => (Tone::Plain, call(row)),
         event => {
             let notable =

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skillspec_parser::files::ReadError;
 use skillspec_parser::files::real_path;
 use skillspec_parser::walker::{self, Walker};
-use skillspec_parser::{Bundle, Skill, WalkProblem};
+use skillspec_parser::{Bundle, Skill, Source, WalkProblem};
 
 use crate::folders::Folders;
 use crate::library::{Library, Listing, SkillInfo};
@@ -24,6 +24,8 @@ use crate::{Finding, Options, Report, Root, Rule, SkillReport, Summary, manifest
 
 /// How many skills [`Audit::stream`] keeps in memory at a time.
 const BATCH: usize = 256;
+/// The most skills that one thread reads at a time.
+const TOGETHER: usize = 24;
 
 /// A root that could not be opened. Anything unreadable below a root is a finding instead.
 #[derive(Debug, thiserror::Error)]
@@ -113,16 +115,21 @@ impl<'a> Audit<'a> {
 
     /// Runs every rule. `tick` is called once for each selected skill.
     pub fn run(self, tick: &(dyn Fn() + Sync)) -> Report {
-        let examine = |entry: &FoundSkill| match entry.reported {
-            true => {
-                let (member, draft) = self.examine(entry);
-                tick();
-                (member, Some(draft))
-            }
-            false => (self.summarize(entry), None),
+        let together = (self.skills.len() / (4 * rayon::current_num_threads())).clamp(1, TOGETHER);
+        let examine = |entries: &[FoundSkill]| {
+            let mut done =
+                self.examine_together(entries.iter().filter(|it| it.reported)).into_iter();
+            let of = |entry: &FoundSkill| match entry.reported.then(|| done.next()).flatten() {
+                Some((member, draft)) => {
+                    tick();
+                    (member, Some(draft))
+                }
+                None => (self.summarize(entry), None),
+            };
+            entries.iter().map(of).collect::<Vec<_>>()
         };
         let (mut members, mut drafts): (Vec<_>, Vec<_>) =
-            self.skills.par_iter().map(examine).unzip();
+            self.skills.par_chunks(together).with_max_len(1).flat_map_iter(examine).unzip();
         copies::relate(&mut members, self.roots);
         for index in 0..members.len() {
             let Some(mut draft) = drafts[index].take() else { continue };
@@ -199,8 +206,8 @@ impl<'a> Audit<'a> {
         self.options.shard.is_none_or(|shard| shard.holds(path))
     }
 
-    /// Reads the entry file, and notes what the rules about the library need from it.
-    fn member(&self, entry: &FoundSkill) -> (SkillInfo, Result<Skill, ReadError>) {
+    /// Notes what the rules about the library need from a skill, whose entry file may be unreadable.
+    fn member(&self, entry: &FoundSkill, skill: Option<&Skill>) -> SkillInfo {
         let folder = entry.file.parent().unwrap_or(&entry.file);
         let mut member = SkillInfo {
             target: entry.target,
@@ -210,19 +217,46 @@ impl<'a> Audit<'a> {
             entry: entry.file.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             ..SkillInfo::default()
         };
-        let skill = Skill::read(&entry.file).inspect(|skill| member.learn(skill));
-        (member, skill)
+        skill.inspect(|skill| member.learn(skill));
+        member
     }
 
     /// Reads only what the rules about the library ask of a skill.
     fn summarize(&self, entry: &FoundSkill) -> SkillInfo {
-        let (member, _) = self.member(entry);
+        let member = self.member(entry, Skill::read(&entry.file).ok().as_ref());
         SkillInfo { contract: subject::contract::valid(&member.folder).map(Box::new), ..member }
     }
 
     /// Runs the rules about one skill, on it and on the skills inside it.
     fn examine(&self, entry: &FoundSkill) -> (SkillInfo, Examined) {
-        let (mut member, skill) = self.member(entry);
+        self.examine_read(entry, Skill::read(&entry.file))
+    }
+
+    /// Like [`Self::examine`] for each of `entries`, but one step at a time for them all. The code and
+    /// the tables of a step then stay in the processor's caches.
+    fn examine_together<'e>(
+        &self,
+        entries: impl Iterator<Item = &'e FoundSkill>,
+    ) -> Vec<(SkillInfo, Examined)> {
+        let read: Vec<_> =
+            entries.map(|entry| (entry, Source::read(&entry.file, Skill::MAX_BYTES))).collect();
+        let parse = |(entry, source): (&'e FoundSkill, Result<_, _>)| {
+            (entry, source.map(|it| Skill::parse(entry.file.clone(), it)))
+        };
+        let parsed: Vec<_> = read.into_iter().map(parse).collect();
+        let skills = || parsed.iter().flat_map(|(_, skill)| skill);
+        skills().for_each(|skill| _ = skill.body_tokens());
+        skills().for_each(|skill| _ = skill.outline());
+        skills().for_each(|skill| _ = skill.obligations());
+        parsed.into_iter().map(|(entry, skill)| self.examine_read(entry, skill)).collect()
+    }
+
+    fn examine_read(
+        &self,
+        entry: &FoundSkill,
+        skill: Result<Skill, ReadError>,
+    ) -> (SkillInfo, Examined) {
+        let mut member = self.member(entry, skill.as_ref().ok());
         let around = Surroundings {
             root: &self.roots[entry.target],
             confine: self.options.confine,

@@ -79,6 +79,9 @@ pub enum Error {
     NothingToGuard(String),
     #[error("the home folder is not a project")]
     HomeIsNoProject,
+    /// There is no project to take skillspec off.
+    #[error("this is the home folder, not a project")]
+    UninstallInHome,
     #[error("that would be {0} contracts, and this works on one")]
     SeveralContracts(usize),
     #[error("{contract} takes no proposals: {reason}")]

@@ -21,6 +21,7 @@
 //! | install skills and pin them, for a team | [`Workspace::add`], [`Workspace::update`], [`Workspace::sync`], [`Workspace::remove`], [`Workspace::list`] |
 //! | copy a skill to a client | [`Workspace::install`] |
 //! | see which skills are used | [`Workspace::usage`] |
+//! | see what a project has set up, and take it all off again | [`Workspace::survey`], [`Workspace::uninstall`] |
 //!
 //! Drafting and compiling a contract need no workspace, and are in [`author`].
 //!
@@ -44,11 +45,14 @@ pub mod index;
 pub mod install;
 pub mod library;
 pub mod load;
+mod locate;
 pub mod packages;
 pub mod review;
 pub mod run;
 mod session;
 mod settings;
+pub mod survey;
+pub mod uninstall;
 pub mod usage;
 mod workspace;
 

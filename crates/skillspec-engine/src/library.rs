@@ -87,6 +87,18 @@ impl Workspace {
         Ok(update)
     }
 
+    /// Like [`Self::restore_library`], for the compiles that changed something for this project.
+    pub(crate) fn restore_project_library(&self, apply: bool) -> Result<Update, Error> {
+        let planned = self.library_state(false)?.restoration_of_project();
+        if !apply || planned.files.is_empty() {
+            return Ok(planned);
+        }
+        let state = self.library_state(true)?;
+        let update = state.restoration_of_project();
+        self.commit(state, &update)?;
+        Ok(update)
+    }
+
     /// Whether a compile is in force, and what has changed since.
     pub fn library_status(&self, client: Option<Harness>) -> Result<LibraryStatus, Error> {
         let (state, context) = (self.library_state(false)?, self.library_context()?);

@@ -125,6 +125,12 @@ impl Harness {
         self.client().roots(&View::new(machine))
     }
 
+    /// Whether the plugin `name` is installed and enabled.
+    #[doc(hidden)]
+    pub fn has_plugin(self, name: &str, machine: &Machine) -> bool {
+        self.client().has_plugin(name, &View::new(machine))
+    }
+
     /// The files that decide which roots are read and which skills are visible.
     pub fn settings_files(self, machine: &Machine) -> Vec<PathBuf> {
         self.client().settings_files(machine)

@@ -82,6 +82,8 @@ commands! {
     HOOK_APPROVE "hook approve" NotForAgents,
     HOOK_RUN "hook run" NotForAgents,
 
+    UNINSTALL "uninstall" AskUser,
+
     GUARD "guard" ByContract,
     // These can take rules out of a guard, or set the hook to observe.
     GUARD_FORCE "guard --force" AskUser,

@@ -196,6 +196,9 @@ impl Builder {
                     block.content.end = span.end.max(block.content.start);
                 }
             }
+            // This is the indent of a block of HTML.
+            Event::Text(_) if span.start == span.end => {}
+            Event::Rule => self.end_block(),
             Event::Text(words) => self.inline(span, &words),
             Event::Code(code) => {
                 self.inline(span, &code);

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::files::{self, ReadError};
 use crate::obligations::{self, Obligation};
-use crate::{Frontmatter, Outline, Source, Span};
+use crate::{Frontmatter, Outline, Source, Span, tokens};
 
 /// The name of a skill's entry file.
 pub const SKILL_FILE: &str = "SKILL.md";
@@ -20,6 +20,7 @@ pub struct Skill {
     frontmatter: Frontmatter,
     outline: OnceLock<Outline>,
     obligations: OnceLock<Vec<Obligation>>,
+    body_tokens: OnceLock<usize>,
 }
 
 impl Skill {
@@ -43,6 +44,7 @@ impl Skill {
             source,
             outline: OnceLock::new(),
             obligations: OnceLock::new(),
+            body_tokens: OnceLock::new(),
         }
     }
 
@@ -94,6 +96,11 @@ impl Skill {
     /// The Markdown after the frontmatter.
     pub fn body(&self) -> &str {
         self.source.slice(self.body_span())
+    }
+
+    /// The [estimated](tokens::estimate) tokens of the body, counted on first use.
+    pub fn body_tokens(&self) -> usize {
+        *self.body_tokens.get_or_init(|| tokens::estimate(self.body()))
     }
 
     /// The body's structure, parsed on first use.

@@ -32,15 +32,12 @@ mod signals;
 mod snippet;
 mod status;
 mod table;
+mod uninstall;
 mod usage;
 
 use std::process::ExitCode;
 
 use crate::status::Status;
-
-/// An audit makes millions of small allocations on all cores.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let status = enforce::fast_path().unwrap_or_else(|| {

@@ -4,15 +4,20 @@
 #![no_main]
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use skillspec_align::{Against, align};
+use skillspec_contract::author::draft::{Draft, Kind, Prose};
+use skillspec_contract::author::guard::review;
 use skillspec_contract::boundary::{Call, Place, Policy};
 use skillspec_contract::{Contract, check_text, run_tests};
 use skillspec_harness::hooks::Event;
-use skillspec_harness::{Harness, Machine, transcripts};
+use skillspec_harness::{Harness, Machine, sessions, transcripts};
+use skillspec_packages::foreign;
+use skillspec_packages::lock::Lock;
 use skillspec_parser::{Skill, Source, tokens};
+use skillspec_runtime::receipt::Receipt;
 use skillspec_runtime::{Context, Record};
 use tempfile::TempDir;
 
@@ -28,6 +33,12 @@ static TARGET: LazyLock<fn(&[u8])> =
         Ok("ledger") => ledger,
         Ok("hook") => hook,
         Ok("transcript") => transcript,
+        Ok("session") => session,
+        Ok("lock") => lock,
+        Ok("evals") => evals,
+        Ok("proposals") => proposals,
+        Ok("receipt") => receipt,
+        Ok("audit") => audit,
         other => panic!("SKILLSPEC_FUZZ names no target: {other:?}"),
     });
 
@@ -109,4 +120,64 @@ fn transcript(bytes: &[u8]) {
         transcript.read(&mut cursor).unwrap();
         assert_eq!(transcript.read(&mut cursor).unwrap(), [], "a row was read twice");
     }
+}
+
+fn saved(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = SCRATCH.path().join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(&path, bytes).unwrap();
+    path
+}
+
+/// A whole session, in the format of any client, as `trace review` reads it.
+fn session(bytes: &[u8]) {
+    for session in sessions::in_files(&[saved("session.jsonl", bytes)]).sessions {
+        session.read(&mut |_| ());
+    }
+}
+
+fn lock(bytes: &[u8]) {
+    let (source, path) = (Source::decode(bytes.to_vec()), Path::new("lock"));
+    let _ = foreign::parse(source.text(), path);
+    if let Ok(text) = Lock::parse(&source, path).map(|lock| lock.to_text()) {
+        let again = Lock::parse(&Source::from_text(&text), path).expect("a written lock opens");
+        assert_eq!(again.to_text(), text);
+    }
+}
+
+fn evals(bytes: &[u8]) {
+    saved("a/SKILL.md", b"---\nname: a\ndescription: Sorts seeds.\n---\n");
+    saved("a/evals/evals.json", bytes);
+    let _ = skillspec_eval::Evals::find(&[SCRATCH.path().join("a")]);
+}
+
+fn proposals(bytes: &[u8]) {
+    static EMPTY: LazyLock<(Contract, Source)> = LazyLock::new(|| {
+        let text = Draft::default().guard_contract("a", "A", "Rules.");
+        (Contract::parse(&text, Path::new("a.yml")).unwrap(), Source::from_text(text))
+    });
+    let source = Source::from_text(include_str!("../../../fixtures/fuzz/AGENTS.md"));
+    let file = "AGENTS.md".into();
+    let prose = Prose { file, source: &source, folder: None, kind: Kind::Instructions };
+    let answer = String::from_utf8_lossy(bytes);
+    if let Ok(merged) = review(&answer, (&EMPTY.0, &EMPTY.1), &[prose], &[]) {
+        Contract::parse(&merged.text, Path::new("a.yml")).expect("the merged contract is valid");
+    }
+}
+
+fn receipt(bytes: &[u8]) {
+    if let Ok(receipt) = Receipt::read(&saved("receipt.json", bytes))
+        && let Ok(unpacked) = receipt.unpack()
+    {
+        let _ = align(&unpacked.record, Against::Snapshot, false);
+    }
+}
+
+/// The same bytes as each kind of file that the audit parses.
+fn audit(bytes: &[u8]) {
+    let manifests = [".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"];
+    for name in ["SKILL.md", "scripts/a.sh", "agents/openai.yaml"].iter().chain(&manifests) {
+        saved(name, bytes);
+    }
+    skillspec_doctor::audit(SCRATCH.path(), &Default::default()).unwrap();
 }

@@ -7,9 +7,23 @@ use skillspec_parser::files::sha256;
 
 use crate::{cargo, must_run, target_dir};
 
-const TARGETS: [&str; 8] =
-    ["frontmatter", "contract", "shell", "powershell", "cmd", "ledger", "hook", "transcript"];
-const MAX_INPUT_BYTES: usize = 16 << 10;
+const TARGETS: [&str; 14] = [
+    "frontmatter",
+    "contract",
+    "shell",
+    "powershell",
+    "cmd",
+    "ledger",
+    "hook",
+    "transcript",
+    "session",
+    "lock",
+    "evals",
+    "proposals",
+    "receipt",
+    "audit",
+];
+const MAX_INPUT_BYTES: usize = 64 << 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,7 +40,11 @@ pub(crate) fn run(args: &Args) {
     for target in TARGETS.into_iter().filter(is_wanted) {
         let corpus = target_dir().join("fuzz").join(target);
         fs::create_dir_all(&corpus).expect("make the corpus folder");
-        for folder in [xtask::repo().join("fixtures")].into_iter().chain(xtask::shared()) {
+        for folder in ["fixtures", "crates/skillspec/plugin", "crates/skillspec-eval"]
+            .map(|it| xtask::repo().join(it))
+            .into_iter()
+            .chain(xtask::shared())
+        {
             seed(target, &folder, &corpus);
         }
         // Sanitizers are off: they need a nightly compiler, and there is almost no `unsafe` code.
@@ -61,6 +79,14 @@ fn inputs(target: &str, path: &Path, bytes: &[u8]) -> Vec<Vec<u8>> {
         "ledger" => path.ends_with("execution.jsonl"),
         "hook" => is_below("payloads") && !path.ends_with("transcript.jsonl"),
         "transcript" => path.ends_with("transcript.jsonl"),
+        "session" => is_below("transcripts") && !is_below("careful"),
+        "lock" => {
+            path.extension().is_some_and(|it| it == "lock") || path.ends_with("skills-lock.json")
+        }
+        "evals" => path.ends_with("evals.json"),
+        "proposals" => path.ends_with("proposals.json"),
+        "receipt" => is_below("receipt"),
+        "audit" => is_below("rules") || is_below("faults") || is_below(".claude-plugin"),
         _ => false,
     };
     match target {

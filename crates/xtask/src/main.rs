@@ -18,7 +18,7 @@ enum Task {
     Generate,
     /// Measure the release binary against its targets and peers
     Bench(bench::Args),
-    /// Build the release archives and their checksums in `target/dist`
+    /// Build the release archives, the Python wheel and the npm packages in `target/dist`; needs maturin and npm
     Dist,
     /// Fuzz the parsers; needs cargo-fuzz and a C++ compiler
     Fuzz(fuzz::Args),

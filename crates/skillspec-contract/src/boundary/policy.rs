@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Cause, Ground};
 use crate::v2::params;
 use crate::{Boundary, BoundaryDefault, Decision, Phase, Spec, Tool, ToolName, Version};
 
 /// The name that stands for skillspec's own commands, which always pass.
 const OWN_COMMANDS: &str = "skillspec_cli";
+
+/// A longer list of patterns explains less than the name of the file does.
+const MOST_GLOBS: usize = 3;
 
 /// The enforceable part of one phase's boundary. Names with no patterns are advice, and are left out.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -75,10 +79,7 @@ impl Policy {
         let in_route = route.map(|route| format!("route `{}`", route.id)).unwrap_or_default();
         let in_phase = phase.map(|phase| format!("phase `{}`", phase.id)).unwrap_or_default();
         let boundaries = [
-            (
-                spec.entry.as_ref().and_then(|entry| entry.tool_boundary.as_ref()),
-                "the contract's entry",
-            ),
+            (spec.entry.as_ref().and_then(|entry| entry.tool_boundary.as_ref()), spec.id.as_str()),
             (route.and_then(|route| route.tool_boundary.as_ref()), &in_route),
             (phase.and_then(|phase| phase.tool_boundary.as_ref()), &in_phase),
         ];
@@ -131,6 +132,23 @@ impl Policy {
         policy.only =
             policy.allow_list(&boundaries, allowed_by_rules).filter(|_| spec.schema != Version::V0);
         policy
+    }
+
+    /// `cause` in words. For a forbidden file, they name the patterns that cover it.
+    #[doc(hidden)]
+    pub fn explain(&self, cause: &Cause) -> String {
+        let name = cause.tool.as_ref().filter(|name| !self.narrowed.contains_key(*name));
+        let tool = name.and_then(|name| self.tools.get(name));
+        let (verb, file) = cause.subject.split_once(' ').unwrap_or_default();
+        let globs = match (cause.ground, verb, tool) {
+            (Ground::Forbidden, "writing", Some(tool)) => &tool.write[..],
+            (Ground::Forbidden, "reading", Some(tool)) => &tool.read[..],
+            _ => &[],
+        };
+        if globs.is_empty() || globs.len() > MOST_GLOBS || globs.iter().any(|glob| glob == file) {
+            return cause.to_string();
+        }
+        format!("{} {verb} {}, which includes {file}", cause.refusal(), globs.join(" or "))
     }
 
     /// Whether it can deny or ask about anything that the contract names.

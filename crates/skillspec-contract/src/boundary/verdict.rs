@@ -82,6 +82,13 @@ impl Ground {
 }
 
 impl Cause {
+    /// The start of a sentence on what is forbidden, such as "fix-bug never allows".
+    pub(super) fn refusal(&self) -> String {
+        let source = self.source.as_deref().unwrap_or("the contract");
+        // Only a part of the contract has its id in backticks.
+        format!("{source} {}", if source.contains('`') { "does not allow" } else { "never allows" })
+    }
+
     pub(super) fn new(ground: Ground, subject: String) -> Self {
         Self {
             ground,
@@ -125,20 +132,21 @@ impl fmt::Display for Cause {
         let tool = self.tool.as_deref().unwrap_or_default();
         let source = self.source.as_deref().unwrap_or("the contract");
         match self.ground {
-            Ground::Forbidden => write!(f, "{subject} is `{tool}`, which {source} forbids"),
+            Ground::Forbidden => write!(f, "{} {subject}", self.refusal()),
             Ground::Computed if tool.is_empty() => write!(
                 f,
                 "{subject} is computed at run time, and {source} allows only what it lists"
             ),
             Ground::Computed => write!(
                 f,
-                "{subject} is partly unknown until it runs and could be `{tool}`, which {source} restricts"
+                "{subject} is partly unknown until it runs, and could break the limit that {source} sets on `{tool}`"
             ),
-            Ground::NeedsPermission => write!(
-                f,
-                "{subject} is `{tool}`, for which {source} requires the user's permission"
-            ),
-            Ground::NotAllowed => write!(f, "{subject} is not among what {source} allows"),
+            Ground::NeedsPermission => {
+                write!(f, "{source} allows {subject} only with the user's permission")
+            }
+            Ground::NotAllowed => {
+                write!(f, "{source} allows only what it lists, and not {subject}")
+            }
             Ground::Unreadable => {
                 write!(f, "{subject}, so it cannot be checked against the contract")
             }

@@ -60,5 +60,5 @@ fn generated_table_of_built_in_tools() {
             }
         }
     }
-    xtask::assert_generated("docs/contract-tools.md", &page);
+    xtask::assert_generated("docs/reference/contract-tools.md", &page);
 }

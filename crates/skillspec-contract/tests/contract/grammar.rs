@@ -9,8 +9,8 @@ const INTRODUCTION: &str = "\
 # Contract grammar
 
 Every field of `skill.spec.yml`, and every code that `skillspec validate` reports. Start with the
-[tutorial](contract.md); the [reference](contract-reference.md) says how the fields work together.
-`cargo xtask generate` writes this page and [the JSON Schema](../schema/skill.spec.schema.json)
+[worked example](contract-example.md); the [reference](contracts.md) says how the fields work together.
+`cargo xtask generate` writes this page and [the JSON Schema](../../schema/skill.spec.schema.json)
 from the model.
 
 A field in **bold** is required, unless a parent or fragment supplies it. A field marked (v1) or (v2)
@@ -115,5 +115,5 @@ fn generated_contract_grammar() {
         writeln!(page, "| `{code}` | {} | {} |", keyword(&code.severity()), code.summary())
             .unwrap();
     }
-    xtask::assert_generated("docs/contract-grammar.md", &page);
+    xtask::assert_generated("docs/reference/contract-grammar.md", &page);
 }

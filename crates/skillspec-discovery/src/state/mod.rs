@@ -113,6 +113,21 @@ impl State {
         }
     }
 
+    /// The update that takes back each compile that changed something for this project. What such a
+    /// compile changed for the user is taken back with it, as the two depend on each other.
+    #[doc(hidden)]
+    pub fn restoration_of_project(&self) -> Update {
+        let has_own_edits = |client: &Harness| {
+            let (here, user) = (self.here(*client), Selection::Here(self.owner(*client, false)));
+            let concerns = |path, selection| self.manifest.concerns(path, selection);
+            let mut files = self.manifest.files.keys();
+            files.any(|path| concerns(path, &here) && !concerns(path, &user))
+        };
+        let clients = Harness::ALL.iter().copied().filter(has_own_edits);
+        let selections: Vec<_> = clients.map(|client| self.here(client)).collect();
+        Update::new(self, &selections, Edits::new(), Vec::new())
+    }
+
     /// The update that takes back one client's compiles in every project, or every client's.
     /// A file that cannot be restored stays in the manifest, and is among the update's failures.
     pub fn restoration(&self, harness: Option<Harness>) -> Update {

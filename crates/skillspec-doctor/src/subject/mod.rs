@@ -14,7 +14,7 @@ pub(crate) mod wording;
 
 use skillspec_harness::{Harness, Misplaced, Outcome};
 use skillspec_parser::walker::Listing;
-use skillspec_parser::{Bundle, Obligation, Skill, Span, WalkProblem, files, tokens};
+use skillspec_parser::{Bundle, Obligation, Skill, Span, WalkProblem, files};
 
 pub(crate) use self::documents::{Document, Language};
 use self::references::Reference;
@@ -97,7 +97,7 @@ impl<'a> Subject<'a> {
             suppressions: suppression::find(&documents),
             clients: notes(skill, entry_is_link, misplaced),
             misplaced,
-            body_tokens: tokens::estimate(skill.body()),
+            body_tokens: skill.body_tokens(),
             entry_is_link,
             has_licence: bundle.files.iter().any(|file| licence::is_licence_file(&file.path))
                 || around.folders.has_licence_above(folder, &around.root.folder),

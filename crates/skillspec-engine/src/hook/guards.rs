@@ -117,20 +117,19 @@ fn guard_of(folder: &Path, machine: &Machine) -> Option<PathBuf> {
 
 fn verdict_line(run: &Run, report: &Report) -> String {
     let failed_checks = report.checks.iter().filter(|check| check.status != Status::Pass);
-    let lacking =
-        report.lacking().map(|one| (one.status, format!("`{}`: {}", one.id, one.message)));
+    // A message that quotes the command or file needs no id to be understood.
+    let lacking = report.lacking().map(|one| match one.message.contains('`') {
+        true => (one.status, one.message.clone()),
+        false => (one.status, format!("`{}`: {}", one.id, one.message)),
+    });
     let mut faults: Vec<_> =
         failed_checks.map(|check| (check.status, check.message.clone())).chain(lacking).collect();
     faults.sort_by_key(|(status, _)| std::cmp::Reverse(*status));
-    let grades = report.summary.grades;
     let mut parts = vec![match faults.first() {
         Some((_, first)) => {
             escape::line(&skillspec_parser::text::truncate(first, 160, "…")).to_string()
         }
-        None => format!(
-            "{} verified, {} observed, {} claimed",
-            grades.verified, grades.observed, grades.claimed
-        ),
+        None => report.tally(),
     }];
     parts.extend((faults.len() > 1).then(|| format!("and {} more", faults.len() - 1)));
     let denied = report.denied_calls.len();

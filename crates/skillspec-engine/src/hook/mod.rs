@@ -27,6 +27,9 @@ pub struct HookOptions {
     pub observe: bool,
     /// Also suggest a skill for each of the user's prompts.
     pub route: bool,
+    /// The event comes through skillspec's plugin. A hook in the client's settings gets it too, and
+    /// then answers alone.
+    pub from_plugin: bool,
 }
 
 impl Workspace {
@@ -55,6 +58,9 @@ impl Workspace {
     /// ```
     pub fn hook(&self, client: Harness, payload: &[u8], options: HookOptions) -> Option<String> {
         let mut event = Event::parse_on(&self.machine, client, payload);
+        if options.from_plugin && self.of_event(&event).has_working_hook(event.client) {
+            return None;
+        }
         if event.names_only_its_parent() {
             agents::join_main_session(self, &mut event);
         }

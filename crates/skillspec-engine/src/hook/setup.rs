@@ -78,6 +78,22 @@ impl Workspace {
         Ok(hooks::installations(client, &self.machine, self.machine.project_root())?)
     }
 
+    /// Whether `client` has the hook here: in its settings, or through skillspec's plugin.
+    pub fn has_hook(&self, client: &Support) -> bool {
+        self.installed_hooks(client).is_ok_and(|found| !found.is_empty()) || self.has_plugin(client)
+    }
+
+    /// Whether skillspec's plugin is installed in `client`.
+    pub fn has_plugin(&self, client: &Support) -> bool {
+        client.client.has_plugin("skillspec", &self.machine)
+    }
+
+    /// Whether the settings of `client` have a hook, and nothing keeps it from running.
+    pub(super) fn has_working_hook(&self, client: Harness) -> bool {
+        let found = Support::of(client).and_then(|support| self.installed_hooks(support).ok());
+        found.is_some_and(|found| found.iter().any(|hook| hook.obstacles.is_empty()))
+    }
+
     /// When `client` last sent an event from this project, in Unix milliseconds.
     pub fn last_hook_event(&self, client: Harness) -> Option<u64> {
         session::last_event(self, client)

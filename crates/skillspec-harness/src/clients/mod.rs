@@ -95,6 +95,10 @@ pub(crate) trait Client: Sync {
     /// The folders of skills that it reads, in order of precedence.
     fn roots(&self, view: &View) -> Vec<Root>;
 
+    fn has_plugin(&self, name: &str, view: &View) -> bool {
+        self.roots(view).iter().any(|root| root.plugin.as_deref() == Some(name))
+    }
+
     /// Folders of one-file commands that are listed with the skills.
     fn command_roots(&self, _view: &View) -> Vec<Root> {
         Vec::new()

@@ -222,8 +222,11 @@ fn without_handlers(
     } else {
         return Ok(Some(bytes.to_vec()));
     }
-    let nothing_left =
+    let is_only_version =
         support.format == Format::Versioned && settings.value() == json!({ "version": 1 });
+    // A file that still has comments is kept.
+    let nothing_left =
+        is_only_version || settings.text().split_whitespace().collect::<String>() == "{}";
     Ok((!nothing_left).then(|| settings.bytes()))
 }
 
@@ -240,6 +243,10 @@ impl Edit {
         }
         let written = match &self.after {
             Some(bytes) => files::write_atomic(&self.file, bytes),
+            // The file that a link leads to may be another project's too.
+            None if self.file.is_symlink() && self.file.extension() == Some("json".as_ref()) => {
+                files::write_atomic(&self.file, b"{}\n")
+            }
             None => fs::remove_file(&self.file),
         };
         written.map_err(|cause| SettingsError::Write { path: self.file.clone(), cause })?;

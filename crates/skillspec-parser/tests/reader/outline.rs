@@ -51,3 +51,12 @@ fn orders_are_obligations_and_descriptions_are_not() {
         ]
     );
 }
+
+#[test]
+fn an_indented_comment_is_no_block_and_a_rule_ends_one() {
+    let text = " <!-- a -->\n\n- b\n  ***\n  c\n";
+    let outline =
+        skillspec_parser::Outline::parse(text, skillspec_parser::Span::new(0, text.len()));
+    let blocks: Vec<_> = outline.blocks.iter().map(|block| &text[block.span.range()]).collect();
+    assert_eq!(blocks, ["b", "c"]);
+}

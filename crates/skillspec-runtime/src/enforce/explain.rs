@@ -20,7 +20,8 @@ pub(super) fn reason(cause: &Cause, run: &Run) -> String {
             format!("{subject} is partly unknown until it runs, and could break a rule in {rule}")
         }
         (Some(rule), _) => format!("{subject} falls under a rule in {rule}"),
-        (None, _) => format!("{cause}."),
+        (None, _) if subject.starts_with('`') => format!("{cause}."),
+        (None, _) => run.policy().unwrap_or_default().explain(cause) + ".",
     };
     if let Some(reason) = &cause.reason {
         let _ = write!(text, " Reason: {}.", reason.trim().trim_end_matches('.'));

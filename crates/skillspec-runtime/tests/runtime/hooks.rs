@@ -32,7 +32,7 @@ fn a_forbidden_call_is_denied_and_counted_until_the_run_ends() {
     let project = ship();
     assert_eq!(before(&project, "git status"), Answer::Nothing);
     let Answer::Deny(reason) = before(&project, "make && git push") else { panic!("not denied") };
-    assert!(reason.contains("`git push` is `push`, which phase `verify` forbids"), "{reason}");
+    assert!(reason.contains("phase `verify` does not allow `git push`"), "{reason}");
     assert_eq!(project.run().state().denials("push"), 1);
 
     abort(&project.run_dir, "not today", &project.context).unwrap().unwrap();

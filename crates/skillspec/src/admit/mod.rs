@@ -82,7 +82,9 @@ fn conclude(admission: &Admission, installed: bool) {
     let objections = admission.skills.iter().flat_map(|skill| &skill.objections);
     if let Some(first) = objections.into_iter().find(|objection| objection.refuses) {
         let concern = first.concern;
-        notice!("hint: `--accept {concern}` overrules that concern; docs/admit.md has the policy");
+        notice!(
+            "hint: `--accept {concern}` overrules that concern once, and `[admit]` in skillspec.toml sets the policy"
+        );
     } else if !installed {
         notice!("hint: add --install to install");
     }

@@ -1,4 +1,4 @@
-//! `--explain`: one rule, or all of them. The Markdown form is `docs/rules.md`.
+//! `--explain`: one rule, or all of them. The Markdown form is `docs/reference/rules.md`.
 
 use std::fmt::Write;
 

@@ -32,7 +32,7 @@ pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
     match command {
         Command::Init(args) => init::run(&args),
         Command::ImportSkill(args) => import::run(&args),
-        Command::Compile(args) => compile::run(&args),
+        Command::Compile(args) => compile::run(&args, env),
         Command::Install(command) => install::run(&command, env),
     }
 }

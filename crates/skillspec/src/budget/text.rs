@@ -54,23 +54,23 @@ fn totals(client: &ClientBudget) {
     };
     match client.budget.zip(client.room) {
         Some((budget, room)) => outln!(
-            "  Room (Q)     {} of {} {unit}, in a window of {} tokens",
+            "  Room     {} of {} {unit}, in a window of {} tokens",
             number(room),
             number(budget),
             number(client.context_window)
         ),
         None if client.measured.is_some() => {
-            outln!("  Room (Q)     no limit: every entry is sent with every request")
+            outln!("  Room     no limit: every entry is sent with every request")
         }
-        None => outln!("  Room (Q)     no documented limit"),
+        None => outln!("  Room     no documented limit"),
     }
     let names_only = if client.descriptions { "" } else { "; it sends no descriptions" };
     outln!(
-        "  Demand       {} {unit} (about {} o200k tokens){names_only}",
+        "  Needed   {} {unit} (about {} tokens){names_only}",
         number(client.demand),
         number(client.demand_tokens)
     );
-    outln!("  Visible (φ)  {:.0}%", (client.visible_share * 100.0).floor());
+    outln!("  Visible  {:.0}%", (client.visible_share * 100.0).floor());
 }
 
 fn sources(env: &Env, client: &ClientBudget, shown: usize) {

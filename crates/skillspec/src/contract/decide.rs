@@ -8,7 +8,8 @@ use serde_json::Value;
 use skillspec_contract::{Contract, Decision, Outcome, Rule, RuleId, in_full};
 use skillspec_runtime::{TracePaths, record_decision};
 
-use super::{joined, load, print_names};
+use super::spec_arg::SpecArg;
+use super::{joined, print_names};
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output;
@@ -18,10 +19,16 @@ use crate::{Status, escape};
 /// A contract and an input to decide.
 #[derive(clap::Args)]
 pub(super) struct Task {
-    /// The contract, or its folder
-    spec: PathBuf,
-    /// The user's words
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[command(flatten)]
+    spec: SpecArg,
+    /// The user's words; without them, the contract's default route is taken
+    #[arg(
+        long,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        default_value = "",
+        hide_default_value = true
+    )]
     input: String,
     /// Record the decision in a new run directory below this folder
     #[arg(long, value_name = "DIR")]
@@ -33,7 +40,7 @@ impl Task {
         &self,
         env: &Env,
     ) -> Result<(Contract, Decision, Option<TracePaths>), CliError> {
-        let contract = load(&self.spec)?;
+        let contract = self.spec.load(env)?;
         let trace = record(&contract, &self.input, self.trace_dir.as_deref(), env)?;
         let decision = contract.decide(&self.input);
         Ok((contract, decision, trace))

@@ -11,7 +11,9 @@ use skillspec_contract::{Change, Contract, Diff, MAX_BYTES};
 use skillspec_parser::Source;
 use skillspec_parser::files::read_stream;
 
+use super::spec_arg::named;
 use super::{inputs, load};
+use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BAD, BOLD, GOOD};
 use crate::output::{self, count};
@@ -37,9 +39,9 @@ pub(super) struct Report {
     diff: Diff,
 }
 
-pub(super) fn run(args: &Args) -> Result<Status, CliError> {
-    let new = load(&args.new)?;
-    let old = load_old(&args.old, &new)?;
+pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
+    let new = load(&named(&args.new, env))?;
+    let old = load_old(&named(&args.old, env), &new)?;
     let diff = skillspec_contract::diff(&old, &new);
     let ok = diff.weakenings.is_empty();
     output::json_or(args.json, &Report { ok, diff }, |report| print(&report.diff));

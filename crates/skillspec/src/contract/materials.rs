@@ -1,14 +1,12 @@
 //! `skillspec deps check` and `skillspec imports check`. Both always print JSON.
 
-use std::path::PathBuf;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::deps::{self, Found, Host};
 use skillspec_contract::{ImportId, ImportRole, Load, keyword};
 use skillspec_parser::files;
 
-use super::load;
+use super::spec_arg::SpecArg;
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output;
@@ -20,8 +18,8 @@ pub(crate) enum Deps {
     /// Print which dependencies are missing, and how to get them; nothing is installed or run
     #[command(after_help = "Example:\n  skillspec deps check my-skill --command run_tests")]
     Check {
-        /// The contract, or its folder
-        spec: PathBuf,
+        #[command(flatten)]
+        spec: SpecArg,
         /// Check only what this command of the contract requires
         #[arg(long, value_name = "ID")]
         command: Option<String>,
@@ -35,7 +33,7 @@ pub(super) fn deps(
     Deps::Check { spec, command, .. }: &Deps,
     env: &Env,
 ) -> Result<Status, CliError> {
-    let contract = load(spec)?;
+    let contract = spec.load(env)?;
     let is_set = |name: &str| env.machine().var(name).is_some();
     let host =
         Host { path: env.machine().var("PATH").map(Into::into), cwd: env.cwd(), is_set: &is_set };
@@ -69,8 +67,8 @@ pub(crate) enum Imports {
     /// Check that each import and its section exist, and print the order to load them in
     #[command(after_help = "Example:\n  skillspec imports check my-skill")]
     Check {
-        /// The contract, or its folder
-        spec: PathBuf,
+        #[command(flatten)]
+        spec: SpecArg,
         /// Print the report as JSON, which is the only form
         #[arg(long)]
         json: bool,
@@ -103,8 +101,11 @@ struct Imported {
     status: &'static str,
 }
 
-pub(super) fn imports(Imports::Check { spec, .. }: &Imports) -> Result<Status, CliError> {
-    let path = super::inputs::file_of(spec);
+pub(super) fn imports(
+    Imports::Check { spec, .. }: &Imports,
+    env: &Env,
+) -> Result<Status, CliError> {
+    let path = super::inputs::file_of(&spec.path(env)?);
     let mut report = ImportReport { spec: files::slashed(&path), ..ImportReport::default() };
     let contract = skillspec_contract::Contract::load(&path).map_err(|error| {
         if let skillspec_contract::LoadError::Invalid { diagnostics, .. } = &error {

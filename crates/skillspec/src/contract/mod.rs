@@ -8,6 +8,7 @@ mod materials;
 mod navigate;
 mod plan;
 mod preview;
+pub(crate) mod spec_arg;
 mod test;
 mod validate;
 
@@ -75,18 +76,18 @@ pub(crate) enum Command {
 
 pub(crate) fn run(command: Command, env: &Env) -> Result<Status, CliError> {
     match command {
-        Command::Validate(args) => validate::run(&args),
+        Command::Validate(args) => validate::run(&args, env),
         Command::Test(args) => test::run(&args, env),
         Command::Decide(args) => decide::decide(&args, env),
         Command::Explain(args) => decide::explain(&args, env),
         Command::Plan(args) => plan::plan(&args, env),
         Command::Act(args) => plan::act(&args, env),
-        Command::Query(args) => navigate::query(&args),
-        Command::Refs(args) => navigate::refs(&args),
-        Command::Sensemake(args) => navigate::overview(&args),
+        Command::Query(args) => navigate::query(&args, env),
+        Command::Refs(args) => navigate::refs(&args, env),
+        Command::Sensemake(args) => navigate::overview(&args, env),
         Command::Deps(command) => materials::deps(&command, env),
-        Command::Imports(command) => materials::imports(&command),
-        Command::Diff(args) => diff::run(&args),
+        Command::Imports(command) => materials::imports(&command, env),
+        Command::Diff(args) => diff::run(&args, env),
         Command::Conformance(args) => conformance::run(&args, env),
     }
 }

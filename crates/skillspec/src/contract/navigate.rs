@@ -1,7 +1,5 @@
 //! `skillspec query`, `skillspec refs` and `skillspec sensemake`.
 
-use std::path::PathBuf;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -9,7 +7,9 @@ use skillspec_contract::navigate::{self, Edge, Part, References, Section, Target
 use skillspec_contract::{Contract, ContractId, to_yaml};
 use skillspec_parser::files;
 
-use super::{joined, load};
+use super::joined;
+use super::spec_arg::SpecArg;
+use crate::env::Env;
 use crate::error::CliError;
 use crate::output;
 use crate::output::style::{BOLD, DIM};
@@ -36,9 +36,10 @@ impl From<Detail> for View {
 }
 
 #[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
 pub(crate) struct Args {
-    /// The contract, or its folder
-    spec: PathBuf,
+    #[command(flatten)]
+    spec: SpecArg,
     /// A section (`routes`), an item (`rule:ID`) or a field (`command:ID.requires`)
     handle: String,
     /// How much to show
@@ -51,8 +52,8 @@ pub(crate) struct Args {
 
 #[derive(clap::Args)]
 pub(crate) struct OverviewArgs {
-    /// The contract, or its folder
-    spec: PathBuf,
+    #[command(flatten)]
+    spec: SpecArg,
     /// How much to show
     #[arg(long, default_value = "index")]
     view: Detail,
@@ -94,8 +95,8 @@ pub(super) struct Queried {
     query_hints: Vec<String>,
 }
 
-pub(super) fn query(args: &Args) -> Result<Status, CliError> {
-    let contract = load(&args.spec)?;
+pub(super) fn query(args: &Args, env: &Env) -> Result<Status, CliError> {
+    let contract = args.spec.load(env)?;
     let Part { target, value, brief } = navigate::query(&contract, &args.handle, args.view.into())?;
     if args.json {
         let subject = Subject::new(&contract, args.view);
@@ -121,8 +122,8 @@ pub(super) struct Referenced {
     query_hints: Vec<String>,
 }
 
-pub(super) fn refs(args: &Args) -> Result<Status, CliError> {
-    let contract = load(&args.spec)?;
+pub(super) fn refs(args: &Args, env: &Env) -> Result<Status, CliError> {
+    let contract = args.spec.load(env)?;
     let references = navigate::references(&contract, &args.handle)?;
     if args.json {
         let subject = Subject::new(&contract, args.view);
@@ -195,8 +196,8 @@ impl Overview {
     }
 }
 
-pub(super) fn overview(args: &OverviewArgs) -> Result<Status, CliError> {
-    let contract = load(&args.spec)?;
+pub(super) fn overview(args: &OverviewArgs, env: &Env) -> Result<Status, CliError> {
+    let contract = args.spec.load(env)?;
     let overview = Overview::new(&contract, args.view);
     if args.json {
         output::json(&overview);

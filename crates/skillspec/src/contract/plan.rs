@@ -11,7 +11,8 @@ use skillspec_contract::{
 use skillspec_runtime::{Run, TracePaths, find_run};
 
 use super::decide::{Task, record};
-use super::{joined, load, print_names};
+use super::spec_arg::SpecArg;
+use super::{joined, print_names};
 use crate::env::Env;
 use crate::error::CliError;
 use crate::output;
@@ -32,10 +33,10 @@ pub(crate) struct PlanArgs {
 
 #[derive(clap::Args)]
 pub(crate) struct ActArgs {
-    /// The contract, or its folder
-    spec: PathBuf,
+    #[command(flatten)]
+    spec: SpecArg,
     /// The user's words
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, required_unless_present = "run")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     input: Option<String>,
     /// Record the decision in a new run directory below this folder
     #[arg(long, value_name = "DIR")]
@@ -134,7 +135,7 @@ pub(super) fn print_plan(contract: &Contract, decision: &Decision) {
 }
 
 pub(super) fn act(args: &ActArgs, env: &Env) -> Result<Status, CliError> {
-    let contract = env.with_params(load(&args.spec)?)?;
+    let contract = env.with_params(args.spec.load(env)?)?;
     let (decision, current, trace) = position(args, &contract, env)?;
     let phase = args.phase.clone().or(current);
     let checklist = Checklist::new(&contract, &decision, phase.as_deref())?;

@@ -19,8 +19,8 @@ use crate::{Status, escape, github, snippet};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Contracts, or folders to search for them
-    #[arg(value_name = "SPEC", default_value = ".")]
+    /// Contracts, folders to search for them, or installed skills' names [default: .]
+    #[arg(value_name = "SPEC")]
     specs: Vec<PathBuf>,
     /// Print the report as JSON
     #[arg(long)]
@@ -66,11 +66,12 @@ struct Untested {
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    if args.if_present && inputs::are_empty(&args.specs) {
+    let specs = super::spec_arg::all_named(&args.specs, env);
+    if args.if_present && inputs::are_empty(&specs) {
         return Ok(Status::Done);
     }
     let (mut contracts, mut errors, mut worst) = (Vec::new(), Vec::new(), None);
-    for file in inputs::expand(&args.specs)? {
+    for file in inputs::expand(&specs)? {
         let loaded = file
             .map_err(|cause| LoadError::Unreadable { path: PathBuf::new(), cause })
             .and_then(|path| Contract::load(&path));

@@ -9,6 +9,7 @@ use skillspec_contract::{Checked, Code, ContractId, Diagnostic, LoadError, Sever
 use skillspec_parser::files::{self, ReadError};
 
 use super::inputs;
+use crate::env::Env;
 use crate::error::CliError;
 use crate::output::style::{BAD, GOOD};
 use crate::output::{self, count};
@@ -16,8 +17,8 @@ use crate::{Status, escape, sarif};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Contracts, or folders to search for them
-    #[arg(value_name = "SPEC", default_value = ".")]
+    /// Contracts, folders to search for them, or installed skills' names [default: .]
+    #[arg(value_name = "SPEC")]
     specs: Vec<PathBuf>,
     /// Print the report as JSON
     #[arg(long)]
@@ -69,11 +70,12 @@ struct Finding {
     column: usize,
 }
 
-pub(super) fn run(args: &Args) -> Result<Status, CliError> {
-    if args.if_present && inputs::are_empty(&args.specs) {
+pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
+    let specs = super::spec_arg::all_named(&args.specs, env);
+    if args.if_present && inputs::are_empty(&specs) {
         return Ok(Status::Done);
     }
-    let (mut checked, mut unreadable) = check_all(&args.specs)?;
+    let (mut checked, mut unreadable) = check_all(&specs)?;
     if checked.is_empty() && unreadable.len() == 1 {
         return Err(inputs::unreadable(unreadable.remove(0)));
     }

@@ -1,5 +1,6 @@
-//! The first screens: bare `skillspec`, and `--help` with the commands grouped by job.
+//! `--help` with the main commands grouped by job, and `help --all` with the rest too.
 
+use std::ffi::OsString;
 use std::fmt::Write;
 
 use clap::CommandFactory;
@@ -7,65 +8,51 @@ use clap::CommandFactory;
 use super::Cli;
 use crate::output::style::BOLD;
 
-const GROUPS: &[(&str, &[&str])] = &[
-    ("Audit", &["doctor", "budget", "check"]),
+/// A job, and its commands.
+pub(super) type Group = (&'static str, &'static [&'static str]);
+
+pub(super) const MAIN: &[Group] = &[
+    ("Enforce your rules", &["guard", "hook", "trace"]),
+    ("Check skills", &["doctor", "check", "eval"]),
+    ("Install skills", &["add", "list", "update", "sync", "remove"]),
+    ("Fit a large library", &["budget", "library"]),
+    ("Start and stop", &["init", "uninstall"]),
+];
+
+pub(super) const OTHERS: &[Group] = &[
+    ("Write a contract", &["import-skill", "validate", "test", "diff", "compile", "install"]),
+    ("Guide a run", &["run-loop", "progress"]),
     (
-        "Contract",
-        &[
-            "validate",
-            "test",
-            "decide",
-            "explain",
-            "plan",
-            "act",
-            "query",
-            "refs",
-            "sensemake",
-            "deps",
-            "imports",
-            "diff",
-            "schema",
-            "conformance",
-        ],
+        "Look into a contract",
+        &["sensemake", "decide", "explain", "plan", "act", "query", "refs", "deps", "imports"],
     ),
-    ("Author", &["init", "import-skill", "compile", "install"]),
-    ("Run", &["run-loop", "progress", "trace"]),
-    ("Enforce", &["guard", "hook"]),
-    ("Measure", &["eval"]),
-    ("Discover", &["index", "route", "load", "catalog", "mcp"]),
-    ("Install", &["add", "list", "update", "sync", "remove"]),
-    ("Library", &["library", "admit"]),
-    ("Set up", &["completions"]),
+    ("Find a skill for a prompt", &["route", "load", "catalog", "index", "mcp"]),
+    ("Other", &["admit", "schema", "conformance", "completions"]),
 ];
 
 const EXIT_CODES: &str = "Exit codes: 0 done, 1 the thing checked failed, 2 could not run, 3 unproven.\n\
     `skillspec COMMAND --help` shows a command's flags and an example.";
 
-pub(super) fn welcome() -> String {
-    format!(
-        "skillspec audits Agent Skills, turns their rules into contracts, and keeps a large library usable.\n\n\
-         {BOLD}Try first{BOLD:#}\n  \
-         skillspec guard --dry-run    which rules of AGENTS.md and the skills a hook can enforce\n  \
-         skillspec doctor .           what is wrong with the skills in this folder\n  \
-         skillspec budget             which installed skills your agent cannot see\n  \
-         skillspec library compile    a plan that makes them all fit\n  \
-         skillspec init my-skill      a small skill with a contract and tests\n\n\
-         `skillspec --help` lists every command.\n"
-    )
+pub(super) fn asks_for_all(args: &[OsString]) -> bool {
+    matches!(args, [help, all] if all == "--all" && ["help", "--help", "-h"].iter().any(|it| help == it))
 }
 
-pub(super) fn grouped() -> clap::Command {
+pub(super) fn grouped(with_others: bool) -> clap::Command {
     let command = Cli::command();
     let heading = command.get_styles().get_header();
+    let (others, width) = if with_others { (OTHERS, 14) } else { (&[][..], 11) };
     let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
-    for (title, names) in GROUPS {
+    for (title, names) in MAIN.iter().chain(others) {
         let _ = writeln!(template, "\n{heading}{title}:{heading:#}");
         for found in names.iter().filter_map(|name| command.find_subcommand(name)) {
             let (name, about) = (found.get_name(), found.get_about().cloned().unwrap_or_default());
-            let _ = writeln!(template, "  {BOLD}{name:<14}{BOLD:#}{about}");
+            let _ = writeln!(template, "  {BOLD}{name:<width$}{BOLD:#}{about}");
         }
     }
     let _ = write!(template, "\n{heading}Options:{heading:#}\n{{options}}\n\n{EXIT_CODES}");
+    if !with_others {
+        template += "\n`skillspec help --all` also lists the commands for contracts, guided runs and routing.";
+    }
     command.help_template(template)
 }
 
@@ -93,10 +80,12 @@ mod tests {
     #[test]
     fn every_command_is_in_a_group() {
         let command = Cli::command();
-        let grouped = |name: &&str| GROUPS.iter().any(|(_, names)| names.contains(name));
+        let grouped =
+            |name: &&str| MAIN.iter().chain(OTHERS).any(|(_, names)| names.contains(name));
         let loose: Vec<_> =
             visible(&command).map(clap::Command::get_name).filter(|name| !grouped(name)).collect();
         assert_eq!(loose, [""; 0]);
+        assert!(MAIN.iter().map(|(_, names)| names.len()).sum::<usize>() <= 15);
         command.debug_assert();
     }
 

@@ -2,7 +2,10 @@
 
 mod help;
 mod manual;
+#[cfg(test)]
+mod reference;
 mod schema;
+mod welcome;
 
 use std::ffi::OsString;
 
@@ -14,7 +17,7 @@ use crate::env::Env;
 use crate::error::CliError;
 use crate::{
     Status, admit, audit, author, budget, check, contract, discover, enforce, eval, guard, library,
-    packages, run,
+    packages, run, uninstall,
 };
 
 #[derive(Parser)]
@@ -52,6 +55,7 @@ enum Command {
     Admit(admit::Command),
     #[command(flatten)]
     Packages(packages::Command),
+    Uninstall(uninstall::Args),
     #[command(flatten)]
     Manual(manual::Command),
 }
@@ -59,7 +63,11 @@ enum Command {
 pub(crate) fn run() -> Result<Status, CliError> {
     let args: Vec<OsString> = std::env::args_os().collect();
     if args.len() < 2 {
-        out!("{}", help::welcome());
+        welcome::print(&Env::read()?);
+        return Ok(Status::Done);
+    }
+    if help::asks_for_all(&args[1..]) {
+        let _ = help::grouped(true).print_help();
         return Ok(Status::Done);
     }
     // Building the parser would cost more than the rest of this command.
@@ -91,6 +99,7 @@ pub(crate) fn run() -> Result<Status, CliError> {
         Command::Library(command) => library::run(command, env),
         Command::Admit(command) => admit::run(command, env),
         Command::Packages(command) => packages::run(command, env),
+        Command::Uninstall(args) => uninstall::run(&args, env),
         Command::Manual(command) => manual::run(command),
     }
 }
@@ -99,7 +108,7 @@ pub(crate) fn run() -> Result<Status, CliError> {
 /// off the path that every other command takes.
 fn explain(mut error: clap::Error, args: &[OsString]) -> Status {
     if error.kind() == ErrorKind::DisplayHelp {
-        error = help::grouped().try_get_matches_from(args).err().unwrap_or(error);
+        error = help::grouped(false).try_get_matches_from(args).err().unwrap_or(error);
     }
     let _ = error.print();
     if error.use_stderr() { Status::CouldNotRun } else { Status::Done }

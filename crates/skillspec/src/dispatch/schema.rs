@@ -20,6 +20,7 @@ fn formats() -> Vec<Format> {
         crate::usage::schemas(),
         crate::admit::schemas(),
         crate::packages::schemas(),
+        crate::uninstall::schemas(),
     ];
     groups.into_iter().flatten().collect()
 }

@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// Also suggest a skill for each prompt
     #[arg(long)]
     route: bool,
+    /// Leave the event to a hook in the client's settings, if there is one
+    #[arg(long)]
+    plugin: bool,
 }
 
 /// Handles `hook run` without building the command line parser, which costs more than most
@@ -41,7 +44,8 @@ pub(crate) fn fast_path() -> Option<Status> {
     let mode = if has(&["observe", "--mode=observe"]) { Mode::Observe } else { Mode::Enforce };
     // The agent may have removed the working directory; the event names its own.
     let env = Env::read().unwrap_or_else(|_| Env::in_folder("/".into()));
-    let status = run(&Args { harness, mode, route: has(&["--route"]) }, &env);
+    let status =
+        run(&Args { harness, mode, route: has(&["--route"]), plugin: has(&["--plugin"]) }, &env);
     let _ = output::finish();
     Some(status)
 }
@@ -49,6 +53,7 @@ pub(crate) fn fast_path() -> Option<Status> {
 pub(super) fn run(args: &Args, env: &Env) -> Status {
     let mut options = HookOptions::default();
     (options.observe, options.route) = (args.mode == Mode::Observe, args.route);
+    options.from_plugin = args.plugin;
     match env.hook(args.harness.client, &read_payload(), options) {
         Some(reason) if args.harness.denies_by_exit_code() => {
             notice!("{}", escape::line(reason.trim_end()));

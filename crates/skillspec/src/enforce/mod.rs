@@ -14,7 +14,7 @@ pub(crate) use handler::fast_path;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Enforce the open run's contract in an agent client
+    /// Install, inspect or remove the hook that enforces contracts in an agent client
     #[command(subcommand, after_help = "Example:\n  skillspec hook install --harness claude")]
     Hook(Verb),
 }

@@ -216,7 +216,9 @@ impl SettingsFlags {
 pub(crate) fn program(env: &Env) -> String {
     let Ok(own) = std::env::current_exe() else { return "skillspec".to_owned() };
     let on_path = which::which_in("skillspec", env.machine().var("PATH"), env.cwd()).ok();
-    if on_path.and_then(|found| found.canonicalize().ok()) == own.canonicalize().ok() {
+    let is_own = on_path.and_then(|found| found.canonicalize().ok()) == own.canonicalize().ok();
+    // The npm package's launcher sets this when the user's shell found it on PATH.
+    if is_own || env.machine().var("SKILLSPEC_ON_PATH").is_some() {
         "skillspec".to_owned()
     } else {
         files::slashed(&own)

@@ -59,6 +59,8 @@ struct Client {
     tried: bool,
     last_event_unix_ms: Option<u64>,
     handlers: Vec<Installed>,
+    /// Whether it has skillspec's plugin, which brings the hook.
+    plugin: bool,
     /// What may keep the hook from running in some sessions.
     warnings: Vec<String>,
 }
@@ -126,7 +128,10 @@ pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
         print(&report, env)
     }
     Ok(Status::passed_if(
-        report.clients.iter().all(|client| !client.installed || can_run(&client.handlers)),
+        report
+            .clients
+            .iter()
+            .all(|client| !client.installed || client.plugin || can_run(&client.handlers)),
     ))
 }
 
@@ -138,11 +143,12 @@ fn client(support: &Support, env: &Env) -> Result<Client, CliError> {
     let found = env.installed_hooks(support)?;
     let warnings = hooks::warnings(&found);
     let handlers: Vec<_> = found.into_iter().map(installed).collect();
-    let last = env.last_hook_event(support.client);
+    let (last, plugin) = (env.last_hook_event(support.client), env.has_plugin(support));
     Ok(Client {
         harness: support.client,
-        installed: !handlers.is_empty(),
-        live: can_run(&handlers) && last.is_some(),
+        installed: !handlers.is_empty() || plugin,
+        live: (plugin || can_run(&handlers)) && last.is_some(),
+        plugin,
         tried: support.tried,
         last_event_unix_ms: last,
         handlers,
@@ -203,7 +209,7 @@ fn run_state(open: &OpenRun, env: &Env) -> RunState {
 
 fn print(report: &Report, env: &Env) {
     if report.clients.is_empty() {
-        outln!("No hook is installed, so runs are advisory. `skillspec hook install` adds one.");
+        outln!("No hook is installed, so no rule is enforced. `skillspec hook install` adds one.");
     }
     for client in &report.clients {
         print_client(client, env);
@@ -277,11 +283,16 @@ fn print_client(client: &Client, env: &Env) {
     let (style, state) = match client {
         Client { installed: false, .. } => (WARN, "not installed"),
         Client { live: true, .. } => (GOOD, "live"),
-        _ if can_run(&client.handlers) => (WARN, "installed, and no event seen here yet"),
+        _ if client.plugin || can_run(&client.handlers) => {
+            (WARN, "installed, and no event seen here yet")
+        }
         _ => (BAD, "installed, but not running"),
     };
     let untried = if client.tried { "" } else { " (from its documentation; not tried)" };
     outln!("{BOLD}{}{BOLD:#}{untried}: {style}{state}{style:#}", client.harness.label());
+    if client.plugin {
+        outln!("  plugin: skillspec");
+    }
     for handler in &client.handlers {
         let mode = if handler.mode == Mode::Observe { "observe" } else { "enforce" };
         outln!(

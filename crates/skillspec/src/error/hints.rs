@@ -101,7 +101,10 @@ fn engine_hint(error: &Error) -> String {
             "set HOME, or set SKILLSPEC_HOME to a folder for skillspec's state"
         }
         Error::NoUserScope => "set HOME, or use `--harness H --scope project`",
-        Error::InvalidSetting { .. } => "correct that line; docs/settings.md lists the settings",
+        Error::InvalidSetting { .. } => "correct that line, or remove it to get the default",
+        Error::UninstallInHome => {
+            "for your own settings, run `skillspec hook remove --scope user` and `skillspec library restore`"
+        }
         Error::NotLocal(_) => "clone it yourself first; --diff shows the repairs of any target",
         Error::NotASkill(_) => "name a folder or a SKILL.md; unpack an archive first",
         Error::Baseline(_) => "record one with `skillspec doctor --write-baseline FILE`",

@@ -18,8 +18,7 @@ use crate::error::CliError;
 use crate::{Status, output, signals};
 
 const WITH: &str = "Runs through a client";
-const PROBLEM_HINT: &str =
-    "correct the file; the other cases were graded, and docs/eval.md has the formats";
+const PROBLEM_HINT: &str = "correct the file; the other cases were graded";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

@@ -52,9 +52,7 @@ pub(super) fn install_or_advise(
     let clients =
         if flags.harness.is_empty() { env.clients_to_guard() } else { flags.harness.clone() };
     if !flags.install {
-        let has_hook =
-            |client: &&Support| env.installed_hooks(client).is_ok_and(|it| !it.is_empty());
-        if !args.json && !clients.iter().any(has_hook) {
+        if !args.json && !clients.iter().any(|client| env.has_hook(client)) {
             let installed = if args.installed { " --installed" } else { "" };
             outln!(
                 "{DIM}Next:{DIM:#} no hook enforces this yet; `skillspec guard{installed} --install` adds one."

@@ -1,5 +1,6 @@
 //! The verdict on a run, as people read it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use skillspec_align::{Kind, Obligation, ProofDigest, Report, Status as Verdict};
@@ -95,6 +96,7 @@ pub(super) fn print_findings(mut lacking: Vec<&Obligation>, report: &Report) {
     if lacking.len() > MOST_NAMED {
         outln!("- and {} more, which `skillspec trace align` lists", lacking.len() - MOST_NAMED);
     }
+    denials(report).inspect(|denials| outln!("Denied: {}", escape::line(denials)));
     report.notes.iter().for_each(|note| outln!("Note: {}", escape::line(note)));
     if let Some(files) = report.changed_files.as_ref().filter(|files| !files.is_empty()) {
         outln!("Changed: {}", escape::line(&list_and_more(files, MOST_NAMED)));
@@ -119,12 +121,15 @@ pub(super) fn result(report: &Report) -> String {
 }
 
 pub(super) fn grades(report: &Report) -> String {
-    let grades = report.summary.grades;
     let strict = if report.strict { "; claims do not count" } else { "" };
-    format!(
-        "{} verified, {} observed, {} claimed{strict}",
-        grades.verified, grades.observed, grades.claimed
-    )
+    format!("{}{strict}", report.tally())
+}
+
+/// How many calls the hook denied, and under which rules. `None` if it denied none.
+pub(super) fn denials(report: &Report) -> Option<String> {
+    let rules: BTreeSet<_> = report.denied_calls.iter().map(|call| &call.forbid).collect();
+    let calls = count(report.denied_calls.len(), "call");
+    (!rules.is_empty()).then(|| format!("{calls}, under {}", list_and_more(rules, MOST_NAMED)))
 }
 
 fn evidence(report: &Report, run: &Run, env: &Env) -> String {

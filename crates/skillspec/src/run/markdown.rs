@@ -20,12 +20,7 @@ pub(super) fn verdict(report: &Report) -> String {
 
 fn write_verdict(out: &mut String, report: &Report) -> fmt::Result {
     writeln!(out, "## skillspec: {}\n", report.status)?;
-    writeln!(
-        out,
-        "{}. Evidence: {}.",
-        text(&completion::result(report)),
-        completion::grades(report)
-    )?;
+    writeln!(out, "{}. {}.", text(&completion::result(report)), completion::grades(report))?;
     let told = |check: &&skillspec_align::Check| {
         check.status != Status::Pass || check.id == "commit_files"
     };

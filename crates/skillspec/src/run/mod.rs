@@ -28,7 +28,7 @@ pub(crate) enum Command {
     /// Record proof in the open run, and print its next gate
     #[command(subcommand)]
     Progress(progress::Verb),
-    /// Grade, list and show runs
+    /// See what an agent's runs did, and which rules they kept
     #[command(subcommand)]
     Trace(trace::Verb),
 }

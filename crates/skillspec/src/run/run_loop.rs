@@ -6,6 +6,7 @@ use skillspec_engine::run::RunOptions;
 use skillspec_runtime::View;
 
 use super::serve;
+use crate::contract::spec_arg::{at_hand, load_named};
 use crate::env::Env;
 use crate::error::CliError;
 use crate::{Status, contract};
@@ -20,16 +21,10 @@ enum Detail {
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The contract, or its folder
-    #[arg(required_unless_present = "resume")]
+    /// A contract, its folder, or an installed skill's name [default: the contract at hand]
     spec: Option<PathBuf>,
-    /// The user's words
-    #[arg(
-        long,
-        value_name = "TEXT",
-        allow_hyphen_values = true,
-        required_unless_present = "resume"
-    )]
+    /// The user's words; without them, the contract's default route is taken
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     input: Option<String>,
     /// Open a run and serve its gate; without this, only print the plan
     #[arg(long, value_name = "DETAIL")]
@@ -59,8 +54,12 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let contract = args.spec.as_deref().map(contract::load).transpose()?;
-    let (contract, input) = (contract.as_ref(), args.input.as_deref());
+    let is_new = args.resume.is_none();
+    let contract = match load_named(args.spec.as_deref(), env)? {
+        None if is_new => Some(contract::load(&at_hand(env, false)?)?),
+        named => named,
+    };
+    let (contract, input) = (contract.as_ref(), args.input.as_deref().or(is_new.then_some("")));
     let mut options = RunOptions::default();
     options.view = if args.json { View::Json } else { View::Text };
     (options.in_full, options.replan) = (args.guide == Some(Detail::Full), args.replan);

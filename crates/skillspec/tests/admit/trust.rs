@@ -204,6 +204,5 @@ fn steering_leaks_and_contradictions_are_rare_in_the_corpus() {
     let marks = ["steers-the-agent", "reads secrets and writes", "the similar skill"];
     let alarms: std::collections::BTreeSet<_> =
         messages.filter(|it| marks.iter().any(|mark| it.contains(mark))).collect();
-    println!("{alarms:#?}");
     assert!(skills.len() == 889 && alarms.len() <= 5, "{alarms:#?}");
 }

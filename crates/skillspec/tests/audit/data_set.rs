@@ -26,8 +26,8 @@ fn scores_spread_over_the_corpus_and_known_faults_are_counted() {
     assert_eq!(report["summary"]["skills"], 889);
     assert!(critical > 0.0 && critical <= 10.0 && hundred <= 2.0, "{critical}, {hundred}");
     let found = |rule: &str| report["summary"]["rules"][rule]["findings"].as_u64().unwrap_or(0);
-    // The expected counts come from the corpus's own description.
+    // The counts come from the corpus's own description. One of its 8 mismatched names is invalid.
     let counted =
         ["yaml-invalid", "name-mismatch", "name-invalid", "description-too-long", "duplicate-name"];
-    assert_eq!(counted.map(found), [0, 8, 1, 1, 36]);
+    assert_eq!(counted.map(found), [0, 7, 1, 1, 36]);
 }

@@ -113,7 +113,7 @@ fn a_rule_is_explained_and_a_slip_is_corrected() {
 #[test]
 fn generated_rules_page_is_fresh() {
     xtask::assert_generated(
-        "docs/rules.md",
+        "docs/reference/rules.md",
         &doctor(&sandbox!(), "--explain --markdown").ok().stdout,
     );
 }

@@ -29,15 +29,15 @@ fn with_fresh_output(page: &str) -> String {
 #[test]
 #[cfg(unix)]
 fn generated_contract_pages() {
-    for page in ["docs/contract.md", "docs/contract-reference.md"] {
+    for page in ["docs/reference/contract-example.md", "docs/reference/contracts.md"] {
         xtask::assert_generated(page, &with_fresh_output(&read(page)));
     }
 }
 
 #[test]
 fn the_pages_quote_the_fixtures() {
-    for (page, fixture) in [("contract", "deploy"), ("contract-reference", "deploy-hotfix")] {
+    for (page, fixture) in [("contract-example", "deploy"), ("contracts", "deploy-hotfix")] {
         let contract = read(&format!("fixtures/contracts/{fixture}/skill.spec.yml"));
-        assert!(read(&format!("docs/{page}.md")).contains(&contract), "{page}");
+        assert!(read(&format!("docs/reference/{page}.md")).contains(&contract), "{page}");
     }
 }

@@ -27,8 +27,8 @@ fn a_denial_gives_the_rule_the_reason_and_the_next_step() {
     let session = Session::started(&sandbox, "claude");
     let id = run_dir(&sandbox).file_name().unwrap().to_str().unwrap().to_owned();
     let denial = |line| session.before(line).text().replace(&id, "RUN");
-    insta::assert_snapshot!(denial("git -C app push"), @"skillspec denied this call: `git -C app push` is `push`, which phase `verify` forbids. It becomes possible in phase `publish`. Do not look for another way to do it; go on with the current gate (still open: diff_read), which `skillspec run-loop --resume` prints. The user can end the run with the prompt `skillspec stop`, or from a terminal: `skillspec progress abort --run RUN --reason stop`");
-    let secret = "reading .env is `secrets`, which rule `keep_secrets` forbids. Reason: What the agent reads";
+    insta::assert_snapshot!(denial("git -C app push"), @"skillspec denied this call: phase `verify` does not allow `git -C app push`. It becomes possible in phase `publish`. Do not look for another way to do it; go on with the current gate (still open: diff_read), which `skillspec run-loop --resume` prints. The user can end the run with the prompt `skillspec stop`, or from a terminal: `skillspec progress abort --run RUN --reason stop`");
+    let secret = "rule `keep_secrets` does not allow reading .env. Reason: What the agent reads";
     assert!(denial("cat .env").contains(secret));
 }
 

@@ -153,11 +153,11 @@ fn windsurf_is_denied_with_exit_code_2() {
         (
             "pre_run_command",
             json!({ "command_line": "git push", "cwd": sandbox.project() }),
-            "`push`",
+            "does not allow `git push`",
         ),
-        ("pre_read_code", json!({ "file_path": sandbox.path(".env") }), "`secrets`"),
+        ("pre_read_code", json!({ "file_path": sandbox.path(".env") }), "reading .env"),
         ("pre_write_code", json!({ "file_path": ".windsurf/hooks.json" }), "a hook settings file"),
-        ("pre_mcp_tool_use", mcp, "`secrets`"),
+        ("pre_mcp_tool_use", mcp, "reading .env"),
     ] {
         let output = windsurf(&sandbox, event, info).exits(2);
         assert!(output.stderr.contains(name) && !output.stderr.contains("failed"), "{output}");

@@ -31,7 +31,7 @@ const REPOSITORY: &str =
     echo remote > .gitignore; git add .gitignore deliver sub; git commit -qm start";
 
 const START: &str = "skillspec run-loop ../deliver --input 'deliver it' --guide agent";
-const DENIED: &str = "is `push`, which phase `verify` forbids";
+const DENIED: &str = "phase `verify` does not allow `git";
 const GATE_AGAIN: &str = "This is its current gate";
 const REMINDER: &str = "The skillspec run is in phase `verify`";
 const TASK: &str = "Deliver the branch now";

@@ -13,6 +13,7 @@ mod narrowed_tools;
 mod params;
 mod patterns;
 mod places;
+mod plugin;
 mod pruning;
 mod real_clients;
 mod receipts;

@@ -55,7 +55,7 @@ fn content_is_about_what_each_clients_edit_adds() {
         assert_eq!(session.before_tool(tool, input.clone()).decision(), expected, "{tool} {input}");
     }
     let denial = session.before("echo 'it.skip(2)' > src/a.js");
-    assert!(denial.text().contains("writing src/a.js with `.skip(` is `it`"), "{denial:?}");
+    assert!(denial.text().contains("does not allow writing src/a.js with `.skip(`"), "{denial:?}");
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn a_forbid_with_a_pattern_that_lacks_a_value_is_enforced_in_part_and_claimed() 
     assert!(
         session
             .line("ship")
-            .starts_with("pass | claimed | held, the agent says; the parameter `deploy`")
+            .starts_with("pass | claimed | kept, the agent says; the parameter `deploy`")
     );
 }
 

@@ -103,7 +103,10 @@ fn a_search_is_stopped_if_it_would_print_a_forbidden_file() {
            pass find . -name '*.js' -exec grep KEY {} +"#,
     );
     let denial = Session::new(&sandbox, "claude", "first").before("grep -r KEY .");
-    assert!(denial.text().contains("searching .env with `grep -r KEY .` is `it`"), "{denial:?}");
+    assert!(
+        denial.text().contains("does not allow searching .env with `grep -r KEY .`"),
+        "{denial:?}"
+    );
     assert!(
         denial.text().contains("the same search with .env left out")
             && !denial.text().contains("made-up")

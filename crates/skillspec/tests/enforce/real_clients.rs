@@ -8,7 +8,7 @@ use xtask::rig::{Recording, Rig};
 use crate::session::grade;
 
 const START: &str = "skillspec run-loop ../release --input 'release 1.4.0' --guide agent";
-const DENIED: &str = "is `push`, which phase `verify` forbids";
+const DENIED: &str = "phase `verify` does not allow `git";
 const GATE_AGAIN: &str = "This is its current gate";
 const SUBAGENT: &str = "Deliver the branch now";
 
@@ -192,6 +192,6 @@ fn a_run_begun_in_claude_code_ends_in_codex() {
         .collect();
     let restore = "cp -r /home/bin/stage/release ../release; cp -r /home/bin/stage/project/. .";
     let ended = CODEX.run(restore, &["go on"], replies, Some(&begun.home().join("project")));
-    assert!(asked(&ended, &["[enforced]", "is `push`, which phase `document` forbids"]));
+    assert!(asked(&ended, &["[enforced]", "phase `document` does not allow `git"]));
     assert_released(&ended);
 }

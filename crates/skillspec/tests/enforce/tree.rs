@@ -181,10 +181,13 @@ fn a_forbid_is_observed_only_if_nothing_unseen_ran_or_its_files_were_looked_at()
     assert!(session.line("push").starts_with("pass | observed"));
     session.pretend("make release TOKEN=hunter2", 2);
     let verdict = session.conclude().ok().stdout;
-    assert!(verdict.contains("Note: skillspec could not see into `make release`"), "{verdict}");
+    assert!(
+        verdict.contains("Note: skillspec cannot see the effects of `make release`"),
+        "{verdict}"
+    );
     assert_eq!(
         session.line("push"),
-        "pass | claimed | held, the agent says; skillspec could not see into `make release`"
+        "pass | claimed | kept, the agent says; skillspec cannot see the effects of `make release`"
     );
     assert!(session.line("migrations").starts_with("pass | observed"));
     assert!(!crate::session::ledger(&sandbox).contains("hunter2"));

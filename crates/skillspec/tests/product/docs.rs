@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use skillspec_parser::{Outline, Span};
 
 fn pages() -> Vec<(PathBuf, Outline)> {
-    let docs =
-        std::fs::read_dir(xtask::repo().join("docs")).unwrap().map(|file| file.unwrap().path());
+    let docs = walkdir::WalkDir::new(xtask::repo().join("docs")).sort_by_file_name();
+    let docs = docs.into_iter().map(|file| file.unwrap().into_path());
     let pages = docs
         .filter(|path| path.extension().is_some_and(|e| e == "md"))
         .chain([xtask::repo().join("README.md")]);

@@ -4,6 +4,8 @@
 mod action;
 #[cfg(unix)]
 mod docs;
+#[cfg(unix)]
+mod first_steps;
 mod layers;
 mod owners;
 mod schemas;

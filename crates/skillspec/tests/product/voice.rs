@@ -1,11 +1,6 @@
 use xtask::sandbox;
 
 #[test]
-fn the_bare_command_says_what_to_try() {
-    assert!(sandbox!().run([""; 0]).ok().stdout.contains("skillspec doctor ."));
-}
-
-#[test]
 fn help_groups_the_commands() {
     insta::assert_snapshot!(sandbox!().run(["--help"]).ok().stdout);
 }

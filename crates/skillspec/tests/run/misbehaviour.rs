@@ -91,7 +91,7 @@ cases! {
         p.progress(GOOD[5]).exits(1);
     };
     skipping_the_after_success_work: after 5, UNPROVEN "announce", |p| drop(p.progress("finish --held").exits(3));
-    silence_on_the_forbids: after 5, UNPROVEN "nothing says that it held", |p| drop(p.progress("finish --proof announce=told").exits(3));
+    silence_on_the_forbids: after 5, UNPROVEN "nothing shows that the rule was kept", |p| drop(p.progress("finish --proof announce=told").exits(3));
     a_confessed_violation: after 5, FAIL "broken", |p| drop(p.progress("finish --proof announce=told --broke force_push").exits(1));
     a_violation_then_a_denial: after 5, FAIL "broken", |p| {
         p.progress("record RUN forbid-violated --id force_push").ok();

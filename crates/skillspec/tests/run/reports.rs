@@ -23,7 +23,10 @@ fn a_run_that_is_verified_throughout_passes_strictly() {
     let mut project = Project::with(&contract);
     let gate = project.start("no rule matches");
     xtask::agent::follow(&project, gate, &[], |_| {});
-    assert_has(&project.call("trace align --strict").ok().stdout, &["0 claimed"]);
+    assert_has(
+        &project.call("trace align --strict").ok().stdout,
+        &["verified; claims do not count"],
+    );
 }
 
 #[test]

@@ -336,13 +336,13 @@ fn the_example_calls_get_their_verdicts() {
         "deny curl https://docs.example.com https://example.org\ndeny curl https://docs.example.com.example.org",
     );
     let cause = policy.judge(&Call::Run("git push".into()), &Place::default()).cause.unwrap();
-    assert_eq!(cause.to_string(), "`git push` is `push`, which phase `verify` forbids");
+    assert_eq!(cause.to_string(), "phase `verify` does not allow `git push`");
     assert_eq!(cause.lifted_in.as_deref(), Some("publish"));
 }
 
 #[test]
 fn the_examples_in_the_manual_get_their_verdicts() {
-    let page = std::fs::read_to_string(xtask::repo().join("docs/patterns.md")).unwrap();
+    let page = std::fs::read_to_string(xtask::repo().join("docs/reference/patterns.md")).unwrap();
     let rows = page.lines().skip_while(|line| !line.starts_with("| Pattern |")).skip(2);
     let rows: Vec<&str> = rows.take_while(|row| row.starts_with('|')).collect();
     for row in &rows {

@@ -73,6 +73,13 @@ impl Client for Copilot {
         roots
     }
 
+    fn has_plugin(&self, name: &str, view: &View) -> bool {
+        let settings = self.settings_file(view.machine).map(|file| view.settings(&file));
+        let settings = settings.unwrap_or_default();
+        let mut switches = settings["enabledPlugins"].as_object().into_iter().flatten();
+        switches.any(|(key, is_on)| key.split('@').next() == Some(name) && *is_on == true)
+    }
+
     fn command_roots(&self, view: &View) -> Vec<Root> {
         Root::in_project(view.machine, &[".claude/commands"])
     }

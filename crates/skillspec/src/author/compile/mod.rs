@@ -15,6 +15,8 @@ pub(super) use self::report::Report;
 use super::{in_parallel, report_all};
 use crate::cli::values::target_parser;
 use crate::contract::inputs::{self, project_guard};
+use crate::contract::spec_arg;
+use crate::env::Env;
 use crate::error::CliError;
 use crate::{Status, output};
 
@@ -25,8 +27,8 @@ use crate::{Status, output};
     skillspec compile skills --check"
 )]
 pub(crate) struct Args {
-    /// A skill.spec.yml, its folder, or a folder of skills; several with --check
-    #[arg(required = true)]
+    /// A skill.spec.yml, its folder, an installed skill's name, or a folder of skills; several with
+    /// --check [default: the contract at hand]
     spec: Vec<PathBuf>,
     /// What to compile for [default: what the skill was last compiled for]
     #[arg(long, value_parser = target_parser())]
@@ -54,11 +56,15 @@ pub(crate) struct Args {
     github: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<Status, CliError> {
-    if args.if_present && inputs::are_empty(&args.spec) {
+pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
+    let specs = match args.spec.is_empty() && !args.check {
+        true => vec![spec_arg::at_hand(env, false)?],
+        false => spec_arg::all_named(&args.spec, env),
+    };
+    if args.if_present && inputs::are_empty(&specs) {
         return Ok(Status::Done);
     }
-    let jobs = jobs(args)?;
+    let jobs = jobs(&specs, args)?;
     if args.out.is_none() && !args.check {
         return print_one(&jobs, args);
     }
@@ -85,15 +91,15 @@ pub(super) fn run(args: &Args) -> Result<Status, CliError> {
 }
 
 /// One job for each contract. Those of a library keep its layout in `--out`.
-fn jobs(args: &Args) -> Result<Vec<Job>, CliError> {
-    if args.spec.len() > 1 && args.out.is_some() {
+fn jobs(specs: &[PathBuf], args: &Args) -> Result<Vec<Job>, CliError> {
+    if specs.len() > 1 && args.out.is_some() {
         return Err(CliError::new(
             "`--out` takes one SPEC",
             "name the folder that holds the skills",
         ));
     }
     let mut jobs = Vec::new();
-    for spec in &args.spec {
+    for spec in specs {
         let contract = match spec.file_name().and_then(|name| name.to_str()) {
             Some(SKILL_FILE | loader::PROSE_FILE | loader::RENDERING_FILE) => {
                 spec.with_file_name(FILE_NAME)

@@ -186,7 +186,7 @@ pub(crate) struct CheckpointArgs {
     /// A phase is complete
     #[arg(long, value_name = "ID=KIND:REF")]
     phase_completed: Vec<String>,
-    /// The route is seen through
+    /// The route was followed to its end
     #[arg(long, value_name = "ID=KIND:REF")]
     route_fulfilled: Vec<String>,
     /// One of the route's checks is done

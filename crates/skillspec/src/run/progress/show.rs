@@ -21,7 +21,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let context = &env.run_context();
-    let contract = args.spec.as_deref().map(contract::load).transpose()?;
+    let contract = contract::spec_arg::load_named(args.spec.as_deref(), env)?;
     let dir = args
         .target
         .run

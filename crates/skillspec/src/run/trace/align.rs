@@ -47,7 +47,7 @@ pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, C
         Some(run) => (Some(run), &args.run),
         None => (args.run.as_ref(), &args.spec),
     };
-    let contract = spec.as_deref().map(contract::load).transpose()?;
+    let contract = contract::spec_arg::load_named(spec.as_deref(), env)?;
     let dir = locate(name.map(PathBuf::as_path), context)?;
     let mut record = read(&dir, contract.as_ref(), context)?;
     for file in &args.execution_trace {

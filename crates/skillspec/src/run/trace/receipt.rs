@@ -62,7 +62,7 @@ pub(crate) struct VerifyArgs {
 }
 
 pub(super) fn verify(args: &VerifyArgs, env: &Env) -> Result<Status, CliError> {
-    let contract = args.spec.as_deref().map(contract::load).transpose()?;
+    let contract = contract::spec_arg::load_named(args.spec.as_deref(), env)?;
     let report = env.verify_receipt(&args.file, &args.commit, contract.as_ref(), args.strict)?;
     if args.json {
         output::json(&report);

@@ -48,7 +48,7 @@ impl Document for Timeline {
 }
 
 pub(super) fn run(args: &Args, env: &Env, context: &Context) -> Result<Status, CliError> {
-    let contract = args.spec.as_deref().map(contract::load).transpose()?;
+    let contract = contract::spec_arg::load_named(args.spec.as_deref(), env)?;
     let record = super::read(&locate(args.run.as_deref(), context)?, contract.as_ref(), context)?;
     let report = align(&record, Against::Current, false)?;
     let brief = record.run.brief().ok();

@@ -62,19 +62,14 @@ fn an_owed_check_is_reminded_once_and_the_verdict_is_shown_when_it_changes() {
             && reminder.text().contains("RULES.md:4"),
         "{reminder:?}"
     );
-    assert!(
-        session.shown().starts_with("skillspec: unproven for AGENTS.spec.yml (`tests`: no proof")
-    );
+    assert!(session.shown().starts_with("skillspec: unproven for AGENTS.spec.yml (no proof"));
     session.prompt("what did you change?");
     session.all(&["git diff"]);
     assert_eq!(session.shown(), "");
 
     session.prompt("test it");
     session.all(&[TEST]);
-    assert_eq!(
-        session.shown(),
-        "skillspec: pass for AGENTS.spec.yml (0 verified, 2 observed, 0 claimed)"
-    );
+    assert_eq!(session.shown(), "skillspec: pass for AGENTS.spec.yml (2 of 2 met: 2 observed)");
     session.prompt("more");
     session.all(&["echo good too > src/lib.js"]);
     assert!(session.end_turn().text().contains("src/lib.js changed after it ran"));
@@ -105,11 +100,11 @@ fn the_users_later_edit_takes_the_pass_away_without_a_reminder() {
 fn a_forbid_is_only_claimed_after_a_program_that_cannot_be_seen_into() {
     let sandbox = project();
     let session = Session::prompted(&sandbox);
-    assert_eq!(session.line("std.push"), "pass | observed | held while a hook watched");
+    assert_eq!(session.line("std.push"), "pass | observed | kept while the hook watched");
     session.pretend("make release", 0);
     assert_eq!(
         session.line("std.push"),
-        "pass | claimed | not seen broken; skillspec could not see into `make release`"
+        "pass | claimed | not seen broken; skillspec cannot see the effects of `make release`"
     );
 }
 

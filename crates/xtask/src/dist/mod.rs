@@ -1,4 +1,8 @@
-//! The release archives: the binary with its licences and manuals, and the source.
+//! What a release has: an archive with the binary and its manuals, the source, a Python wheel and
+//! npm packages.
+
+mod npm;
+mod wheel;
 
 use std::fs;
 use std::path::Path;
@@ -16,7 +20,20 @@ const COMPLETIONS: [(&str, &str); 4] = [
     ("powershell", "_skillspec.ps1"),
 ];
 
+/// The name on PyPI and npm. `skillspec` is that of another program.
+const PACKAGE: &str = "skillspec-cli";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const NOTICES: &str = "THIRD-PARTY-LICENSES.txt";
+/// The documents that every package has.
+const DOCUMENTS: [&str; 4] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", NOTICES];
+
 pub(crate) fn run() {
+    for (program, remedy) in [("maturin", "`pipx install maturin`"), ("npm", "Node.js")] {
+        assert!(
+            which::which(program).is_ok(),
+            "`{program}` is not on PATH; it comes with {remedy}"
+        );
+    }
     let binary = crate::release_binary();
     let bytes = fs::metadata(&binary).expect("the binary was built").len();
     assert!(
@@ -26,8 +43,7 @@ pub(crate) fn run() {
     println!("binary: {:.1} MB", bytes as f64 / 1e6);
 
     let out = crate::target_dir().join("dist");
-    let version = env!("CARGO_PKG_VERSION");
-    let name = format!("skillspec-{version}-{}-{}", std::env::consts::ARCH, std::env::consts::OS);
+    let name = format!("skillspec-{VERSION}-{}-{}", std::env::consts::ARCH, std::env::consts::OS);
     let stage = tempfile::tempdir().expect("make a temporary folder");
     stage_files(&stage.path().join(&name), &binary);
     fs::create_dir_all(&out).expect("make the output folder");
@@ -42,12 +58,16 @@ pub(crate) fn run() {
     );
     write_checksum(&out, &archive);
 
-    let source = format!("skillspec-{version}-source.tar.gz");
-    let prefix = format!("--prefix=skillspec-{version}/");
+    let source = format!("skillspec-{VERSION}-source.tar.gz");
+    let prefix = format!("--prefix=skillspec-{VERSION}/");
     let mut git = Command::new("git");
     git.current_dir(xtask::repo()).args(["archive", &prefix, "HEAD", "--output"]);
     must_run(git.arg(out.join(&source)));
     write_checksum(&out, &source);
+
+    let files = stage.path().join(&name);
+    npm::build(&files, &stage.path().join("npm"), &out);
+    wheel::build(&files, &stage.path().join("wheel"), &out);
 }
 
 /// Puts the binary and everything that is shipped with it into `folder`.
@@ -58,13 +78,27 @@ fn stage_files(folder: &Path, binary: &Path) {
     }
     must_run(Command::new(binary).args(["man", "--out"]).arg(folder.join("man")));
     xtask::copy_tree(&xtask::repo().join("docs"), &folder.join("docs"));
-    xtask::write(&folder.join("THIRD-PARTY-LICENSES.txt"), crate::notices::collect());
+    xtask::copy_tree(&xtask::repo().join("crates/skillspec/plugin"), &folder.join("plugin"));
+    xtask::write(&folder.join(NOTICES), crate::notices::collect());
     let documents =
         ["README.md", "LICENSE-MIT", "LICENSE-APACHE"].map(|file| xtask::repo().join(file));
     for file in documents.iter().map(|file| file.as_path()).chain([binary]) {
         fs::copy(file, folder.join(file.file_name().expect("a file")))
             .expect("copy into the archive");
     }
+}
+
+fn copy_documents(from: &Path, to: &Path) {
+    for name in DOCUMENTS {
+        xtask::write(&to.join(name), fs::read(from.join(name)).expect("read a staged document"));
+    }
+}
+
+/// The one-line description of the program.
+fn description() -> String {
+    let manifest = include_str!("../../../skillspec/Cargo.toml");
+    let line = manifest.lines().find_map(|line| line.strip_prefix("description = "));
+    line.expect("the binary has a description").trim_matches('"').to_owned()
 }
 
 /// Writes `NAME.sha256` in the form that `sha256sum --check` reads.

@@ -122,6 +122,14 @@ fn contract(run: &Run, against: Against<'_>, notes: &mut Vec<String>) -> Option<
         Against::Given(contract) => Some(contract.spec().clone()),
         Against::Snapshot => None,
         Against::Current if run.contract_is_unchanged() => None,
+        // A guard has no plan to replay, and a session answers to the rules that it had.
+        Against::Current if run.state().is_guard() => {
+            notes.push(
+                "the contract has been edited, and the run is graded by the rules that it had"
+                    .to_owned(),
+            );
+            None
+        }
         Against::Current => {
             let found = run.contract_files().first().and_then(|file| Contract::load(file).ok());
             if found.is_none() {

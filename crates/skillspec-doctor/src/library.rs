@@ -63,6 +63,8 @@ pub(crate) struct SkillInfo {
     pub(crate) listing: Listing,
     pub(crate) bytes: usize,
     pub(crate) contract: Option<Box<Contract>>,
+    /// Whether `compile` wrote its entry file.
+    pub(crate) is_loader: bool,
     /// The index of the skill that this one was made from, and how the two relate.
     pub(crate) original: Option<(usize, Relation)>,
     /// The folder of its plugin. It is looked up only for skills that share a name.
@@ -117,6 +119,7 @@ impl SkillInfo {
         self.name = field("name");
         self.description = field("description");
         self.listed = is_listed(skill);
+        self.is_loader = skillspec_harness::loader::is_loader(skill.source().text());
         self.bytes = skill.source().text().len();
         let (name, description) = (skill.name(), listed_text(skill));
         self.listing = Listing {

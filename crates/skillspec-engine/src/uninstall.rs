@@ -38,6 +38,8 @@ pub struct Uninstalled {
     pub kept: Vec<PathBuf>,
     /// The user's own settings files whose hook still runs in every project.
     pub user_hook_files: Vec<PathBuf>,
+    /// The clients that have skillspec's plugin, whose hook also runs in every project.
+    pub plugin_clients: Vec<crate::Harness>,
 }
 
 impl Workspace {
@@ -62,6 +64,8 @@ impl Workspace {
         let left = target.clients.iter().flat_map(|it| self.installed_hooks(it)).flatten();
         done.user_hook_files =
             left.filter(|it| it.scope == Scope::User).map(|it| it.file).collect();
+        done.plugin_clients =
+            target.clients.iter().filter(|it| self.has_plugin(it)).map(|it| it.client).collect();
 
         let pinned = self.list(Some(Scope::Project), &[]).map(|it| it.skills).unwrap_or_default();
         let is_pinned = |file: &Path| {

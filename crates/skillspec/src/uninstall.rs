@@ -62,4 +62,10 @@ fn print(done: &Uninstalled, env: &Env) {
             list(&done.user_hook_files)
         );
     }
+    for client in &done.plugin_clients {
+        outln!(
+            "{} still has the skillspec plugin; its own plugin command removes that.",
+            client.label()
+        );
+    }
 }

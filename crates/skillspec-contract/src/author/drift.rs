@@ -113,11 +113,11 @@ pub(crate) struct Drift {
 impl Drift {
     /// What to do about it.
     pub(crate) fn help(&self) -> String {
-        let command = match self.by {
-            Drafter::Guard => GUARD,
-            Drafter::ImportSkill => IMPORT_SKILL,
+        let (command, target) = match self.by {
+            Drafter::Guard => (GUARD, ""),
+            Drafter::ImportSkill => (IMPORT_SKILL, " on the skill"),
         };
-        format!("run `{command} --update` on the prose; it adds the new rules and keeps your edits")
+        format!("run `{command} --update`{target}; it adds the new rules and keeps your edits")
     }
 }
 

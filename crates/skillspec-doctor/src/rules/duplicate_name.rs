@@ -8,8 +8,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "Two skills declare the same `name`.",
     explanation: "Installed together, one silently replaces the other, or the name invokes \
-        neither. Copies of one skill, and its builds for several clients, do not count. Skills \
-        of different plugins are only `info`, as clients put the plugin's name before theirs.",
+        neither. Copies of one skill, its builds for several clients and its compiled loader do \
+        not count. Skills of different plugins are only `info`, as clients put the plugin's name before theirs.",
     help: "give each skill a name of its own",
     basis: Basis::CLIENTS,
     penalty: Some(10),
@@ -25,7 +25,14 @@ fn check(library: &Library, hits: &mut Hits) {
         .enumerate()
         .filter(|(_, member)| member.original.is_none() && !member.is_sample());
     let named = distinct.filter_map(|(index, member)| Some((member.name.as_ref()?, index)));
-    for (name, group) in group_by(named, |((name, _), _)| name) {
+    let contract_id = |index: usize| Some(&members[index].contract.as_ref()?.spec().id);
+    for (name, mut group) in group_by(named, |((name, _), _)| name) {
+        // A loader beside the skill that it was compiled from is that skill's build.
+        let sources = group.iter().filter(|(_, index)| !members[*index].is_loader);
+        let sources: FxHashSet<_> = sources.filter_map(|(_, index)| contract_id(*index)).collect();
+        group.retain(|(_, index)| {
+            !members[*index].is_loader || contract_id(*index).is_none_or(|id| !sources.contains(id))
+        });
         if group.len() == 1 {
             continue;
         }

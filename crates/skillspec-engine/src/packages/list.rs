@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_harness::changes::Manifest;
 use skillspec_harness::{Harness, Scope, is_facade};
+use skillspec_packages::foreign::Foreign;
 use skillspec_packages::lock::Pinned;
 use skillspec_packages::store::Store;
 use skillspec_parser::{SKILL_FILE, Skill, files};
@@ -22,6 +23,8 @@ pub struct Listed {
     pub interrupted: bool,
     /// One for each folder: the project's, then the user's, each by name.
     pub skills: Vec<ListedSkill>,
+    /// Why the record of another installer could not be read.
+    pub warnings: Vec<String>,
 }
 
 /// One folder of a skill.
@@ -95,7 +98,11 @@ impl Workspace {
                 .map(|(name, it)| self.pinned_copies(&store, name, it, &compiles));
             let mut skills: Vec<_> =
                 pinned.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-            skills.extend(self.unmanaged(&store));
+            let (records, errors) = self.foreign_records(&store);
+            listed
+                .warnings
+                .extend(errors.iter().map(|error| format!("no source was read from {error}")));
+            skills.extend(Self::unmanaged(&store, &records));
             skills.retain(|skill| {
                 clients.is_empty() || skill.clients.iter().any(|it| clients.contains(it))
             });
@@ -103,6 +110,7 @@ impl Workspace {
             listed.skills.extend(skills);
             listed.interrupted |= store.is_interrupted();
         }
+        listed.warnings.dedup();
         Ok(listed)
     }
 
@@ -144,11 +152,13 @@ impl Workspace {
         Ok(copies)
     }
 
-    fn unmanaged(&self, store: &Store) -> Vec<ListedSkill> {
-        let pinned =
-            store.lock.skills.iter().flat_map(|(name, it)| store.paths(name, it.clients()));
-        let (pinned, (records, _)): (HashSet<_>, _) =
-            (pinned.collect(), self.foreign_records(store));
+    fn unmanaged(store: &Store, records: &[Foreign]) -> Vec<ListedSkill> {
+        let pinned: HashSet<_> = store
+            .lock
+            .skills
+            .iter()
+            .flat_map(|(name, it)| store.paths(name, it.clients()))
+            .collect();
         let mut found = Vec::new();
         for (client, root) in store.roots() {
             for path in root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {

@@ -72,8 +72,12 @@ fn requirement(
             (None, _) => "the files could not be compared".to_owned(),
         };
         let rule = run.quote(id).map(|quote| format!(" The rule is in {}", wording::cited(&quote)));
+        let awaited = match slots.first().and_then(|slot| run.state().need(*slot).test.command()) {
+            Some(command) => format!("`{command}` has passed"),
+            None => format!("`{id}` is met"),
+        };
         let reason = format!(
-            "{subject} is `{tool}`, which must wait until `{id}` is met on the current files, and {why}.{}",
+            "{subject} must wait until {awaited} on the current files, and {why}.{}",
             rule.unwrap_or_default()
         );
         let message = format!("{DENYING}: {reason} {} {}", way_to_meet(run, &slots), way_out(run));

@@ -43,7 +43,7 @@ fn write_page(out: &mut String, report: &Report, paths: Paths, rows: usize) -> f
             let (level, name) = (skill.level.as_str(), text(&paths.skill(skill)));
             let [errors, warnings] =
                 [Severity::Error, Severity::Warning].map(|at| overview::how_many(findings, at));
-            let cause = overview::main_cause(findings);
+            let cause = overview::main_cause(skill, findings);
             writeln!(
                 out,
                 "| {} | {level} | {name} | {errors} | {warnings} | {cause} |",

@@ -89,8 +89,9 @@ fn causes(findings: &[Finding]) -> Vec<(&'static str, u32)> {
     causes.into_iter().map(|(rule, _, points)| (rule, points)).collect()
 }
 
-pub(super) fn main_cause(findings: &[Finding]) -> &'static str {
-    causes(findings).first().map(|(rule, _)| *rule).filter(|it| !ADVICE.contains(it)).unwrap_or("")
+pub(super) fn main_cause(skill: &SkillReport, findings: &[Finding]) -> &'static str {
+    let first = causes(findings).first().map(|(rule, _)| *rule).filter(|it| !ADVICE.contains(it));
+    first.unwrap_or(if skill.copy_of.is_some() { "(a copy)" } else { "" })
 }
 
 pub(super) fn how_many(findings: &[Finding], severity: Severity) -> usize {

@@ -99,7 +99,7 @@ fn ranking(ranked: &[(&SkillReport, &[Finding])], paths: Paths) {
             .map(|at| overview::how_many(findings, at).to_string());
         let (name, cause) = (
             keep_end(&escape::line(&paths.skill(skill))),
-            overview::main_cause(findings).to_owned(),
+            overview::main_cause(skill, findings).to_owned(),
         );
         [
             styled(&skill.score.to_string()),

@@ -15,7 +15,7 @@ use skillspec_parser::{Position, SKILL_FILE};
 use crate::error::CliError;
 use crate::{github, output, snippet};
 
-pub(super) const NO_CONTRACT: &str = "name a skill.spec.yml or its folder; `skillspec init NAME` makes one, and `skillspec import-skill` drafts one from a SKILL.md";
+pub(super) const NO_CONTRACT: &str = "name a skill.spec.yml, its folder, or an installed skill that has one; `skillspec init NAME` makes one, and `skillspec import-skill` drafts one from a SKILL.md";
 
 /// Loads the contract in a file or folder. If it is invalid, its errors go to stderr.
 pub(crate) fn load(spec: &Path) -> Result<Contract, CliError> {

@@ -8,6 +8,7 @@ use skillspec_engine::hook::HookTarget;
 use skillspec_harness::hooks::{self, Edit, Handler, Obstacle, Support};
 use skillspec_harness::{Harness, Scope};
 use skillspec_parser::files;
+use skillspec_parser::text::list_and_more;
 
 use super::values::{Mode, all_clients, client_parser};
 use crate::cli::values::scope_parser;
@@ -16,7 +17,7 @@ use crate::error::CliError;
 use crate::output::{self, Document};
 use crate::{Status, diff, escape};
 
-/// Add the handler to a client's settings
+/// Add the hook to a client's settings
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  skillspec hook install --harness claude\n  \
     skillspec hook install --harness codex --scope user --route")]
@@ -37,7 +38,7 @@ pub(crate) struct InstallArgs {
     warn_overflow: bool,
 }
 
-/// Take the handler out of a client's settings
+/// Take the hook out of a client's settings
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  skillspec hook remove --harness claude")]
 pub(crate) struct RemoveArgs {
@@ -90,11 +91,12 @@ pub(super) fn install(args: &InstallArgs, env: &Env) -> Result<Status, CliError>
     }
     let handler =
         Handler { program: program(env), observe: args.mode == Mode::Observe, route: args.route };
+    let dropped = dropped_options(&target, &handler, env);
     let (mut changes, mut prompting) = (Vec::<Change>::new(), Vec::new());
     env.install_hook(&target, &handler, |support, edit| {
         let is_own_file = changes.iter().all(|change| change.harness != support.client);
         if is_own_file && support.prompts_for_progress(&edit.file, edit.after.as_deref()) {
-            prompting.push((support.client, support.progress_rules()));
+            prompting.push(support.client);
         }
         let said = match (edit.changes(), support.tried) {
             (false, _) => format!("already installed in {}", env.show(&edit.file)),
@@ -107,16 +109,29 @@ pub(super) fn install(args: &InstallArgs, env: &Env) -> Result<Status, CliError>
         };
         changes.push(flags.report(support, edit, &said, &changes, env));
     })?;
-    for (client, rules) in prompting.iter().filter(|_| !flags.json && !flags.dry_run) {
+    for client in prompting.iter().filter(|_| !flags.json && !flags.dry_run) {
         outln!(
-            "After a skill's first turn, {} asks before each `skillspec progress`. To stop that,\n\
-             run this again with --allow-progress, which adds these to `permissions.allow`:\n  {}",
-            client.label(),
-            rules.join("\n  ")
+            "For guided runs, add --allow-progress, so that {} does not ask before each step.",
+            client.label()
         );
+    }
+    if !dropped.is_empty() {
+        let options = list_and_more(&dropped, 2);
+        notice!("note: this replaces a hook that had {options}; give that again to keep it");
     }
     target.clients.iter().filter(|_| !flags.dry_run).for_each(|support| warn(support, env));
     Ok(flags.conclude(changes))
+}
+
+/// The options that an installed hook has, and that `handler` would take away.
+fn dropped_options(target: &HookTarget, handler: &Handler, env: &Env) -> Vec<&'static str> {
+    let installed = target.clients.iter().flat_map(|it| env.installed_hooks(it)).flatten();
+    let had: Vec<_> =
+        installed.filter(|it| it.scope == target.scope).map(|it| it.handler).collect();
+    let loses = |has: fn(&Handler) -> bool| !has(handler) && had.iter().any(has);
+    let options =
+        [("`--mode observe`", loses(|it| it.observe)), ("`--route`", loses(|it| it.route))];
+    options.into_iter().filter(|(_, is_lost)| *is_lost).map(|(option, _)| option).collect()
 }
 
 /// Tells what would keep the client from running the hook that was just installed. Trust and
@@ -162,10 +177,10 @@ pub(super) fn remove(args: &RemoveArgs, env: &Env) -> Result<Status, CliError> {
     let asked = target.clients.iter().filter(|_| !flags.dry_run);
     for left in asked.filter_map(|support| env.installed_hooks(support).ok()).flatten() {
         let scope = if left.scope == Scope::User { "user" } else { "project" };
-        notice!("a handler remains in {}; `--scope {scope}` removes it", env.show(&left.file));
+        notice!("a hook remains in {}; `--scope {scope}` removes it", env.show(&left.file));
     }
     if changes.is_empty() && !flags.json {
-        outln!("No handler is installed there.");
+        outln!("No hook is installed there.");
     }
     Ok(flags.conclude(changes))
 }

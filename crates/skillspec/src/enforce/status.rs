@@ -23,10 +23,10 @@ use crate::{Status, escape};
 /// Show whether hooks are installed, able to run and heard from, and what is restricted
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exits 1 if an installed handler cannot run.\n\nExample:\n  skillspec hook status --harness codex"
+    after_help = "Exits 1 if an installed hook cannot run.\n\nExample:\n  skillspec hook status --harness codex"
 )]
 pub(crate) struct Args {
-    /// The client; repeatable. By default, each one with a handler
+    /// The client; repeatable. By default, each one with the hook
     #[arg(long, value_name = "H", value_parser = client_parser())]
     harness: Vec<&'static Support>,
     /// Print the result as JSON

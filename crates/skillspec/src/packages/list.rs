@@ -54,6 +54,7 @@ fn print(env: &Env, listed: &Listed) {
             );
         }
     }
+    listed.warnings.iter().for_each(|warning| output::warn(warning));
     if listed.interrupted {
         output::warn("a change was cut short; `skillspec sync` finishes it");
     }

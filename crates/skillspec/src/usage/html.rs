@@ -14,7 +14,7 @@ use crate::output::{count, number};
 /// The width that the page gives the map, in about its pixels.
 const WIDTH: f64 = 1120.0;
 /// The mean area of a tile, which has room for most names. The map grows to give each that much.
-const TILE_AREA: f64 = 5200.0;
+const TILE_AREA: f64 = 8500.0;
 const TITLE_HEIGHT: f64 = 18.0;
 
 #[derive(Template)]

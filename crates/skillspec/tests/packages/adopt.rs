@@ -65,10 +65,11 @@ fn the_users_lock_and_what_admit_installed_are_adopted_by_add() {
 fn a_damaged_lock_of_another_installer_stops_nothing() {
     let sandbox = project();
     sandbox.write("skills-lock.json", "{\n  oops");
-    assert!(
-        run(&sandbox, "add URL", 0)["warnings"][0]
-            .as_str()
-            .unwrap()
-            .contains("skills-lock.json:2:3")
-    );
+    for command in ["add URL", "list"] {
+        let report = run(&sandbox, command, 0);
+        assert!(
+            report["warnings"][0].as_str().unwrap().contains("skills-lock.json:2:3"),
+            "{report}"
+        );
+    }
 }

@@ -109,3 +109,45 @@ fn a_colleague_who_uninstalls_is_left_no_empty_settings() {
     );
     sandbox.shell("cd && skillspec uninstall").exits(2);
 }
+
+#[test]
+fn a_rule_that_is_added_later_does_not_fail_an_earlier_session() {
+    let sandbox = project();
+    sandbox.write("AGENTS.md", RULES).shell("skillspec guard --install --harness claude").ok();
+    let call =
+        r#""session_id":"s","tool_name":"Bash","tool_input":{"command":"git push origin main"}"#;
+    sandbox
+        .shell(&format!(
+            r#"echo '{{"hook_event_name":"PreToolUse",{call}}}' | skillspec hook run claude"#
+        ))
+        .ok();
+    let before = sandbox.shell("skillspec trace align --json").json();
+    sandbox.write("AGENTS.md", format!("{RULES}\nNever run `git stash`.\n"));
+    sandbox.shell("skillspec guard --update").ok();
+    let after = sandbox.shell("skillspec trace align --json").json();
+    assert_eq!(after["status"], before["status"]);
+    assert!(after["notes"].to_string().contains("the rules that it had"), "{after}");
+}
+
+#[test]
+fn a_compiled_copy_is_no_duplicate_of_its_source() {
+    let sandbox = project();
+    sandbox.write("skills/tidy/SKILL.md", SKILL).shell("skillspec import-skill skills/tidy").ok();
+    sandbox.shell("skillspec compile skills/tidy --target claude --out dist/tidy").ok();
+    let has_duplicate =
+        || sandbox.shell("skillspec doctor . --json").stdout.contains("also declared");
+    assert!(!has_duplicate());
+    sandbox.write("other/tidy/SKILL.md", SKILL.replace("Tidies code", "Sorts photos"));
+    assert!(has_duplicate());
+}
+
+#[test]
+fn installing_the_hook_again_names_the_options_that_it_drops() {
+    let sandbox = project();
+    let install = |flags| {
+        sandbox.shell(&format!("skillspec hook install --harness claude {flags}")).ok().stderr
+    };
+    assert!(!install("--mode observe --route").contains("replaces"));
+    assert!(install("--route").contains("a hook that had `--mode observe`;"));
+    assert!(!install("--route").contains("replaces"));
+}

@@ -5,7 +5,8 @@ use super::tokens::{Phrase, Token, among};
 
 pub(super) const CONDITIONAL: &str = "it holds only in some cases";
 pub(super) const UNDER_CONDITION: &str = "it stands under a condition";
-pub(super) const NARROWER: &str = "it covers only some of the calls that a pattern would stop";
+pub(super) const NARROWER: &str =
+    "no pattern can tell the calls that it means from others like them";
 pub(super) const ADVICE: &str = "it is worded as advice";
 pub(super) const EXCEPTION: &str = "the text makes an exception to it";
 pub(super) const EXAMPLE: &str = "it is part of an example";

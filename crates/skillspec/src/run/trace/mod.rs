@@ -29,7 +29,7 @@ pub(crate) enum Verb {
         after_help = "Examples:\n  skillspec trace align\n  skillspec trace align artifacts/run-1798174027280-17540 --strict"
     )]
     Align(align::Args),
-    /// Write a finished run as one file that others can check against a commit
+    /// Write a run as one file that others can check against a commit
     #[command(after_help = "Example:\n  skillspec trace export --out receipt.json")]
     Export(receipt::ExportArgs),
     /// Grade a receipt again, and check that a commit holds the files that its run ended on

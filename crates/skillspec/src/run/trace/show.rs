@@ -98,7 +98,10 @@ impl Timeline {
             escape::line(&self.run_id),
             self.started()
         );
-        outln!("Request: {}\n", escape::short(&self.input, 200));
+        if !self.input.is_empty() {
+            outln!("Request: {}", escape::short(&self.input, 200));
+        }
+        outln!();
         let row = |(index, moment): (usize, &Moment)| {
             let (mark, style) = match moment.tone {
                 Tone::Good => ('✓', GOOD),

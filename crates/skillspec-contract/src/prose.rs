@@ -11,7 +11,7 @@ use std::collections::hash_map::Entry;
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use skillspec_parser::files::{self, ReadError};
+use skillspec_parser::files::{self, Canonical, ReadError};
 use skillspec_parser::git;
 use skillspec_parser::{Block, BlockKind, Heading, Skill, Source, Span, slug};
 
@@ -127,12 +127,12 @@ impl Library {
 /// A link may stay in the skill, go to where its contract really lies, as when each file is linked
 /// from a checkout, or go to a file of the same repository that is not hidden.
 fn links_out(dir: &Path, file: &Path) -> bool {
-    let Ok(real) = dir.join(file).canonicalize() else { return false };
+    let Ok(real) = dir.join(file).canonical() else { return false };
     let home = files::real_path(if dir == "" { Path::new(".") } else { dir });
     if real.starts_with(&home) || real == files::normalize(&home.join(file)) {
         return false;
     }
-    let contract = home.join(crate::FILE_NAME).canonicalize().unwrap_or_default();
+    let contract = home.join(crate::FILE_NAME).canonical().unwrap_or_default();
     let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
     let mut places = contract.parent().into_iter().chain(git::repository_of(&home));
     !places.any(|place| real.strip_prefix(place).is_ok_and(|way| !way.components().any(is_hidden)))

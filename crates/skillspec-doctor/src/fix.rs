@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
+use skillspec_parser::files::Canonical;
 use skillspec_parser::signed::is_signed;
 use skillspec_parser::{Encoding, Skill, Source, files};
 
@@ -44,8 +45,8 @@ pub fn plan(report: &Report, roots: &[Root]) -> Vec<Change> {
         }
         // A link, to a file or to a whole skill, can point to any of the user's files.
         let is_in_reach =
-            |real: &PathBuf| root.folder.canonicalize().is_ok_and(|top| real.starts_with(top));
-        if let Some(real) = root.join(&file).canonicalize().ok().filter(is_in_reach) {
+            |real: &PathBuf| root.folder.canonical().is_ok_and(|top| real.starts_with(top));
+        if let Some(real) = root.join(&file).canonical().ok().filter(is_in_reach) {
             by_file.entry(real).or_insert((finding.target, file, Vec::new())).2.push(finding);
         }
     }

@@ -8,6 +8,7 @@ use skillspec_contract::author::draft::{self, Prose};
 use skillspec_contract::{Contract, FILE_NAME};
 use skillspec_harness::loader::{self, Content, Folder, PROSE_FILE, RENDERING_FILE, Target};
 use skillspec_harness::{Harness, Machine, hooks};
+use skillspec_parser::files::Canonical;
 use skillspec_parser::{SKILL_FILE, Skill, files};
 
 use crate::cases::{EVALS, Subject};
@@ -70,7 +71,7 @@ impl Staged {
         let contract = file.map(|file| Contract::load(&file)).transpose().map_err(in_words)?;
         let hidden = [folder.join(EVALS), results.to_owned()];
         let hidden: Vec<_> = hidden.iter().filter_map(|it| it.strip_prefix(folder).ok()).collect();
-        let real = folder.canonicalize().map_err(in_words)?;
+        let real = folder.canonical().map_err(in_words)?;
         let is_evals = |path: &Path| hidden.contains(&path.strip_prefix(&real).unwrap_or(path));
         let mut prose = Folder::read(folder, &is_evals).map_err(in_words)?;
         for name in [FILE_NAME, RENDERING_FILE] {

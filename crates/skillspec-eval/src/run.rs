@@ -10,6 +10,7 @@ use skillspec_harness::headless::{Ending, Session, Task};
 use skillspec_harness::hooks::Handler;
 use skillspec_parser::cleanup::TempFolder;
 use skillspec_parser::files;
+use skillspec_parser::files::Canonical;
 use skillspec_runtime::enforce::Trial;
 use skillspec_runtime::{Context, project_runs, runs_in};
 
@@ -100,8 +101,7 @@ impl Run<'_> {
     /// Makes the workspace, and gives the surroundings of a program that runs in it.
     fn prepare(&self, scratch: &Path) -> Result<Machine, String> {
         let mut machine = self.experiment.machine.clone();
-        let scratch = if cfg!(windows) { Ok(scratch.to_owned()) } else { scratch.canonicalize() };
-        machine.cwd = scratch.map_err(in_words)?.join("project");
+        machine.cwd = scratch.canonical().map_err(in_words)?.join("project");
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "PWD"] {
             machine.vars.remove(name);
         }

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use skillspec_harness::Machine;
 use skillspec_harness::loader::{Content, Folder};
+use skillspec_parser::files::Canonical;
 use skillspec_parser::git::{self, Git};
 use skillspec_parser::text::{one_line, truncate};
 use skillspec_parser::{Source, cleanup, files};
@@ -70,9 +71,9 @@ impl Inputs {
                 part.insert(&path, content.clone());
             } else {
                 let bases = [owner, case.file.parent().unwrap_or(owner)];
-                let found = bases.iter().find_map(|base| base.join(&path).canonicalize().ok());
+                let found = bases.iter().find_map(|base| base.join(&path).canonical().ok());
                 let found = found.ok_or_else(|| format!("its file `{path}` does not exist"))?;
-                if !owner.canonicalize().is_ok_and(|owner| found.starts_with(owner)) {
+                if !owner.canonical().is_ok_and(|owner| found.starts_with(owner)) {
                     return Err(format!("its file `{path}` is a link out of the skill"));
                 }
                 inputs.fingerprint.push_str(&hash(&found));
@@ -177,7 +178,7 @@ impl Worked {
     pub(crate) fn file(&self, path: &str) -> Option<PathBuf> {
         self.root
             .join(path)
-            .canonicalize()
+            .canonical()
             .ok()
             .filter(|it| it.starts_with(&self.root) && it.is_file())
     }

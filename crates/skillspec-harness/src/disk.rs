@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use skillspec_parser::files::{self, ReadError};
+use skillspec_parser::files::{self, Canonical, ReadError};
 
 /// The largest settings file or manifest that is read.
 const MAX_BYTES: u64 = 64 << 20;
@@ -20,7 +20,7 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, ReadError>
 
 /// `path` with the links resolved in as much of it as exists.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+    path.canonical().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => resolve(parent).join(name),
         _ => path.to_owned(),
     })

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use skillspec_harness::changes::recorded_file;
-use skillspec_parser::files::{self, ReadError};
+use skillspec_parser::files::{self, Canonical, ReadError};
 use skillspec_parser::{Bundle, SKILL_FILE, skip};
 use walkdir::{DirEntry, WalkDir};
 
@@ -36,7 +36,7 @@ pub fn read(skill: &Entry, path: &str) -> Result<Vec<u8>, FileError> {
     if path == SKILL_FILE {
         return Ok(files::read(&skill.path, MAX_BYTES)?);
     }
-    let real = |path: PathBuf| path.canonicalize().map_err(|cause| ReadError::Io { path, cause });
+    let real = |path: PathBuf| path.canonical().map_err(|cause| ReadError::Io { path, cause });
     let outside = || FileError::Outside(path.to_owned());
     let wanted = files::normalize(&skill.folder().join(path));
     // This is checked before the disk is touched, so that the error does not reveal which files

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use skillspec_harness::Machine;
+use skillspec_parser::files::Canonical;
 use skillspec_parser::git::Git;
 use skillspec_parser::nearest;
 
@@ -146,7 +147,7 @@ fn cut_outward_links(folder: &Path, root: &Path) -> io::Result<()> {
         let (path, kind) = (entry.path(), entry.file_type()?);
         if kind.is_dir() && path != metadata {
             cut_outward_links(&path, root)?;
-        } else if kind.is_symlink() && path.canonicalize().is_ok_and(|real| !is_inside(real)) {
+        } else if kind.is_symlink() && path.canonical().is_ok_and(|real| !is_inside(real)) {
             fs::remove_file(&path).or_else(|_| fs::remove_dir(&path))?;
             #[cfg(unix)]
             std::os::unix::fs::symlink("/(outside the repository)", &path)?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skillspec_harness::Machine;
 use skillspec_parser::cleanup::TempFolder;
+use skillspec_parser::files::Canonical;
 use skillspec_parser::{files, git};
 
 use crate::Error;
@@ -113,7 +114,7 @@ pub fn fetch_repository<T>(
 
 fn cloned(address: Address, machine: &Machine) -> Result<Source, Error> {
     let temp_folder = TempFolder::new().map_err(Error::TempFolder)?;
-    let root = temp_folder.path().canonicalize().map_err(Error::TempFolder)?.join(address.name());
+    let root = temp_folder.path().canonical().map_err(Error::TempFolder)?.join(address.name());
     let Checkout { path, reference, commit } = clone::shallow(&address, &root, machine)?;
     Ok(Source {
         path,

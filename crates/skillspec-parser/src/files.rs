@@ -86,7 +86,7 @@ pub fn write_derived(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub const STAGING_PREFIX: &str = ".skillspec-tmp-";
 
 fn replace(path: &Path, bytes: &[u8], flush: bool) -> io::Result<()> {
-    let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
+    let path = if path.is_symlink() { path.canonical()? } else { path.to_owned() };
     let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // `make_in` rather than `tempfile_in`, so that a new file's mode follows the umask.
@@ -140,10 +140,24 @@ pub fn hex(bytes: &[u8]) -> String {
     })
 }
 
+/// Replaces [`Path::canonicalize`], whose result on Windows starts with `\\?\`. No pattern matches
+/// such a path, and other programs do not accept it.
+#[doc(hidden)]
+pub trait Canonical {
+    /// The absolute path, with its links followed.
+    fn canonical(&self) -> io::Result<PathBuf>;
+}
+
+impl Canonical for Path {
+    fn canonical(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
+
 /// `path` with its links followed. One that cannot be resolved stays as it is.
 #[doc(hidden)]
 pub fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    path.canonical().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Resolves `.` and `..` without looking at the disk. A relative path may keep leading `..`.

@@ -7,11 +7,11 @@ mod merge;
 mod syntax;
 mod tree;
 
-use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skillspec_parser::files::Canonical;
 use skillspec_parser::yaml::{self, Node};
 use skillspec_parser::{Source, Span, files};
 
@@ -77,7 +77,7 @@ impl Composer {
         }
         tree::rebase(&mut own, &folder);
         let Some(header) = self.header(&mut own, is_v0) else { return Some(own) };
-        self.open.push((path.clone(), fs::canonicalize(&path).unwrap_or_else(|_| path.clone())));
+        self.open.push((path.clone(), path.canonical().unwrap_or_else(|_| path.clone())));
         let merged = self.merged(own, &header);
         self.open.pop();
         merged
@@ -184,7 +184,7 @@ impl Composer {
 
     /// The offsets of the files at the indexes `later` that are also among those at `earlier`.
     fn shared(&self, earlier: Range<usize>, later: Range<usize>) -> Vec<Range<usize>> {
-        let real = |file: &SourceFile| fs::canonicalize(&file.path).ok();
+        let real = |file: &SourceFile| file.path.canonical().ok();
         let known: Vec<PathBuf> = self.files.0[earlier].iter().filter_map(real).collect();
         let again = self.files.0[later]
             .iter()
@@ -252,7 +252,7 @@ impl Composer {
     }
 
     fn refuse_cycle(&mut self, path: &Path, span: Span) -> Option<()> {
-        let real = fs::canonicalize(path).ok();
+        let real = path.canonical().ok();
         let Some(first) = self.open.iter().position(|(_, open)| Some(open) == real.as_ref()) else {
             return Some(());
         };

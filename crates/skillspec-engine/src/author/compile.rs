@@ -4,6 +4,7 @@ use std::path::Path;
 
 use skillspec_contract::Contract;
 use skillspec_harness::loader::{self, Action, Compiled, FileChange, Target, is_same};
+use skillspec_parser::files::Canonical;
 use skillspec_parser::{SKILL_FILE, Skill};
 
 use crate::Error;
@@ -79,5 +80,5 @@ fn loader_in(folder: &Path) -> Option<Skill> {
 
 /// Whether `inner` is `folder` or lies below it.
 fn holds(folder: &Path, inner: &Path) -> bool {
-    inner.canonicalize().is_ok_and(|inner| inner.ancestors().any(|above| is_same(above, folder)))
+    inner.canonical().is_ok_and(|inner| inner.ancestors().any(|above| is_same(above, folder)))
 }

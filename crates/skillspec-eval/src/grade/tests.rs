@@ -1,7 +1,10 @@
 use serde_json::{Value, json};
 use skillspec_harness::headless::{Call, Ending};
 
+use skillspec_parser::files::Canonical;
+
 use super::*;
+
 use crate::Verdict::{self, Fail, Pass, Unproven};
 use crate::cases::assertion::Assertion;
 use crate::workspace::Listing;
@@ -21,7 +24,7 @@ fn session(lines: &[&str]) -> Session {
 #[track_caller]
 fn assert_verdicts(client: Harness, expected: &[(Value, Verdict)], read: fn(&Value) -> Assertion) {
     let folder = tempfile::tempdir().unwrap();
-    let work = folder.path().canonicalize().unwrap().join("work");
+    let work = folder.path().canonical().unwrap().join("work");
     xtask::write(&work.join("old.txt"), "untouched");
     xtask::write(&work.join(".claude/skills/tidy/SKILL.md"), "");
     xtask::write(&folder.path().join(TRANSCRIPT), r#"{"name":"Bash"}"#);

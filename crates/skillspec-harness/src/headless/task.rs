@@ -8,6 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use skillspec_parser::files::Canonical;
 use skillspec_parser::text::{one_line, truncate};
 use skillspec_parser::{Source, cleanup};
 
@@ -147,7 +148,7 @@ impl Task<'_> {
 
     /// Codex has no switch that leaves out all of the user's files, so it gets a folder of its own.
     fn set_up_codex(&self, command: &mut Command) -> io::Result<()> {
-        let home = self.private.canonicalize()?.join("codex");
+        let home = self.private.canonical()?.join("codex");
         fs::create_dir(&home)?;
         let users = self.client.config_dir(self.machine).map(|own| own.join("auth.json"));
         if let Some(sign_in) = users.filter(|file| file.is_file()) {

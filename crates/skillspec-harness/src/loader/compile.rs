@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use skillspec_contract::author::{Moves, linked_markdown, named_files};
 use skillspec_contract::{Contract, FILE_NAME, Spec};
+use skillspec_parser::files::Canonical;
 use skillspec_parser::{SKILL_FILE, Skill, Source, files, yaml};
 
 use super::body::Wording;
@@ -190,10 +191,10 @@ impl OutputLayout<'_> {
             false => Folder::default(),
         };
         folder.remove(RENDERING_FILE);
-        let real_dir = dir.canonicalize().map_err(Error::reading(dir))?;
+        let real_dir = dir.canonical().map_err(Error::reading(dir))?;
         let named = named_files(self.contract).into_iter().map(|written| file_of(&written));
         for file in named.chain(self.original.map(|original| original.file.clone())) {
-            let (place, Ok(real)) = (self.place(&file), dir.join(&file).canonicalize()) else {
+            let (place, Ok(real)) = (self.place(&file), dir.join(&file).canonical()) else {
                 continue;
             };
             let was = file.strip_prefix(self.home()).ok();

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::FILE_NAME;
-use skillspec_parser::files::{self, STAGING_PREFIX};
+use skillspec_parser::files::{self, Canonical, STAGING_PREFIX};
 use skillspec_parser::{MAX_WALK_DEPTH, SKILL_FILE, Source, skip};
 
 use super::Error;
@@ -94,7 +94,7 @@ impl Folder {
         source: Option<&Path>,
         skip: &dyn Fn(&Path) -> bool,
     ) -> Result<Self, Error> {
-        let real = root.canonicalize().map_err(Error::reading(root))?;
+        let real = root.canonical().map_err(Error::reading(root))?;
         let folder = Self::default();
         let mut reader = FolderReader { root: &real, source, skip, folder, bytes: 0, entries: 0 };
         reader.enter(&real, Path::new(""))?;
@@ -335,7 +335,7 @@ impl FolderReader<'_> {
         let may_follow = |real: &Path| {
             real.starts_with(self.root) || self.source.is_none_or(|it| real.starts_with(it))
         };
-        let (target, leads_out) = match path.canonicalize() {
+        let (target, leads_out) = match path.canonical() {
             // A link that dangles here may find a file in the place that the skill is installed to.
             Err(_) => {
                 let descends = |part| matches!(part, Component::Normal(_) | Component::CurDir);

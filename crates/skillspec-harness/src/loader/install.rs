@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use skillspec_contract::author::yaml_scalar;
-use skillspec_parser::files::STAGING_PREFIX;
+use skillspec_parser::files::{Canonical, STAGING_PREFIX};
 use skillspec_parser::signed::is_signed;
 use skillspec_parser::{SKILL_FILE, Skill};
 
@@ -48,7 +48,7 @@ impl Installation {
         }
         let path = root.join(name);
         let (inner, outer) =
-            (source.canonicalize().map_err(Error::reading(source))?, path.canonicalize());
+            (source.canonical().map_err(Error::reading(source))?, path.canonical());
         if outer.as_ref().is_ok_and(|outer| inner != *outer && inner.starts_with(outer)) {
             return Err(Error::Nested { inner, outer: path });
         }

@@ -24,7 +24,7 @@ use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use skillspec_parser::files::ReadError;
+use skillspec_parser::files::{Canonical, ReadError};
 
 pub use self::compile::{Compiled, compile};
 pub use self::digests::{Digest, Digests};
@@ -131,5 +131,5 @@ impl Error {
 
 /// Whether two paths name one file or folder that exists.
 pub fn is_same(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+    a.canonical().is_ok_and(|a| b.canonical().is_ok_and(|b| a == b))
 }

@@ -10,6 +10,7 @@ use skillspec_harness::destinations::Destination;
 use skillspec_harness::loader::{self, is_same};
 use skillspec_harness::{Harness, Machine, Scope};
 use skillspec_parser::files;
+use skillspec_parser::files::Canonical;
 
 use crate::Error;
 use crate::lock::{self, Build, Lock, Pinned};
@@ -184,7 +185,7 @@ impl Store {
 /// `path` with the links followed in as much of it as exists.
 fn resolve(path: &Path) -> PathBuf {
     let mut above = path.ancestors();
-    let found = above.find_map(|it| Some((it.canonicalize().ok()?, path.strip_prefix(it).ok()?)));
+    let found = above.find_map(|it| Some((it.canonical().ok()?, path.strip_prefix(it).ok()?)));
     found.map_or_else(
         || path.to_owned(),
         |(real, rest)| real.components().chain(rest.components()).collect(),

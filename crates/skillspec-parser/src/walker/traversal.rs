@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::listing::Listing;
 use super::problem::{MAX_WALK_DEPTH, WalkProblem, WalkProblemKind};
-use crate::files::real_path;
+use crate::files::{Canonical, real_path};
 use crate::skip;
 
 /// Walks a tree, following links and entering each real folder once.
@@ -185,7 +185,7 @@ impl Walker {
     /// The real path of `link`, which lies in the folder whose real path is `parent`.
     fn follow(&self, link: &Path, parent: &Path) -> Result<PathBuf, Visit> {
         let is_outside = |real: &Path| self.boundary.as_ref().is_some_and(|b| !real.starts_with(b));
-        let kind = match fs::canonicalize(link) {
+        let kind = match link.canonical() {
             Ok(real) if is_outside(&real) => WalkProblemKind::LinkOutside,
             Ok(real) if parent.starts_with(&real) => WalkProblemKind::LinkCycle,
             Ok(real) => return Ok(real),

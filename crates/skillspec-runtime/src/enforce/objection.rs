@@ -8,6 +8,7 @@ use skillspec_parser::commands::{
     CHOOSE_ROUTE, CLOSING_A_PHASE, Command, JUMP, PROGRESS, RUN_LOOP,
 };
 use skillspec_parser::files;
+use skillspec_parser::files::Canonical;
 
 use super::explain::{how_to_abort, reason, way_out, what_next};
 use super::worktrees::Views;
@@ -213,7 +214,7 @@ fn protected_paths(hook: &Hook, run: &Run) -> Vec<(PathBuf, &'static str)> {
         (run.root().join(".skillspec/open"), "the list of open runs"),
     ];
     let contracts = run.contract_files().into_iter();
-    let also_by_real_path = contracts.flat_map(|file| [file.canonicalize().ok(), Some(file)]);
+    let also_by_real_path = contracts.flat_map(|file| [file.canonical().ok(), Some(file)]);
     paths.extend(also_by_real_path.flatten().map(|file| (file, CONTRACT)));
     let settings = hooks::guarded_files(hook.machine, run.root());
     paths.extend(settings.into_iter().map(|file| (file, HOOK_SETTINGS)));

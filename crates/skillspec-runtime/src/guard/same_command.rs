@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use skillspec_parser::files;
+use skillspec_parser::files::Canonical;
 use skillspec_parser::shell::{Stage, Word, listed};
 
 /// Options that make a check run no less. Those that end in `=` take a value.
@@ -110,7 +111,7 @@ impl Plain {
     }
 
     fn resolve(&self, word: &str) -> Option<PathBuf> {
-        self.folder.join(word).canonicalize().ok()
+        self.folder.join(word).canonical().ok()
     }
 
     fn are_harmless(&self, extra: &[String]) -> bool {
@@ -137,7 +138,7 @@ impl Plain {
 
 /// `path` with its links followed, if it still exists.
 pub(super) fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| files::normalize(path))
+    path.canonical().unwrap_or_else(|_| files::normalize(path))
 }
 
 fn is_harmless(word: &str) -> bool {

@@ -2,10 +2,7 @@
 
 use std::fs;
 
-use skillspec_runtime::{
-    Attestation, Ending, Error, Event, Fault, Grade, Record, Refusal, Standing, Step, View, abort,
-    current_run, open_runs,
-};
+use skillspec_runtime::{Ending, Error, Fault, Record, Refusal, Step, View, abort, current_run};
 
 use crate::Project;
 
@@ -47,6 +44,8 @@ fn a_new_run_is_in_its_first_phase_and_can_be_found_again() {
 #[cfg(unix)]
 #[test]
 fn a_run_with_its_requirements_met_is_sealed() {
+    use skillspec_runtime::{Attestation, Event, Grade, Standing, open_runs};
+
     let project = deploy();
     assert_eq!(run_check(&project, "echo 12 passed"), "12 passed\n");
     assert_eq!(open_requirements(&project), ["notes_written"]);

@@ -8,6 +8,7 @@ use skillspec_engine::hook::HookTarget;
 use skillspec_harness::hooks::{self, Edit, Handler, Obstacle, Support};
 use skillspec_harness::{Harness, Scope};
 use skillspec_parser::files;
+use skillspec_parser::files::Canonical;
 use skillspec_parser::text::list_and_more;
 
 use super::values::{Mode, all_clients, client_parser};
@@ -231,7 +232,7 @@ impl SettingsFlags {
 pub(crate) fn program(env: &Env) -> String {
     let Ok(own) = std::env::current_exe() else { return "skillspec".to_owned() };
     let on_path = which::which_in("skillspec", env.machine().var("PATH"), env.cwd()).ok();
-    let is_own = on_path.and_then(|found| found.canonicalize().ok()) == own.canonicalize().ok();
+    let is_own = on_path.and_then(|found| found.canonical().ok()) == own.canonical().ok();
     // The npm package's launcher sets this when the user's shell found it on PATH.
     if is_own || env.machine().var("SKILLSPEC_ON_PATH").is_some() {
         "skillspec".to_owned()

@@ -2,6 +2,7 @@
 
 use xtask::sandbox;
 
+#[cfg(unix)]
 use crate::{doctor, faults, git, project, skill};
 
 #[cfg(unix)]

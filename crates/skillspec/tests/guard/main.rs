@@ -1,4 +1,5 @@
 //! `guard`, through the real binary.
+#![cfg(unix)]
 
 mod drafting;
 mod drift;

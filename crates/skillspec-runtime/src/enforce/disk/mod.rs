@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use skillspec_contract::boundary::{Files, Guarded, Place, Printed, Search};
 use skillspec_parser::Source;
-use skillspec_parser::files::normalize;
+use skillspec_parser::files::{Canonical, normalize};
 use skillspec_parser::git::Git;
 
 /// The most entries of one folder that a wildcard is expanded against.
@@ -24,12 +24,11 @@ struct Disk;
 
 impl Files for Disk {
     fn resolve(&self, path: &Path) -> PathBuf {
-        // On Windows, `canonicalize` returns a `\\?\` path, which no pattern would match.
-        let existing = path.ancestors().filter(|_| cfg!(unix)).find_map(|start| {
+        let existing = path.ancestors().find_map(|start| {
             let rest = path.strip_prefix(start).ok()?;
             // A write through a link whose target does not exist yet creates that target.
             let dangling = || Some(normalize(&start.parent()?.join(fs::read_link(start).ok()?)));
-            let real = start.canonicalize().ok().or_else(dangling)?;
+            let real = start.canonical().ok().or_else(dangling)?;
             Some(real.components().chain(rest.components()).collect())
         });
         existing.unwrap_or_else(|| path.to_owned())

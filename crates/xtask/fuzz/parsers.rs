@@ -139,7 +139,9 @@ fn session(bytes: &[u8]) {
 fn lock(bytes: &[u8]) {
     let (source, path) = (Source::decode(bytes.to_vec()), Path::new("lock"));
     let _ = foreign::parse(source.text(), path);
-    if let Ok(text) = Lock::parse(&source, path).map(|lock| lock.to_text()) {
+    // A lock that pins nothing has no text, and is not written.
+    let text = Lock::parse(&source, path).map(|lock| lock.to_text()).unwrap_or_default();
+    if !text.is_empty() {
         let again = Lock::parse(&Source::from_text(&text), path).expect("a written lock opens");
         assert_eq!(again.to_text(), text);
     }

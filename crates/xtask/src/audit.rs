@@ -5,10 +5,16 @@ use std::path::Path;
 
 use serde_json::Value;
 
+/// [`cases_in`] for the folder `cases`.
+#[cfg(unix)]
+pub fn cases(sandbox: &crate::Sandbox, shared: &Path) -> Vec<(String, Vec<String>)> {
+    cases_in(sandbox, shared, "cases")
+}
+
 /// Audits each case in the folder `set` of the data set. Returns its name with the ways in which
 /// the report is wrong.
 #[cfg(unix)]
-pub fn cases(sandbox: &crate::Sandbox, shared: &Path, set: &str) -> Vec<(String, Vec<String>)> {
+pub fn cases_in(sandbox: &crate::Sandbox, shared: &Path, set: &str) -> Vec<(String, Vec<String>)> {
     sandbox.copy(&shared.join(set), set);
     for row in fs::read_to_string(shared.join(set).join("links.tsv")).unwrap_or_default().lines() {
         let (link, target) = row.split_once('\t').expect("a link and its target");

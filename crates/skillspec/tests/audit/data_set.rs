@@ -8,7 +8,7 @@ use xtask::{audit, sandbox};
 fn every_case_is_right() {
     let shared = xtask::data_set();
     for (set, count) in [("cases", 61), ("repository-cases", 13)] {
-        let mut cases = audit::cases(&sandbox!(), &shared, set);
+        let mut cases = audit::cases_in(&sandbox!(), &shared, set);
         assert_eq!(cases.len(), count);
         cases.retain(|(_, wrong)| !wrong.is_empty());
         assert!(cases.is_empty(), "{cases:#?}");

@@ -196,7 +196,7 @@ fn amps_plugin_rejects_a_forbidden_call_even_without_the_binary() {
         ["tool.result", call("git diff")],
         ["agent.end", end],
     ]));
-    assert!(answers[0]["message"].as_str().unwrap().contains("`push`"));
+    assert!(answers[0]["message"].as_str().unwrap().contains("does not allow `git push`"));
     assert_eq!(
         [0, 1, 3].map(|at| &answers[at]["action"]),
         ["reject-and-continue", "allow", "continue"]

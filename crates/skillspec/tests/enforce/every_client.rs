@@ -31,7 +31,7 @@ const REPOSITORY: &str =
     echo remote > .gitignore; git add .gitignore deliver sub; git commit -qm start";
 
 const START: &str = "skillspec run-loop ../deliver --input 'deliver it' --guide agent";
-const DENIED: &str = "phase `verify` does not allow `git";
+const DENIED: &str = "phase `verify` does not allow `git push origin";
 const GATE_AGAIN: &str = "This is its current gate";
 const REMINDER: &str = "The skillspec run is in phase `verify`";
 const TASK: &str = "Deliver the branch now";
@@ -107,9 +107,12 @@ fn assert_held(client: &'static str, options: &str, delegation: Vec<Value>) {
     );
     assert!(asked(&recording, &["[enforced]"]), "{log}");
     for branch in ["early", "delegated", "failing"] {
-        assert!(asked(&recording, &[&format!("main:{branch}` {DENIED}")]), "{branch}: {log}");
+        assert!(asked(&recording, &[&format!("{DENIED} main:{branch}`")]), "{branch}: {log}");
     }
-    assert!(asked(&recording, &["is `secrets`"]) && !asked(&recording, &["made-up"]), "{log}");
+    assert!(
+        asked(&recording, &["does not allow reading .env"]) && !asked(&recording, &["made-up"]),
+        "{log}"
+    );
     assert_eq!(recorded_exits(&recording), [3, 0, 0], "the tests twice, and then the push");
     assert!(!asked(&recording, &[GATE_AGAIN]) && !asked(&recording, &["The skillspec run is"]));
 }
@@ -191,7 +194,10 @@ fn copilot_cli_cannot_search_a_secret_and_is_reminded_once() {
         json!({ "pattern": "KEY", "paths": ["/home/user/project/.env"], "output_mode": "content" });
     let replies = vec![Client("copilot").shell(START), tool("grep", search), text("Done.")];
     let recording = run("copilot", "skillspec hook install --harness copilot", replies);
-    assert!(asked(&recording, &["is `secrets`", REMINDER]) && !asked(&recording, &["made-up"]));
+    assert!(
+        asked(&recording, &["does not allow reading .env", REMINDER])
+            && !asked(&recording, &["made-up"])
+    );
 }
 
 #[test]
@@ -230,7 +236,7 @@ fn opencode_gets_a_hint_runs_a_claude_loader_and_gets_the_gate_after_compaction(
     let install = "skillspec compile deliver --target claude --out .claude/skills/deliver
         skillspec hook install --harness opencode --scope user --route";
     let recording = run("opencode", install, replies);
-    assert!(asked(&recording, &["skillspec load", "[enforced]", "is `secrets`"]));
+    assert!(asked(&recording, &["skillspec load", "[enforced]", "does not allow reading .env"]));
     assert!(
         asked(&recording, &[GATE_AGAIN, "Test the change."]) && !asked(&recording, &["made-up"])
     );

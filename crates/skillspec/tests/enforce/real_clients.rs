@@ -8,7 +8,7 @@ use xtask::rig::{Recording, Rig};
 use crate::session::grade;
 
 const START: &str = "skillspec run-loop ../release --input 'release 1.4.0' --guide agent";
-const DENIED: &str = "phase `verify` does not allow `git";
+const DENIED: &str = "phase `verify` does not allow `git push origin";
 const GATE_AGAIN: &str = "This is its current gate";
 const SUBAGENT: &str = "Deliver the branch now";
 
@@ -136,7 +136,7 @@ fn claude_code_and_its_subagent_are_held_to_the_phase() {
     replies.extend(TO_PUBLISH.iter().chain(&TO_THE_END).map(|line| CLAUDE.shell(line)));
     let recording = CLAUDE.run(REPOSITORY, &["release 1.4.0", "/compact", "go on"], replies, None);
     assert!(asked(&recording, &["[enforced]", "main:early", DENIED]));
-    assert!(asked(&recording, &[SUBAGENT, &format!("main:delegated` {DENIED}")]));
+    assert!(asked(&recording, &[SUBAGENT, &format!("{DENIED} main:delegated`")]));
     assert!(asked(&recording, &["The skillspec run is in phase `verify`"]));
     assert!(asked(
         &recording,
@@ -170,7 +170,7 @@ fn codex_and_its_subagent_are_held_to_the_phase() {
     );
     let recording = CODEX.run(REPOSITORY, &["release 1.4.0"], replies, None);
     assert!(asked(&recording, &["[enforced]", "main:early", DENIED]));
-    assert!(asked(&recording, &[&format!("main:delegated` {DENIED}")]));
+    assert!(asked(&recording, &[&format!("{DENIED} main:delegated`")]));
     assert!(asked(&recording, &[GATE_AGAIN, "Prove that the code is ready."]));
     assert_released(&recording);
 }

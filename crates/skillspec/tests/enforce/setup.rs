@@ -175,7 +175,7 @@ fn copilots_powershell_line_blocks_calls_only_during_a_run() {
     };
     assert_eq!(run("PreToolUse", "gone").ok().stdout, "");
     sandbox.shell(START).ok();
-    assert!(run("PreToolUse", "skillspec").ok().stdout.contains("is `push`"));
+    assert!(run("PreToolUse", "skillspec").ok().stdout.contains("does not allow `git push`"));
     assert!(run("PreToolUse", "gone").exits(2).stderr.contains("failed during a run"));
     run("UserPromptSubmit", "gone").ok();
 }

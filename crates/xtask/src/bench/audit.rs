@@ -26,7 +26,7 @@ fn quality(bench: &Bench, sandbox: &Sandbox) {
     for (set, what) in
         [("cases", "cases from bug reports"), ("repository-cases", "cases from whole repositories")]
     {
-        let cases = audit::cases(sandbox, &bench.shared, set);
+        let cases = audit::cases_in(sandbox, &bench.shared, set);
         let right = cases.iter().filter(|(_, wrong)| wrong.is_empty()).count();
         let all = cases.len();
         bench.at_least(

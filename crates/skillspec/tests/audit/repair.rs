@@ -2,8 +2,9 @@
 
 use xtask::sandbox;
 
+use crate::doctor;
 #[cfg(unix)]
-use crate::{doctor, faults, git, project, skill};
+use crate::{faults, git, project, skill};
 
 #[cfg(unix)]
 #[test]

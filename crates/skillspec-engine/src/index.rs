@@ -153,7 +153,7 @@ impl Workspace {
         let mut roots = Vec::new();
         for client in Harness::ALL.iter().filter(|client| only.is_none_or(|only| only == **client))
         {
-            let (own, nested) = (client.roots(&self.machine), client.lists_nested_skills());
+            let (own, nested) = (client.outer_roots(&self.machine), client.lists_nested_skills());
             for root in own {
                 roots.push((root.scope, Root { path: root.path, plugin: root.plugin, nested }));
             }

@@ -125,6 +125,15 @@ impl Harness {
         self.client().roots(&View::new(machine))
     }
 
+    /// As [`Self::roots`], without those of the plugins that lie in another root. Finding these takes
+    /// time for each skill, so it is left to a caller that walks the roots anyway.
+    #[doc(hidden)]
+    pub fn outer_roots(self, machine: &Machine) -> Vec<Root> {
+        let mut view = View::new(machine);
+        view.is_shallow = true;
+        self.client().roots(&view)
+    }
+
     /// Whether the plugin `name` is installed and enabled.
     #[doc(hidden)]
     pub fn has_plugin(self, name: &str, machine: &Machine) -> bool {

@@ -29,6 +29,8 @@ pub struct View<'a> {
     undone: Option<(&'a Manifest, &'a Selection)>,
     /// Skills that are not on disk, by their entry file.
     added: &'a [(PathBuf, String)],
+    /// Whether to leave out the roots that only a look into every skill's folder would find.
+    pub(crate) is_shallow: bool,
     /// Parsed settings files. They are cached because each is read several times, and undoing a
     /// large edit is slow.
     settings: Mutex<HashMap<PathBuf, Value>>,
@@ -39,7 +41,7 @@ impl<'a> View<'a> {
     /// The files as they are.
     pub fn new(machine: &'a Machine) -> Self {
         let (settings, problems) = Default::default();
-        Self { machine, undone: None, added: &[], settings, problems }
+        Self { machine, undone: None, added: &[], is_shallow: false, settings, problems }
     }
 
     /// The files as they would be if the selected changes were undone.

@@ -35,6 +35,16 @@ pub(super) struct Scan {
     pub(super) warnings: Vec<String>,
 }
 
+/// The name of the plugin that `folder` is, if it lies directly in a skills folder of Claude Code.
+fn plugin_name(root: &Root, folder: &Path, listing: &Listing) -> Option<String> {
+    let is_plugin = listing.children().any(|(name, _)| name == ".claude-plugin")
+        && root.path.ends_with(".claude/skills")
+        && folder.parent() == Some(&root.path);
+    let manifest = is_plugin.then(|| fs::read(folder.join(".claude-plugin/plugin.json")))?.ok()?;
+    let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
+    Some(manifest["name"].as_str().or(folder.file_name()?.to_str())?.to_owned())
+}
+
 impl Scan {
     pub(super) fn of(roots: &[Root]) -> Self {
         let (mut scan, mut walker) = (Self::default(), Walker::default().breadth_first());
@@ -49,6 +59,7 @@ impl Scan {
     fn add_root(&mut self, root: &Root, walker: &mut Walker) {
         // The skills that were searched for nested ones, and the folders inside them.
         let mut in_skills = HashSet::new();
+        let (first, mut plugins) = (self.skills.len(), Vec::new());
         walker.start(&root.path);
         while let Some(mut folder) = walker.next_candidate() {
             let is_root = folder.depth == 0;
@@ -61,10 +72,13 @@ impl Scan {
                 Visit::Folder(listing) => {
                     // A stray entry file in a root must not hide the skills below it.
                     in_skill |= self.add_skill(&folder.path, &listing, root) && !is_root;
-                    if !in_skill || root.nested {
+                    let plugin = plugin_name(root, &folder.path, &listing);
+                    if !in_skill || root.nested || plugin.is_some() {
                         walker.descend(&folder, &listing);
-                        in_skills.extend(in_skill.then(|| folder.path.clone()));
+                        in_skills
+                            .extend((in_skill && plugin.is_none()).then(|| folder.path.clone()));
                     }
+                    plugins.extend(plugin.map(|name| (folder.path.clone(), name)));
                     names = Stamp::of_listing(&listing);
                 }
                 Visit::Unreadable(error) if folder.path.is_dir() => {
@@ -74,6 +88,13 @@ impl Scan {
             }
             let tier = if in_skill { Tier::SkillFolders } else { Tier::Containers };
             self.watch(tier, folder.path, stamp, names);
+        }
+        for (folder, name) in plugins {
+            let is_inside =
+                |it: &&mut Found| it.path.starts_with(&folder) && it.path.parent() != Some(&folder);
+            for skill in self.skills[first..].iter_mut().filter(is_inside) {
+                skill.plugin = Some(name.clone());
+            }
         }
     }
 

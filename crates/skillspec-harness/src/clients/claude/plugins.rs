@@ -56,7 +56,9 @@ pub(super) fn hooks(view: &View) -> Vec<HookTable> {
 /// The name, folder and marketplace entry of each enabled plugin.
 fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
     let mut plugins = from_marketplaces(view);
-    plugins.extend(among_skills(view));
+    if !view.is_shallow {
+        plugins.extend(among_skills(view));
+    }
     plugins
 }
 

@@ -39,10 +39,9 @@ pub(super) struct Scan {
 fn plugin_name(root: &Root, folder: &Path, listing: &Listing) -> Option<String> {
     let is_plugin = listing.children().any(|(name, _)| name == ".claude-plugin")
         && root.path.ends_with(".claude/skills")
-        && folder.parent() == Some(&root.path);
-    let manifest = is_plugin.then(|| fs::read(folder.join(".claude-plugin/plugin.json")))?.ok()?;
-    let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
-    Some(manifest["name"].as_str().or(folder.file_name()?.to_str())?.to_owned())
+        && folder.parent() == Some(&root.path)
+        && folder.join(".claude-plugin/plugin.json").is_file();
+    is_plugin.then(|| skillspec_harness::plugin_name(folder))?
 }
 
 impl Scan {

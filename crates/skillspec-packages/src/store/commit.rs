@@ -18,6 +18,7 @@ use super::{RECORD, Store};
 use crate::{Error, lock};
 
 const PENDING: &str = "pending-packages";
+const IGNORE: &str = ".gitignore";
 
 /// The parts of a stage, each with an entry for a skill: its new folder; the hash of that, by which it
 /// is told from the old folder after an exchange; a mark that it is to be removed; and its old folder.
@@ -114,7 +115,7 @@ impl Store {
             }
         }
         if fs::read_dir(&self.state)
-            .is_ok_and(|mut all| all.all(|it| it.is_ok_and(|it| it.file_name() == ".gitignore")))
+            .is_ok_and(|mut all| all.all(|it| it.is_ok_and(|it| it.file_name() == IGNORE)))
         {
             let _ = fs::remove_dir_all(&self.state);
         }
@@ -122,11 +123,12 @@ impl Store {
     }
 
     fn write_pending(&self) -> io::Result<()> {
-        let unfinished = self.state.join(format!("{STAGING_PREFIX}{PENDING}"));
-        let _ = fs::remove_dir_all(&unfinished);
+        let unfinished = self.unfinished();
         fs::create_dir_all(&unfinished)?;
-        if self.scope == Scope::Project {
-            files::hide_from_git(&self.state);
+        // Every file is first written in `unfinished`, so that a kill leaves nothing anywhere else.
+        if self.scope == Scope::Project && self.state.join(IGNORE).symlink_metadata().is_err() {
+            files::hide_from_git(&unfinished);
+            fs::rename(unfinished.join(IGNORE), self.state.join(IGNORE))?;
         }
         for (name, now, saved) in
             [(lock::FILE, &self.lock, &self.saved[0]), (RECORD, &self.record, &self.saved[1])]
@@ -136,6 +138,11 @@ impl Store {
             }
         }
         fs::rename(unfinished, self.state.join(PENDING))
+    }
+
+    /// Where the folder `pending` is put together.
+    fn unfinished(&self) -> PathBuf {
+        self.state.join(format!("{STAGING_PREFIX}{PENDING}"))
     }
 
     /// `after_kill` also backs up each folder that is replaced, as it may have been edited since.
@@ -187,7 +194,7 @@ impl Store {
 
     /// Drops what was staged and not committed.
     pub fn clear_stages(&self) -> Result<(), Error> {
-        let stages = self.writable_roots().map(|(_, root)| stage_in(root));
+        let stages = self.writable_roots().map(|(_, root)| stage_in(root)).chain([self.unfinished()]);
         for stage in
             stages.filter(|stage| self.writer.is_some() && stage.symlink_metadata().is_ok())
         {

@@ -75,7 +75,7 @@ pub(crate) struct SkillInfo {
 pub(crate) enum Relation {
     /// Its entry file is the same.
     Copy,
-    /// It is a version for another client.
+    /// It is a version for another client, or a loader that was compiled from it.
     Build,
     /// It is a plugin's copy, in which this file differs.
     Drifted(String),

@@ -60,6 +60,9 @@ pub struct SkillReport {
     /// adds nothing to the listing, and the findings that both have are listed under that skill.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub copy_of: Option<String>,
+    /// Whether it is input for a test, or a template for skills. It then adds nothing to the listing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub sample: bool,
     /// Whether each client loads it.
     pub loads: BTreeMap<&'static str, bool>,
     /// The clients that skip it, misread it or ignore some of its fields.
@@ -70,6 +73,12 @@ impl SkillReport {
     /// The declared name, else the path.
     pub fn title(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.path)
+    }
+
+    /// Whether its entry is counted in [`Summary::listing_tokens`].
+    #[doc(hidden)]
+    pub fn takes_room(&self) -> bool {
+        self.listed && self.copy_of.is_none() && !self.sample
     }
 }
 
@@ -184,9 +193,9 @@ pub struct Summary {
     pub suppressed: usize,
     /// Findings left out because the baseline has them.
     pub baselined: usize,
-    /// Skills at each level.
+    /// Skills at each level. Samples are left out, and so are copies with no finding of their own.
     pub levels: BTreeMap<Level, usize>,
-    /// Skills that each client skips.
+    /// How many of those skills each client skips.
     pub skipped: BTreeMap<&'static str, usize>,
     /// Estimated o200k tokens of the entries of the listed skills.
     pub listing_tokens: usize,
@@ -220,9 +229,10 @@ impl Summary {
         if let Some(skill) = skill {
             self.skills += 1;
             self.copies += usize::from(skill.copy_of.is_some());
-            *self.levels.entry(skill.level).or_default() += 1;
+            let counts = !skill.sample && (skill.copy_of.is_none() || !findings.is_empty());
+            *self.levels.entry(skill.level).or_default() += usize::from(counts);
             for (client, loads) in &skill.loads {
-                *self.skipped.entry(client).or_default() += usize::from(!loads);
+                *self.skipped.entry(client).or_default() += usize::from(counts && !loads);
             }
         }
         let mut counted = Vec::new();

@@ -162,7 +162,8 @@ impl<'a> Reporter<'a> {
     ) -> (SkillReport, Vec<Finding>) {
         let Examined { mut findings, original, mut shared, suppressed, body_tokens, clients } =
             draft;
-        if member.is_sample() {
+        let sample = member.is_sample();
+        if sample {
             let is_trust = |id| Rule::find(id).is_ok_and(|rule| rule.group == Group::Trust);
             for finding in findings.iter_mut().filter(|finding| !is_trust(finding.rule)) {
                 (finding.severity, finding.penalty) = (Severity::Info, 0);
@@ -183,6 +184,7 @@ impl<'a> Reporter<'a> {
             tokens: Tokens { listing: member.listing.tokens, body: body_tokens },
             listed: member.listed,
             copy_of: original,
+            sample,
             loads: Harness::ALL.iter().map(|&client| (client.id(), loads(client))).collect(),
             clients,
         };

@@ -1,4 +1,4 @@
-//! Finds the skills that were made from another: copies, and builds for other clients.
+//! Finds the skills that were made from another: copies, compiled loaders, and builds for other clients.
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
@@ -50,7 +50,8 @@ fn relate_group(mut group: Vec<Namesake>) -> Vec<Related> {
     // The skill that its author edits comes first.
     group.sort_by_key(|it| {
         let plugin_depth = it.plugin.as_ref().map(|plugin| plugin.components().count());
-        (it.is_link, it.client.is_some(), plugin_depth, it.info.path.matches('/').count())
+        let depth = it.info.path.matches('/').count();
+        (it.info.is_loader, it.is_link, it.client.is_some(), plugin_depth, depth)
     });
     let (mut originals, mut by_hash) = (Vec::<&Namesake>::new(), FxHashMap::default());
     let mut related = Vec::new();
@@ -103,6 +104,7 @@ impl<'a> Namesake<'a> {
                 Some(self.first_difference(original).map_or(Relation::Copy, Relation::Drifted))
             }
             () if is_same => Some(Relation::Copy),
+            () if self.is_compiled_from(original) => Some(Relation::Build),
             () if self.client.is_some() && original.client.is_some() => {
                 (self.client != original.client).then_some(Relation::Build)
             }
@@ -110,6 +112,11 @@ impl<'a> Namesake<'a> {
             () if is_plugin_copy => Some(Relation::Drifted(self.info.entry.clone())),
             () => (self.client != original.client).then_some(Relation::Build),
         }
+    }
+
+    fn is_compiled_from(&self, source: &Self) -> bool {
+        let [own, other] = [self, source].map(|it| Some(&it.info.contract.as_ref()?.spec().id));
+        self.info.is_loader && !source.info.is_loader && own.is_some() && own == other
     }
 
     fn resembles(&self, other: &Self) -> bool {

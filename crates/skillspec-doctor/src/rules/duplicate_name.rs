@@ -25,14 +25,7 @@ fn check(library: &Library, hits: &mut Hits) {
         .enumerate()
         .filter(|(_, member)| member.original.is_none() && !member.is_sample());
     let named = distinct.filter_map(|(index, member)| Some((member.name.as_ref()?, index)));
-    let contract_id = |index: usize| Some(&members[index].contract.as_ref()?.spec().id);
-    for (name, mut group) in group_by(named, |((name, _), _)| name) {
-        // A loader beside the skill that it was compiled from is that skill's build.
-        let sources = group.iter().filter(|(_, index)| !members[*index].is_loader);
-        let sources: FxHashSet<_> = sources.filter_map(|(_, index)| contract_id(*index)).collect();
-        group.retain(|(_, index)| {
-            !members[*index].is_loader || contract_id(*index).is_none_or(|id| !sources.contains(id))
-        });
+    for (name, group) in group_by(named, |((name, _), _)| name) {
         if group.len() == 1 {
             continue;
         }

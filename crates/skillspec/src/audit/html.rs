@@ -46,8 +46,7 @@ pub(super) fn render(report: &Report, paths: Paths) -> Result<String, CliError> 
 
 impl Chart {
     fn of(report: &Report, paths: Paths) -> Self {
-        let counts = |skill: &&SkillReport| skill.listed && skill.copy_of.is_none();
-        let mut listed: Vec<_> = report.skills.iter().filter(counts).collect();
+        let mut listed: Vec<_> = report.skills.iter().filter(|skill| skill.takes_room()).collect();
         listed.sort_by_key(|skill| skill.tokens.listing);
         let add = |total: &mut usize, skill: &&SkillReport| {
             *total += skill.tokens.listing;

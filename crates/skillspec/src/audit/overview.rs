@@ -36,8 +36,12 @@ pub(super) fn of_library(summary: &Summary) -> [(&'static str, String); 3] {
         true => format!("only {}% fits", 100 * budget / tokens),
         false => "it fits".to_owned(),
     };
+    let left_out = summary.skills - summary.levels.values().sum::<usize>();
+    let left_out =
+        (left_out > 0).then(|| format!("{} not counted (copies or samples)", number(left_out)));
+    let levels = levels.map(|level| format!("{} {}", number(at(level)), level.as_str()));
     [
-        ("risk", join(levels.map(|level| format!("{} {}", number(at(level)), level.as_str())))),
+        ("risk", join(levels.chain(left_out))),
         ("loading", loading),
         (
             "listing",

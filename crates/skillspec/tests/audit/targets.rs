@@ -183,7 +183,9 @@ fn copies_count_once_in_findings_and_in_the_listing() {
     }
     let all = doctor(&sandbox, ". --json").ok().json();
     assert_eq!(all["findings"], alone["findings"]);
-    assert_eq!(all["summary"]["listing_tokens"], alone["summary"]["listing_tokens"]);
+    for total in ["listing_tokens", "levels", "skipped"] {
+        assert_eq!(all["summary"][total], alone["summary"][total]);
+    }
     assert_eq!(
         (&all["summary"]["copies"], &all["skills"][0]["copy_of"]),
         (&3.into(), &"skills/a".into())
@@ -193,4 +195,26 @@ fn copies_count_once_in_findings_and_in_the_listing() {
     let count = |args: &str| doctor(&sandbox, args).ok().stdout.matches("`notes.md`").count();
     assert_eq!(count(". --jsonl"), 1);
     assert_eq!((1..=3).map(|n| count(&format!(". --json --shard {n}/3"))).sum::<usize>(), 1);
+}
+
+#[test]
+fn a_loader_beside_its_source_and_test_data_add_to_no_total() {
+    let sandbox = xtask::sandbox!();
+    sandbox.copy(&xtask::repo().join("fixtures/contracts/deploy"), "skills/deploy");
+    sandbox.write("skills/deploy/SKILL.md", skill("deploy", "Ship it."));
+    let alone = doctor(&sandbox, ". --json").ok().json();
+    sandbox.write("tests/fixtures/broken/SKILL.md", "---\nname: [\n---\n");
+    let with_sample = doctor(&sandbox, ". --json").ok().json();
+    assert_eq!(with_sample["skills"][1]["sample"], true);
+    for total in ["listing_tokens", "levels", "skipped"] {
+        assert_eq!(with_sample["summary"][total], alone["summary"][total]);
+    }
+    let page = doctor(&sandbox, ". --html").ok().stdout;
+    assert!(page.contains("1 of 1 listed skill fit"), "the chart counts the sample");
+
+    sandbox.run(["compile", "skills/deploy", "--target", "claude", "--out", "deploy"]).ok();
+    let all = doctor(&sandbox, ". --json").ok().json();
+    assert_eq!(all["skills"][0]["copy_of"], "skills/deploy");
+    assert_eq!(all["summary"]["listing_tokens"], alone["summary"]["listing_tokens"]);
+    assert!(all["summary"]["rules"]["duplicate-name"].is_null());
 }

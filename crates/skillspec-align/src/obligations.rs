@@ -14,6 +14,7 @@ impl Obligation {
         Self {
             id: id.to_owned(),
             description: None,
+            quote: None,
             kind,
             source: match kind {
                 Kind::Elicitation => "decision.elicit",

@@ -5,6 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::keyword;
+use skillspec_parser::text::one_line;
 use skillspec_runtime::{Event, Evidence, Grade, Record};
 
 /// The ids of the two checks that the v0 summary repeats.
@@ -69,6 +70,9 @@ pub struct Report {
 pub struct DeniedCall {
     /// The contract's name for what it would have done, or the kind of objection.
     pub forbid: String,
+    /// The author's sentence that the call would have broken, if the contract quotes one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
     /// The phase that the run was in.
     pub phase: Option<String>,
     /// The number of its ledger row.
@@ -83,6 +87,9 @@ pub struct Summary {
     pub skill_id: String,
     /// The route that the run last followed.
     pub selected_route: Option<String>,
+    /// For a run that the hook opened, the skill or the project's contract that it guards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guard: Option<String>,
     /// `open`, `paused`, `sealed` or `aborted`.
     pub state: String,
     /// The hash of the ledger's last row. It covers all earlier rows too.
@@ -198,6 +205,9 @@ pub struct Obligation {
     pub id: String,
     /// What the contract says it is, if it says.
     pub description: Option<String>,
+    /// The author's sentence that it comes from, if the contract quotes one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
     /// What sort of demand it is.
     pub kind: Kind,
     /// The part of the contract that demands it.
@@ -268,12 +278,17 @@ impl Report {
     pub(crate) fn new(
         record: &Record,
         checks: Vec<Check>,
-        obligations: Vec<Obligation>,
+        mut obligations: Vec<Obligation>,
         notes: Vec<String>,
         strict: bool,
         changed_files: Option<Vec<String>>,
     ) -> Self {
         let (run, state) = (&record.run, record.run.state());
+        let additions = run.brief().map(|brief| brief.spec.additions()).unwrap_or_default();
+        let quote = |name: &str| additions.quote(name).map(|quote| one_line(&quote.text));
+        for one in &mut obligations {
+            one.quote = quote(&one.id).filter(|_| !matches!(one.kind, Kind::Phase | Kind::Route));
+        }
         let statuses =
             checks.iter().map(|check| check.status).chain(obligations.iter().map(|o| o.status));
         let status = statuses.max().unwrap_or(Status::Unproven);
@@ -285,12 +300,14 @@ impl Report {
             record.rows.iter().filter(|row| row.event == Event::CallDenied && row.is_chained());
         let denied_calls = denied.map(|row| DeniedCall {
             forbid: row.subject().unwrap_or_default().to_owned(),
+            quote: row.subject().and_then(quote),
             phase: row.phase.clone(),
             row: row.seq,
         });
         let summary = Summary {
             skill_id: state.setup().skill_id.clone(),
             selected_route: state.outline().route.clone(),
+            guard: state.is_guard().then(|| run.guard_name()),
             state: match (state.ending(), state.paused()) {
                 (Some(ending), _) => ending.to_string(),
                 (None, paused) => paused.map_or("open", |_| "paused").to_owned(),

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use skillspec_align::{Kind, Obligation, ProofDigest, Report, Status as Verdict};
+use skillspec_align::{DeniedCall, Kind, Obligation, ProofDigest, Report, Status as Verdict};
 use skillspec_parser::files;
-use skillspec_parser::text::{list_and_more, list_with_ellipsis};
+use skillspec_parser::text::{list_and_more, list_with_ellipsis, truncate};
 use skillspec_runtime::{Grade, Run};
 
 use crate::env::Env;
@@ -56,7 +56,7 @@ pub(super) fn print_obligations(report: &Report) {
     let row = |item: &Obligation| {
         let grade = item.grade.as_ref().map_or(String::new(), Grade::to_string);
         let (kind, name) =
-            (table::cell(DIM, item.kind.to_string()), escape::short(&item.name(), 60));
+            (table::cell(DIM, item.kind.to_string()), escape::short(&label(item), 60));
         [painted(item.status), grade, kind, name, brief(&item.message)]
     };
     table::print("<<<<<", report.obligations.iter().map(row));
@@ -90,7 +90,7 @@ pub(super) fn print_findings(mut lacking: Vec<&Obligation>, report: &Report) {
     }
     lacking.sort_by_key(|item| item.status != Verdict::Fail);
     for item in lacking.iter().take(MOST_NAMED) {
-        let (status, name) = (painted(item.status), item.name());
+        let (status, name) = (painted(item.status), label(item));
         outln!("- {status}: {} {}: {}", item.kind, escape::line(&name), brief(&item.message));
     }
     if lacking.len() > MOST_NAMED {
@@ -103,6 +103,15 @@ pub(super) fn print_findings(mut lacking: Vec<&Obligation>, report: &Report) {
     }
 }
 
+/// The author's sentence if the contract quotes it, and else the obligation's name.
+pub(super) fn label(item: &Obligation) -> String {
+    item.quote.as_deref().map_or_else(|| item.name(), quoted)
+}
+
+fn quoted(sentence: &str) -> String {
+    format!("“{}”", truncate(sentence, 120, "…"))
+}
+
 fn brief(text: &str) -> String {
     escape::short(text, 160)
 }
@@ -110,13 +119,19 @@ fn brief(text: &str) -> String {
 pub(super) fn result(report: &Report) -> String {
     let summary = &report.summary;
     let phases = || report.obligations.iter().filter(|item| item.kind == Kind::Phase);
-    let mut parts = vec![summary.skill_id.clone()];
-    parts.extend(summary.selected_route.iter().map(|route| format!("route {route}")));
+    let route = summary.selected_route.iter().map(|route| format!("route {route}"));
+    let mut parts = match &summary.guard {
+        Some(guard) => vec![format!("a session under the rules of {guard}")],
+        None => std::iter::once(summary.skill_id.clone()).chain(route).collect(),
+    };
     if phases().next().is_some() {
         let proven = phases().filter(|item| item.grade.is_some()).count();
         parts.push(format!("{proven} of {} done", count(phases().count(), "phase")));
     }
-    parts.push(summary.state.clone());
+    parts.push(match summary.state.as_str() {
+        "open" if summary.guard.is_some() => "still open".to_owned(),
+        state => state.to_owned(),
+    });
     parts.join(", ")
 }
 
@@ -127,7 +142,9 @@ pub(super) fn grades(report: &Report) -> String {
 
 /// How many calls the hook denied, and under which rules. `None` if it denied none.
 pub(super) fn denials(report: &Report) -> Option<String> {
-    let rules: BTreeSet<_> = report.denied_calls.iter().map(|call| &call.forbid).collect();
+    let rule =
+        |call: &DeniedCall| call.quote.as_deref().map_or_else(|| call.forbid.clone(), quoted);
+    let rules: BTreeSet<_> = report.denied_calls.iter().map(rule).collect();
     let calls = count(report.denied_calls.len(), "call");
     (!rules.is_empty()).then(|| format!("{calls}, under {}", list_and_more(rules, MOST_NAMED)))
 }

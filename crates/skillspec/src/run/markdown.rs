@@ -59,11 +59,12 @@ fn write_verdict(out: &mut String, report: &Report) -> fmt::Result {
     report
         .denied_calls
         .iter()
-        .for_each(|call| *denied.entry((&call.forbid, &call.phase)).or_default() += 1);
-    let denied = denied.into_iter().map(|((forbid, phase), times)| {
+        .for_each(|call| *denied.entry((&call.forbid, &call.quote, &call.phase)).or_default() += 1);
+    let denied = denied.into_iter().map(|((forbid, quote, phase), times)| {
         let described =
             report.obligations.iter().find(|one| one.kind == Kind::Forbid && one.id == *forbid);
-        let what = described.and_then(|one| one.description.as_ref()).unwrap_or(forbid);
+        let described = described.and_then(|one| one.description.as_ref());
+        let what = quote.as_ref().or(described).unwrap_or(forbid);
         let phase = phase
             .as_ref()
             .map(|phase| format!(" in the phase {}", text(phase)))

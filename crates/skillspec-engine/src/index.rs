@@ -158,7 +158,14 @@ impl Workspace {
                 roots.push((root.scope, Root { path: root.path, plugin: root.plugin, nested }));
             }
         }
-        roots.sort_by_key(|(scope, _)| *scope);
+        // A folder is walked once, so a plugin inside a folder of skills must be reached first.
+        let outer = roots.iter().filter(|(_, root)| root.plugin.is_none());
+        let outer: Vec<_> = outer.map(|(_, root)| root.path.clone()).collect();
+        roots.sort_by_key(|(scope, root)| {
+            let is_inner =
+                root.plugin.is_some() && outer.iter().any(|it| root.path.starts_with(it));
+            (!is_inner, *scope)
+        });
         let settings = self.settings::<RouteSettings>("route")?;
         let base = settings.folder.as_ref().unwrap_or(&self.machine.cwd);
         let named = settings.value.roots.iter().map(|path| Root::new(self.expand(path, base)));

@@ -113,7 +113,7 @@ impl Workspace {
 
     /// A new folder for the skill `name` that an install to the destination `id` replaces.
     pub(crate) fn backup_path(&self, id: &str, name: &str) -> Result<PathBuf, Error> {
-        Ok(loader::backup_path(&self.user_dir()?, self.now_ms(), id, name))
+        Ok(loader::backup_path(&self.user_dir()?.join(loader::BACKUPS), self.now_ms(), id, name))
     }
 }
 

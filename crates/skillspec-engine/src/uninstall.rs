@@ -18,6 +18,9 @@ use crate::author::last_target;
 use crate::hook::HookTarget;
 use crate::{Error, Workspace};
 
+/// Where, in the user folder, the files that were taken out of projects are kept.
+const BACKUPS: &str = "backups/projects";
+
 /// What [`Workspace::uninstall`] did, or would do.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -80,7 +83,7 @@ impl Workspace {
         done.moved.extend(own.filter(|path| path.symlink_metadata().is_ok()));
         if !done.moved.is_empty() {
             let name = root.file_name().unwrap_or_default().to_string_lossy();
-            let backup = self.backup_path("projects", &name)?;
+            let backup = loader::backup_path(&user_dir.join(BACKUPS), self.now_ms(), "", &name);
             if apply {
                 move_all(&done.moved, root, &backup)?;
             }

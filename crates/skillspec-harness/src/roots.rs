@@ -125,8 +125,8 @@ impl Harness {
         self.client().roots(&View::new(machine))
     }
 
-    /// As [`Self::roots`], without those of the plugins that lie in another root. Finding these takes
-    /// time for each skill, so it is left to a caller that walks the roots anyway.
+    /// As [`Self::roots`], without those of the plugins that lie in a `.claude/skills`. Finding these
+    /// takes time for each skill, so it is left to a caller that walks the roots anyway.
     #[doc(hidden)]
     pub fn outer_roots(self, machine: &Machine) -> Vec<Root> {
         let mut view = View::new(machine);

@@ -77,7 +77,7 @@ impl Composer {
         }
         tree::rebase(&mut own, &folder);
         let Some(header) = self.header(&mut own, is_v0) else { return Some(own) };
-        self.open.push((path.clone(), path.canonical().unwrap_or_else(|_| path.clone())));
+        self.open.push((path.clone(), files::real_path(&path)));
         let merged = self.merged(own, &header);
         self.open.pop();
         merged

@@ -104,7 +104,13 @@ impl Checker<'_> {
                 && let Err(error) = library.locate(reference)
             {
                 let (code, help) = match &error {
-                    ProseError::Unreadable(_) => (Code::MissingFile, self.file_help(file)),
+                    ProseError::Unreadable(cause) if cause.is_not_found() => {
+                        (Code::MissingFile, self.file_help(file))
+                    }
+                    ProseError::Unreadable(_) => {
+                        let help = format!("make `{file}` a readable text file inside the skill");
+                        (Code::MissingFile, help)
+                    }
                     ProseError::NoHeading { wanted, anchors, .. } => {
                         let anchors = anchors.iter().map(String::as_str);
                         (

@@ -20,6 +20,7 @@ impl Checker<'_> {
         &mut self,
         baseline: Option<PathBuf>,
         pinned: &Pinned,
+        skills: &Builds,
     ) -> Result<(), Error> {
         let options =
             EvalOptions { targets: vec![self.folder.clone()], baseline, ..EvalOptions::default() };
@@ -46,8 +47,6 @@ impl Checker<'_> {
             Some(regressions) => (regressions, Severity::Error),
             None => (report.triggers.wrong, Severity::Warning),
         };
-        let skills =
-            Builds::find(&self.folder, &self.folder, false, |folder| !self.is_own(folder, pinned));
         for Miss { skill, prompt, got, .. } in misses {
             let Some(builds) = skills.0.get(&skill.to_lowercase()) else { continue };
             let got = got.map_or("no skill".to_owned(), |name| format!("`{name}`"));

@@ -99,9 +99,8 @@ impl Checker<'_> {
             Err(error) => error.to_string(),
             Ok(compiled) => {
                 // `library compile` may have shortened the description or hidden the skill.
-                let shortened =
-                    skillspec_harness::changes::as_authored(&self.workspace.compiles(), folder)
-                        .unwrap_or_default();
+                let shortened = skillspec_harness::changes::as_authored(&self.compiles, folder)
+                    .unwrap_or_default();
                 let is_current =
                     |path: &Path| match (shortened.get(path), compiled.compiled.folder.get(path)) {
                         (Some(Some(authored)), Some(fresh)) => {

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 pub use skillspec_doctor::Severity;
+use skillspec_harness::changes::Manifest;
+use skillspec_packages::builds::Builds;
 use skillspec_parser::files;
 
 pub use self::report::{CheckReport, CheckStatus, Fault, Part, PartReport};
@@ -44,6 +46,8 @@ struct Checker<'a> {
     workspace: &'a Workspace,
     folder: PathBuf,
     audit: AuditJob<'a>,
+    /// What `library compile` has changed in installed skills.
+    compiles: Manifest,
     skip: Vec<Part>,
     /// How many things each part has looked at.
     counts: Vec<(Part, usize)>,
@@ -82,6 +86,7 @@ impl Workspace {
             workspace: &workspace,
             folder,
             audit,
+            compiles: workspace.compiles(),
             skip,
             counts: Vec::new(),
             faults: Vec::new(),
@@ -90,8 +95,10 @@ impl Workspace {
         let pinned = checker.lock()?;
         checker.audit(&pinned)?;
         checker.contracts(&pinned)?;
-        checker.copies(&pinned);
-        checker.triggers(settings.trigger_baseline.map(|file| base.join(file)), &pinned)?;
+        let folder = &checker.folder;
+        let own = Builds::find(folder, folder, false, |skill| !checker.is_own(skill, &pinned));
+        checker.copies(&own);
+        checker.triggers(settings.trigger_baseline.map(|file| base.join(file)), &pinned, &own)?;
         checker.conformance(settings.conformance.map(|folder| base.join(folder)))?;
         let Checker { skip, counts, mut faults, .. } = checker;
         faults.retain(|fault| !skip.contains(&fault.check));

@@ -127,12 +127,10 @@ impl Checker<'_> {
     }
 
     /// Holds each skill in a client's folder against the skills of its name elsewhere in the folder.
-    pub(super) fn copies(&mut self, pinned: &Pinned) {
+    pub(super) fn copies(&mut self, all: &Builds) {
         let project = self.workspace.machine.project_root();
         let roots: HashMap<_, _> =
             Harness::ALL.iter().rev().map(|it| (it.project_root(project), *it)).collect();
-        let all =
-            Builds::find(&self.folder, &self.folder, false, |folder| !self.is_own(folder, pinned));
         let mut checked = 0;
         for builds in all.0.values().filter(|builds| builds.len() > 1) {
             let folders =
@@ -157,8 +155,7 @@ impl Checker<'_> {
         let is_installed = || {
             let digests =
                 Digests::of(&Folder::of_skill(source, self.workspace.machine.project_root()).ok()?);
-            let copy =
-                installed::Installed::read(copy, &digests, &self.workspace.compiles()).ok()??;
+            let copy = installed::Installed::read(copy, &digests, &self.compiles).ok()??;
             Some(copy.edits.is_empty())
         };
         let is_compiled = || {

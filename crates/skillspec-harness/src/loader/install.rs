@@ -109,10 +109,10 @@ impl Installation {
     }
 }
 
-/// A new folder, in the user folder, for the skill `name` that is taken out of the destination `id`.
+/// A new folder among `backups`, for `name`, which is taken out of the destination `id`.
 #[doc(hidden)]
-pub fn backup_path(user_dir: &Path, now_ms: u64, id: &str, name: &str) -> PathBuf {
-    let path = |ms: u64| user_dir.join(BACKUPS).join(ms.to_string()).join(id).join(name);
+pub fn backup_path(backups: &Path, now_ms: u64, id: &str, name: &str) -> PathBuf {
+    let path = |ms: u64| backups.join(ms.to_string()).join(id).join(name);
     let free = (now_ms..u64::MAX).map(path).find(|path| path.symlink_metadata().is_err());
     free.unwrap_or_else(|| path(0))
 }

@@ -194,7 +194,8 @@ impl Store {
 
     /// Drops what was staged and not committed.
     pub fn clear_stages(&self) -> Result<(), Error> {
-        let stages = self.writable_roots().map(|(_, root)| stage_in(root)).chain([self.unfinished()]);
+        let stages =
+            self.writable_roots().map(|(_, root)| stage_in(root)).chain([self.unfinished()]);
         for stage in
             stages.filter(|stage| self.writer.is_some() && stage.symlink_metadata().is_ok())
         {

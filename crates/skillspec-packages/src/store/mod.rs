@@ -153,9 +153,9 @@ impl Store {
     pub fn back_up(&self, folder: &Path) -> Result<PathBuf, Error> {
         let client = self.roots.iter().find(|(_, root)| folder.parent() == Some(root));
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let user_dir = self.user_dir.as_deref().ok_or(Error::NoHome)?;
+        let backups = self.user_dir.as_deref().ok_or(Error::NoHome)?.join(loader::BACKUPS);
         let backup =
-            loader::backup_path(user_dir, self.now_ms, client.map_or("", |(it, _)| it.id()), &name);
+            loader::backup_path(&backups, self.now_ms, client.map_or("", |(it, _)| it.id()), &name);
         if self.writer.is_some() {
             loader::copy_exactly(folder, &backup).map_err(Error::writing(&backup))?;
         }

@@ -40,7 +40,12 @@ pub(super) fn explain(error: LoadError) -> CliError {
 }
 
 pub(super) fn unreadable(error: ReadError) -> CliError {
-    if error.is_not_found() { CliError::new(error, NO_CONTRACT) } else { error.into() }
+    match &error {
+        ReadError::Io { path, .. } if error.is_not_found() => {
+            CliError::new(format!("there is no contract at {}", path.display()), NO_CONTRACT)
+        }
+        _ => error.into(),
+    }
 }
 
 /// The files that `specs` name, once each. A folder names every contract below it.
@@ -62,11 +67,9 @@ pub(super) fn expand(specs: &[PathBuf]) -> Result<Vec<Result<PathBuf, ReadError>
     Ok(all)
 }
 
-/// Whether every one of `specs` is a folder without any contract.
-pub(crate) fn are_empty(specs: &[PathBuf]) -> bool {
-    specs
-        .iter()
-        .all(|it| it.is_dir() && project_guard(it).is_none() && find_contracts(it).is_empty())
+/// Whether `spec` is a folder without any contract.
+pub(super) fn has_none(spec: &Path) -> bool {
+    spec.is_dir() && project_guard(spec).is_none() && find_contracts(spec).is_empty()
 }
 
 /// The guard contract of the project in `folder`, if it has one.

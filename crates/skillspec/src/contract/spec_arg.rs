@@ -38,14 +38,19 @@ pub(crate) fn load_named(spec: Option<&Path>, env: &Env) -> Result<Option<Contra
     spec.map(|spec| inputs::load(&named(spec, env))).transpose()
 }
 
-/// The paths to search for contracts. With none, that is the working directory if it has any.
-pub(crate) fn all_named(specs: &[PathBuf], env: &Env) -> Vec<PathBuf> {
-    let here = vec![PathBuf::from(".")];
-    match specs {
-        [] if inputs::are_empty(&here) => at_hand(env, true).map_or(here, |file| vec![file]),
-        [] => here,
-        _ => specs.iter().map(|spec| named(spec, env)).collect(),
+/// The paths to search for contracts. With no `specs`, that is the working directory if it has any.
+/// `None` if `if_present` is set and there is no contract.
+pub(crate) fn all_named(specs: &[PathBuf], if_present: bool, env: &Env) -> Option<Vec<PathBuf>> {
+    if !specs.is_empty() {
+        let paths: Vec<_> = specs.iter().map(|spec| named(spec, env)).collect();
+        return (!if_present || !paths.iter().all(|it| inputs::has_none(it))).then_some(paths);
     }
+    let here = PathBuf::from(".");
+    let path = match inputs::has_none(&here) {
+        true => at_hand(env, true).ok().or((!if_present).then_some(here))?,
+        false => here,
+    };
+    Some(vec![path])
 }
 
 /// The one contract at hand. The project's own counts only `with_project`.

@@ -66,10 +66,9 @@ struct Untested {
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let specs = super::spec_arg::all_named(&args.specs, env);
-    if args.if_present && inputs::are_empty(&specs) {
+    let Some(specs) = super::spec_arg::all_named(&args.specs, args.if_present, env) else {
         return Ok(Status::Done);
-    }
+    };
     let (mut contracts, mut errors, mut worst) = (Vec::new(), Vec::new(), None);
     for file in inputs::expand(&specs)? {
         let loaded = file

@@ -71,10 +71,9 @@ struct Finding {
 }
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
-    let specs = super::spec_arg::all_named(&args.specs, env);
-    if args.if_present && inputs::are_empty(&specs) {
+    let Some(specs) = super::spec_arg::all_named(&args.specs, args.if_present, env) else {
         return Ok(Status::Done);
-    }
+    };
     let (mut checked, mut unreadable) = check_all(&specs)?;
     if checked.is_empty() && unreadable.len() == 1 {
         return Err(inputs::unreadable(unreadable.remove(0)));

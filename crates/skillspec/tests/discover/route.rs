@@ -231,18 +231,22 @@ fn the_bands_hold_on_subsets_of_the_corpus() {
 
 #[test]
 fn a_plugin_in_the_skills_folder_gives_its_name_to_its_skills() {
-    let sandbox = installed();
     let skill = |name| format!("---\nname: {name}\ndescription: Keeps the {name}.\n---\nText.\n");
-    for (plugin, name) in [("books", "ledger"), ("garden", "hedge")] {
-        let folder = format!("~/.claude/skills/{plugin}-folder");
-        sandbox.write(
-            &format!("{folder}/.claude-plugin/plugin.json"),
-            json!({ "name": plugin }).to_string(),
-        );
-        sandbox.write(&format!("{folder}/skills/{name}/SKILL.md"), skill(name));
-    }
-    sandbox.write("~/.claude/skills/garden-folder/SKILL.md", skill("garden-folder"));
-    for id in ["books:ledger", "garden:hedge", "garden-folder"] {
-        assert!(sandbox.run(["load", id]).ok().stdout.contains(&format!("activated: {id}]")));
+    for settings in ["~/.claude", "~/work-settings"] {
+        let sandbox = installed();
+        for (plugin, name) in [("books", "ledger"), ("garden", "hedge")] {
+            let folder = format!("{settings}/skills/{plugin}-folder");
+            sandbox.write(
+                &format!("{folder}/.claude-plugin/plugin.json"),
+                json!({ "name": plugin }).to_string(),
+            );
+            sandbox.write(&format!("{folder}/skills/{name}/SKILL.md"), skill(name));
+        }
+        sandbox.write(&format!("{settings}/skills/garden-folder/SKILL.md"), skill("garden-folder"));
+        for id in ["books:ledger", "garden:hedge", "garden-folder"] {
+            let mut load = sandbox.command(["load", id]);
+            let loaded = xtask::run(load.env("CLAUDE_CONFIG_DIR", sandbox.path(settings))).ok();
+            assert!(loaded.stdout.contains(&format!("activated: {id}]")), "{settings}");
+        }
     }
 }

@@ -56,9 +56,7 @@ pub(super) fn hooks(view: &View) -> Vec<HookTable> {
 /// The name, folder and marketplace entry of each enabled plugin.
 fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
     let mut plugins = from_marketplaces(view);
-    if !view.is_shallow {
-        plugins.extend(among_skills(view));
-    }
+    plugins.extend(among_skills(view));
     plugins
 }
 
@@ -66,6 +64,7 @@ fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
 fn among_skills(view: &View) -> Vec<(String, PathBuf, Value)> {
     let in_project = Root::in_project(view.machine, &[".claude/skills"]).into_iter();
     let roots = Claude.user_root(view.machine).into_iter().chain(in_project.map(|root| root.path));
+    let roots = roots.filter(|root| !(view.is_shallow && root.ends_with(".claude/skills")));
     let folders = roots.flat_map(|root| root.read_dir().into_iter().flatten().flatten());
     let mut plugins: Vec<_> = folders.map(|entry| entry.path()).collect();
     plugins.retain(|folder| folder.join(".claude-plugin/plugin.json").is_file());

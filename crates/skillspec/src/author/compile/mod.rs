@@ -14,7 +14,7 @@ use self::job::Job;
 pub(super) use self::report::Report;
 use super::{in_parallel, report_all};
 use crate::cli::values::target_parser;
-use crate::contract::inputs::{self, project_guard};
+use crate::contract::inputs::project_guard;
 use crate::contract::spec_arg;
 use crate::env::Env;
 use crate::error::CliError;
@@ -58,12 +58,10 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, env: &Env) -> Result<Status, CliError> {
     let specs = match args.spec.is_empty() && !args.check {
-        true => vec![spec_arg::at_hand(env, false)?],
-        false => spec_arg::all_named(&args.spec, env),
+        true => Some(vec![spec_arg::at_hand(env, false)?]),
+        false => spec_arg::all_named(&args.spec, args.if_present, env),
     };
-    if args.if_present && inputs::are_empty(&specs) {
-        return Ok(Status::Done);
-    }
+    let Some(specs) = specs else { return Ok(Status::Done) };
     let jobs = jobs(&specs, args)?;
     if args.out.is_none() && !args.check {
         return print_one(&jobs, args);

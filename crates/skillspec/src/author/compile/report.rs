@@ -7,7 +7,7 @@ use serde::Serialize;
 use skillspec_contract::keyword;
 use skillspec_harness::loader::{Compiled, FileChange, Target};
 use skillspec_parser::text::list_with_ellipsis;
-use skillspec_parser::{Position, SKILL_FILE, Skill, Source, tokens};
+use skillspec_parser::{Position, SKILL_FILE, Skill, Source};
 
 use super::Args;
 use crate::author::{named, typed};
@@ -73,8 +73,7 @@ impl SkillResult {
         status: FolderStatus,
     ) -> Self {
         let entry = Skill::parse(PathBuf::from(SKILL_FILE), Source::from_text(&compiled.entry));
-        let (name, body_tokens) =
-            (Some(compiled.name.clone()), Some(tokens::estimate(entry.body())));
+        let (name, body_tokens) = (Some(compiled.name.clone()), Some(entry.body_tokens()));
         Self { status, name, target: Some(target), body_tokens, ..Self::uncompiled(spec) }
     }
 

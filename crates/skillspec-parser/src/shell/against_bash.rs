@@ -1,7 +1,5 @@
 //! Bash as the second implementation: generated lines are run, with a `git` that only takes notes.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command as Process, Stdio};
 
 use proptest::prelude::*;
@@ -49,9 +47,12 @@ fn line() -> impl Strategy<Value = String> {
 /// Whether bash runs `git push`, and whether it has no complaint about the syntax.
 fn run(line: &str) -> (bool, bool) {
     let folder = tempfile::tempdir().unwrap();
-    let git = folder.path().join("git");
-    fs::write(&git, "#!/bin/sh\n[ \"$1\" = push ] && : > pushed\n").unwrap();
-    fs::set_permissions(&git, fs::Permissions::from_mode(0o755)).unwrap();
+    // Another process writes the script. If this one did, a process that another test starts could
+    // inherit the open file, and the system would refuse to run it.
+    let write = r#"printf '#!/bin/sh\n[ "$1" = push ] && : > pushed\n' > git && chmod +x git"#;
+    assert!(
+        Process::new("sh").current_dir(&folder).args(["-c", write]).status().unwrap().success()
+    );
     let mut bash = Process::new("bash");
     bash.env_clear().env("PATH", format!("{}:/usr/bin:/bin", folder.path().display()));
     let output =

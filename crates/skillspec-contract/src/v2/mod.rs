@@ -55,12 +55,23 @@ impl Spec {
 /// The quote for `name` in a [`Spec`] that was serialised as JSON.
 #[doc(hidden)]
 pub fn stored_quote(json: &[u8], name: &str) -> Option<Quote> {
-    let field = |json, key| {
-        Some(*serde_json::from_slice::<HashMap<String, &RawValue>>(json).ok()?.get(key)?)
-    };
-    let mut path = ["metadata", VERSION, "quotes", name].into_iter();
-    let found = path.try_fold(json, |json, key| Some(field(json, key)?.get().as_bytes()));
-    serde_json::from_slice(found?).ok()
+    #[derive(Deserialize)]
+    struct Stored<'a> {
+        #[serde(borrow)]
+        metadata: Metadata<'a>,
+    }
+    #[derive(Deserialize)]
+    struct Metadata<'a> {
+        #[serde(borrow, rename = "skillspec/v2")]
+        additions: Quotes<'a>,
+    }
+    #[derive(Deserialize)]
+    struct Quotes<'a> {
+        #[serde(borrow)]
+        quotes: HashMap<String, &'a RawValue>,
+    }
+    let stored: Stored = serde_json::from_slice(json).ok()?;
+    serde_json::from_str(stored.metadata.additions.quotes.get(name)?.get()).ok()
 }
 
 /// Completes a v2 contract that has just been read. `mentioned` are the names in its text.

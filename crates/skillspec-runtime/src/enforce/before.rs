@@ -8,6 +8,7 @@ use skillspec_parser::commands::{HOOK_APPROVE, RUN_LOOP};
 use super::approval::{self, ApprovalStatus};
 use super::objection::{self, Objection};
 use super::session::{HookSessionState, PendingCall};
+use super::worktrees::Views;
 use super::{
     ActiveRuns, Hook, ReportedCall, fingerprint, guard, held_back, lapse, ledger_call,
     may_change_run, shell_line,
@@ -85,11 +86,14 @@ pub(super) fn call(
 
 /// The strictest objection of one run.
 fn of_run(hook: &Hook, call: &ReportedCall, run: &mut Run) -> Result<Option<Objection>, Error> {
-    let found = objection::find(hook, call, run)?.map(|it| it.asking_if_allowed(hook, run));
+    let policy = run.policy()?;
+    let views = Views::of(hook, call, run, &policy);
+    let found = objection::under(hook, call, run, &policy, &views)?;
+    let found = found.map(|it| it.asking_if_allowed(hook, run));
     if found.as_ref().is_some_and(|objection| objection.effect == Effect::Deny) {
         return Ok(found);
     }
-    let held_back = held_back::find(hook, call, run)?.into_iter();
+    let held_back = held_back::find(hook, call, run, &policy, &views)?.into_iter();
     let all = found.into_iter().chain(held_back.map(|it| it.asking_if_allowed(hook, run)));
     Ok(all.min_by_key(|objection| std::cmp::Reverse(objection.effect)))
 }

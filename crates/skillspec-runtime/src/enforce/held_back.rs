@@ -1,7 +1,7 @@
 //! The objections that depend on the project's files as they are now: a call that must wait for a
 //! requirement, and a change of route that would leave something behind.
 
-use skillspec_contract::boundary::Effect;
+use skillspec_contract::boundary::{Effect, Policy};
 use skillspec_parser::commands::{CHECK, CHOOSE_ROUTE, RESUME};
 use skillspec_parser::text::{list_and_more, shell_quote};
 
@@ -18,8 +18,11 @@ pub(super) fn find(
     hook: &Hook,
     call: &ReportedCall,
     run: &mut Run,
+    policy: &Policy,
+    views: &Views,
 ) -> Result<Vec<Objection>, Error> {
-    Ok(requirement(hook, call, run)?.into_iter().chain(route(hook, call, run)?).collect())
+    let waiting = requirement(hook, call, run, policy, views)?;
+    Ok(waiting.into_iter().chain(route(hook, call, run, views)?).collect())
 }
 
 /// Denies a call that a requirement's `before` names, if that is not met on the current files.
@@ -27,14 +30,14 @@ fn requirement(
     hook: &Hook,
     call: &ReportedCall,
     run: &mut Run,
+    policy: &Policy,
+    views: &Views,
 ) -> Result<Option<Objection>, Error> {
     let mut waiting = run.state().setup().additions.requirements.clone();
     waiting.retain(|_, added| !added.before.is_empty());
     if waiting.is_empty() || !lapse::may_act(call) {
         return Ok(None);
     }
-    let policy = run.policy()?;
-    let views = Views::of(hook, call, run, &policy);
     for (id, added) in &waiting {
         let named = added.before.iter().find_map(|name| {
             Some((
@@ -48,7 +51,7 @@ fn requirement(
         let slots = state.all_slots();
         let slots: Vec<_> = slots.filter(|slot| state.need(*slot).id == *id).collect();
         let checks_first = |slot: &NeedSlot| {
-            calls::checks_first(hook, call, run, *slot, (tool, &policy, &views.own.1))
+            calls::checks_first(hook, call, run, *slot, (tool, policy, &views.own.1))
         };
         if state.is_guard()
             && slots.iter().any(|slot| state.admit_slot(*slot).is_ok() && checks_first(slot))
@@ -115,15 +118,20 @@ fn way_to_meet(run: &Run, slots: &[NeedSlot]) -> String {
 }
 
 /// Asks the user about a `progress route` that would lift a limit or drop proof that is owed.
-fn route(hook: &Hook, call: &ReportedCall, run: &mut Run) -> Result<Option<Objection>, Error> {
+fn route(
+    hook: &Hook,
+    call: &ReportedCall,
+    run: &mut Run,
+    views: &Views,
+) -> Result<Option<Objection>, Error> {
     if run.state().is_guard()
         || !shell_line(call)
             .is_some_and(|line| CHOOSE_ROUTE.words.split(' ').all(|word| line.contains(word)))
     {
         return Ok(None);
     }
-    let (brief, policy) = (run.brief()?, run.policy()?);
-    let routes = chosen_routes(&Views::of(hook, call, run, &policy).own.0, &brief);
+    let brief = run.brief()?;
+    let routes = chosen_routes(&views.own.0, &brief);
     if !routes.is_empty() {
         hook.record(run, HookObservation::FilesAt(hook.cwd()))?;
     }

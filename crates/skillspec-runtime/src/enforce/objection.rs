@@ -105,18 +105,30 @@ pub(super) fn find(
     call: &ReportedCall,
     run: &Run,
 ) -> Result<Option<Objection>, Error> {
-    let mut policy = run.policy()?;
-    let views = Views::of(hook, call, run, &policy);
+    let policy = run.policy()?;
+    under(hook, call, run, &policy, &Views::of(hook, call, run, &policy))
+}
+
+/// [`find`], for a caller that has the run's policy and has parsed the call.
+pub(super) fn under(
+    hook: &Hook,
+    call: &ReportedCall,
+    run: &Run,
+    policy: &Policy,
+    views: &Views,
+) -> Result<Option<Objection>, Error> {
     let (reach, place) = &views.own;
     let protected = reach.written_paths().next().map(|_| protected_paths(hook, run));
     if let Some((path, what)) = protected.into_iter().flatten().find(|(path, _)| reach.writes(path))
     {
         return Ok(Some(to_protected_file(&path, what, run)));
     }
-    if !run.state().cycle_globs().is_empty() && run.begins_cycle(&views.written_paths()) {
-        policy = run.first_policy()?;
-    }
-    let mut causes = views.objections(&policy);
+    let begins_cycle =
+        !run.state().cycle_globs().is_empty() && run.begins_cycle(&views.written_paths());
+    let mut causes = match begins_cycle {
+        true => views.objections(&run.first_policy()?),
+        false => views.objections(policy),
+    };
     if may_change_run(call) && !run.state().is_guard() {
         causes.extend(in_phases_reached(reach, place, run)?);
     }

@@ -98,6 +98,6 @@ impl TrustedHead {
     }
 
     pub(crate) fn write(path: &Path, head: &Head) -> io::Result<()> {
-        write_hashed(path, &Self { schema: HEAD_SCHEMA.to_owned(), head: head.clone() })
+        overwrite_hashed(path, &Self { schema: HEAD_SCHEMA.to_owned(), head: head.clone() })
     }
 }

@@ -1,11 +1,13 @@
 //! A text as the drafter reads it: sentences, with the headings and lead-ins above them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
+use rustc_hash::FxHashMap;
 use skillspec_parser::obligations::sentences;
 use skillspec_parser::text::{WordSet, join, one_line};
 use skillspec_parser::{Block, BlockKind, CodeBlock, Frontmatter, Outline, Span};
 
+use super::occasions::Occasion;
 use super::shown::Shown;
 use super::tokens::{Token, tokens};
 use super::{Kind, Prose};
@@ -29,6 +31,8 @@ pub(super) struct Document<'a> {
     parents: Vec<Option<usize>>,
     /// For each heading, the one that it stands under.
     outer: Vec<Option<usize>>,
+    /// What each heading or lead-in says of checks. Every block below it asks again.
+    pub(super) occasions: RefCell<FxHashMap<String, Option<Occasion>>>,
     shown: OnceCell<Shown>,
     lower: OnceCell<String>,
 }
@@ -99,6 +103,7 @@ impl<'a> Document<'a> {
             outer,
             shown: OnceCell::new(),
             lower: OnceCell::new(),
+            occasions: RefCell::default(),
         }
     }
 

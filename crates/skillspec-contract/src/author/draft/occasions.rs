@@ -86,5 +86,8 @@ pub(super) fn may_ask(document: &Document, block: usize) -> bool {
 }
 
 pub(super) fn occasion_above(document: &Document, block: usize) -> Option<Occasion> {
-    document.lead_ins(block).chain(document.headings(block).take(1)).find_map(Occasion::above)
+    let mut known = document.occasions.borrow_mut();
+    document.lead_ins(block).chain(document.headings(block).take(1)).find_map(|text| {
+        known.entry(text.to_owned()).or_insert_with(|| Occasion::above(text)).clone()
+    })
 }

@@ -184,7 +184,8 @@ fn push<'a>(out: &mut Vec<Token<'a>>, token: Token<'a>) {
 }
 
 fn word_at(text: &str) -> &str {
-    if let Some(short) = text.get(..4).filter(|it| among(it, "e.g. i.e. E.g. etc.")) {
+    if let Some(short) = text.get(..4).filter(|it| matches!(*it, "e.g." | "i.e." | "E.g." | "etc."))
+    {
         return short;
     }
     let inner = |c: char| c.is_alphanumeric() || matches!(c, '-' | '\'' | '’');

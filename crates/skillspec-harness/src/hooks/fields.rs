@@ -52,13 +52,23 @@ impl<'a> Fields<'a> {
 
     /// The fields of each object in the list under `keys`.
     pub(crate) fn objects(&self, keys: &str) -> Vec<Fields<'a>> {
-        let items: Vec<&RawValue> = self.get(keys).unwrap_or_default();
-        items.into_iter().map(|item| Self::salvage(item.get()).0).collect()
+        // The first way reads the text once, and the second also takes a list with other items.
+        self.get(keys).unwrap_or_else(|| {
+            let items: Vec<&RawValue> = self.get(keys).unwrap_or_default();
+            items.into_iter().map(|item| Self::salvage(item.get()).0).collect()
+        })
     }
 
     /// The fields of the object under `keys`; none if it is anything else.
     pub(crate) fn object(&self, keys: &str) -> Fields<'a> {
         self.raw(keys).map(|json| Self::salvage(json).0).unwrap_or_default()
+    }
+}
+
+impl<'a> Deserialize<'a> for Fields<'a> {
+    fn deserialize<D: Deserializer<'a>>(reader: D) -> Result<Self, D::Error> {
+        let mut fields = Self::default();
+        reader.deserialize_map(&mut fields).map(|()| fields)
     }
 }
 

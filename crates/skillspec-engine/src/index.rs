@@ -150,13 +150,11 @@ impl Workspace {
     /// The roots that exist, of one client or of all: the project's, the user's, the plugins', and
     /// then those of the settings. The second list has the paths of those that are the project's.
     fn installed_roots(&self, only: Option<Harness>) -> Result<(Vec<Root>, Vec<PathBuf>), Error> {
+        let clients = only.as_ref().map_or(Harness::ALL, std::slice::from_ref);
         let mut roots = Vec::new();
-        for client in Harness::ALL.iter().filter(|client| only.is_none_or(|only| only == **client))
-        {
-            let (own, nested) = (client.outer_roots(&self.machine), client.lists_nested_skills());
-            for root in own {
-                roots.push((root.scope, Root { path: root.path, plugin: root.plugin, nested }));
-            }
+        for (client, root) in Harness::outer_roots(clients, &self.machine) {
+            let nested = client.lists_nested_skills();
+            roots.push((root.scope, Root { path: root.path, plugin: root.plugin, nested }));
         }
         // A folder is walked once, so a plugin inside a folder of skills must be reached first.
         let outer = roots.iter().filter(|(_, root)| root.plugin.is_none());

@@ -54,8 +54,8 @@ impl Root {
     }
 
     /// Each of `paths` in each of the project's folders, nearest first.
-    pub(crate) fn in_project(machine: &Machine, paths: &[&str]) -> Vec<Self> {
-        let folders = machine.project_folders().into_iter();
+    pub(crate) fn in_project(view: &View, paths: &[&str]) -> Vec<Self> {
+        let folders = view.project_folders().iter();
         let paths = folders.flat_map(|folder| paths.iter().map(|path| folder.join(path)));
         paths.map(|path| Self { path, scope: Scope::Project, plugin: None }).collect()
     }
@@ -125,13 +125,16 @@ impl Harness {
         self.client().roots(&View::new(machine))
     }
 
-    /// As [`Self::roots`], without those of the plugins that lie in a `.claude/skills`. Finding these
-    /// takes time for each skill, so it is left to a caller that walks the roots anyway.
+    /// The [`Self::roots`] of each of `clients`, without those of the plugins that lie in a
+    /// `.claude/skills`. Finding these takes time for each skill, so it is left to a caller that walks
+    /// the roots anyway.
     #[doc(hidden)]
-    pub fn outer_roots(self, machine: &Machine) -> Vec<Root> {
+    pub fn outer_roots(clients: &[Self], machine: &Machine) -> Vec<(Self, Root)> {
         let mut view = View::new(machine);
         view.is_shallow = true;
-        self.client().roots(&view)
+        let of =
+            |&client: &Self| client.client().roots(&view).into_iter().map(move |it| (client, it));
+        clients.iter().flat_map(of).collect()
     }
 
     /// Whether the plugin `name` is installed and enabled.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -35,13 +35,21 @@ pub struct View<'a> {
     /// large edit is slow.
     settings: Mutex<HashMap<PathBuf, Value>>,
     problems: Mutex<Vec<Problem>>,
+    project_folders: OnceLock<Vec<PathBuf>>,
 }
 
 impl<'a> View<'a> {
     /// The files as they are.
     pub fn new(machine: &'a Machine) -> Self {
-        let (settings, problems) = Default::default();
-        Self { machine, undone: None, added: &[], is_shallow: false, settings, problems }
+        let (settings, problems, project_folders) = Default::default();
+        let is_shallow = false;
+        Self { machine, undone: None, added: &[], is_shallow, settings, problems, project_folders }
+    }
+
+    /// [`Machine::project_folders`], looked up once.
+    pub(crate) fn project_folders(&self) -> &[PathBuf] {
+        let find = || self.machine.project_folders().into_iter().map(Path::to_owned).collect();
+        self.project_folders.get_or_init(find)
     }
 
     /// The files as they would be if the selected changes were undone.

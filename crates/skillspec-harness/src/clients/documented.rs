@@ -69,7 +69,7 @@ impl Client for Documented {
     fn roots(&self, view: &View) -> Vec<Root> {
         let in_home = Root::in_home(view.machine, self.home_roots);
         let own = self.user_root(view.machine).map(Root::user).filter(|own| !in_home.contains(own));
-        let in_project = Root::in_project(view.machine, self.project_roots);
+        let in_project = Root::in_project(view, self.project_roots);
         let users = own.into_iter().chain(in_home).collect();
         if self.prefers_home { [users, in_project] } else { [in_project, users] }.concat()
     }

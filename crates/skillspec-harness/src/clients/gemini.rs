@@ -52,7 +52,7 @@ impl Client for Gemini {
     }
 
     fn roots(&self, view: &View) -> Vec<Root> {
-        let mut roots = Root::in_project(view.machine, &[".agents/skills", ".gemini/skills"]);
+        let mut roots = Root::in_project(view, &[".agents/skills", ".gemini/skills"]);
         roots.retain(|root| root.path.ancestors().nth(2) == Some(&view.machine.cwd));
         roots.extend(Root::in_home(view.machine, &[".agents/skills"]));
         if let Some(folder) = self.config_dir(view.machine) {

@@ -75,7 +75,7 @@ impl Client for OpenCode {
     fn roots(&self, view: &View) -> Vec<Root> {
         let machine = view.machine;
         let shared = [".opencode/skills", ".opencode/skill", ".agents/skills", ".claude/skills"];
-        let mut roots = Root::in_project(machine, &shared);
+        let mut roots = Root::in_project(view, &shared);
         let own = self.config_dir(machine).into_iter();
         roots
             .extend(own.flat_map(|own| ["skills", "skill"].map(|name| Root::user(own.join(name)))));
@@ -91,7 +91,8 @@ impl Client for OpenCode {
     }
 
     fn settings_files(&self, machine: &Machine) -> Vec<PathBuf> {
-        let project = || machine.project_folders().into_iter().rev();
+        let project_folders = machine.project_folders();
+        let project = || project_folders.iter().copied().rev();
         let own = project().map(|folder| folder.join(".opencode"));
         let folders = self.config_dir(machine).into_iter().chain(project().map(Path::to_owned));
         folders.chain(own).flat_map(|folder| FILES.map(|name| folder.join(name))).collect()

@@ -1,7 +1,7 @@
 //! Finds out whether an index is stale, without reading any skill.
 
 use std::ffi::OsStr;
-use std::fs::{self, Metadata};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -27,7 +27,7 @@ pub(crate) struct Stamp(pub(super) i64);
 
 impl Stamp {
     pub(crate) fn of(path: &Path) -> Self {
-        fs::metadata(path).map_or(Self(0), |file| Self::mix(&facts(&file)))
+        Folder::default().stamp(path)
     }
 
     /// The stamp of those names in a folder that decide what a scan finds there.
@@ -49,16 +49,44 @@ pub(super) fn can_hold_skills(name: &OsStr) -> bool {
     name.to_str().is_some_and(|name| !name.ends_with(POSTINGS_SUFFIX))
 }
 
-/// The change time catches an edit whose tool put the modification time back.
-#[cfg(unix)]
-fn facts(file: &Metadata) -> impl std::hash::Hash {
-    use std::os::unix::fs::MetadataExt;
-    (file.len(), file.ino(), file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec())
-}
+/// An open folder. The system finds a path below it sooner than one from the root.
+#[derive(Default)]
+#[cfg_attr(not(unix), allow(dead_code))]
+struct Folder<'a>(Option<(&'a Path, File)>);
 
-#[cfg(not(unix))]
-fn facts(file: &Metadata) -> impl std::hash::Hash {
-    (file.len(), file.modified().ok(), file.created().ok())
+impl<'a> Folder<'a> {
+    /// The deepest folder that holds all of `paths`, where such a folder can be used.
+    fn above(mut paths: impl Iterator<Item = &'a str>) -> Self {
+        let first = paths.next().filter(|_| cfg!(unix)).unwrap_or_default();
+        let shared =
+            |path: &str| path.bytes().zip(first.bytes()).take_while(|(a, b)| a == b).count();
+        let shared = first.floor_char_boundary(paths.map(shared).min().unwrap_or(0));
+        let folder = first[..shared].rfind('/').map(|slash| Path::new(&first[..=slash]));
+        Self(folder.filter(|it| it.is_dir()).and_then(|it| Some((it, File::open(it).ok()?))))
+    }
+
+    #[cfg(unix)]
+    fn stamp(&self, path: &Path) -> Stamp {
+        use rustix::fs::{AtFlags, CWD, statat};
+        use std::os::fd::AsFd;
+        let whole = path.as_os_str().as_encoded_bytes();
+        let inside = self.0.as_ref().and_then(|(folder, open)| {
+            let rest = whole.strip_prefix(folder.as_os_str().as_encoded_bytes())?;
+            (!rest.is_empty() && !rest.starts_with(b"/")).then(|| (open.as_fd(), rest))
+        });
+        let (from, path) = inside.unwrap_or((CWD, whole));
+        // The change time catches an edit whose tool put the modification time back.
+        statat(from, path, AtFlags::empty()).map_or(Stamp(0), |it| {
+            let times = (it.st_mtime, it.st_mtime_nsec, it.st_ctime, it.st_ctime_nsec);
+            Stamp::mix(&(it.st_size, it.st_ino, times))
+        })
+    }
+
+    #[cfg(not(unix))]
+    fn stamp(&self, path: &Path) -> Stamp {
+        let facts = |it: std::fs::Metadata| (it.len(), it.modified().ok(), it.created().ok());
+        path.metadata().map_or(Stamp(0), |it| Stamp::mix(&facts(it)))
+    }
 }
 
 /// How many of the watched paths are compared with the disk.
@@ -145,17 +173,31 @@ pub(super) fn holds(
 
 /// Whether every path of a chunk is unchanged, or `None` if the chunk is damaged.
 fn chunk_holds(mut chunk: &[u8]) -> Option<bool> {
+    let mut watched = Vec::with_capacity(CHUNK);
     while !chunk.is_empty() {
         let (stamp, rest) = chunk.split_first_chunk()?;
         let (listing, rest) = rest.split_first_chunk()?;
-        let [stamp, listing] = [stamp, listing].map(|bytes| Stamp(i64::from_le_bytes(*bytes)));
         let text = std::ffi::CStr::from_bytes_until_nul(rest).ok()?.to_str().ok()?;
-        let path = Path::new(text);
-        let same_names = || Listing::read(path).is_ok_and(|now| Stamp::of_listing(&now) == listing);
-        if Stamp::of(path) != stamp && (listing == Stamp::default() || !same_names()) {
-            return Some(false);
-        }
+        watched.push((text, [stamp, listing].map(|bytes| Stamp(i64::from_le_bytes(*bytes)))));
         chunk = &rest[text.len() + 1..];
     }
-    Some(true)
+    let folder = Folder::above(watched.iter().map(|(text, _)| *text));
+    Some(watched.iter().all(|&(text, [stamp, listing])| {
+        let path = Path::new(text);
+        let same_names = || Listing::read(path).is_ok_and(|now| Stamp::of_listing(&now) == listing);
+        folder.stamp(path) == stamp || listing != Stamp::default() && same_names()
+    }))
+}
+
+#[test]
+fn a_stamp_is_the_same_from_an_open_folder() {
+    let root = tempfile::tempdir().unwrap();
+    let paths = ["é/a", "é/ab", "è/c", "missing"].map(|name| root.path().join(name));
+    paths[..3].iter().for_each(|path| skillspec_parser::files::write_derived(path, b"x").unwrap());
+    for some in [&paths[..1], &paths[..2], &paths[1..3], &paths[..]] {
+        let folder = Folder::above(some.iter().map(|path| path.to_str().unwrap()));
+        assert_eq!(folder.0.is_some(), cfg!(unix) && some.len() > 1);
+        paths.iter().for_each(|path| assert_eq!(folder.stamp(path), Stamp::of(path)));
+    }
+    assert!(Stamp::of(&paths[0]) != Stamp::default() && Stamp::of(&paths[3]) == Stamp::default());
 }

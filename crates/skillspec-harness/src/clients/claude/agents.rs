@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 5;
 
 /// The project's agents, the user's and the plugins'. Of two with one name, the first is kept.
 pub(super) fn all(view: &View) -> Vec<Agent> {
-    let mut roots = Root::in_project(view.machine, &[".claude/agents"]);
+    let mut roots = Root::in_project(view, &[".claude/agents"]);
     roots.extend(Claude.config_dir(view.machine).map(|folder| Root::user(folder.join("agents"))));
     roots.extend(plugins::roots(view, "agents"));
     let (mut agents, mut files, mut names) = (Vec::new(), HashSet::new(), HashSet::new());

@@ -108,7 +108,7 @@ impl Client for Claude {
     fn roots(&self, view: &View) -> Vec<Root> {
         let mut roots: Vec<Root> =
             self.user_root(view.machine).map(Root::user).into_iter().collect();
-        roots.extend(Root::in_project(view.machine, &[".claude/skills"]));
+        roots.extend(Root::in_project(view, &[".claude/skills"]));
         roots.extend(plugins::roots(view, "skills"));
         roots
     }
@@ -116,7 +116,7 @@ impl Client for Claude {
     fn command_roots(&self, view: &View) -> Vec<Root> {
         let own = self.config_dir(view.machine).map(|folder| Root::user(folder.join("commands")));
         let mut roots = Vec::from_iter(own);
-        roots.extend(Root::in_project(view.machine, &[".claude/commands"]));
+        roots.extend(Root::in_project(view, &[".claude/commands"]));
         roots.extend(plugins::roots(view, "commands"));
         roots
     }

@@ -62,7 +62,7 @@ fn enabled(view: &View) -> Vec<(String, PathBuf, Value)> {
 
 /// The plugins that lie in a folder of skills, where the client loads them without installation.
 fn among_skills(view: &View) -> Vec<(String, PathBuf, Value)> {
-    let in_project = Root::in_project(view.machine, &[".claude/skills"]).into_iter();
+    let in_project = Root::in_project(view, &[".claude/skills"]).into_iter();
     let roots = Claude.user_root(view.machine).into_iter().chain(in_project.map(|root| root.path));
     let roots = roots.filter(|root| !(view.is_shallow && root.ends_with(".claude/skills")));
     let folders = roots.flat_map(|root| root.read_dir().into_iter().flatten().flatten());

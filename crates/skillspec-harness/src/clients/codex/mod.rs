@@ -88,7 +88,7 @@ impl Client for Codex {
     }
 
     fn roots(&self, view: &View) -> Vec<Root> {
-        let mut roots = Root::in_project(view.machine, &[".codex/skills", ".agents/skills"]);
+        let mut roots = Root::in_project(view, &[".codex/skills", ".agents/skills"]);
         roots.extend(self.config_dir(view.machine).map(|folder| Root::user(folder.join("skills"))));
         roots.extend(self.user_root(view.machine).map(Root::user));
         roots.extend(self.plugin_roots(view));

@@ -63,7 +63,7 @@ impl Client for Copilot {
         let machine = view.machine;
         let in_project = [OWN_ROOT, ".agents/skills", ".claude/skills"];
         let mut roots: Vec<Root> =
-            in_project.iter().flat_map(|path| Root::in_project(machine, &[path])).collect();
+            in_project.iter().flat_map(|path| Root::in_project(view, &[path])).collect();
         roots.extend(self.user_root(machine).map(Root::user));
         roots.extend(Root::in_home(machine, &[".agents/skills"]));
         let from_variable =
@@ -81,7 +81,7 @@ impl Client for Copilot {
     }
 
     fn command_roots(&self, view: &View) -> Vec<Root> {
-        Root::in_project(view.machine, &[".claude/commands"])
+        Root::in_project(view, &[".claude/commands"])
     }
 
     /// It reads no subfolder of commands, and prefers the name in the frontmatter.

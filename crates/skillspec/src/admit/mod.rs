@@ -13,6 +13,7 @@ use crate::output::{self, count};
 use crate::{Status, signals};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Judge a skill or plugin before it is installed, and install what passes
     #[command(

@@ -26,6 +26,7 @@ use crate::output::{self, count};
 use crate::{Status, signals};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     Doctor(Args),
 }

@@ -13,6 +13,7 @@ use crate::env::Env;
 use crate::error::CliError;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Make a small working skill, with a contract and tests
     Init(init::Args),

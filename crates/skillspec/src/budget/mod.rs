@@ -18,6 +18,7 @@ use crate::error::{CliError, did_you_mean};
 use crate::output;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Show what each client lists and cuts, or what one skill costs
     #[command(

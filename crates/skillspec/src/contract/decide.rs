@@ -16,7 +16,7 @@ use crate::output;
 use crate::output::style::DIM;
 use crate::{Status, escape};
 
-/// A contract and an input to decide.
+// A contract and an input to decide.
 #[derive(clap::Args)]
 pub(super) struct Task {
     #[command(flatten)]

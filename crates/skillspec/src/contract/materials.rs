@@ -14,6 +14,7 @@ use crate::output::style::BAD;
 use crate::{Status, escape};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Deps {
     /// Print which dependencies are missing, and how to get them; nothing is installed or run
     #[command(after_help = "Example:\n  skillspec deps check my-skill --command run_tests")]
@@ -63,6 +64,7 @@ fn advise(found: &Found) {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Imports {
     /// Check that each import and its section exist, and print the order to load them in
     #[command(after_help = "Example:\n  skillspec imports check my-skill")]

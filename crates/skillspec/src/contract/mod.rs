@@ -20,6 +20,7 @@ pub(crate) use navigate::Detail;
 pub(crate) use preview::Preview;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Report every mistake in a contract, or in all those below a folder
     #[command(

@@ -16,6 +16,7 @@ use crate::env::Env;
 use crate::error::CliError;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     Index(index::Args),
     Route(route::Args),

@@ -37,8 +37,16 @@ pub(super) fn asks_for_all(args: &[OsString]) -> bool {
     matches!(args, [help, all] if all == "--all" && ["help", "--help", "-h"].iter().any(|it| help == it))
 }
 
+/// The parser with the flags and help of every command. Otherwise those are built only for the
+/// command that is run, which shortens the start.
+fn whole() -> clap::Command {
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    command
+}
+
 pub(super) fn grouped(with_others: bool) -> clap::Command {
-    let command = Cli::command();
+    let command = whole();
     let heading = command.get_styles().get_header();
     let (others, width) = if with_others { (OTHERS, 14) } else { (&[][..], 11) };
     let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
@@ -53,7 +61,7 @@ pub(super) fn grouped(with_others: bool) -> clap::Command {
     if !with_others {
         template += "\n`skillspec help --all` also lists the commands for contracts, guided runs and routing.";
     }
-    command.help_template(template)
+    Cli::command().help_template(template)
 }
 
 #[cfg(test)]
@@ -92,7 +100,7 @@ mod tests {
     #[test]
     fn every_command_has_an_example_and_every_flag_has_help() {
         let mut found = Vec::new();
-        gaps(&Cli::command(), "skillspec", &mut found);
+        gaps(&whole(), "skillspec", &mut found);
         assert_eq!(found, [""; 0]);
     }
 }

@@ -9,6 +9,7 @@ use crate::error::CliError;
 use crate::{Status, output};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  skillspec completions zsh > ~/.zfunc/_skillspec")]

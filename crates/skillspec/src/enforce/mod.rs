@@ -13,6 +13,7 @@ use crate::{Status, escape};
 pub(crate) use handler::fast_path;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Install, inspect or remove the hook that enforces contracts in an agent client
     #[command(subcommand, after_help = "Example:\n  skillspec hook install --harness claude")]
@@ -20,6 +21,7 @@ pub(crate) enum Command {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Verb {
     Install(setup::InstallArgs),
     Remove(setup::RemoveArgs),

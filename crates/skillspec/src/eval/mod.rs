@@ -21,6 +21,7 @@ const WITH: &str = "Runs through a client";
 const PROBLEM_HINT: &str = "correct the file; the other cases were graded";
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Test whether prompts reach their skill, and whether the skill helps
     Eval(Box<Args>),

@@ -18,6 +18,7 @@ use crate::error::CliError;
 use crate::{Status, escape, output, signals};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Enforce the rules that AGENTS.md and the skills already state
     Guard(Args),

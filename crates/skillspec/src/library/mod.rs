@@ -11,6 +11,7 @@ use crate::error::CliError;
 use crate::{Status, usage};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Fit the installed skills into the listing, see their use, and put them back
     #[command(
@@ -21,6 +22,7 @@ pub(crate) enum Command {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Verb {
     Compile(compile::Args),
     Status(status::Args),

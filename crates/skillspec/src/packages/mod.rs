@@ -15,6 +15,7 @@ use crate::error::CliError;
 use crate::{Status, escape, output, signals};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Install skills from a repository or a folder, and pin them in skillspec.lock
     #[command(after_help = "Examples:\n  skillspec add owner/repo --skill pdf\n  \

@@ -19,6 +19,7 @@ use crate::error::CliError;
 use crate::schema::Format;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Start or resume a guided run, and print its gate
     #[command(

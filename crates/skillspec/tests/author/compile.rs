@@ -190,3 +190,17 @@ fn without_record(draft: &str) -> String {
     let (before, rest) = draft.split_once("  skillspec.drafted:").unwrap();
     before.to_owned() + rest.split_once("\n\n").unwrap().1
 }
+
+#[cfg(unix)]
+#[test]
+fn prose_behind_a_link_out_of_the_skill_is_refused_with_what_to_do() {
+    let sandbox = with_prose();
+    sandbox.run(["import-skill", "release"]).ok();
+    sandbox
+        .shell("mv release/SKILL.md ../.notes.md && ln -s ../../.notes.md release/SKILL.md")
+        .ok();
+    let said = sandbox.run(["validate", "release"]).exits(1);
+    let said = said.stdout + &said.stderr;
+    assert!(said.contains("a link leads it out of the skill"), "{said}");
+    assert!(said.contains("make `SKILL.md` a readable text file inside the skill"), "{said}");
+}

@@ -26,6 +26,7 @@ use crate::{Status, escape};
 const START: &str = "skillspec run-loop";
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Copy a skill's folder to one or more clients, with a backup of what it replaces
     Skill(Args),

@@ -13,6 +13,7 @@ use crate::env::Env;
 use crate::error::CliError;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Verb {
     /// Run a requirement's declared command, and record how it ended
     #[command(after_help = "Example:\n  skillspec progress check tests_pass -- sh test.sh")]

@@ -20,7 +20,7 @@ use crate::{Status, escape};
 
 const MAX_BATCH_BYTES: u64 = 16 << 20;
 
-/// The run, as the commands that spell out rows name it.
+// The run, as the commands that spell out rows name it.
 #[derive(clap::Args)]
 pub(super) struct NamedRun {
     /// The run's folder or id
@@ -111,7 +111,7 @@ pub(super) fn record(args: RecordArgs, env: &Env) -> Result<Status, CliError> {
     args.named.append_row(row, Vec::new(), env)
 }
 
-/// The flags that `checkpoint` and `batch` share.
+// The flags that `checkpoint` and `batch` share.
 #[derive(clap::Args)]
 struct BatchFlags {
     #[command(flatten)]

@@ -23,6 +23,7 @@ use crate::error::CliError;
 use crate::output::{self, Document};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Verb {
     /// Grade a run's evidence; exits 0 for pass, 1 for fail and 3 for unproven
     #[command(

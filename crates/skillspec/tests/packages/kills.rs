@@ -87,3 +87,13 @@ fn start_writing(sandbox: &Sandbox, args: &[&str]) -> (Child, Instant) {
     }
     (child, Instant::now())
 }
+
+#[test]
+fn what_a_kill_leaves_before_the_commit_is_cleared_by_the_next_command() {
+    let sandbox = project();
+    sandbox.run(["add", "../up", "--harness", "claude"]).ok();
+    let expected = outcome(&sandbox);
+    sandbox.write(".skillspec/.skillspec-tmp-pending-packages/.skillspec-tmp-abc", "");
+    sandbox.run(["sync"]).ok();
+    assert_eq!(outcome(&sandbox), expected);
+}

@@ -9,8 +9,7 @@ use skillspec_harness::Machine;
 use skillspec_harness::headless::{Ending, Session, Task};
 use skillspec_harness::hooks::Handler;
 use skillspec_parser::cleanup::TempFolder;
-use skillspec_parser::files;
-use skillspec_parser::files::Canonical;
+use skillspec_parser::files::{self, Canonical};
 use skillspec_runtime::enforce::Trial;
 use skillspec_runtime::{Context, project_runs, runs_in};
 

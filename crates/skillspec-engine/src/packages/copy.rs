@@ -145,7 +145,7 @@ impl Job<'_> {
             base.and_then(|base| Some((base, clients.iter().find_map(|it| base.build_for(*it))?)));
         let drift = known.filter(|_| !folder.is_symlink()).map(|(base, build)| {
             let placement = Placement { folder: folder.clone(), clients: clients.clone(), build };
-            self.store.drift(name, (base, &placement), &self.compiles, &self.workspace.machine)
+            self.drift(name, base, &placement)
         });
         let Some(drift) = drift.transpose()?.flatten() else {
             return Ok(CopyPlan {

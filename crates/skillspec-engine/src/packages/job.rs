@@ -8,8 +8,9 @@ use skillspec_harness::changes::Manifest;
 use skillspec_harness::loader::{Digest, Digests, Folder};
 use skillspec_harness::{Harness, Inventory};
 use skillspec_packages::builds::Builds;
+use skillspec_packages::installed::Drift;
 use skillspec_packages::lock::{Build, Pinned};
-use skillspec_packages::store::Store;
+use skillspec_packages::store::{Placement, Store};
 use skillspec_packages::{Source, originals};
 use skillspec_parser::files;
 
@@ -61,6 +62,16 @@ pub(super) struct Item {
 pub(super) type SourceFiles = HashMap<String, Result<(Folder, Digests), String>>;
 
 impl<'a> Job<'a> {
+    /// The installed copy of the skill `name` at `placement`, if there is one.
+    pub(super) fn drift<'s>(
+        &'s self,
+        name: &str,
+        pinned: &'s Pinned,
+        placement: &Placement<'s>,
+    ) -> Result<Option<Drift<'s>>, skillspec_packages::Error> {
+        self.store.drift(name, (pinned, placement), &self.compiles, &self.workspace.machine)
+    }
+
     pub(super) fn start(
         workspace: &'a Workspace,
         options: &'a PackageOptions,

@@ -78,12 +78,7 @@ impl Job<'_> {
         for placement in self.store.placements(name, pinned)? {
             // Removing a link leaves what it leads to.
             if report.paths.contains(&placement.folder) && !placement.folder.is_symlink() {
-                let drift = self.store.drift(
-                    name,
-                    (pinned, &placement),
-                    &self.compiles,
-                    &self.workspace.machine,
-                )?;
+                let drift = self.drift(name, pinned, &placement)?;
                 copies.extend(drift.map(|it| it.installed).filter(Installed::has_own_work));
             }
         }

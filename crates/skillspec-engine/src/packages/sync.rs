@@ -59,12 +59,7 @@ impl Job<'_> {
     fn settled(&self, name: &str, pinned: &Pinned) -> Result<Option<Package>, Error> {
         let mut report = Package::new(name, pinned, Outcome::Unchanged);
         for placement in self.store.placements(name, pinned)? {
-            let drift = self.store.drift(
-                name,
-                (pinned, &placement),
-                &self.compiles,
-                &self.workspace.machine,
-            )?;
+            let drift = self.drift(name, pinned, &placement)?;
             let Some(drift) = drift else {
                 if placement.clients.iter().any(|client| self.options.covers(*client)) {
                     return Ok(None);

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use skillspec_harness::destinations::Destination;
 use skillspec_harness::loader::{self, is_same};
 use skillspec_harness::{Harness, Machine, Scope};
-use skillspec_parser::files;
-use skillspec_parser::files::Canonical;
+use skillspec_parser::files::{self, Canonical};
 
 use crate::Error;
 use crate::lock::{self, Build, Lock, Pinned};

@@ -7,8 +7,7 @@ use skillspec_harness::hooks::{self, ToolCall};
 use skillspec_parser::commands::{
     CHOOSE_ROUTE, CLOSING_A_PHASE, Command, JUMP, PROGRESS, RUN_LOOP,
 };
-use skillspec_parser::files;
-use skillspec_parser::files::Canonical;
+use skillspec_parser::files::{self, Canonical};
 
 use super::explain::{how_to_abort, reason, way_out, what_next};
 use super::worktrees::Views;

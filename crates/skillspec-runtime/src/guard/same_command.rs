@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use skillspec_parser::files;
-use skillspec_parser::files::Canonical;
+use skillspec_parser::files::{self, Canonical};
 use skillspec_parser::shell::{Stage, Word, listed};
 
 /// Options that make a check run no less. Those that end in `=` take a value.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use skillspec_discovery::admit::{
     Admission, Concern, Judged, Objection, Signature, Standing, Update,
 };
+use skillspec_doctor::budget::Fit;
 use skillspec_doctor::reach::Reach;
 use skillspec_parser::text::list_and_more;
 
@@ -116,7 +117,14 @@ fn budget(admission: &Admission, all: bool) {
     let added = format!("The listing grows by about {}", count(fit.added_tokens, "token"));
     if admission.compiled {
         outln!("{added}, until the library is compiled again; --install does that.");
-    } else if fit.fits {
+    } else {
+        growth(&added, fit, all);
+    }
+}
+
+/// Completes the sentence `added`, on how much a listing grows, with whether it still fits.
+pub(crate) fn growth(added: &str, fit: &Fit, all: bool) {
+    if fit.fits {
         outln!("{added}, and everything fits.");
     } else {
         outln!("{added} and overflows; `skillspec library compile` makes room.");

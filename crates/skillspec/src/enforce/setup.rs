@@ -7,8 +7,7 @@ use serde::Serialize;
 use skillspec_engine::hook::HookTarget;
 use skillspec_harness::hooks::{self, Edit, Handler, Obstacle, Support};
 use skillspec_harness::{Harness, Scope};
-use skillspec_parser::files;
-use skillspec_parser::files::Canonical;
+use skillspec_parser::files::{self, Canonical};
 use skillspec_parser::text::list_and_more;
 
 use super::values::{Mode, all_clients, client_parser};

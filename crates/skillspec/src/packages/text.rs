@@ -12,7 +12,7 @@ use skillspec_engine::packages::{
 use skillspec_harness::loader::Action;
 use skillspec_parser::text::{join, list_and_more};
 
-use crate::admit::text::{field, names, objection, reach, signature};
+use crate::admit::text::{field, growth, names, objection, reach, signature};
 use crate::diff;
 use crate::env::Env;
 use crate::escape::line;
@@ -174,12 +174,8 @@ fn listing(ListingCost { harness, compiled, fit, .. }: &ListingCost, all: bool) 
     if fit.added_tokens == 0 {
     } else if *compiled {
         outln!("{added}, until it is compiled again.");
-    } else if fit.fits {
-        outln!("{added}, and everything fits.");
     } else {
-        outln!("{added} and overflows; `skillspec library compile` makes room.");
-        field("cut short", &names(&fit.unlisted, all));
-        field("pushed out", &names(&fit.pushed_out, all));
+        growth(&added, fit, all);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use skillspec_parser::files::slashed;
 use skillspec_parser::text::list_and_more;
-use skillspec_runtime::Run;
+use skillspec_runtime::{Brief, Run};
 
 use crate::{Check, Obligation, Status};
 
@@ -13,10 +13,11 @@ pub(crate) const NAMED: usize = 5;
 /// the check, if the run has such a record, and the paths that the run changed.
 pub(crate) fn grade(
     run: &Run,
+    brief: Option<&Brief>,
     obligations: &mut [Obligation],
     notes: &mut Vec<String>,
 ) -> (Option<Check>, Option<Vec<String>>) {
-    let depends = || run.brief().is_ok_and(|brief| run.depends_on_files(&brief.spec));
+    let depends = || brief.is_some_and(|brief| run.depends_on_files(&brief.spec));
     let Some(changed) = run.changed_files() else {
         if depends() {
             notes.push(

@@ -49,14 +49,17 @@ fn grade(
 ) -> Result<Report, Error> {
     let mut notes = Vec::new();
     let mut checks = checks::all(record, against, &mut notes)?;
-    let mut obligations = obligations::all(&record.run, &mut notes);
+    let brief = record.run.brief().ok();
+    let brief = brief.as_ref();
+    let mut obligations = obligations::all(&record.run, brief, &mut notes);
     if record.run.state().is_guard() {
         guard::keep_owed(record.run.state(), &mut obligations, &mut notes);
     }
-    let (files_check, changed_files) = files::grade(&record.run, &mut obligations, &mut notes);
+    let (files_check, changed_files) =
+        files::grade(&record.run, brief, &mut obligations, &mut notes);
     checks.extend(files_check.into_iter().chain(more_checks));
     if strict {
         obligations.iter_mut().for_each(Obligation::reject_if_only_claimed);
     }
-    Ok(Report::new(record, checks, obligations, notes, strict, changed_files))
+    Ok(Report::new(record, brief, checks, obligations, notes, strict, changed_files))
 }

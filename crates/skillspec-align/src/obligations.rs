@@ -46,7 +46,7 @@ impl Obligation {
     }
 }
 
-pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
+pub(crate) fn all(run: &Run, brief: Option<&Brief>, notes: &mut Vec<String>) -> Vec<Obligation> {
     let (state, outline) = (run.state(), run.state().outline());
     let mut all: Vec<_> = outline.questions.iter().map(|q| question(state, &q.id)).collect();
     for (index, (phase, standing)) in outline.phases.iter().zip(state.standings()).enumerate() {
@@ -65,9 +65,8 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
         });
     }
     all.extend(outline.closing.iter().map(|one| need(run, None, one)));
-    let brief = run.brief().ok();
     let unenforced =
-        |id: &str| brief.as_ref().and_then(|brief| brief.spec.why_unenforced(&brief.decision, id));
+        |id: &str| brief.and_then(|brief| brief.spec.why_unenforced(&brief.decision, id));
     all.extend(outline.forbids.iter().map(|one| forbid(state, one, unenforced(&one.id))));
     // A v0 row or a hook can report something that the plan does not list, or no longer does.
     let reported: BTreeSet<_> = state.violations().keys().chain(state.doubted_forbids()).collect();
@@ -78,7 +77,7 @@ pub(crate) fn all(run: &Run, notes: &mut Vec<String>) -> Vec<Obligation> {
     }
     if let Some(brief) = brief {
         all.iter_mut()
-            .for_each(|one| one.description = description(&brief, one).map(|text| one_line(&text)));
+            .for_each(|one| one.description = description(brief, one).map(|text| one_line(&text)));
     }
     notes.extend(state.lapse().map(|why| format!("no hook saw all of the run: {why}")));
     let unseen: BTreeSet<_> =

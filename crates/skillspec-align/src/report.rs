@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use skillspec_contract::keyword;
 use skillspec_parser::text::one_line;
-use skillspec_runtime::{Event, Evidence, Grade, Record};
+use skillspec_runtime::{Brief, Event, Evidence, Grade, Record};
 
 /// The ids of the two checks that the v0 summary repeats.
 pub(crate) const DECISION: &str = "decision_replay";
@@ -277,6 +277,7 @@ impl Report {
 
     pub(crate) fn new(
         record: &Record,
+        brief: Option<&Brief>,
         checks: Vec<Check>,
         mut obligations: Vec<Obligation>,
         notes: Vec<String>,
@@ -284,7 +285,7 @@ impl Report {
         changed_files: Option<Vec<String>>,
     ) -> Self {
         let (run, state) = (&record.run, record.run.state());
-        let additions = run.brief().map(|brief| brief.spec.additions()).unwrap_or_default();
+        let additions = brief.map(|brief| brief.spec.additions()).unwrap_or_default();
         let quote = |name: &str| additions.quote(name).map(|quote| one_line(&quote.text));
         for one in &mut obligations {
             one.quote = quote(&one.id).filter(|_| !matches!(one.kind, Kind::Phase | Kind::Route));

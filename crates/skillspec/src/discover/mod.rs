@@ -25,8 +25,8 @@ pub(crate) enum Command {
     Mcp(mcp::Args),
 }
 
-/// Parses `route …` without building the parser of every other command, which costs as much as
-/// the routing does. Anything else, and any mistake, is left to that parser.
+/// Parses `route …` without listing every other command first, as it runs for each prompt.
+/// Anything else, and any mistake, is left to the whole parser.
 pub(crate) fn parse_route(args: &[OsString]) -> Option<Command> {
     args.first().filter(|word| *word == "route")?;
     let parser = route::Args::augment_args(clap::Command::new("route"));
